@@ -1,0 +1,27 @@
+// The one printer for the C family. It holds no policy: the passes have defined every edge case.
+#pragma once
+
+#include "mapping/plan.h"
+
+#include <span>
+
+namespace brook::emit {
+
+enum class Language : uint8_t { Cuda, OpenCl, Cpp };
+
+struct PrintOptions {
+    Language language = Language::Cpp;
+    int groupSize = 0;
+    bool argumentsInMemory = true;
+    /// If given, #line directives point into these files.
+    std::span<const std::string> files{};
+};
+
+/// What must precede the entry points of a source file.
+std::string preludeOf(Language language, bool fastMath);
+/// What must follow them, in C++.
+std::string_view cppEpilogue();
+
+std::string printEntry(const mapping::Entry& entry, const PrintOptions& options);
+
+} // namespace brook::emit

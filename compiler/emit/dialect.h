@@ -1,0 +1,21 @@
+// Where CUDA C, OpenCL C and C++ are spelled differently. The rest is left to their preludes.
+#pragma once
+
+#include "emit/c_printer.h"
+
+namespace brook::emit {
+
+struct Dialect {
+    std::string_view globalSpace;
+    std::string_view sharedSpace;
+    std::string_view tableSpace;
+    std::string_view restrictKeyword;
+    std::string_view floatFunctionSuffix;
+    std::string_view lane;
+    std::array<std::string_view, 3> group;
+    std::string_view barrier;
+};
+
+const Dialect& dialectOf(Language language);
+
+} // namespace brook::emit

@@ -1,0 +1,218 @@
+#include "ir/builtins.h"
+
+#include "ir/builder.h"
+#include "ir/float_bits.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+namespace brook::ir {
+namespace {
+
+using Arguments = std::span<const Values>;
+using Results = std::vector<Values>;
+using enum Builtin::Operands;
+
+Values laneOf(Arguments arguments, size_t lane) {
+    Values operands;
+    for (const Values& argument : arguments) operands.push_back(argument[lane]);
+    return operands;
+}
+
+/// Applies a rule for scalars, which gives one value or several, to each lane.
+template <auto Rule> Results perLane(Builder& b, Arguments arguments) {
+    Results results;
+    for (size_t lane = 0; lane < arguments[0].size(); ++lane) {
+        const Values values{Rule(b, laneOf(arguments, lane))};
+        results.resize(values.size());
+        for (size_t index = 0; index < values.size(); ++index)
+            results[index].push_back(values[index]);
+    }
+    return results;
+}
+
+Value foldLanes(Builder& b, Op op, const Values& lanes) {
+    Value total = lanes[0];
+    for (size_t lane = 1; lane < lanes.size(); ++lane) total = b.binary(op, total, lanes[lane]);
+    return total;
+}
+
+Values zip(Builder& b, Op op, const Values& left, const Values& right) {
+    Values lanes;
+    for (size_t lane = 0; lane < left.size(); ++lane)
+        lanes.push_back(b.binary(op, left[lane], right[lane]));
+    return lanes;
+}
+
+Value dotOf(Builder& b, const Values& left, const Values& right) {
+    return foldLanes(b, Op::Add, zip(b, Op::Mul, left, right));
+}
+
+Value lengthOf(Builder& b, const Values& lanes) { return b.call("sqrt", {dotOf(b, lanes, lanes)}); }
+
+Value infinityLike(Builder& b, Value x) { return b.constant(Constant::highest(b.typeOf(x))); }
+
+Value absolute(Builder& b, const Values& x) {
+    if (isFloat(b.typeOf(x[0]))) return b.call("fabs", x);
+    return isSigned(b.typeOf(x[0])) ? b.max(x[0], b.neg(x[0])) : x[0];
+}
+
+Value sign(Builder& b, const Values& x) {
+    const Value zero = b.like(x[0], 0);
+    const Value unlessPositive = b.select(b.lt(x[0], zero), b.like(zero, -1), zero);
+    return b.select(b.lt(zero, x[0]), b.like(zero, 1), unlessPositive);
+}
+
+Value minimum(Builder& b, const Values& x) { return b.min(x[0], x[1]); }
+Value maximum(Builder& b, const Values& x) { return b.max(x[0], x[1]); }
+Value clamp(Builder& b, const Values& x) { return b.clamp(x[0], x[1], x[2]); }
+Value saturate(Builder& b, const Values& x) {
+    return b.clamp(x[0], b.like(x[0], 0), b.like(x[0], 1));
+}
+Value fraction(Builder& b, const Values& x) { return b.sub(x[0], b.call("floor", x)); }
+Value rsqrt(Builder& b, const Values& x) { return b.div(b.like(x[0], 1), b.call("sqrt", x)); }
+Value step(Builder& b, const Values& x) { return b.convert(b.le(x[0], x[1]), b.typeOf(x[0])); }
+Value lerp(Builder& b, const Values& x) { return b.add(x[0], b.mul(x[2], b.sub(x[1], x[0]))); }
+Value isNan(Builder& b, const Values& x) { return b.ne(x[0], x[0]); }
+Value isInfinite(Builder& b, const Values& x) {
+    return b.eq(b.call("fabs", x), infinityLike(b, x[0]));
+}
+Value isFinite(Builder& b, const Values& x) {
+    return b.lt(b.call("fabs", x), infinityLike(b, x[0]));
+}
+Value degrees(Builder& b, const Values& x) {
+    return b.mul(x[0], b.floating(b.typeOf(x[0]), 180 / std::numbers::pi));
+}
+Value radians(Builder& b, const Values& x) {
+    return b.mul(x[0], b.floating(b.typeOf(x[0]), std::numbers::pi / 180));
+}
+
+Value smoothstep(Builder& b, const Values& x) {
+    const Value distance = b.sub(x[2], x[0]);
+    const Value t = saturate(b, {b.div(distance, b.sub(x[1], x[0]))});
+    const Value square = b.mul(t, t);
+    return b.mul(square, b.sub(b.like(t, 3), b.mul(b.like(t, 2), t)));
+}
+
+Value scale(Builder& b, const Values& x) {
+    return scaleByPowerOfTwo(b, x[0], b.convert(x[1], Scalar::I32));
+}
+
+Values mantissaAndExponent(Builder& b, const Values& x) { return splitExponent(b, x[0]); }
+
+Values fractionAndWhole(Builder& b, const Values& x) {
+    const Value whole = b.call("trunc", x);
+    const Value difference = b.sub(x[0], whole);
+    const Value rest = b.select(isInfinite(b, x), b.like(whole, 0), difference);
+    return {copySign(b, rest, x[0]), whole};
+}
+
+Results any(Builder& b, Arguments x) { return {{foldLanes(b, Op::Or, x[0])}}; }
+Results all(Builder& b, Arguments x) { return {{foldLanes(b, Op::And, x[0])}}; }
+Results dot(Builder& b, Arguments x) { return {{dotOf(b, x[0], x[1])}}; }
+Results length(Builder& b, Arguments x) { return {{lengthOf(b, x[0])}}; }
+Results distance(Builder& b, Arguments x) { return {{lengthOf(b, zip(b, Op::Sub, x[0], x[1]))}}; }
+Results normalize(Builder& b, Arguments x) {
+    return {zip(b, Op::Div, x[0], Values(x[0].size(), lengthOf(b, x[0])))};
+}
+
+Results cross(Builder& b, Arguments x) {
+    const auto yzx = [](const Values& v) { return Values{v[1], v[2], v[0]}; };
+    const auto zxy = [](const Values& v) { return Values{v[2], v[0], v[1]}; };
+    const Values first = zip(b, Op::Mul, yzx(x[0]), zxy(x[1]));
+    return {zip(b, Op::Sub, first, zip(b, Op::Mul, zxy(x[0]), yzx(x[1])))};
+}
+
+template <double (*Function)(double)> double unary(double x, double /*unused*/) {
+    return Function(x);
+}
+
+using Evaluate = double (*)(double, double);
+
+constexpr Builtin exact(std::string_view name, int inputCount, Evaluate evaluate) {
+    return {.name = name, .inputCount = inputCount, .evaluate = evaluate, .isExact = true};
+}
+
+constexpr Builtin transcendental(std::string_view name, int inputCount, Evaluate evaluate) {
+    return {.name = name, .inputCount = inputCount, .evaluate = evaluate};
+}
+
+constexpr std::array table{
+    exact("ceil", 1, unary<std::ceil>),
+    exact("fabs", 1, unary<std::fabs>),
+    exact("floor", 1, unary<std::floor>),
+    exact("fma", 3, nullptr),
+    exact("fmod", 2, std::fmod),
+    exact("round", 1, unary<std::round>),
+    exact("sqrt", 1, unary<std::sqrt>),
+    exact("trunc", 1, unary<std::trunc>),
+    transcendental("acos", 1, unary<std::acos>),
+    transcendental("asin", 1, unary<std::asin>),
+    transcendental("atan", 1, unary<std::atan>),
+    transcendental("atan2", 2, std::atan2),
+    transcendental("cos", 1, unary<std::cos>),
+    transcendental("cosh", 1, unary<std::cosh>),
+    transcendental("exp", 1, unary<std::exp>),
+    transcendental("exp2", 1, unary<std::exp2>),
+    transcendental("log", 1, unary<std::log>),
+    transcendental("log10", 1, unary<std::log10>),
+    transcendental("log2", 1, unary<std::log2>),
+    transcendental("pow", 2, std::pow),
+    transcendental("sin", 1, unary<std::sin>),
+    transcendental("sinh", 1, unary<std::sinh>),
+    transcendental("tan", 1, unary<std::tan>),
+    transcendental("tanh", 1, unary<std::tanh>),
+    Builtin{"abs", 1, Numbers, perLane<absolute>},
+    Builtin{"all", 1, Truths, all},
+    Builtin{"any", 1, Truths, any},
+    Builtin{"clamp", 3, Numbers, perLane<clamp>},
+    Builtin{
+        .name = "cross", .inputCount = 2, .operands = Numbers, .expand = cross, .requiredLanes = 3},
+    Builtin{"degrees", 1, Floats, perLane<degrees>},
+    Builtin{"distance", 2, Floats, distance},
+    Builtin{"dot", 2, Numbers, dot},
+    Builtin{"fmax", 2, Floats, perLane<maximum>},
+    Builtin{"fmin", 2, Floats, perLane<minimum>},
+    Builtin{"frac", 1, Floats, perLane<fraction>},
+    Builtin{"frc", 1, Floats, perLane<fraction>},
+    Builtin{.name = "frexp", .expand = perLane<mantissaAndExponent>, .outputCount = 1},
+    Builtin{"isfinite", 1, Floats, perLane<isFinite>},
+    Builtin{"isinf", 1, Floats, perLane<isInfinite>},
+    Builtin{"isnan", 1, Floats, perLane<isNan>},
+    Builtin{"ldexp", 2, Floats, perLane<scale>},
+    Builtin{"len", 1, Floats, length},
+    Builtin{"length", 1, Floats, length},
+    Builtin{"lerp", 3, Floats, perLane<lerp>},
+    Builtin{"max", 2, Numbers, perLane<maximum>},
+    Builtin{"min", 2, Numbers, perLane<minimum>},
+    Builtin{.name = "modf", .expand = perLane<fractionAndWhole>, .outputCount = 1},
+    Builtin{"normalize", 1, Floats, normalize},
+    Builtin{"radians", 1, Floats, perLane<radians>},
+    Builtin{"rsqrt", 1, Floats, perLane<rsqrt>},
+    Builtin{"saturate", 1, Floats, perLane<saturate>},
+    Builtin{"sign", 1, Numbers, perLane<sign>},
+    Builtin{"smoothstep", 3, Floats, perLane<smoothstep>},
+    Builtin{"step", 2, Floats, perLane<step>},
+};
+
+} // namespace
+
+std::span<const Builtin> builtins() { return table; }
+
+int builtinIndex(std::string_view name) {
+    const auto* found = std::ranges::find(table, name, &Builtin::name);
+    return found == table.end() ? -1 : static_cast<int>(found - table.begin());
+}
+
+std::vector<Values> expandBuiltin(Builder& builder, const Builtin& builtin, Arguments arguments) {
+    if (builtin.expand) return builtin.expand(builder, arguments);
+    Values lanes;
+    for (size_t lane = 0; lane < arguments[0].size(); ++lane)
+        lanes.push_back(builder.call(builtin.name, laneOf(arguments, lane)));
+    return {lanes};
+}
+
+} // namespace brook::ir

@@ -1,0 +1,39 @@
+// The table of built-in functions. Adding one is adding a row in builtins.cpp.
+#pragma once
+
+#include "ir/ir.h"
+
+#include <span>
+
+namespace brook::ir {
+
+class Builder;
+
+struct Builtin {
+    /// What the arguments are converted to, once they have a common type and lane count.
+    enum class Operands : uint8_t { Floats, Numbers, Truths };
+    /// Gives the lanes of the result, then those of each output argument.
+    using Expand = std::vector<Values> (*)(Builder&, std::span<const Values> arguments);
+
+    std::string_view name;
+    int inputCount = 1;
+    Operands operands = Operands::Floats;
+    /// Null for a function of the C library, which stays a `call` instruction on each lane.
+    Expand expand = nullptr;
+    /// Computes a library function at compile time.
+    double (*evaluate)(double, double) = nullptr;
+    /// The library function gives the same bits everywhere.
+    bool isExact = false;
+    int outputCount = 0;
+    int requiredLanes = 0;
+};
+
+std::span<const Builtin> builtins();
+inline const Builtin& builtinAt(int index) { return builtins()[index]; }
+/// -1 if there is none of that name.
+int builtinIndex(std::string_view name);
+
+std::vector<Values> expandBuiltin(Builder& builder, const Builtin& builtin,
+                                  std::span<const Values> arguments);
+
+} // namespace brook::ir

@@ -1,0 +1,20 @@
+// Operations on the bits of floats, built from integer instructions so that every device agrees.
+#pragma once
+
+#include "ir/builder.h"
+
+namespace brook::ir {
+
+Value floatBits(Builder& b, Value value);
+Value copySign(Builder& b, Value magnitude, Value sign);
+
+/// C's ldexp, for an i32 exponent.
+Value scaleByPowerOfTwo(Builder& b, Value value, Value exponent);
+/// C's frexp: the mantissa and an i32 exponent.
+Values splitExponent(Builder& b, Value value);
+
+/// The value of a field from its bits in memory, and back.
+Value decodeField(Builder& b, Scalar field, Value stored);
+Value encodeField(Builder& b, Scalar field, Value value);
+
+} // namespace brook::ir

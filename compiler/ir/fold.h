@@ -1,0 +1,16 @@
+// The language's arithmetic on known values.
+#pragma once
+
+#include "ir/ir.h"
+
+#include <span>
+
+namespace brook::ir {
+
+/// The result of an arithmetic instruction, or nothing if the instruction is of another kind.
+std::optional<Constant> fold(const Instruction& instruction, Scalar resultType,
+                             std::span<const Constant> operands);
+
+Constant convertConstant(Constant value, Scalar type);
+
+} // namespace brook::ir

@@ -1,0 +1,165 @@
+// The IR: scalar values assigned once, mutable variables, and nested ifs, scopes and loops.
+// A value is visible from its definition to the end of its block.
+#pragma once
+
+#include "ir/scalar.h"
+
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace brook::ir {
+
+constexpr int maxRank = 4;
+
+enum class Op : uint8_t {
+#define BROOK_OP(name, text, target, effect, blocks) name,
+#include "ir/ops.def"
+};
+
+enum class TargetKind : uint8_t { None, Builtin, Variable, Label, Parameter, Buffer };
+enum class Effect : uint8_t { Pure, Reads, Writes, Control };
+
+struct OpInfo {
+    Op op;
+    std::string_view name;
+    TargetKind target;
+    Effect effect;
+    size_t blockCount;
+};
+const OpInfo& infoOf(Op op);
+const OpInfo* findOp(std::string_view name);
+
+struct Value {
+    int id = -1;
+
+    explicit operator bool() const { return id >= 0; }
+    auto operator<=>(const Value&) const = default;
+};
+using Values = std::vector<Value>;
+
+struct Location {
+    int file = 0; ///< Indexes Kernel::files.
+    int line = 0; ///< Zero in code that the compiler made up.
+};
+
+struct Instruction;
+using Block = std::vector<Instruction>;
+
+struct Instruction {
+    Op op = Op::Add;
+    int target = 0;
+    int index = 0;
+    int stride = 0;
+    int alignment = 0;    ///< Of a load or store, in bytes.
+    bool clamped = false; ///< The load is in bounds whatever values led to it.
+    Values operands{};
+    Values results{};
+    std::vector<Block> blocks{};
+    Location location{};
+};
+
+enum class Storage : uint8_t { Private, Shared, Table };
+
+/// A variable is set or cleared before it is read.
+struct Variable {
+    std::string name;
+    Scalar type = Scalar::I32;
+    int length = 0; ///< Zero for a single value.
+    Storage storage = Storage::Private;
+    std::vector<Constant> contents{}; ///< Of a table.
+
+    bool isArray() const { return length > 0; }
+};
+
+struct ValueInfo {
+    Scalar type = Scalar::I32;
+    std::optional<uint64_t> bits{}; ///< Constants have no instruction and are visible everywhere.
+};
+
+struct Function {
+    std::vector<ValueInfo> values;
+    std::vector<Variable> variables;
+    int labelCount = 0;
+    Block body;
+
+    Scalar typeOf(Value value) const { return values[value.id].type; }
+    std::optional<Constant> constantOf(Value value) const;
+};
+
+struct Field {
+    Scalar type = Scalar::F32;
+    uint32_t offset = 0;
+
+    bool operator==(const Field&) const = default;
+};
+
+/// A stream element, in the host's layout.
+struct Element {
+    std::string name;
+    uint32_t size = 0;
+    std::vector<Field> fields;
+    bool isStruct = false;
+
+    std::vector<Scalar> valueTypes() const;
+};
+
+/// Lays out values one after another, as C lays out a struct.
+Element packedElement(const std::vector<Scalar>& types);
+
+enum class ParameterKind : uint8_t { Constant, Input, Output, Gather, Scatter, Result };
+
+struct Parameter {
+    std::string name;
+    ParameterKind kind = ParameterKind::Constant;
+    Element element;
+    int rank = 0;               ///< The number of subscripts of a gather or scatter array.
+    std::vector<int> extents{}; ///< Of a sized gather, x first.
+
+    bool isElementwise() const {
+        return kind == ParameterKind::Input || kind == ParameterKind::Output;
+    }
+    bool isWritten() const {
+        return kind == ParameterKind::Output || kind == ParameterKind::Scatter ||
+               kind == ParameterKind::Result;
+    }
+};
+
+struct Kernel {
+    std::string name;
+    std::vector<std::string> files;
+    std::vector<Parameter> parameters;
+    bool fastMath = false;
+    /// What happens at one position. In a reduction it writes that position's contribution.
+    Function body;
+    /// Joins two partial results of a reduction; empty in a map.
+    Function combine;
+    /// The result of reducing nothing, where there is one.
+    std::vector<Constant> identity;
+
+    /// The parameter that a reduction writes, or -1.
+    int resultParameter() const;
+    bool isReduction() const { return resultParameter() >= 0; }
+};
+
+/// A fault of the compiler or of hand-written IR, never of a Brook program.
+struct InternalError : std::logic_error {
+    using std::logic_error::logic_error;
+};
+
+/// Visits instructions in order, each before those nested in it.
+template <typename BlockType, typename Visit> void walk(BlockType& block, const Visit& visit) {
+    for (auto& instruction : block) {
+        visit(instruction);
+        for (auto& nested : instruction.blocks) walk(nested, visit);
+    }
+}
+
+size_t countInstructions(const Block& block);
+bool contains(const Block& block, Op op);
+inline bool endsInLeave(const Block& block) {
+    return !block.empty() && block.back().op == Op::Leave;
+}
+
+} // namespace brook::ir

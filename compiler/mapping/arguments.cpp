@@ -1,0 +1,38 @@
+#include "mapping/arguments.h"
+
+namespace brook::mapping {
+
+int64_t productOf(const Extents& extents) {
+    int64_t product = 1;
+    for (const int32_t extent : extents) product *= extent;
+    return product;
+}
+
+// The error stays under 2^-33 for any position, too little to reach the next whole number.
+Ratio Ratio::of(int32_t in, int32_t out) {
+    const uint64_t divisor = out;
+    const uint64_t high = (in % divisor) << 32;
+    const uint64_t low = (high % divisor) << 32;
+    return {static_cast<uint32_t>(in / divisor), static_cast<uint32_t>(high / divisor),
+            static_cast<uint32_t>((low + divisor - 1) / divisor)};
+}
+
+ArgumentLayout::ArgumentLayout(const ir::Kernel& kernel) {
+    constexpr int word = 8;
+    for (const ir::Parameter& parameter : kernel.parameters) {
+        const bool isConstant = parameter.kind == ir::ParameterKind::Constant;
+        offsets_.push_back(size_);
+        buffers_.push_back(isConstant ? -1 : bufferCount_++);
+        size_t bytes = isConstant ? parameter.element.size : sizeof(StreamView);
+        if (parameter.kind == ir::ParameterKind::Input) bytes += sizeof(Resize);
+        size_ += static_cast<int>(divideRoundingUp(static_cast<int64_t>(bytes), word)) * word;
+    }
+    if (kernel.isReduction()) bufferCount_ += 2;
+}
+
+ir::Element partialElement(const ir::Kernel& reduction) {
+    return ir::packedElement(
+        reduction.parameters[reduction.resultParameter()].element.valueTypes());
+}
+
+} // namespace brook::mapping

@@ -1,0 +1,69 @@
+// Binds a kernel's parameters to the arguments and buffers of a launch. Every mapping builds its
+// entry points from these pieces, so addressing and resizing are written once.
+#pragma once
+
+#include "mapping/coordinates.h"
+#include "mapping/element_io.h"
+#include "mapping/plan.h"
+#include "passes/define_edge_cases.h"
+#include "passes/inline.h"
+
+#include <cstddef>
+#include <span>
+
+/// The offset of a member of the launch header.
+#define BROOK_HEADER(member) static_cast<int>(offsetof(::brook::mapping::LaunchHeader, member))
+
+namespace brook::mapping {
+
+/// The fields of some parameters, indexed by parameter; the others are empty.
+using ParameterValues = std::vector<ir::Values>;
+
+/// The fields of one of the `count` elements that each parameter has.
+ParameterValues elementOf(const ParameterValues& values, int element, int count);
+
+class Binder {
+public:
+    Binder(const ir::Kernel& kernel, AccessWidth width, passes::TargetArithmetic arithmetic);
+
+    ir::Builder& builder() { return builder_; }
+    ElementIo& io() { return io_; }
+    const ir::Kernel& kernel() const { return kernel_; }
+    const ArgumentLayout& layout() const { return layout_; }
+
+    ir::Value argument(int offset, ir::Scalar type);
+    Coordinates coordinatesAt(int offset);
+
+    /// Where a `<>` stream of the launch's own shape has this position.
+    Address locate(int parameter, const Coordinates& position);
+    /// The same for a stream of any shape.
+    Address locateResized(int parameter, const Coordinates& position);
+    /// The same if `isUnitStride`, with x left as it is.
+    Address locateResizedRow(int parameter, const Coordinates& position);
+    ir::Value isUnitStride(int input);
+
+    /// Calls `load` for each `<>` stream that the kernel reads.
+    ParameterValues loadInputs(const std::function<ir::Values(int parameter)>& load);
+    ir::Values load(int parameter, const Address& address, int count = 1);
+    /// Runs the kernel's body at one position, and gives what it writes.
+    ParameterValues evaluate(const ParameterValues& inputs, const Coordinates& position,
+                             bool mayResize);
+    void storeOutputs(const ParameterValues& outputs, const Coordinates& position);
+    ir::Values combine(const ir::Values& left, const ir::Values& right);
+
+    Entry finish(Variant variant);
+
+private:
+    ir::Value resized(int input, int dimension, ir::Value coordinate);
+    ir::Value indexOf(int input, int dimension, const Coordinates& position);
+    Address locateSubscripts(int parameter, std::span<const ir::Value> subscripts);
+    std::optional<ir::Values> bindAnywhere(const ir::Instruction& instruction,
+                                           const ir::Values& operands);
+
+    ir::Kernel kernel_;
+    ArgumentLayout layout_;
+    ir::Builder builder_;
+    ElementIo io_;
+};
+
+} // namespace brook::mapping

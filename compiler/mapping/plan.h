@@ -1,0 +1,74 @@
+// The contract between a mapping, which turns a kernel into entry points, and the runtime, which
+// launches them.
+#pragma once
+
+#include "mapping/arguments.h"
+
+#include <functional>
+
+namespace brook::mapping {
+
+enum class Variant : uint8_t {
+    General,      ///< A map over any shapes.
+    Plane,        ///< A map over two dimensions, with no resizing.
+    Wide,         ///< The same, with four neighbouring positions for each thread.
+    ReduceRuns,   ///< The first pass of a reduction whose blocks are long along x.
+    ReduceBlocks, ///< The first pass of any reduction.
+    Merge,        ///< The later passes.
+};
+constexpr int variantCount = static_cast<int>(Variant::Merge) + 1;
+constexpr int wideFactor = 4;
+
+std::string entryName(const ir::Kernel& kernel, Variant variant);
+
+/// A kernel mapped onto a kind of device.
+struct Entry {
+    std::string name;
+    ir::Function function;
+    int argumentBytes = 0;
+    std::vector<bool> isBufferReadOnly; ///< Nothing changes what the entry reads there.
+};
+
+/// Facts about a simplified kernel that decide its variants and its launches.
+struct Traits {
+    explicit Traits(const ir::Kernel& kernel);
+
+    bool usesPosition = false;
+    /// Short, straight code on small elements, whose speed is that of memory.
+    bool isStreaming = false;
+    int64_t cost = 0;        ///< A guess at the instructions run for one position.
+    int partialBytes = 0;    ///< The size of a partial result.
+    int valuesPerThread = 0; ///< How many values one thread or lane combines in a pass.
+};
+
+/// A call after the runtime's checks, with dimensions merged where that changes nothing.
+struct Work {
+    LaunchHeader header;
+    bool resizes = false;
+    /// Every row of every `<>` stream starts at a multiple of `wideFactor` elements.
+    bool rowsAreAligned = true;
+    /// Every input has the launch's shape and no gaps.
+    bool inputsAreDense = true;
+};
+
+struct Launch {
+    Variant variant = Variant::General;
+    LaunchHeader header;
+    std::array<int64_t, 3> grid{1, 1, 1}; ///< Thread groups; on the CPU, grid[0] items.
+    int64_t itemCost = 0;                 ///< CPU only.
+};
+
+using Launcher = std::function<void(const Launch&)>;
+
+class Planner {
+public:
+    virtual ~Planner() = default;
+
+    virtual void planMap(const Traits& traits, const Work& work, const Launcher& run) const = 0;
+    /// Chooses `chunks` for the given `length`. Any power of two values make a chunk, and the
+    /// result is the same for all of them.
+    virtual Launch planReductionPass(const Traits& traits, const Work& work,
+                                     bool isFirst) const = 0;
+};
+
+} // namespace brook::mapping

@@ -1,0 +1,33 @@
+// The bookkeeping of copying a function: which value, variable and label became which.
+#pragma once
+
+#include "ir/builder.h"
+
+namespace brook::passes {
+
+class Copier {
+public:
+    Copier(ir::Builder& builder, const ir::Function& source);
+
+    ir::Value valueFor(ir::Value original);
+    ir::Values operandsOf(const ir::Instruction& original);
+    std::vector<ir::Scalar> resultTypesOf(const ir::Instruction& original) const;
+    void define(const ir::Instruction& original, const ir::Values& results);
+    /// Made on first use, so that unused variables disappear.
+    int variableFor(int original);
+
+    /// The instruction, which has no blocks, as it would stand in the copy.
+    ir::Instruction translated(const ir::Instruction& original, ir::Values operands);
+    /// Copies an if, scope, loop or leave, calling `copyBlock` for what is nested in it.
+    void copyControl(const ir::Instruction& original,
+                     const std::function<void(const ir::Block&)>& copyBlock);
+
+private:
+    ir::Builder& builder_;
+    const ir::Function& source_;
+    ir::Values values_;
+    std::vector<int> variables_;
+    std::vector<int> labels_;
+};
+
+} // namespace brook::passes
