@@ -1,0 +1,33 @@
+# What brcc and libbrook share. It is free of LLVM.
+file(GLOB core_sources CONFIGURE_DEPENDS
+     support/*.cpp ir/*.cpp passes/*.cpp mapping/*.cpp emit/*.cpp gpu/*.cpp)
+
+file(GLOB contract CONFIGURE_DEPENDS ir/* passes/* mapping/* gpu/* simd/map_to_lanes.*)
+add_custom_command(
+    OUTPUT fingerprint.cpp
+    COMMAND ${CMAKE_COMMAND} "-DSOURCES=${contract}" -DOUTPUT=fingerprint.cpp
+            -P ${PROJECT_SOURCE_DIR}/tools/cmake/Fingerprint.cmake
+    DEPENDS ${contract} ${PROJECT_SOURCE_DIR}/tools/cmake/Fingerprint.cmake
+    VERBATIM)
+
+add_library(brook_core STATIC ${core_sources} ${CMAKE_CURRENT_BINARY_DIR}/fingerprint.cpp)
+target_include_directories(brook_core PUBLIC .)
+target_link_libraries(brook_core PUBLIC ${CMAKE_DL_LIBS})
+set_target_properties(brook_core PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+find_package(Clang REQUIRED CONFIG HINTS /usr/lib/llvm-19)
+if(NOT LLVM_VERSION_MAJOR EQUAL 19)
+    message(FATAL_ERROR "Brook needs Clang 19, not ${LLVM_VERSION}; set Clang_DIR")
+endif()
+find_package(Threads REQUIRED)
+
+file(GLOB compiler_sources CONFIGURE_DEPENDS frontend/*.cpp simd/*.cpp host/*.cpp driver/*.cpp)
+list(FILTER compiler_sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(brook_compiler STATIC ${compiler_sources})
+target_include_directories(brook_compiler SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS} ${CLANG_INCLUDE_DIRS})
+target_link_libraries(brook_compiler PUBLIC brook_core clang-cpp LLVM Threads::Threads)
+target_include_directories(brook_compiler PRIVATE ${PROJECT_SOURCE_DIR}/include)
+
+add_executable(brcc driver/main.cpp)
+target_link_libraries(brcc PRIVATE brook_compiler)
+target_compile_definitions(brcc PRIVATE BROOK_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,116 @@
+#include "driver/build.h"
+
+#include "driver/translate.h"
+#include "support/text.h"
+
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Process.h>
+#include <llvm/Support/Program.h>
+#include <llvm/Support/StringSaver.h>
+
+#include <cstring>
+#include <fcntl.h>
+#include <unistd.h>
+
+namespace brook::driver {
+namespace {
+
+using Words = std::vector<std::string>;
+
+void add(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
+
+Words wordsOfVariable(const char* name) {
+    llvm::BumpPtrAllocator allocator;
+    llvm::StringSaver saver(allocator);
+    llvm::SmallVector<const char*> words;
+    llvm::cl::TokenizeGNUCommandLine(llvm::sys::Process::GetEnv(name).value_or(""), saver, words);
+    return {words.begin(), words.end()};
+}
+
+/// The folder that holds bin, include and lib.
+Path installation() {
+    return Path(llvm::sys::fs::getMainExecutable("brcc", nullptr)).parent_path().parent_path();
+}
+
+/// Keeps the compiler from taking a file's name for an option.
+std::string asOperand(const Path& path) {
+    return path.string().find_first_of("-@") == 0 ? "." / path : path;
+}
+
+bool runCompiler(Words command) {
+    const auto program = llvm::sys::findProgramByName(command[0]);
+    std::string problem = program.getError().message();
+    const std::vector<llvm::StringRef> arguments(command.begin(), command.end());
+    const int status =
+        program ? llvm::sys::ExecuteAndWait(*program, arguments, std::nullopt, {}, 0, 0, &problem)
+                : -1;
+    if (status < 0)
+        throw std::runtime_error(concat("cannot run the C++ compiler '", command[0], "': ", problem,
+                                        "; name another in CXX"));
+    return status == 0;
+}
+
+bool build(const CommandLine& line, const Path& work, const Path& program) {
+    Words command = wordsOfVariable("CXX");
+    if (command.empty()) command = {"c++"};
+    add(command, {"-O2", "-ffp-contract=off"});
+    add(command, wordsOfVariable("CXXFLAGS"));
+    bool isTranslated = true;
+    for (size_t index = 0; index < line.inputs.size(); ++index) {
+        const Path input = line.inputs[index];
+        if (input.extension() == ".c") {
+            add(command, {"-xc", asOperand(input), "-xnone"});
+        } else if (input.extension() != ".br") {
+            add(command, {asOperand(input)});
+        } else {
+            const Path folder = work / std::to_string(index);
+            std::filesystem::create_directory(folder);
+            isTranslated &= translate(line, input, folder / input.stem());
+            add(command, {(folder / input.stem()).string() + ".cpp", "-iquote",
+                          asOperand("." / input.parent_path()), "-I", folder});
+        }
+    }
+    for (const std::string& folder : line.frontend.includeFolders)
+        add(command, {"-I", asOperand(folder)});
+    for (const std::string& macro : line.frontend.macros) add(command, {"-D" + macro});
+    add(command, line.linkOptions);
+    const Path libraries = installation() / "lib";
+    add(command, {"-I", installation() / "include", "-o", asOperand(program), "-L", libraries,
+                  "-lbrook", "-lm", "-pthread", "-Xlinker", "-rpath", "-Xlinker", libraries});
+    return isTranslated && runCompiler(command);
+}
+
+} // namespace
+
+bool buildProgram(const CommandLine& line) {
+    const Path program = line.output.empty() ? Path(line.inputs[0]).stem() : Path(line.output);
+    std::error_code isMissing;
+    for (const std::string& input : line.inputs)
+        if (std::filesystem::equivalent(input, program, isMissing))
+            throw std::runtime_error(concat("the program would replace its source '", input,
+                                            "'; choose another name with -o"));
+    const TemporaryFolder work;
+    Outputs outputs;
+    if (!build(line, work.path(), outputs.reserve(program))) return false;
+    outputs.commit();
+    return true;
+}
+
+void runProgram(const CommandLine& line) {
+    Words arguments{Path(line.inputs[0]).stem()};
+    add(arguments, line.programArguments);
+    int program = -1;
+    {
+        const TemporaryFolder work;
+        if (!build(line, work.path(), work.path() / "program")) return;
+        program = open((work.path() / "program").c_str(), O_RDONLY | O_CLOEXEC);
+    }
+    std::vector<char*> words;
+    for (std::string& argument : arguments) words.push_back(argument.data());
+    words.push_back(nullptr);
+    if (program >= 0) fexecve(program, words.data(), environ);
+    throw std::runtime_error(concat("cannot run the program: ", std::strerror(errno)));
+}
+
+} // namespace brook::driver

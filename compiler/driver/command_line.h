@@ -1,0 +1,25 @@
+#pragma once
+
+#include "frontend/frontend.h"
+
+namespace brook::driver {
+
+enum class Mode : uint8_t { Translate, Build, Run, Emit, Help, Version };
+
+struct CommandLine {
+    Mode mode = Mode::Translate;
+    std::string form; ///< What --emit asks for.
+    std::string output;
+    std::vector<std::string> inputs;
+    frontend::Options frontend;
+    bool fastMath = false;
+    std::vector<std::string> linkOptions;
+    std::vector<std::string> programArguments;
+};
+
+extern const std::string_view usage;
+
+/// Throws std::runtime_error, which says what is wrong. The first argument is the program's name.
+CommandLine parseCommandLine(std::vector<std::string> arguments);
+
+} // namespace brook::driver

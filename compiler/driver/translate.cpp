@@ -1,0 +1,89 @@
+#include "driver/translate.h"
+
+#include "host/device_code.h"
+#include "host/generated_files.h"
+#include "support/text.h"
+
+#include <llvm/Support/raw_ostream.h>
+
+#include <algorithm>
+
+namespace brook::driver {
+namespace {
+
+std::optional<frontend::Program> compile(const CommandLine& line, const std::string& input,
+                                         const std::string& stem) {
+    frontend::Options options = line.frontend;
+    options.macros.push_back(host::insideMacro(stem));
+    auto program = frontend::compile(input, readFile(input), options, llvm::errs());
+    if (program)
+        for (ir::Kernel& kernel : program->kernels) kernel.fastMath = line.fastMath;
+    return program;
+}
+
+/// Whether the file, or one that it includes, is at `path` and is the user's own.
+bool reads(const frontend::SourceFile& file, const Path& path) {
+    std::error_code isMissing;
+    if (!file.isRepeat && std::filesystem::equivalent(file.path, path, isMissing))
+        return !file.text.starts_with(host::banner);
+    return std::ranges::any_of(
+        file.includes, [&](const frontend::SourceFile& included) { return reads(included, path); });
+}
+
+void requireNoSource(const frontend::Program& program, const Path& path) {
+    if (reads(program.source, path))
+        throw std::runtime_error(
+            concat("the output '", path.string(),
+                   "' would replace a source file; choose another name with -o"));
+}
+
+} // namespace
+
+bool translate(const CommandLine& line, const std::string& input, const Path& prefix) {
+    const std::string stem = prefix.filename();
+    if (stem.empty())
+        throw std::runtime_error(
+            concat("-o needs the start of a file name, not the folder '", prefix.string(), '\''));
+    const auto program = compile(line, input, stem);
+    if (!program) return false;
+    const host::GeneratedFiles files = host::generateFiles(*program, stem, line.frontend.macros);
+    Outputs outputs;
+    const auto add = [&](const Path& path, const std::string& text) {
+        requireNoSource(*program, path);
+        outputs.add(path, text);
+    };
+    // BrookGPU wrote no header, so its programs may have their own of that name.
+    if (const Path header = prefix.string() + ".h"; reads(program->source, header))
+        llvm::errs() << "brcc: warning: '" << header.string()
+                     << "' is a source file, so no header is written\n";
+    else
+        add(header, files.header);
+    add(prefix.string() + "_gpu.h", files.deviceHeader);
+    add(prefix.string() + ".cpp", files.source);
+    outputs.commit();
+    return true;
+}
+
+bool emit(const CommandLine& line) {
+    const auto program = compile(line, line.inputs[0], Path(line.inputs[0]).stem());
+    if (!program) return false;
+    const host::DeviceCode code(line.inputs[0], program->kernels);
+    std::string text;
+    if (line.form == "ir") text = code.ir();
+    if (line.form == "cuda") text = code.cuda();
+    if (line.form == "ptx") text = code.ptx();
+    if (line.form == "opencl") text = code.openCl();
+    if (line.form == "llvm") text = code.llvm(simd::isas.back());
+    if (line.form == "cpp") text = code.scalarCpp();
+    if (line.output.empty()) {
+        llvm::outs() << text;
+        return true;
+    }
+    requireNoSource(*program, line.output);
+    Outputs outputs;
+    outputs.add(line.output, text);
+    outputs.commit();
+    return true;
+}
+
+} // namespace brook::driver

@@ -1,0 +1,193 @@
+#include "frontend/limits.h"
+#include "frontend/lowerer.h"
+#include "passes/inline.h"
+#include "support/text.h"
+
+#include <algorithm>
+
+namespace brook::frontend {
+
+using namespace ir;
+using Kind = syntax::Expression::Kind;
+
+struct Lowerer::Argument {
+    int parameter = -1;           ///< The caller's own, if it is passed on as it is.
+    std::optional<Place> place{}; ///< Where an output goes, or a local array.
+    Values values{};
+};
+
+void Lowerer::requireArguments(const Expression& call, const std::string& name, size_t count) {
+    if (call.operands.size() != count + 1)
+        diagnostics_.fail(call.location, concat(quoted(name), " takes ", counted(count, "argument"),
+                                                ", not ", call.operands.size() - 1));
+}
+
+Operand Lowerer::call(const Expression& expression) {
+    const Expression& callee = *expression.operands[0];
+    if (callee.kind == Kind::Function) return callKernel(expression);
+    if (callee.kind == Kind::Builtin) return callBuiltin(expression);
+    if (callee.kind == Kind::Invalid) throw Abandoned{};
+    diagnostics_.fail(callee.location, "only kernels and built-in functions can be called");
+}
+
+/// The position in an input, or in the launch if `parameter` is none.
+Operand Lowerer::positionIn(int parameter) {
+    const bool isInput =
+        parameter >= 0 && routine_->parameters[parameter].kind == ParameterKind::Input;
+    Values lanes;
+    for (int dimension = 0; dimension < maxRank; ++dimension)
+        lanes.push_back(b_.emitValue({.op = isInput ? Op::IndexOf : Op::Position,
+                                      .target = isInput ? parameter : 0,
+                                      .index = dimension},
+                                     Scalar::I32));
+    return arithmetic_.fromLanes(std::move(lanes));
+}
+
+Operand Lowerer::callBuiltin(const Expression& expression) {
+    const std::string& name = expression.operands[0]->name;
+    if (name == "instance") {
+        requireArguments(expression, name, 0);
+        return positionIn(-1);
+    }
+    if (name == "indexof") {
+        requireArguments(expression, name, 1);
+        const Expression& stream = *expression.operands[1];
+        if (stream.kind == Kind::Invalid) throw Abandoned{};
+        const int parameter = parameterNamedBy(stream);
+        if (parameter < 0 ||
+            !(routine_->parameters[parameter].isWritten() || stream.variable->marks.isStream))
+            diagnostics_.fail(stream.location,
+                              "'indexof' needs an input or output stream of this kernel");
+        return arithmetic_.cast(positionIn(parameter), Type(Scalar::F32, maxRank),
+                                expression.location);
+    }
+    const int index = builtinIndex(name);
+    if (index < 0)
+        diagnostics_.fail(expression.location, concat(quoted(name), " is not a function"));
+    return callLibrary(expression, builtinAt(index));
+}
+
+Operand Lowerer::callLibrary(const Expression& expression, const Builtin& builtin) {
+    const SourceLocation where = expression.location;
+    requireArguments(expression, std::string(builtin.name),
+                     builtin.inputCount + builtin.outputCount);
+    std::vector<Operand> inputs;
+    std::vector<Place> outputs;
+    for (const Expression* operand : std::span(expression.operands).subspan(1)) {
+        if (std::ssize(inputs) < builtin.inputCount)
+            inputs.push_back(value(*operand));
+        else
+            outputs.push_back(writablePlace(*operand));
+    }
+    const Type common = arithmetic_.commonType(inputs, where);
+    Scalar scalar = common.scalar();
+    if (builtin.operands == Builtin::Operands::Floats) scalar = std::max(scalar, Scalar::F32);
+    if (builtin.operands == Builtin::Operands::Truths) scalar = Scalar::Bool;
+    const Type type(scalar, builtin.requiredLanes ? builtin.requiredLanes : common.lanes());
+    if (!outputs.empty()) inputs[0].precise.clear(); // Or the rule would store twice.
+    return arithmetic_.apply(inputs, type, where, [&](std::span<const Values> arguments) {
+        const std::vector<Values> results = expandBuiltin(b_, builtin, arguments);
+        for (size_t index = 0; index < outputs.size(); ++index) {
+            const Operand result = arithmetic_.fromLanes(results[index + 1]);
+            outputs[index].store(b_,
+                                 arithmetic_.convert(result, outputs[index].type(), where).leaves);
+        }
+        return results[0];
+    });
+}
+
+Lowerer::Argument Lowerer::argument(const Expression& expression, const Routine& callee,
+                                    size_t index) {
+    const Parameter& wanted = callee.parameters[index];
+    const Type& type = callee.types[index];
+    Argument result{parameterNamedBy(expression)};
+    if (wanted.rank == 0) {
+        if (wanted.isWritten()) result.place = writablePlace(expression);
+        const Operand given = result.place ? result.place->load(b_) : value(expression);
+        result.values = arithmetic_.convert(given, type, expression.location).leaves;
+        return result;
+    }
+    int rank = result.parameter < 0 ? 0 : routine_->parameters[result.parameter].rank;
+    Type element;
+    if (rank > 0) {
+        element = routine_->types[result.parameter];
+        if (wanted.isWritten() && !routine_->parameters[result.parameter].isWritten())
+            diagnostics_.fail(
+                expression.location,
+                concat(quoted(wanted.name), " is written, so it cannot be a gather array"));
+    } else {
+        result.place = wanted.isWritten() ? writablePlace(expression) : place(expression);
+        for (element = result.place->type(); element.isArray(); ++rank)
+            element = Type(element.element());
+    }
+    if (rank != wanted.rank || element != type)
+        diagnostics_.fail(expression.location,
+                          concat(quoted(wanted.name), " needs an array of ", quoted(type), " with ",
+                                 counted(wanted.rank, "dimension")));
+    return result;
+}
+
+std::optional<Values> Lowerer::bindInCallee(const Instruction& instruction, const Values& operands,
+                                            Argument& argument) {
+    if (instruction.op == Op::Read) return argument.values;
+    if (instruction.op == Op::Write) return argument.values = operands;
+    if (instruction.op == Op::IndexOf)
+        return Values{positionIn(argument.parameter).leaves[instruction.index]};
+    const bool writes = instruction.op == Op::Scatter;
+    if (!argument.place) {
+        const Parameter& array = routine_->parameters[argument.parameter];
+        Instruction access = instruction;
+        access.target = argument.parameter;
+        access.operands = operands;
+        if (!writes) access.op = array.isWritten() ? Op::ReadBack : Op::Gather;
+        return b_.emit(std::move(access),
+                       writes ? std::vector<Scalar>{} : array.element.valueTypes());
+    }
+    int rank = 0;
+    for (const Type* type = &argument.place->type(); type->isArray(); type = &type->element())
+        ++rank;
+    Place element = *argument.place;
+    for (int dimension = rank - 1; dimension >= 0; --dimension)
+        element = element.element(b_, operands[dimension]);
+    Values leaves = element.load(b_).leaves;
+    if (writes) {
+        std::copy(operands.begin() + rank, operands.end(), leaves.begin() + instruction.index);
+        element.store(b_, leaves);
+    }
+    return leaves;
+}
+
+Operand Lowerer::callKernel(const Expression& expression) {
+    const syntax::Function& function = *expression.operands[0]->function;
+    if (!routine_)
+        diagnostics_.fail(expression.location, "a kernel's result is not known at compile time");
+    if (function.isPrototype)
+        diagnostics_.fail(
+            expression.location,
+            concat(quoted(function.name), " must be defined in this file for a kernel to call it"));
+    requireArguments(expression, function.name, function.parameters.size());
+    const Routine& callee = checker_.routineOf(function, expression.location);
+    std::vector<Argument> arguments;
+    for (size_t index = 0; index < callee.parameters.size(); ++index)
+        arguments.push_back(argument(*expression.operands[index + 1], callee, index));
+    arguments.emplace_back(); // The returned value.
+
+    if (b_.emittedCount() > limits::instructionsInKernel) throw Abandoned{};
+    passes::inlineFunction(
+        b_, callee.function, [&](const Instruction& instruction, const Values& operands) {
+            const bool isOfParameter = infoOf(instruction.op).target == TargetKind::Parameter;
+            return isOfParameter
+                       ? bindInCallee(instruction, operands, arguments[instruction.target])
+                       : std::nullopt;
+        });
+    for (size_t index = 0; index < callee.parameters.size(); ++index) {
+        const Argument& output = arguments[index];
+        if (!output.place || callee.parameters[index].rank > 0) continue;
+        const Operand written{callee.types[index], output.values};
+        output.place->store(
+            b_, arithmetic_.cast(written, output.place->type(), expression.location).leaves);
+    }
+    return {callee.returnType, arguments.back().values};
+}
+
+} // namespace brook::frontend

@@ -1,0 +1,184 @@
+#include "frontend/desugar.h"
+
+#include "frontend/builtin_names.h"
+#include "frontend/types.h"
+#include "support/text.h"
+
+#include <algorithm>
+
+namespace brook::frontend {
+namespace {
+
+bool isKeyword(const Token& token) {
+    return token.isOneOf({"break",  "case",   "const",  "continue", "default", "do",     "else",
+                          "enum",   "extern", "for",    "goto",     "if",      "return", "sizeof",
+                          "static", "struct", "switch", "typedef",  "union",   "void",   "while"});
+}
+
+class Desugarer {
+public:
+    Desugarer(SourceLocation start, Diagnostics& diagnostics)
+        : diagnostics_(diagnostics), here_(start) {}
+
+    Desugared run(const Selection& selection) {
+        addBuiltins();
+        add({"struct"});
+        addName(unitWrapper);
+        add({"{"});
+        for (const Tokens declaration : selection.declarations) addDeclaration(declaration);
+        for (const KernelText& kernel : selection.kernels)
+            if (kernel.isParsed) addKernel(kernel);
+        add({"}", ";", "}", ";"});
+        return std::move(result_);
+    }
+
+private:
+    void add(std::initializer_list<std::string_view> spellings) {
+        for (const std::string_view text : spellings)
+            result_.tokens.push_back({Token::Kind::Punctuator, std::string(text), here_});
+    }
+
+    void addName(std::string_view name) {
+        result_.tokens.push_back({Token::Kind::Word, std::string(name), here_});
+    }
+
+    void addBuiltins() {
+        const std::string dependent = concat(wrapperPrefix, "dependent");
+        add({"template", "<", "class"});
+        addName(dependent);
+        add({">", "struct"});
+        addName(builtinsWrapper);
+        add({"{"});
+        for (const auto& [name, type] : builtinTypes()) {
+            add({"typedef", "typename"});
+            addName(dependent);
+            add({"::"});
+            addName(name);
+            addName(name);
+            add({";"});
+        }
+        std::vector<std::string> names = builtinFunctionNames();
+        for (const auto& [name, value] : builtinConstants()) names.push_back(name);
+        names.insert(names.end(), {std::string(literalWrapper), std::string(openBound)});
+        for (const std::string& name : names) {
+            add({"static"});
+            addName(dependent);
+            addName(name);
+            add({";"});
+        }
+    }
+
+    void addCode(Tokens tokens) {
+        for (size_t index = 0; index < tokens.size();) {
+            const Token& token = tokens[index];
+            here_ = token.location;
+            const std::string text = readTypeWords(tokens, index);
+            if (token.kind == Token::Kind::Literal || token.isOneOf({"true", "false"})) {
+                addName(literalWrapper);
+                add({"("});
+                result_.tokens.push_back(token);
+                result_.tokens.back().kind = Token::Kind::Literal;
+                add({")"});
+            } else if (!token.isWord()) {
+                result_.tokens.push_back(token);
+            } else if (isKeyword(token)) {
+                add({text});
+            } else if (token.is("indexof") && tokenAt(tokens, index).isWord()) {
+                addName(text);
+                add({"("});
+                addCode(tokens.subspan(index++, 1));
+                add({")"});
+            } else if (!token.isOneOf({"register", "volatile", "inline"})) {
+                addName(text);
+            }
+        }
+    }
+
+    void addDeclaration(Tokens tokens) {
+        here_ = tokens[0].location;
+        if (!tokens[0].isOneOf({"typedef", "struct", "enum", "union"})) add({"static"});
+        for (; tokens[0].isOneOf({"static", "extern", "constexpr"}); tokens = tokens.subspan(1))
+            if (tokens[0].is("constexpr")) add({"const"});
+        addCode(tokens);
+    }
+
+    void addKernel(const KernelText& kernel) {
+        here_ = kernel.head[0].location;
+        add({"static"});
+        std::vector<Token> head;
+        for (const Token& token : kernel.head) {
+            if (token.is("reduce")) result_.marks[kernel.name().location].isReduce = true;
+            if (!token.isOneOf({"kernel", "reduce", "static", "extern"})) head.push_back(token);
+        }
+        addCode(head);
+        add({"("});
+        addParameters(kernel.parameters);
+        add({")"});
+        if (kernel.body.empty()) {
+            result_.prototypes.insert(kernel.name().location);
+            add({"{", "}"});
+        }
+        addCode(kernel.body);
+    }
+
+    void addParameters(Tokens tokens) {
+        for (size_t index = 0; index < tokens.size();) {
+            addParameter(tokens, index);
+            if (index < tokens.size()) addCode(tokens.subspan(index++, 1));
+        }
+    }
+
+    /// Stops at the comma after the parameter.
+    void addParameter(Tokens tokens, size_t& index) {
+        syntax::Marks marks;
+        std::vector<Token> plain;
+        SourceLocation name{};
+        for (; index < tokens.size() && !tokens[index].is(","); ++index) {
+            const Token& token = tokens[index];
+            if (token.isOneOf({"out", "reduce"}) && tokenAt(tokens, index + 1).isWord()) {
+                (token.is("out") ? marks.isOut : marks.isReduce) = true;
+            } else if (token.is("<")) {
+                marks.isStream = true;
+                skipExtents(tokens, index);
+            } else if (token.opens()) {
+                const size_t closer = closerOf(tokens, index);
+                plain.insert(plain.end(), &token, &tokens[closer]);
+                if (token.is("[") && closer == index + 1)
+                    plain.push_back({Token::Kind::Word, std::string(openBound), token.location});
+                plain.push_back(tokens[closer]);
+                index = closer;
+            } else {
+                if (token.isWord()) name = token.location;
+                plain.push_back(token);
+            }
+        }
+        if (marks.isOut && marks.isReduce)
+            diagnostics_.error(name, "a parameter cannot be both 'out' and 'reduce'");
+        result_.marks[name] = marks;
+        addCode(plain);
+    }
+
+    /// A stream parameter takes any shape, so extents between its brackets mean nothing.
+    void skipExtents(Tokens tokens, size_t& index) {
+        size_t end = index + 1;
+        while (tokenAt(tokens, end).is(",") || tokenAt(tokens, end).kind == Token::Kind::Literal ||
+               (tokenAt(tokens, end).isWord() && tokenAt(tokens, end + 1).isOneOf({",", ">"})))
+            ++end;
+        if (tokenAt(tokens, end).is(">"))
+            index = end;
+        else
+            diagnostics_.error(tokens[index].location, "expected '>' to end this stream parameter");
+    }
+
+    Diagnostics& diagnostics_;
+    SourceLocation here_;
+    Desugared result_;
+};
+
+} // namespace
+
+Desugared desugar(const Selection& selection, SourceLocation start, Diagnostics& diagnostics) {
+    return Desugarer(start, diagnostics).run(selection);
+}
+
+} // namespace brook::frontend

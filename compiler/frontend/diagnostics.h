@@ -1,0 +1,35 @@
+// How the checker, which knows nothing of Clang, reports on the source.
+#pragma once
+
+#include "ir/ir.h"
+
+#include <string>
+
+namespace brook::frontend {
+
+/// Clang's encoding of a place in the source.
+enum class SourceLocation : uint32_t { Unknown = 0 };
+
+/// Abandons the statement or declaration in hand, whose fault has been reported.
+struct Abandoned {};
+
+class Diagnostics {
+public:
+    virtual ~Diagnostics() = default;
+
+    virtual void error(SourceLocation where, const std::string& message) = 0;
+    virtual void warning(SourceLocation where, const std::string& message) = 0;
+    /// Adds to the last error or warning.
+    virtual void note(SourceLocation where, const std::string& message) = 0;
+
+    virtual ir::Location lineOf(SourceLocation where) = 0;
+    /// What `lineOf` has numbered so far.
+    virtual const std::vector<std::string>& files() const = 0;
+
+    [[noreturn]] void fail(SourceLocation where, const std::string& message) {
+        error(where, message);
+        throw Abandoned{};
+    }
+};
+
+} // namespace brook::frontend

@@ -1,0 +1,102 @@
+// Types one kernel, or one constant, and builds its IR as it goes. A fault abandons its statement
+// only, so that one run reports several. The parts are in statements.cpp, declarations.cpp,
+// expressions.cpp, accesses.cpp and calls.cpp.
+#pragma once
+
+#include "frontend/arithmetic.h"
+#include "frontend/checker.h"
+#include "ir/builtins.h"
+
+#include <array>
+
+namespace brook::frontend {
+
+class Lowerer {
+public:
+    explicit Lowerer(Checker& checker)
+        : checker_(checker), diagnostics_(checker.diagnostics()), arithmetic_(b_, diagnostics_) {}
+
+    /// Fills in the routine's function.
+    void lower(Routine& routine);
+    KnownValue evaluate(const syntax::Expression& expression);
+    KnownValue evaluate(const syntax::Variable& constant);
+
+private:
+    using Expression = syntax::Expression;
+    using Statement = syntax::Statement;
+
+    /// An initializer, evaluated but not yet fitted to a type.
+    struct Item {
+        SourceLocation location{};
+        std::optional<Operand> value{};
+        std::vector<Item> list{};
+    };
+    struct Argument;
+
+    // statements.cpp
+    void statement(const Statement& statement);
+    void lowerStatement(const Statement& statement);
+    ir::Value condition(const Expression& expression);
+    void lowerIf(const Statement& statement);
+    void lowerLoop(const Statement& statement);
+    void lowerSwitch(const Statement& statement);
+    ir::Value firstCaseToRun(const Statement& statement);
+    void lowerReturn(const Statement& statement);
+
+    // declarations.cpp
+    void declare(const syntax::Variable& variable);
+    Operand initialValue(const syntax::Variable& variable);
+    Item item(const Expression& expression);
+    ir::Values fit(const Item& item, const Type& type);
+    ir::Values fitNext(std::span<const Item>& items, const Type& type);
+    ir::Values fitParts(std::span<const Item>& items, const Type& type);
+    std::optional<std::vector<ir::Constant>> constantsOf(const Operand& value) const;
+    KnownValue known(const Operand& value, SourceLocation where) const;
+
+    // expressions.cpp
+    Operand value(const Expression& expression);
+    Operand builtinConstant(const Expression& expression);
+    Operand construct(const Expression& expression);
+    Operand binary(const Expression& expression);
+    Operand logical(const Expression& expression);
+    Operand conditional(const Expression& expression);
+    Operand branch(ir::Value condition, std::array<ir::Block, 2> blocks,
+                   const std::array<Operand, 2>& arms, SourceLocation where);
+    Operand assign(const Expression& expression);
+    Operand sizeOf(const Expression& expression);
+
+    // accesses.cpp
+    Place place(const Expression& expression);
+    Place writablePlace(const Expression& expression);
+    Place variable(const Expression& expression);
+    Place member(const Expression& expression);
+    Place subscript(const Expression& expression);
+    Place arrayElement(int parameter, std::span<const Expression* const>& subscripts);
+    /// The index of the parameter that the expression names, or -1.
+    int parameterNamedBy(const Expression& expression) const;
+
+    // calls.cpp
+    Operand call(const Expression& expression);
+    Operand callBuiltin(const Expression& expression);
+    Operand callLibrary(const Expression& expression, const ir::Builtin& builtin);
+    Operand positionIn(int parameter);
+    Operand callKernel(const Expression& expression);
+    Argument argument(const Expression& expression, const Routine& callee, size_t index);
+    std::optional<ir::Values> bindInCallee(const ir::Instruction& instruction,
+                                           const ir::Values& operands, Argument& argument);
+    void requireArguments(const Expression& call, const std::string& name, size_t count);
+
+    Checker& checker_;
+    Diagnostics& diagnostics_;
+    ir::Builder b_;
+    Arithmetic arithmetic_;
+    const Routine* routine_ = nullptr; ///< Null while evaluating a constant.
+    std::map<const syntax::Variable*, Place> places_;
+    std::optional<Place> returnValue_;
+    int returnLabel_ = -1;
+    int breakLabel_ = -1;
+    int continueLabel_ = -1;
+    bool hasFault_ = false;
+};
+
+} // namespace brook::frontend

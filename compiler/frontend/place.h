@@ -1,0 +1,71 @@
+// What an expression denotes: a value, or a part of a variable or of a scatter array's element.
+#pragma once
+
+#include "frontend/types.h"
+#include "ir/builder.h"
+
+namespace brook::frontend {
+
+struct Operand {
+    Type type;
+    ir::Values leaves;
+    /// If it is made of literals such as 0.1: what it is beside a double.
+    ir::Values precise{};
+};
+
+class Place {
+public:
+    static Place ofValue(Operand value);
+    /// New variables, not yet set.
+    static Place allocate(ir::Builder& b, const std::string& name, const Type& type,
+                          ir::Storage storage = ir::Storage::Private);
+    static Place ofConstants(ir::Builder& b, const std::string& name, const Type& type,
+                             const std::vector<ir::Constant>& leaves);
+    static Place ofScatter(const Type& type, int parameter, ir::Values subscripts);
+
+    const Type& type() const { return type_; }
+    bool isVariable() const { return root_ == Root::Variables; }
+    /// The IR variables of a whole variable.
+    const std::vector<int>& variables() const { return choices_[0].slots; }
+    /// The end of a sentence that starts "cannot assign to", or empty.
+    const std::string& whyReadOnly() const { return whyReadOnly_; }
+    Place readOnly(std::string why) const;
+
+    Place member(size_t index) const;
+    Place lanes(const std::vector<int>& lanes) const;
+    /// Of an array or a vector. The i32 index is clamped.
+    Place element(ir::Builder& b, ir::Value index) const;
+
+    Operand load(ir::Builder& b) const;
+    void store(ir::Builder& b, const ir::Values& leaves) const;
+    /// Of a whole variable.
+    void clear(ir::Builder& b) const;
+
+private:
+    enum class Root : uint8_t { Value, Variables, Tables, Scatter };
+
+    /// A slot is an IR variable for each column, or else the number of a leaf of the root.
+    struct Choice {
+        ir::Value condition; ///< None if it is the only choice.
+        std::vector<int> slots;
+    };
+
+    Place(Root root, Type type, std::vector<int> slots);
+
+    bool hasColumns() const { return root_ == Root::Variables || root_ == Root::Tables; }
+    size_t slotCount(const Type& type) const;
+    Place slice(const Type& type, size_t first) const;
+    ir::Values loadChoice(ir::Builder& b, const Choice& choice, const ir::Values& root) const;
+    void storeChoice(ir::Builder& b, const Choice& choice, const ir::Values& leaves) const;
+
+    Root root_;
+    Type type_;
+    std::vector<Choice> choices_;
+    std::string whyReadOnly_;
+    ir::Value index_;   ///< Into the IR variables, flattened over the enclosing arrays.
+    ir::Values values_; ///< The root's leaves, or the scatter's subscripts.
+    int parameter_ = 0;
+    Type scatterElement_;
+};
+
+} // namespace brook::frontend

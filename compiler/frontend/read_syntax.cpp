@@ -1,0 +1,513 @@
+#include "frontend/read_syntax.h"
+
+#include "frontend/builtin_names.h"
+#include "frontend/limits.h"
+#include "frontend/reporter.h"
+#include "frontend/types.h"
+#include "support/text.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/AST/ExprCXX.h>
+
+namespace brook::frontend {
+namespace {
+
+using llvm::dyn_cast;
+using llvm::isa;
+using syntax::Expression;
+using syntax::Operator;
+using syntax::Statement;
+using ExpressionKind = Expression::Kind;
+using StatementKind = Statement::Kind;
+using TypeKind = syntax::Type::Kind;
+
+constexpr const char* noPointers = "kernels cannot use pointers";
+
+Operator operatorOf(clang::BinaryOperatorKind kind) {
+    switch (kind) {
+    case clang::BO_Add: return Operator::Add;
+    case clang::BO_Sub: return Operator::Subtract;
+    case clang::BO_Mul: return Operator::Multiply;
+    case clang::BO_Div: return Operator::Divide;
+    case clang::BO_Rem: return Operator::Remainder;
+    case clang::BO_Shl: return Operator::ShiftLeft;
+    case clang::BO_Shr: return Operator::ShiftRight;
+    case clang::BO_And: return Operator::BitAnd;
+    case clang::BO_Or: return Operator::BitOr;
+    case clang::BO_Xor: return Operator::BitXor;
+    case clang::BO_LT: return Operator::Less;
+    case clang::BO_LE: return Operator::LessOrEqual;
+    case clang::BO_GT: return Operator::Greater;
+    case clang::BO_GE: return Operator::GreaterOrEqual;
+    case clang::BO_EQ: return Operator::Equal;
+    case clang::BO_NE: return Operator::NotEqual;
+    case clang::BO_LAnd: return Operator::And;
+    case clang::BO_LOr: return Operator::Or;
+    case clang::BO_Comma: return Operator::Comma;
+    default: return Operator::None;
+    }
+}
+
+bool isBuiltin(const clang::Decl& declaration) {
+    const auto* scope = dyn_cast<clang::CXXRecordDecl>(declaration.getDeclContext());
+    return scope && scope->getName() == llvm::StringRef(builtinsWrapper);
+}
+
+class Reader {
+public:
+    Reader(clang::ASTContext& context, const Desugared& desugared, Diagnostics& diagnostics)
+        : context_(context), desugared_(desugared), diagnostics_(diagnostics) {}
+
+    ReadSyntax read() {
+        for (const clang::Decl* top : context_.getTranslationUnitDecl()->decls())
+            if (const auto* wrapper = dyn_cast<clang::ClassTemplateDecl>(top))
+                for (const clang::Decl* member : wrapper->getTemplatedDecl()->decls())
+                    if (const auto* unit = dyn_cast<clang::CXXRecordDecl>(member))
+                        readKernels(*unit);
+        return std::move(result_);
+    }
+
+private:
+    void readKernels(const clang::CXXRecordDecl& unit) {
+        for (const clang::CXXMethodDecl* method : unit.methods())
+            functions_[method] = &result_.unit.functions.emplace_back();
+        for (const clang::CXXMethodDecl* method : unit.methods()) {
+            syntax::Function& function = *functions_[method];
+            function.name = method->getNameAsString();
+            function.location = fromClang(method->getLocation());
+            function.returnType = type(method->getReturnType(), method->getLocation());
+            function.isReduce = marksOf(function.location).isReduce;
+            function.isPrototype = desugared_.prototypes.contains(function.location);
+            for (const clang::ParmVarDecl* parameter : method->parameters())
+                function.parameters.push_back(variable(*parameter));
+            result_.hasGaps |= method->isInvalidDecl() || !method->getBody();
+            if (method->isVariadic())
+                diagnostics_.error(function.location, "a kernel has a fixed number of parameters");
+            function.body = statement(method->getBody(), 0);
+        }
+    }
+
+    syntax::Marks marksOf(SourceLocation name) const {
+        const auto found = desugared_.marks.find(name);
+        return found == desugared_.marks.end() ? syntax::Marks{} : found->second;
+    }
+
+    const syntax::Type* add(syntax::Type type) {
+        return &result_.unit.types.emplace_back(std::move(type));
+    }
+    const Expression* add(Expression expression) {
+        return &result_.unit.expressions.emplace_back(std::move(expression));
+    }
+
+    const syntax::Type* invalidType(clang::SourceLocation where, const char* message) {
+        if (message) diagnostics_.error(fromClang(where), message);
+        result_.hasGaps |= !message;
+        return add(syntax::Type{});
+    }
+
+    const Expression* invalid(clang::SourceLocation where, const std::string& message = {}) {
+        if (!message.empty()) diagnostics_.error(fromClang(where), message);
+        result_.hasGaps |= message.empty();
+        return add(Expression{ExpressionKind::Invalid, fromClang(where)});
+    }
+
+    void noteUse(const clang::Decl& declaration) {
+        result_.usedDeclarations.push_back(fromClang(declaration.getLocation()));
+    }
+
+    const syntax::Type* type(clang::QualType qualified, clang::SourceLocation where) {
+        const clang::Type* given = qualified.getTypePtr();
+        if (const auto* alias = dyn_cast<clang::TypedefType>(given)) {
+            const clang::TypedefNameDecl& declaration = *alias->getDecl();
+            if (isBuiltin(declaration)) {
+                const NumericType numeric = builtinTypes().at(declaration.getName().str());
+                return add(syntax::Type{TypeKind::Numeric, numeric.scalar, numeric.lanes});
+            }
+            noteUse(declaration);
+            return type(declaration.getUnderlyingType(), where);
+        }
+        if (const auto* array = dyn_cast<clang::ArrayType>(given)) return arrayType(*array, where);
+        const clang::QualType plainer = given->getLocallyUnqualifiedSingleStepDesugaredType();
+        if (plainer.getTypePtr() != given) return type(plainer, where);
+        if (given->isVoidType()) return add(syntax::Type{TypeKind::Void});
+        if (given->isEnumeralType()) return add(syntax::Type{TypeKind::Numeric});
+        if (const clang::RecordDecl* record = given->getAsRecordDecl())
+            return structType(*record, where);
+        if (given->isPointerType() || given->isReferenceType())
+            return invalidType(where, noPointers);
+        return invalidType(where, given->isFunctionType() ? "kernels are declared at file scope"
+                                                          : nullptr);
+    }
+
+    const syntax::Type* arrayType(const clang::ArrayType& array, clang::SourceLocation where) {
+        syntax::Type result{.kind = TypeKind::Array,
+                            .element = type(array.getElementType(), where)};
+        const auto* sized = dyn_cast<clang::DependentSizedArrayType>(&array);
+        if (sized && sized->getSizeExpr()) result.length = expression(sized->getSizeExpr());
+        if (result.length && result.length->name == openBound) result.length = nullptr;
+        return add(std::move(result));
+    }
+
+    const syntax::Type* structType(const clang::RecordDecl& record, clang::SourceLocation where) {
+        if (record.isUnion()) return invalidType(where, "kernels cannot use unions");
+        const auto [entry, isNew] = structs_.try_emplace(record.getCanonicalDecl());
+        if (!isNew) return entry->second;
+        syntax::Type& result = result_.unit.types.emplace_back();
+        entry->second = &result;
+        noteUse(record);
+        result_.hasGaps |= record.isInvalidDecl();
+        result.kind = record.isInvalidDecl() ? TypeKind::Invalid : TypeKind::Struct;
+        const clang::TypedefNameDecl* alias = record.getTypedefNameForAnonDecl();
+        result.name = alias ? alias->getName() : record.getName();
+        for (const clang::FieldDecl* field : record.fields()) {
+            if (field->isBitField())
+                diagnostics_.error(fromClang(field->getLocation()),
+                                   "kernels cannot use bit-fields");
+            result.members.push_back(variable(*field));
+        }
+        return &result;
+    }
+
+    const syntax::Variable* variable(const clang::ValueDecl& declaration) {
+        if (const auto found = variables_.find(&declaration); found != variables_.end())
+            return found->second;
+        noteUse(declaration);
+        if (isa<clang::EnumConstantDecl>(declaration)) {
+            readEnumerators(*llvm::cast<clang::EnumDecl>(declaration.getDeclContext()));
+            return variables_.at(&declaration);
+        }
+        syntax::Variable& result = newVariable(declaration);
+        const auto* parameter = dyn_cast<clang::ParmVarDecl>(&declaration);
+        const clang::QualType declared =
+            parameter ? parameter->getOriginalType() : declaration.getType();
+        const clang::SourceLocation where = declaration.getLocation();
+        result.type =
+            declaration.isInvalidDecl() ? invalidType(where, nullptr) : type(declared, where);
+        result.isConst = context_.getBaseElementType(declared).isConstQualified();
+        result.marks = marksOf(result.location);
+        const auto* plain = dyn_cast<clang::VarDecl>(&declaration);
+        if (!plain) return &result;
+        result.isLocal = plain->isLocalVarDeclOrParm();
+        if (result.isLocal && plain->hasGlobalStorage() && !result.isConst)
+            diagnostics_.error(
+                result.location,
+                "a kernel keeps nothing between elements, so a static variable must be const");
+        if (parameter && parameter->hasDefaultArg())
+            diagnostics_.error(result.location, "a kernel's parameter cannot have a default value");
+        if (const auto* list = llvm::dyn_cast_if_present<clang::ParenListExpr>(plain->getInit()))
+            result.initializer =
+                construct(result.type, where, const_cast<clang::ParenListExpr*>(list)->exprs());
+        else if (plain->getInit())
+            result.initializer = expression(plain->getInit());
+        return &result;
+    }
+
+    syntax::Variable& newVariable(const clang::ValueDecl& declaration) {
+        syntax::Variable& result = result_.unit.variables.emplace_back();
+        variables_[&declaration] = &result;
+        result.name = declaration.getNameAsString();
+        result.location = fromClang(declaration.getLocation());
+        return result;
+    }
+
+    void readEnumerators(const clang::EnumDecl& enumeration) {
+        const Expression* base = add(Expression{ExpressionKind::Literal});
+        int distance = 0;
+        for (const clang::EnumConstantDecl* enumerator : enumeration.enumerators()) {
+            syntax::Variable& result = newVariable(*enumerator);
+            if (enumerator->getInitExpr()) {
+                base = expression(enumerator->getInitExpr());
+                distance = 0;
+            }
+            const ir::Constant step = ir::Constant::fromInteger(ir::Scalar::I32, distance++);
+            result.type = add(syntax::Type{TypeKind::Numeric});
+            result.isConst = true;
+            result.initializer = add(Expression{
+                ExpressionKind::Binary,
+                result.location,
+                Operator::Add,
+                {base, add(Expression{.kind = ExpressionKind::Literal, .value = step})}});
+        }
+    }
+
+    const Expression* node(ExpressionKind kind, clang::SourceLocation where,
+                           llvm::ArrayRef<const clang::Expr*> operands,
+                           Operator op = Operator::None) {
+        Expression result{kind, fromClang(where), op};
+        for (const clang::Expr* operand : operands) result.operands.push_back(expression(operand));
+        return add(std::move(result));
+    }
+
+    const Expression* construct(const syntax::Type* type, clang::SourceLocation where,
+                                llvm::ArrayRef<const clang::Expr*> operands) {
+        Expression result = *node(ExpressionKind::Construct, where, operands);
+        result.type = type;
+        return add(std::move(result));
+    }
+
+    const Expression* literal(const clang::Expr& given) {
+        using ir::Scalar;
+        Expression result{ExpressionKind::Literal, fromClang(given.getExprLoc())};
+        const bool isWide = context_.getTypeSize(given.getType()) > 32;
+        if (const auto* floating = dyn_cast<clang::FloatingLiteral>(&given)) {
+            result.value = ir::Constant::fromDouble(isWide ? Scalar::F64 : Scalar::F32,
+                                                    floating->getValueAsApproximateDouble());
+        } else if (const auto integer = given.getIntegerConstantExpr(context_)) {
+            const uint32_t bytes = isWide ? 8 : 4;
+            const Scalar scalar =
+                integer->isSigned() ? ir::signedOfSize(bytes) : ir::unsignedOfSize(bytes);
+            result.value =
+                ir::Constant::fromBits(given.getType()->isBooleanType() ? Scalar::Bool : scalar,
+                                       integer->extOrTrunc(64).getZExtValue());
+        } else {
+            return invalid(given.getExprLoc(), "kernels cannot use this kind of literal");
+        }
+        return add(std::move(result));
+    }
+
+    const Expression* name(const clang::NamedDecl& declaration, clang::SourceLocation where) {
+        Expression result{ExpressionKind::Builtin, fromClang(where)};
+        const auto function = functions_.find(&declaration);
+        if (isBuiltin(declaration)) {
+            result.name = declaration.getNameAsString();
+        } else if (function != functions_.end()) {
+            result.kind = ExpressionKind::Function;
+            result.function = function->second;
+        } else if (isa<clang::VarDecl, clang::EnumConstantDecl>(declaration)) {
+            result.kind = ExpressionKind::Variable;
+            result.variable = variable(llvm::cast<clang::ValueDecl>(declaration));
+        } else {
+            return invalid(where,
+                           concat(quoted(declaration.getNameAsString()), " belongs to the host"));
+        }
+        return add(std::move(result));
+    }
+
+    const Expression* member(const clang::Expr* base, const clang::DeclarationNameInfo& name,
+                             bool isArrow) {
+        if (isArrow) return invalid(name.getLoc(), noPointers);
+        Expression result = *node(ExpressionKind::Member, name.getLoc(), {base});
+        result.name = name.getAsString();
+        return add(std::move(result));
+    }
+
+    const Expression* call(const clang::CallExpr& given) {
+        const auto* callee = dyn_cast<clang::DeclRefExpr>(given.getCallee()->IgnoreImplicit());
+        if (callee && callee->getDecl()->getName() == llvm::StringRef(literalWrapper))
+            return given.containsErrors() ? invalid(given.getExprLoc()) : literal(*given.getArg(0));
+        std::vector<const clang::Expr*> operands{given.getCallee()};
+        operands.insert(operands.end(), given.getArgs(), given.getArgs() + given.getNumArgs());
+        return node(ExpressionKind::Call, given.getExprLoc(), operands);
+    }
+
+    const Expression* unary(const clang::UnaryOperator& given) {
+        const clang::SourceLocation where = given.getOperatorLoc();
+        if (given.isIncrementDecrementOp())
+            return node(given.isPostfix() ? ExpressionKind::PostIncrement
+                                          : ExpressionKind::Increment,
+                        where, {given.getSubExpr()},
+                        given.isIncrementOp() ? Operator::Add : Operator::Subtract);
+        const auto apply = [&](Operator op) {
+            return node(ExpressionKind::Unary, where, {given.getSubExpr()}, op);
+        };
+        switch (given.getOpcode()) {
+        case clang::UO_Plus: return apply(Operator::Add);
+        case clang::UO_Minus: return apply(Operator::Subtract);
+        case clang::UO_Not: return apply(Operator::BitNot);
+        case clang::UO_LNot: return apply(Operator::Not);
+        default: return invalid(where, noPointers);
+        }
+    }
+
+    const Expression* binary(const clang::BinaryOperator& given) {
+        if (given.isPtrMemOp()) return invalid(given.getOperatorLoc(), noPointers);
+        const auto kind = given.isCompoundAssignmentOp()
+                              ? clang::BinaryOperator::getOpForCompoundAssignment(given.getOpcode())
+                              : given.getOpcode();
+        return node(given.isAssignmentOp() ? ExpressionKind::Assign : ExpressionKind::Binary,
+                    given.getOperatorLoc(), {given.getLHS(), given.getRHS()}, operatorOf(kind));
+    }
+
+    const Expression* expression(const clang::Expr* given) {
+        given = given->IgnoreParenImpCasts();
+        if (const auto* e = dyn_cast<clang::BinaryOperator>(given)) return binary(*e);
+        const clang::SourceLocation where = given->getExprLoc();
+        if (const auto* e = dyn_cast<clang::UnaryOperator>(given)) return unary(*e);
+        if (const auto* e = dyn_cast<clang::CallExpr>(given)) return call(*e);
+        if (const auto* e = dyn_cast<clang::DeclRefExpr>(given)) return name(*e->getDecl(), where);
+        if (const auto* e = dyn_cast<clang::UnresolvedLookupExpr>(given))
+            return e->getNumDecls() > 0
+                       ? name(**e->decls_begin(), where)
+                       : invalid(where, concat(quoted(e->getName().getAsString()),
+                                               " is neither a kernel nor a built-in function"));
+        if (const auto* e = dyn_cast<clang::MemberExpr>(given))
+            return member(e->getBase(), e->getMemberNameInfo(), e->isArrow());
+        if (const auto* e = dyn_cast<clang::CXXDependentScopeMemberExpr>(given);
+            e && !e->isImplicitAccess())
+            return member(e->getBase(), e->getMemberNameInfo(), e->isArrow());
+        if (const auto* e = dyn_cast<clang::ArraySubscriptExpr>(given))
+            return node(ExpressionKind::Subscript, e->getLHS()->getExprLoc(),
+                        {e->getLHS(), e->getRHS()});
+        if (const auto* e = dyn_cast<clang::ConditionalOperator>(given))
+            return node(ExpressionKind::Conditional, e->getQuestionLoc(),
+                        {e->getCond(), e->getTrueExpr(), e->getFalseExpr()});
+        if (const auto* e = dyn_cast<clang::InitListExpr>(given))
+            return node(ExpressionKind::List, where, e->inits());
+        return lessCommonExpression(given, where);
+    }
+
+    const Expression* lessCommonExpression(const clang::Expr* given, clang::SourceLocation where) {
+        if (const auto* e = dyn_cast<clang::ExplicitCastExpr>(given))
+            return construct(type(e->getTypeAsWritten(), where), where, {e->getSubExpr()});
+        if (const auto* e = dyn_cast<clang::CXXUnresolvedConstructExpr>(given))
+            return construct(type(e->getTypeAsWritten(), where), where,
+                             {e->arg_begin(), e->arg_end()});
+        if (const auto* e = dyn_cast<clang::CompoundLiteralExpr>(given))
+            return construct(type(e->getTypeSourceInfo()->getType(), where), where,
+                             {e->getInitializer()});
+        if (const auto* e = dyn_cast<clang::UnaryExprOrTypeTraitExpr>(given)) {
+            if (!e->isArgumentType())
+                return node(ExpressionKind::SizeOf, where, {e->getArgumentExpr()});
+            return add(Expression{.kind = ExpressionKind::SizeOf,
+                                  .location = fromClang(where),
+                                  .type = type(e->getArgumentType(), where)});
+        }
+        if (given->containsErrors()) return invalid(where);
+        return invalid(where, isa<clang::StringLiteral>(given)
+                                  ? "kernels cannot use strings"
+                                  : "kernels cannot use this kind of expression");
+    }
+
+    const Expression* optional(const clang::Expr* given) {
+        return given ? expression(given) : nullptr;
+    }
+
+    Statement refuse(const clang::Stmt& given, const std::string& message) {
+        return {StatementKind::Expression,
+                fromClang(given.getBeginLoc()),
+                {invalid(given.getBeginLoc(), message)}};
+    }
+
+    /// Appends a statement, with its case labels and each of its variables as statements of their
+    /// own.
+    void flatten(const clang::Stmt* given, int depth, std::vector<Statement>& statements) {
+        while (const auto* label = llvm::dyn_cast_if_present<clang::SwitchCase>(given)) {
+            Statement& marker = statements.emplace_back(
+                Statement{StatementKind::Case, fromClang(label->getKeywordLoc())});
+            if (const auto* valued = dyn_cast<clang::CaseStmt>(label)) {
+                marker.expressions = {
+                    valued->getRHS() ? invalid(valued->getEllipsisLoc(), "a case has one value")
+                                     : expression(valued->getLHS())};
+            }
+            given = label->getSubStmt();
+        }
+        const auto* declarations = llvm::dyn_cast_if_present<clang::DeclStmt>(given);
+        if (!declarations) {
+            statements.push_back(statement(given, depth));
+            return;
+        }
+        for (const clang::Decl* declaration : declarations->decls())
+            if (const auto* declared = dyn_cast<clang::VarDecl>(declaration))
+                statements.push_back({.kind = StatementKind::Declare,
+                                      .location = fromClang(declared->getLocation()),
+                                      .variable = variable(*declared)});
+    }
+
+    Statement ifStatement(const clang::IfStmt* given, int depth) {
+        Statement result{StatementKind::If, fromClang(given->getIfLoc())};
+        const clang::Stmt* rest = given;
+        for (; given; given = llvm::dyn_cast_if_present<clang::IfStmt>(rest)) {
+            if (given->getInit() || given->getConditionVariable())
+                return refuse(*given, "a condition cannot declare a variable");
+            result.expressions.push_back(expression(given->getCond()));
+            result.body.push_back(statement(given->getThen(), depth));
+            rest = given->getElse();
+        }
+        if (rest) result.body.push_back(statement(rest, depth));
+        return result;
+    }
+
+    template <typename Loop> Statement loop(const Loop& given, const clang::Expr* step, int depth) {
+        if (given.getConditionVariable())
+            return refuse(given, "a condition cannot declare a variable");
+        return {StatementKind::While,
+                fromClang(given.getBeginLoc()),
+                {optional(given.getCond()), optional(step)},
+                {statement(given.getBody(), depth)}};
+    }
+
+    Statement switchStatement(const clang::SwitchStmt& given, int depth) {
+        if (given.getInit() || given.getConditionVariable())
+            return refuse(given, "a condition cannot declare a variable");
+        Statement body = statement(given.getBody(), depth);
+        Statement result{
+            StatementKind::Switch, fromClang(given.getSwitchLoc()), {expression(given.getCond())}};
+        if (body.kind == StatementKind::Block) result.body = std::move(body.body);
+        return result;
+    }
+
+    Statement statement(const clang::Stmt* given, int depth) {
+        if (!given || isa<clang::NullStmt>(given)) return {};
+        if (!isa<clang::CompoundStmt>(given) && ++depth > limits::nesting)
+            return refuse(*given, concat("statements may nest at most ", limits::nesting, " deep"));
+        if (const auto* e = dyn_cast<clang::Expr>(given)) {
+            const Expression* value = expression(e);
+            return {StatementKind::Expression, value->location, {value}};
+        }
+        Statement result{StatementKind::Block, fromClang(given->getBeginLoc())};
+        if (const auto* block = dyn_cast<clang::CompoundStmt>(given)) {
+            for (const clang::Stmt* nested : block->body()) flatten(nested, depth, result.body);
+        } else if (isa<clang::DeclStmt, clang::SwitchCase>(given)) {
+            flatten(given, depth, result.body);
+        } else if (const auto* counted = dyn_cast<clang::ForStmt>(given)) {
+            flatten(counted->getInit(), depth, result.body);
+            result.body.push_back(loop(*counted, counted->getInc(), depth));
+        } else {
+            result = jumpOrBranch(*given, depth);
+        }
+        return result;
+    }
+
+    Statement jumpOrBranch(const clang::Stmt& given, int depth) {
+        const SourceLocation where = fromClang(given.getBeginLoc());
+        if (const auto* s = dyn_cast<clang::IfStmt>(&given)) return ifStatement(s, depth);
+        if (const auto* s = dyn_cast<clang::WhileStmt>(&given)) return loop(*s, nullptr, depth);
+        if (const auto* s = dyn_cast<clang::DoStmt>(&given))
+            return {StatementKind::DoWhile,
+                    where,
+                    {expression(s->getCond()), nullptr},
+                    {statement(s->getBody(), depth)}};
+        if (const auto* s = dyn_cast<clang::SwitchStmt>(&given)) return switchStatement(*s, depth);
+        if (const auto* s = dyn_cast<clang::ReturnStmt>(&given))
+            return s->getRetValue()
+                       ? Statement{StatementKind::Return, where, {expression(s->getRetValue())}}
+                       : Statement{StatementKind::Return, where};
+        if (const auto* s = dyn_cast<clang::LabelStmt>(&given))
+            return statement(s->getSubStmt(), depth);
+        if (const auto* s = dyn_cast<clang::AttributedStmt>(&given))
+            return statement(s->getSubStmt(), depth);
+        if (isa<clang::BreakStmt>(given)) return {StatementKind::Break, where};
+        if (isa<clang::ContinueStmt>(given)) return {StatementKind::Continue, where};
+        return refuse(given, isa<clang::GotoStmt>(given)
+                                 ? "kernels cannot use 'goto'"
+                                 : "kernels cannot use this kind of statement");
+    }
+
+    clang::ASTContext& context_;
+    const Desugared& desugared_;
+    Diagnostics& diagnostics_;
+    ReadSyntax result_;
+    std::map<const clang::Decl*, syntax::Function*> functions_;
+    std::map<const clang::Decl*, const syntax::Variable*> variables_;
+    std::map<const clang::Decl*, const syntax::Type*> structs_;
+};
+
+} // namespace
+
+ReadSyntax readSyntax(clang::ASTContext& context, const Desugared& desugared,
+                      Diagnostics& diagnostics) {
+    return Reader(context, desugared, diagnostics).read();
+}
+
+} // namespace brook::frontend

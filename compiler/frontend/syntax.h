@@ -1,0 +1,141 @@
+// Kernels as Clang parsed them: names are resolved, and nothing has a type yet.
+#pragma once
+
+#include "frontend/diagnostics.h"
+
+#include <deque>
+
+namespace brook::frontend::syntax {
+
+struct Expression;
+struct Function;
+struct Variable;
+
+struct Type {
+    enum class Kind : uint8_t { Invalid, Void, Numeric, Struct, Array };
+
+    Kind kind = Kind::Invalid;
+    ir::Scalar scalar = ir::Scalar::I32;
+    int lanes = 1;
+    std::string name{};
+    std::vector<const Variable*> members{};
+    const Type* element = nullptr;
+    const Expression* length = nullptr; ///< Null for `[]`.
+};
+
+enum class Operator : uint8_t {
+    None,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    ShiftLeft,
+    ShiftRight,
+    BitAnd,
+    BitOr,
+    BitXor,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    Equal,
+    NotEqual,
+    And,
+    Or,
+    Comma,
+    Not,
+    BitNot,
+};
+
+struct Expression {
+    enum class Kind : uint8_t {
+        Invalid,   ///< Its fault has been reported.
+        Literal,   ///< `value`; a double if it has no suffix.
+        Variable,  ///< `variable`
+        Function,  ///< `function`
+        Builtin,   ///< `name`
+        Member,    ///< operand.name
+        Subscript, ///< first[second]
+        Call,      ///< The callee, then the arguments.
+        Construct, ///< type(operands), or a cast.
+        List,      ///< {operands}
+        Unary,     ///< `op`
+        Binary,    ///< `op`
+        Assign,    ///< `op` is None for a plain assignment.
+        Increment, ///< `op` adds or subtracts.
+        PostIncrement,
+        Conditional, ///< first ? second : third
+        SizeOf,      ///< Of `type`, or else of the operand.
+    };
+
+    Kind kind = Kind::Invalid;
+    SourceLocation location{};
+    Operator op = Operator::None;
+    std::vector<const Expression*> operands{};
+    ir::Constant value{};
+    std::string name{};
+    const Variable* variable = nullptr;
+    const Function* function = nullptr;
+    const Type* type = nullptr;
+};
+
+/// What Brook adds to a C declarator.
+struct Marks {
+    bool isStream = false;
+    bool isOut = false;
+    bool isReduce = false;
+};
+
+/// Also a parameter, a member or an enumerator.
+struct Variable {
+    std::string name;
+    SourceLocation location{};
+    const Type* type = nullptr;
+    const Expression* initializer = nullptr;
+    bool isConst = false;
+    bool isLocal = false; ///< A statement or a parameter list declares it.
+    Marks marks{};
+};
+
+struct Statement {
+    enum class Kind : uint8_t {
+        Block,      ///< `body`
+        Expression, ///< One expression.
+        Declare,    ///< `variable`
+        If,         ///< A condition for each of `body`, but for a last that is the else.
+        While,      ///< The condition and the step, either null, and one of `body`.
+        DoWhile,
+        Switch, ///< One expression, and `body` with its cases in line.
+        Case,   ///< One expression, or none for the default.
+        Break,
+        Continue,
+        Return, ///< One expression, or none.
+    };
+
+    Kind kind = Kind::Block;
+    SourceLocation location{};
+    std::vector<const Expression*> expressions{};
+    std::vector<Statement> body{};
+    const Variable* variable = nullptr;
+};
+
+struct Function {
+    std::string name;
+    SourceLocation location{};
+    const Type* returnType = nullptr;
+    std::vector<const Variable*> parameters{};
+    Statement body{};
+    bool isReduce = false;
+    bool isPrototype = false; ///< Another file defines it.
+};
+
+/// Owns the nodes, which point at each other.
+struct Unit {
+    std::deque<Type> types;
+    std::deque<Expression> expressions;
+    std::deque<Variable> variables;
+    std::deque<Function> functions;
+};
+
+} // namespace brook::frontend::syntax

@@ -1,0 +1,40 @@
+// Tokens in a form that is free of Clang's headers.
+#pragma once
+
+#include "frontend/diagnostics.h"
+
+#include <initializer_list>
+#include <span>
+
+namespace brook::frontend {
+
+struct Token {
+    enum class Kind : uint8_t { End, Word, Literal, String, Punctuator };
+
+    Kind kind = Kind::End;
+    std::string text{};
+    SourceLocation location{};
+    /// For preprocessed text, the number of Clang's token; for raw text, the offset in the file.
+    size_t origin = 0;
+    bool isInMainFile = true;
+
+    bool isWord() const { return kind == Kind::Word; }
+    bool is(std::string_view spelling) const { return text == spelling; }
+    bool isOneOf(std::initializer_list<std::string_view> spellings) const;
+    bool opens() const { return isOneOf({"(", "[", "{"}); }
+    bool closes() const { return isOneOf({")", "]", "}"}); }
+};
+
+using Tokens = std::span<const Token>;
+
+/// An End token past either end.
+const Token& tokenAt(Tokens tokens, size_t index);
+
+/// The index of the bracket that closes the one at `open`, or the size if none does.
+size_t closerOf(Tokens tokens, size_t open);
+
+/// Reads a type such as `unsigned long int` or `unsigned int4`, moves `index` past it and gives its
+/// name in one word. Any other token is given as it is.
+std::string readTypeWords(Tokens tokens, size_t& index);
+
+} // namespace brook::frontend

@@ -1,0 +1,105 @@
+#include "host/rewrite.h"
+
+#include "frontend/selection.h"
+#include "host/raw_tokens.h"
+#include "host/stream_declarations.h"
+#include "support/text.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+namespace brook::host {
+namespace {
+
+using frontend::SourceFile;
+using frontend::Token;
+using frontend::Tokens;
+
+std::string lineDirective(int line, const std::string& file) {
+    return concat("#line ", line, ' ', stringLiteral(file), '\n');
+}
+
+/// Gives the tokens that are left, with a semicolon where each kernel was.
+std::vector<Token> removeKernels(const SourceFile& file, const std::vector<Token>& code,
+                                 Edits& edits) {
+    std::vector<Token> rest;
+    auto kernel = file.kernels.begin();
+    for (const Token& token : code) {
+        while (kernel != file.kernels.end() && kernel->lastToken < token.origin) ++kernel;
+        if (kernel == file.kernels.end() || token.origin < kernel->firstToken) {
+            rest.push_back(token);
+            continue;
+        }
+        edits.replace(token, "");
+        if (token.origin == kernel->lastToken) rest.push_back({Token::Kind::Punctuator, ";"});
+    }
+    return rest;
+}
+
+/// Those that are left stand in arms of an #if that brcc did not take.
+void trapSkippedKernels(Tokens code, Edits& edits) {
+    for (size_t index = 0; index < code.size(); ++index)
+        if (frontend::kernelHeadAt(code, index))
+            edits.replace(
+                code[index],
+                R"(_Pragma("GCC error \"brcc skipped this kernel; give brcc the same -D and -I options\""))");
+}
+
+class Rewriter {
+public:
+    /// Nothing if an included file can stay as it is.
+    std::optional<std::string> rewrite(const SourceFile& file, bool isIncluded) {
+        const RawTokens tokens = lexRaw(file.text);
+        Edits edits;
+        const std::vector<Token> code = removeKernels(file, tokens.code, edits);
+        rewriteStreamDeclarations(code, edits);
+        std::vector<std::pair<Tokens, const SourceFile*>> plainIncludes;
+        for (const Tokens directive : tokens.directives) {
+            if (tokenAt(directive, 1).is("define"))
+                rewriteStreamDeclarations(directive.subspan(std::min<size_t>(3, directive.size())),
+                                          edits);
+            const auto included =
+                std::ranges::find(file.includes, directive[0].origin, &SourceFile::directiveOffset);
+            if (included != file.includes.end() && !copyIn(directive, *included, edits))
+                plainIncludes.emplace_back(directive, &*included);
+        }
+        if (isIncluded && edits.isEmpty()) return std::nullopt;
+        trapSkippedKernels(code, edits);
+        for (const Tokens directive : tokens.directives)
+            if (tokenAt(directive, 1).is("pragma") && tokenAt(directive, 2).is("once"))
+                edits.remove(directive);
+        // A copy is no longer beside the files that it includes.
+        for (const auto& [directive, included] : plainIncludes)
+            if (isIncluded)
+                edits.replace(
+                    directive,
+                    concat("#include \"", std::filesystem::absolute(included->path).string(), '"'));
+        return concat(lineDirective(1, file.path), edits.appliedTo(file.text), "\n\n");
+    }
+
+private:
+    bool copyIn(Tokens directive, const SourceFile& included, Edits& edits) {
+        const std::string path = std::filesystem::weakly_canonical(included.path);
+        if (included.isRepeat) {
+            if (copied_.contains(path)) edits.remove(directive);
+            return copied_.contains(path);
+        }
+        const std::optional<std::string> text = rewrite(included, true);
+        if (!text) return false;
+        copied_.insert(path);
+        edits.replace(directive,
+                      *text + lineDirective(included.includerLine, included.includerName));
+        return true;
+    }
+
+    std::set<std::string> copied_;
+};
+
+} // namespace
+
+std::string rewriteHostCode(const SourceFile& file) {
+    return Rewriter().rewrite(file, false).value_or("");
+}
+
+} // namespace brook::host

@@ -1,0 +1,27 @@
+// Drives LLVM, from mapped entry points to x86-64 assembly.
+#pragma once
+
+#include "mapping/plan.h"
+#include "simd/isa.h"
+
+#include <span>
+
+namespace brook::simd {
+
+struct Module {
+    std::span<const mapping::Entry> entries; ///< Simplified.
+    const Isa& isa;
+    bool fastMath = false;
+    /// Keeps the symbols and labels of one file apart from those of another.
+    std::string_view tag;
+};
+
+std::string symbolOf(const mapping::Entry& entry, const Isa& isa, std::string_view tag);
+
+/// Optimised LLVM IR, as text.
+std::string toLlvm(const Module& module);
+
+/// Text for a file-scope `asm`, which leaves the assembler's section as it found it.
+std::string toAssembly(const Module& module);
+
+} // namespace brook::simd

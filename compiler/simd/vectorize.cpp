@@ -1,0 +1,268 @@
+#include "simd/vectorize.h"
+
+#include "simd/lane_arithmetic.h"
+#include "simd/lane_variables.h"
+
+#include <map>
+#include <span>
+
+namespace brook::simd {
+namespace {
+
+using ir::Block;
+using ir::Instruction;
+using ir::Op;
+using llvm::BasicBlock;
+using llvm::Value;
+
+/// Two registers a value hide the latency of each other's instructions, while few are live.
+int chooseLanes(const ir::Function& function, const Divergence& divergence, const Isa& isa) {
+    constexpr uint32_t mostVaryingBytes = 48;
+    if (!isa.hasMaskRegisters()) return 2 * isa.registerBits / 32;
+    uint32_t varyingBytes = 0;
+    for (int variable = 0; variable < std::ssize(function.variables); ++variable) {
+        const ir::Variable& info = function.variables[variable];
+        if (divergence.variableVaries(variable))
+            varyingBytes += sizeOf(info.type) * std::max(info.length, 1);
+    }
+    constexpr size_t mostInstructions = 600;
+    return varyingBytes <= mostVaryingBytes && countInstructions(function.body) <= mostInstructions
+               ? 32
+               : 16;
+}
+
+/// Whether running the block with no active lane is harmless, and cheaper than testing for that.
+bool runsUntested(const Block& block, const ir::Function& function) {
+    constexpr size_t mostInstructions = 8;
+    return block.size() <= mostInstructions &&
+           std::ranges::all_of(block, [&](const Instruction& instruction) {
+               const Op op = instruction.op;
+               if (op == Op::Get || op == Op::Set)
+                   return !function.variables[instruction.target].isArray();
+               return op == Op::Leave || op == Op::Argument ||
+                      (op < Op::Call && op != Op::Div && op != Op::Rem);
+           });
+}
+
+class Vectorizer {
+public:
+    Vectorizer(const mapping::Entry& entry, const Isa& isa, bool fastMath, llvm::Function& target)
+        : function_(entry.function), target_(target), divergence_(function_),
+          b_(target, isa, chooseLanes(function_, divergence_, isa)),
+          variables_(b_, function_, divergence_), values_(function_.values.size()),
+          labels_(function_.labelCount), maskType_(b_.vectorType(ir::Scalar::Bool)),
+          mask_(b_.allocate(maskType_)) {
+        if (!fastMath) return;
+        llvm::FastMathFlags flags;
+        flags.setAllowContract();
+        flags.setAllowReciprocal();
+        b_.setFastMathFlags(flags);
+    }
+
+    void run() {
+        loadArguments();
+        setMask(llvm::Constant::getAllOnesValue(maskType_));
+        translate(function_.body);
+        b_.CreateRetVoid();
+    }
+
+private:
+    struct Label {
+        BasicBlock* end = nullptr;
+        Value* arrived = nullptr; ///< The lanes that wait at the end, if they must be tracked.
+    };
+
+    Value* mask() { return b_.CreateLoad(maskType_, mask_); }
+    void setMask(Value* lanes) { b_.CreateStore(lanes, mask_); }
+    Value* noLanes() const { return llvm::Constant::getNullValue(maskType_); }
+
+    Operand operand(ir::Value value) {
+        const auto known = function_.constantOf(value);
+        return known ? Operand{b_.constant(*known)} : values_[value.id];
+    }
+
+    /// At the start, where no store can seem to change them.
+    void loadArguments() {
+        walk(function_.body, [&](const Instruction& instruction) {
+            if (instruction.op == Op::Argument) {
+                const ir::Value result = instruction.results[0];
+                values_[result.id].value = b_.CreateLoad(
+                    b_.scalarType(function_.typeOf(result)),
+                    b_.CreateConstGEP1_64(b_.getInt8Ty(), target_.getArg(0), instruction.index));
+            } else if (infoOf(instruction.op).target == ir::TargetKind::Buffer &&
+                       !buffers_.contains(instruction.target)) {
+                buffers_[instruction.target] = b_.CreateLoad(
+                    b_.getPtrTy(),
+                    b_.CreateConstGEP1_64(b_.getPtrTy(), target_.getArg(1), instruction.target));
+            }
+        });
+    }
+
+    /// Ends the current basic block. What is built next cannot be reached.
+    void jump(BasicBlock* destination) {
+        b_.CreateBr(destination);
+        b_.SetInsertPoint(b_.newBlock());
+    }
+
+    void fallInto(BasicBlock* next) {
+        b_.CreateBr(next);
+        b_.SetInsertPoint(next);
+    }
+
+    /// Keeps to the rule that code runs only while a lane is active.
+    void skipIfIdle(BasicBlock* destination) {
+        BasicBlock* next = b_.newBlock();
+        b_.CreateCondBr(b_.any(mask()), next, destination);
+        b_.SetInsertPoint(next);
+    }
+
+    void translateWithin(const Block& block, BasicBlock* whenIdle) {
+        BasicBlock* outer = std::exchange(whenIdle_, whenIdle);
+        translate(block);
+        whenIdle_ = outer;
+    }
+
+    void uniformIf(const Instruction& branch) {
+        const std::array arms{b_.newBlock(), b_.newBlock()};
+        BasicBlock* join = b_.newBlock();
+        b_.CreateCondBr(operand(branch.operands[0]).value, arms[0], arms[1]);
+        for (size_t arm = 0; arm < 2; ++arm) {
+            b_.SetInsertPoint(arms[arm]);
+            translate(branch.blocks[arm]);
+            b_.CreateBr(join);
+        }
+        b_.SetInsertPoint(join);
+    }
+
+    void divergentIf(const Instruction& branch) {
+        Value* before = mask();
+        Value* condition = operand(branch.operands[0]).value;
+        Value* remaining = noLanes();
+        for (size_t arm = 0; arm < 2; ++arm) {
+            const Block& block = branch.blocks[arm];
+            BasicBlock* end = b_.newBlock();
+            setMask(b_.CreateAnd(before, arm == 0 ? condition : b_.CreateNot(condition)));
+            if (!runsUntested(block, function_)) skipIfIdle(end);
+            translateWithin(block, end);
+            fallInto(end);
+            if (!endsInLeave(block)) remaining = b_.CreateOr(mask(), remaining);
+        }
+        const bool losesLanes = divergence_.losesLanes(branch);
+        setMask(losesLanes ? remaining : before);
+        if (losesLanes) skipIfIdle(whenIdle_);
+    }
+
+    void labelled(const Instruction& control) {
+        const bool diverges = divergence_.labelDiverges(control.target);
+        const bool tracksLanes = diverges && divergence_.losesLanes(control);
+        Label& label = labels_[control.target];
+        label = {b_.newBlock(), tracksLanes ? b_.allocate(maskType_) : nullptr};
+        Value* before = mask();
+        if (tracksLanes) b_.CreateStore(noLanes(), label.arrived);
+        BasicBlock* head = b_.newBlock();
+        fallInto(head);
+        translateWithin(control.blocks[0], diverges ? label.end : whenIdle_);
+        b_.CreateBr(control.op == Op::Loop ? head : label.end);
+        b_.SetInsertPoint(label.end);
+        if (!diverges) return;
+        setMask(tracksLanes ? b_.CreateOr(mask(), b_.CreateLoad(maskType_, label.arrived))
+                            : before);
+        if (tracksLanes) skipIfIdle(whenIdle_);
+    }
+
+    void leave(const Instruction& instruction) {
+        const Label& label = labels_[instruction.target];
+        if (!divergence_.leaveDiverges(instruction)) {
+            jump(label.end);
+            return;
+        }
+        if (label.arrived)
+            b_.CreateStore(b_.CreateOr(b_.CreateLoad(maskType_, label.arrived), mask()),
+                           label.arrived);
+        setMask(noLanes());
+        jump(whenIdle_);
+    }
+
+    void accessMemory(const Instruction& instruction) {
+        const bool loads = instruction.op == Op::Load;
+        const std::span<const ir::Value> data =
+            loads ? instruction.results : std::span(instruction.operands).subspan(2);
+        const Access access{.base = buffers_.at(instruction.target),
+                            .row = operand(instruction.operands[0]).value,
+                            .x = operand(instruction.operands[1]),
+                            .scalar = b_.scalarType(function_.typeOf(data[0])),
+                            .stride = instruction.stride,
+                            .offset = instruction.index,
+                            .count = static_cast<int>(data.size()),
+                            .isInBounds = instruction.clamped};
+        if (loads) {
+            for (const auto [result, value] : llvm::zip(data, load(b_, access, mask())))
+                values_[result.id] = {value};
+            return;
+        }
+        LlvmValues values;
+        for (const ir::Value value : data) values.push_back(operand(value).value);
+        store(b_, access, std::move(values), mask());
+    }
+
+    Operand compute(const Instruction& instruction) {
+        const ir::Values& x = instruction.operands;
+        switch (instruction.op) {
+        case Op::Lane: return {b_.laneNumbers(), Progression{b_.getInt32(0), 1, b_.getTrue()}};
+        case Op::LaneCount: return {b_.getInt32(b_.lanes())};
+        case Op::Task: return {target_.getArg(2 + instruction.index)};
+        case Op::Get:
+            return {
+                variables_.get(instruction.target, x.empty() ? Operand{} : operand(x[0]), mask())};
+        default: break;
+        }
+        LlvmValues operands;
+        for (const ir::Value value : x) operands.push_back(operand(value).value);
+        return {translateArithmetic(b_, function_, instruction, std::move(operands), mask()),
+                progressionOf(b_, instruction.op, function_.typeOf(instruction.results[0]),
+                              operand(x.front()), operand(x.back()))};
+    }
+
+    void translate(const Block& block) {
+        for (const Instruction& instruction : block) {
+            const ir::Values& x = instruction.operands;
+            switch (instruction.op) {
+            case Op::If:
+                divergence_.varies(x[0]) ? divergentIf(instruction) : uniformIf(instruction);
+                break;
+            case Op::Scope:
+            case Op::Loop: labelled(instruction); break;
+            case Op::Leave: leave(instruction); break;
+            case Op::Load:
+            case Op::Store: accessMemory(instruction); break;
+            case Op::Set:
+                variables_.set(instruction, operand(x.front()), operand(x.back()).value, mask());
+                break;
+            case Op::Clear: variables_.clear(instruction.target); break;
+            case Op::Argument: break;
+            default: values_[instruction.results.at(0).id] = compute(instruction);
+            }
+        }
+    }
+
+    const ir::Function& function_;
+    llvm::Function& target_;
+    Divergence divergence_;
+    LaneBuilder b_;
+    LaneVariables variables_;
+    std::vector<Operand> values_;
+    std::vector<Label> labels_;
+    std::map<int, Value*> buffers_;
+    llvm::Type* maskType_;
+    Value* mask_;
+    /// Where the next lanes that wait resume: the end of the innermost arm or label that diverges.
+    BasicBlock* whenIdle_ = nullptr;
+};
+
+} // namespace
+
+void vectorize(const mapping::Entry& entry, const Isa& isa, bool fastMath, llvm::Function& target) {
+    Vectorizer(entry, isa, fastMath, target).run();
+}
+
+} // namespace brook::simd
