@@ -1,0 +1,110 @@
+#include "argument_block.h"
+
+namespace brook::runtime {
+
+using mapping::StreamView;
+
+StreamView pairedWith(const View& view, int rank) {
+    StreamView paired{view.offset(), {}, {1, 1, 1, 1}};
+    for (int dimension = 0; dimension < rank; ++dimension) {
+        const int own = dimension - (rank - view.rank);
+        if (own < 0) continue;
+        paired.extents[dimension] = view.extents[own];
+        paired.strides[dimension] = view.strides[own];
+    }
+    return paired;
+}
+
+ArgumentBlock::ArgumentBlock(Call& call, int rank, const mapping::LaunchHeader& header)
+    : call_(call), code_(call.kernel().codeOn(call.device())), work_{header},
+      views_(call.parameterCount(), call.memory()),
+      bytes_(call.kernel().layout.size(), call.memory()),
+      buffers_(call.kernel().layout.bufferCount(), call.memory()) {
+    for (int index = 0; index < call.parameterCount(); ++index) {
+        const View* view = call.view(index);
+        if (!view) continue;
+        views_[index] = {view->offset(), view->strides, view->extents};
+        if (call.parameter(index).kind != ir::ParameterKind::Input) continue;
+        views_[index] = pairedWith(*view, rank);
+        work_.resizes |= view->rank != rank || view->extents != positions();
+        work_.inputsAreDense &= !work_.resizes && view->isDense();
+    }
+    if (!work_.resizes && !call.kernel().traits.usesPosition) mergeDimensions();
+    for (int index = 0; index < call.parameterCount(); ++index) write(index, rank);
+}
+
+Extents ArgumentBlock::positions() const {
+    const mapping::LaunchHeader& header = work_.header;
+    if (!call_.kernel().ir.isReduction()) return header.end;
+    Extents extents;
+    for (int dimension = 0; dimension < ir::maxRank; ++dimension)
+        extents[dimension] = header.block[dimension] * header.results[dimension];
+    return extents;
+}
+
+bool ArgumentBlock::canMerge(int dimension, int next) const {
+    const Extents extents = positions();
+    if (extents[next] == 1) return true;
+    if (int64_t{extents[dimension]} * extents[next] > INT32_MAX) return false;
+    if (work_.header.results[dimension] > 1 && work_.header.block[next] > 1) return false;
+    for (int index = 0; index < call_.parameterCount(); ++index) {
+        const auto& strides = views_[index].strides;
+        if (call_.parameter(index).isElementwise() &&
+            strides[next] != strides[dimension] * extents[dimension])
+            return false;
+    }
+    return true;
+}
+
+/// Long rows suit every device, and a kernel that ignores its position cannot tell.
+void ArgumentBlock::mergeDimensions() {
+    int last = 0;
+    for (int next = 1; next < ir::maxRank; ++next) {
+        if (!canMerge(last, next)) {
+            ++last;
+            for (int index = 0; index < call_.parameterCount(); ++index)
+                if (call_.parameter(index).isElementwise())
+                    views_[index].strides[last] = views_[index].strides[next];
+        }
+        for (Extents* extents : {&work_.header.end, &work_.header.block, &work_.header.results}) {
+            const int32_t moved = std::exchange((*extents)[next], 1);
+            (*extents)[last] *= moved;
+        }
+    }
+}
+
+void ArgumentBlock::write(int parameter, int rank) {
+    const mapping::ArgumentLayout& layout = call_.kernel().layout;
+    const ir::Parameter& declared = call_.parameter(parameter);
+    if (declared.kind == ir::ParameterKind::Constant) {
+        std::memcpy(bytes_.data() + layout.offsetOf(parameter), call_.argument(parameter).data(),
+                    declared.element.size);
+        return;
+    }
+    const StreamView& view = views_[parameter];
+    put(layout.offsetOf(parameter), view);
+    setBuffer(layout.bufferOf(parameter), call_.view(parameter)->storage->buffer.memory());
+    if (!declared.isElementwise()) return;
+    const Extents extents = positions();
+    work_.rowsAreAligned &= view.offset % mapping::wideFactor == 0;
+    for (int dimension = 1; dimension < ir::maxRank; ++dimension)
+        work_.rowsAreAligned &=
+            extents[dimension] == 1 || view.strides[dimension] % mapping::wideFactor == 0;
+    if (declared.kind != ir::ParameterKind::Input) return;
+    mapping::Resize resize;
+    if (work_.resizes) {
+        for (int dimension = 0; dimension < ir::maxRank; ++dimension)
+            resize.ratios[dimension] =
+                mapping::Ratio::of(view.extents[dimension], extents[dimension]);
+        resize.rankShift = rank - call_.view(parameter)->rank;
+        resize.isUnitStride = view.extents[0] == extents[0] && view.strides[0] == 1;
+    }
+    put(layout.resizeOffsetOf(parameter), resize);
+}
+
+void ArgumentBlock::launch(const mapping::Launch& launch) {
+    put(0, launch.header);
+    code_.launch(launch, bytes_, buffers_);
+}
+
+} // namespace brook::runtime

@@ -1,0 +1,41 @@
+// Lays a call's streams over the positions of a launch, and fills in what the kernel is passed.
+#pragma once
+
+#include "call.h"
+
+#include <cstring>
+
+namespace brook::runtime {
+
+/// The view's extents and strides along the dimensions of a launch of this rank. Unequal ranks pair
+/// from the slowest dimension.
+mapping::StreamView pairedWith(const View& view, int rank);
+
+class ArgumentBlock {
+public:
+    /// The header gives the `end` of a map, or the `block` and `results` of a reduction.
+    ArgumentBlock(Call& call, int rank, const mapping::LaunchHeader& header);
+
+    const mapping::Work& work() const { return work_; }
+    void setBuffer(int buffer, Memory memory) { buffers_[buffer] = memory; }
+    void launch(const mapping::Launch& launch);
+
+private:
+    Extents positions() const;
+    void mergeDimensions();
+    bool canMerge(int dimension, int next) const;
+    void write(int parameter, int rank);
+
+    template <typename Value> void put(int offset, const Value& value) {
+        std::memcpy(bytes_.data() + offset, &value, sizeof value);
+    }
+
+    Call& call_;
+    DeviceCode& code_;
+    mapping::Work work_;
+    std::pmr::vector<mapping::StreamView> views_;
+    std::pmr::vector<std::byte> bytes_;
+    std::pmr::vector<Memory> buffers_;
+};
+
+} // namespace brook::runtime

@@ -1,0 +1,119 @@
+#include "back_ends.h"
+
+#include "cpu/cpu_device.h"
+#include "cuda/cuda_device.h"
+#include "failure.h"
+#include "opencl/opencl_device.h"
+
+#include <brook/core/device.h>
+
+#include <algorithm>
+#include <atomic>
+#include <charconv>
+#include <cstdlib>
+
+namespace brook::runtime {
+namespace {
+
+BackEnd* backEndNamed(std::string_view name) {
+    const auto found = std::ranges::find(backEnds(), name, &BackEnd::name);
+    return found == backEnds().end() ? nullptr : &*found;
+}
+
+BackEnd& bestBackEnd() {
+    BackEnd& cuda = *backEndNamed("cuda");
+    const bool hasCuda = !cuda.devices().empty();
+    if (hasCuda && canRunAnnouncedFiles()) return cuda;
+    BackEnd& openCl = *backEndNamed("opencl");
+    if (!openCl.devices().empty() && openCl.devices()[0]->isGpu()) return openCl;
+    // With a GPU at hand, its error says more than a quiet fall to the CPU would.
+    return hasCuda ? cuda : *backEndNamed("cpu");
+}
+
+bool isOldName(std::string_view name) {
+    constexpr std::array<std::string_view, 6> names{"", "cal", "ogl", "dx9", "gles", "ctm"};
+    return std::ranges::find(names, name) != names.end();
+}
+
+struct Choice {
+    Device* device = nullptr;
+    std::string whyNone;
+    std::atomic<bool> hasBeenReported = false;
+
+    Choice() {
+        try {
+            device = &chooseDevice(environment("BRT_RUNTIME"), environment("BRT_ADAPTER"));
+        } catch (const Failure& failure) {
+            whyNone = failure.what();
+        }
+    }
+};
+
+} // namespace
+
+std::string_view environment(const char* variable) {
+    const char* value = std::getenv(variable);
+    return value ? value : "";
+}
+
+const Devices& BackEnd::devices() {
+    std::call_once(searched_, [&] {
+        try {
+            devices_ = find_();
+        } catch (const std::runtime_error& error) {
+            whyMissing_ = error.what();
+        }
+    });
+    return devices_;
+}
+
+const std::string& BackEnd::whyMissing() {
+    devices();
+    return whyMissing_;
+}
+
+std::span<BackEnd> backEnds() {
+    static auto& all =
+        *new std::array{BackEnd("cuda", findCudaDevices), BackEnd("opencl", findOpenClDevices),
+                        BackEnd("cpu", findCpuDevices), BackEnd("reference", findReferenceDevices)};
+    return all;
+}
+
+Device& chooseDevice(std::string_view runtime, std::string_view adapter) {
+    BackEnd* backEnd = isOldName(runtime) ? &bestBackEnd() : backEndNamed(runtime);
+    if (!backEnd)
+        throw Failure(concat("BRT_RUNTIME is '", runtime,
+                             "', which is none of cuda, opencl, cpu and reference"));
+    const Devices& devices = backEnd->devices();
+    if (devices.empty())
+        throw Failure(
+            concat("the ", backEnd->name(), " back end is missing: ", backEnd->whyMissing()));
+    size_t index = 0;
+    const auto [end, error] = std::from_chars(adapter.begin(), adapter.end(), index);
+    if (!adapter.empty() &&
+        (error != std::errc() || end != adapter.end() || index >= devices.size()))
+        throw Failure(concat("BRT_ADAPTER is '", adapter, "', but ", backEnd->name(), " has ",
+                             counted(devices.size(), "device"), ", numbered from 0"));
+    return *devices[index];
+}
+
+Device& currentDevice() {
+    static Choice& choice = *new Choice;
+    if (!choice.device)
+        throw Failure(choice.whyNone, BR_ERROR_NOT_SUPPORTED,
+                      choice.hasBeenReported.exchange(true));
+    return *choice.device;
+}
+
+} // namespace brook::runtime
+
+const char* brook::deviceName() {
+    const char* name = "none";
+    runtime::attempt("choosing a device", BR_ERROR_NOT_SUPPORTED,
+                     [&] { name = runtime::currentDevice().name().c_str(); });
+    return name;
+}
+
+void brook::finish() {
+    runtime::attempt("finish", BR_ERROR_KERNEL, [] { runtime::currentDevice().finish(); });
+}

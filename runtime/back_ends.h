@@ -1,0 +1,39 @@
+// The four back ends, and the choice among them.
+#pragma once
+
+#include "device.h"
+
+#include <array>
+
+namespace brook::runtime {
+
+class BackEnd {
+public:
+    /// `find` throws, saying why, if it has no device to give.
+    BackEnd(std::string_view name, Devices (*find)()) : name_(name), find_(find) {}
+
+    std::string_view name() const { return name_; }
+    /// Looks for them on first use, which for a GPU starts its driver.
+    const Devices& devices();
+    const std::string& whyMissing();
+
+private:
+    std::string_view name_;
+    Devices (*find_)();
+    std::once_flag searched_;
+    Devices devices_;
+    std::string whyMissing_;
+};
+
+std::span<BackEnd> backEnds();
+
+/// What these values of BRT_RUNTIME and BRT_ADAPTER choose; either may be empty. Throws Failure.
+Device& chooseDevice(std::string_view runtime, std::string_view adapter);
+
+/// The environment's choice. Throws Failure, which is a repeat after the first time.
+Device& currentDevice();
+
+/// Empty if it is not set.
+std::string_view environment(const char* variable);
+
+} // namespace brook::runtime

@@ -1,0 +1,55 @@
+// One call of a kernel, with its arguments checked and its inputs made safe from its outputs.
+#pragma once
+
+#include "loaded_kernel.h"
+#include "storage.h"
+
+#include <forward_list>
+#include <memory_resource>
+
+namespace brook::runtime {
+
+class Call {
+public:
+    /// Throws Failure, having changed no data.
+    Call(LoadedKernel& kernel, const detail::Argument* arguments);
+
+    LoadedKernel& kernel() const { return kernel_; }
+    Device& device() const { return *device_; }
+    int parameterCount() const { return static_cast<int>(views_.size()); }
+    const ir::Parameter& parameter(int index) const { return kernel_.ir.parameters[index]; }
+    const detail::Argument& argument(int index) const { return arguments_[index]; }
+    /// Null for a constant, or for a result that is a host variable.
+    const View* view(int index) const { return views_[index]; }
+    /// "'a' of shape <3, 4>"
+    std::string describe(int index) const;
+    /// For what must last as long as the call, with no visit to the heap.
+    std::pmr::memory_resource* memory() { return &memory_; }
+
+    /// The last checks, and the copies and zeroing, for a call that has work to do.
+    void prepareStreams();
+    /// Lets the kernel use another view in place of the one that was given.
+    const View& substitute(int index, View view);
+    void noteWritten() const;
+
+    [[noreturn]] static void refuse(const std::string& message) {
+        throw Failure(message, BR_ERROR_INVALID_PARAMATER);
+    }
+
+private:
+    void bindStream(int index, const stream& given);
+    void bindHostData(int index);
+    void requireSeparateOutputs() const;
+    bool isReplaced(int index) const;
+    bool needsSnapshot(int index) const;
+
+    LoadedKernel& kernel_;
+    const detail::Argument* arguments_;
+    Device* device_ = nullptr;
+    std::array<std::byte, 8192> room_;
+    std::pmr::monotonic_buffer_resource memory_{room_.data(), room_.size()};
+    std::pmr::vector<const View*> views_{&memory_};
+    std::pmr::forward_list<View> temporaries_{&memory_};
+};
+
+} // namespace brook::runtime

@@ -1,0 +1,222 @@
+#include "cuda/cuda_device.h"
+
+#include "cuda/driver.h"
+#include "failure.h"
+#include "gpu/grid_plan.h"
+#include "gpu/map_to_threads.h"
+#include "gpu/nvrtc.h"
+#include "loaded_kernel.h"
+
+#include <atomic>
+#include <bit>
+#include <climits>
+#include <cstdio>
+
+namespace brook::runtime {
+namespace {
+
+using cuda::driver;
+
+/// The oldest driver that takes every announced file as it is.
+std::atomic<int> neededVersion = 0;
+
+int versionNeededBy(const detail::FileImage& file) { return file.ptx ? file.cudaVersion : INT_MAX; }
+
+int driverVersion() {
+    int version = 0;
+    driver().cuDriverGetVersion(&version);
+    return version;
+}
+
+std::string describeVersion(int version) {
+    return concat("CUDA ", version / 1000, '.', version % 1000 / 10);
+}
+
+/// Empty if the NVRTC found now makes PTX that the driver takes.
+std::string whyNoCompiler() {
+    if (!gpu::whyNoNvrtc().empty()) return gpu::whyNoNvrtc();
+    return gpu::nvrtcVersion() <= driverVersion()
+               ? ""
+               : concat("the NVRTC here is from ", describeVersion(gpu::nvrtcVersion()));
+}
+
+cuda::Address addressOf(Memory memory, size_t offset = 0) {
+    return std::bit_cast<cuda::Address>(memory) + offset;
+}
+char* hostAddressOf(const Rows& rows) { return static_cast<char*>(rows.memory) + rows.offset; }
+
+cuda::CopySide sideOf(const Rows& rows) {
+    if (rows.isOnHost)
+        return {.memoryType = cuda::hostMemory, .host = hostAddressOf(rows), .pitch = rows.pitch};
+    return {.memoryType = cuda::deviceMemory,
+            .device = addressOf(rows.memory, rows.offset),
+            .pitch = rows.pitch};
+}
+
+// All work goes to the context's default stream, which keeps it in order across threads.
+class CudaDevice final : public Device {
+public:
+    CudaDevice(int device, const char* model, size_t memoryBytes)
+        : Device("cuda", model, memoryBytes), device_(device) {}
+
+    bool isGpu() const override { return true; }
+    const mapping::Planner& planner() const override { return planner_; }
+    std::unique_ptr<DeviceCode> load(const LoadedKernel& kernel) override;
+
+    /// The driver, with this device's context current on the calling thread.
+    const cuda::Driver& use() {
+        std::call_once(retained_, [&] { driver().cuDevicePrimaryCtxRetain(&context_, device_); });
+        driver().cuCtxSetCurrent(context_);
+        return driver();
+    }
+
+    Memory allocate(size_t bytes) override {
+        cuda::Address address = 0;
+        use().cuMemAlloc(&address, bytes);
+        return std::bit_cast<Memory>(address);
+    }
+
+    void release(Memory memory, size_t /*bytes*/) noexcept override {
+        int status = driver().cuCtxSetCurrent.unchecked(context_);
+        if (status == 0) status = driver().cuMemFree.unchecked(addressOf(memory));
+        // A global stream may outlive the driver.
+        if (status != 0 && status != cuda::deinitialized)
+            std::fprintf(stderr, "brook: error: cuMemFree failed: error %d\n", status);
+    }
+
+    void zero(Memory memory, size_t bytes) override {
+        use().cuMemsetD8(addressOf(memory), 0, bytes);
+    }
+
+    void copy(const Rows& to, const Rows& from, size_t rowBytes, size_t rowCount) override {
+        if (rowCount > 1 && std::max(to.pitch, from.pitch) <= INT32_MAX) {
+            const cuda::Copy2d copy{sideOf(from), sideOf(to), rowBytes, rowCount};
+            use().cuMemcpy2DUnaligned(&copy);
+            return;
+        }
+        for (size_t row = 0; row < rowCount; ++row)
+            copyRow({to.memory, to.offset + row * to.pitch, 0, to.isOnHost},
+                    {from.memory, from.offset + row * from.pitch, 0, from.isOnHost}, rowBytes);
+    }
+
+    void finish() override { use().cuStreamSynchronize(nullptr); }
+
+private:
+    void copyRow(const Rows& to, const Rows& from, size_t bytes) {
+        if (from.isOnHost)
+            use().cuMemcpyHtoD(addressOf(to.memory, to.offset), hostAddressOf(from), bytes);
+        else if (to.isOnHost)
+            use().cuMemcpyDtoH(hostAddressOf(to), addressOf(from.memory, from.offset), bytes);
+        else
+            use().cuMemcpyDtoD(addressOf(to.memory, to.offset), addressOf(from.memory, from.offset),
+                               bytes);
+    }
+
+    cuda::Module loadPtx(const char* ptx) {
+        std::array<char, 4096> log{};
+        std::array options{cuda::jitErrorLog, cuda::jitErrorLogBytes};
+        std::array<void*, 2> values{log.data(), std::bit_cast<void*>(log.size() - 1)};
+        cuda::Module module = nullptr;
+        try {
+            use().cuModuleLoadDataEx(&module, ptx, options.size(), options.data(), values.data());
+        } catch (const Failure& failure) {
+            throw Failure(concat(failure.what(), log[0] ? "\n" : "", log.data()));
+        }
+        return module;
+    }
+
+    cuda::Module moduleFor(const LoadedKernel& kernel) {
+        const detail::FileImage& file = *kernel.image.file;
+        if (versionNeededBy(file) <= driverVersion()) {
+            const std::lock_guard lock(mutex_);
+            cuda::Module& module = modules_[&file];
+            if (!module) module = loadPtx(file.ptx);
+            return module;
+        }
+        if (const std::string reason = whyNoCompiler(); !reason.empty())
+            throw Failure(
+                concat("the driver is for ", describeVersion(driverVersion()), ", but ", file.name,
+                       file.ptx ? concat(" was compiled with ", describeVersion(file.cudaVersion))
+                                : " was compiled without NVRTC",
+                       ", and ", reason),
+                BR_ERROR_NOT_SUPPORTED);
+        return loadPtx(gpu::compileToPtx(gpu::sourceOf({&kernel.ir, 1}, gpu::Target::cuda()),
+                                         kernel.ir.fastMath)
+                           .c_str());
+    }
+
+    int device_;
+    gpu::GridPlanner planner_{gpu::Target::cuda()};
+    std::once_flag retained_;
+    cuda::Context context_ = nullptr;
+    std::mutex mutex_;
+    std::map<const detail::FileImage*, cuda::Module> modules_;
+};
+
+class CudaCode final : public DeviceCode {
+public:
+    CudaCode(CudaDevice& device, const LoadedKernel& kernel, cuda::Module module)
+        : device_(device) {
+        for (const mapping::Variant variant : gpu::variantsOf(kernel.ir, kernel.traits))
+            device.use().cuModuleGetFunction(&functions_[static_cast<size_t>(variant)], module,
+                                             mapping::entryName(kernel.ir, variant).c_str());
+    }
+
+    void launch(const mapping::Launch& launch, std::span<const std::byte> arguments,
+                std::span<const Memory> buffers) override {
+        const gpu::Target target = gpu::Target::cuda();
+        const bool isInMemory =
+            target.passesArgumentsInMemory(static_cast<int>(arguments.size()), buffers.size());
+        const Buffer block = isInMemory ? device_.upload(arguments) : Buffer();
+        Memory blockAddress = block.memory();
+        std::array<const void*, 1 + mapping::mostBuffers>
+            parameters; // NOLINT(*-member-init): filled as far as it is read
+        parameters[0] = isInMemory ? static_cast<const void*>(&blockAddress) : arguments.data();
+        for (size_t index = 0; index < buffers.size(); ++index)
+            parameters[1 + index] = &buffers[index];
+        device_.use().cuLaunchKernel(functions_[static_cast<size_t>(launch.variant)],
+                                     launch.grid[0], launch.grid[1], launch.grid[2],
+                                     target.groupSize, 1, 1, 0, nullptr,
+                                     const_cast<void**>(parameters.data()), nullptr);
+    }
+
+private:
+    CudaDevice& device_;
+    std::array<cuda::Function, mapping::variantCount> functions_{};
+};
+
+std::unique_ptr<DeviceCode> CudaDevice::load(const LoadedKernel& kernel) {
+    return std::make_unique<CudaCode>(*this, kernel, moduleFor(kernel));
+}
+
+} // namespace
+
+Devices findCudaDevices() {
+    driver().cuInit(0);
+    int count = 0;
+    driver().cuDeviceGetCount(&count);
+    if (count == 0) throw Failure("the driver has no device");
+    Devices devices;
+    for (int ordinal = 0; ordinal < count; ++ordinal) {
+        int device = 0;
+        std::array<char, 256> model{};
+        size_t memoryBytes = 0;
+        driver().cuDeviceGet(&device, ordinal);
+        driver().cuDeviceGetName(model.data(), model.size() - 1, device);
+        driver().cuDeviceTotalMem(&memoryBytes, device);
+        devices.push_back(new CudaDevice(device, model.data(), memoryBytes));
+    }
+    return devices;
+}
+
+bool canRunAnnouncedFiles() { return neededVersion <= driverVersion() || whyNoCompiler().empty(); }
+
+} // namespace brook::runtime
+
+int brook::detail::announce(const FileImage& file) {
+    const int version = runtime::versionNeededBy(file);
+    int known = runtime::neededVersion;
+    while (known < version && !runtime::neededVersion.compare_exchange_weak(known, version)) {
+    }
+    return version;
+}

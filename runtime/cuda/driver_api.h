@@ -1,0 +1,62 @@
+// The part of CUDA's driver interface that is used, so that building needs no CUDA toolkit.
+#pragma once
+
+#include <cstddef>
+
+namespace brook::runtime::cuda {
+
+using Address = unsigned long long;
+using Context = struct ContextObject*;
+using Module = struct ModuleObject*;
+using Function = struct FunctionObject*;
+using Queue = struct QueueObject*;
+
+constexpr int outOfMemory = 2;
+constexpr int deinitialized = 4;
+constexpr int hostMemory = 1;
+constexpr int deviceMemory = 2;
+constexpr int jitErrorLog = 5;
+constexpr int jitErrorLogBytes = 6;
+
+struct CopySide {
+    size_t xBytes = 0;
+    size_t y = 0;
+    int memoryType = 0;
+    void* host = nullptr;
+    Address device = 0;
+    void* array = nullptr;
+    size_t pitch = 0;
+};
+
+struct Copy2d {
+    CopySide from;
+    CopySide to;
+    size_t rowBytes = 0;
+    size_t rowCount = 0;
+};
+
+// X(name, symbol, parameters...). Each gives a status, which is zero for success.
+#define BROOK_CUDA_FUNCTIONS(X)                                                                    \
+    X(cuInit, cuInit, unsigned)                                                                    \
+    X(cuDriverGetVersion, cuDriverGetVersion, int*)                                                \
+    X(cuGetErrorString, cuGetErrorString, int, const char**)                                       \
+    X(cuDeviceGetCount, cuDeviceGetCount, int*)                                                    \
+    X(cuDeviceGet, cuDeviceGet, int*, int)                                                         \
+    X(cuDeviceGetName, cuDeviceGetName, char*, int, int)                                           \
+    X(cuDeviceTotalMem, cuDeviceTotalMem_v2, size_t*, int)                                         \
+    X(cuDevicePrimaryCtxRetain, cuDevicePrimaryCtxRetain, Context*, int)                           \
+    X(cuCtxSetCurrent, cuCtxSetCurrent, Context)                                                   \
+    X(cuStreamSynchronize, cuStreamSynchronize, Queue)                                             \
+    X(cuMemAlloc, cuMemAlloc_v2, Address*, size_t)                                                 \
+    X(cuMemFree, cuMemFree_v2, Address)                                                            \
+    X(cuMemsetD8, cuMemsetD8_v2, Address, unsigned char, size_t)                                   \
+    X(cuMemcpyHtoD, cuMemcpyHtoD_v2, Address, const void*, size_t)                                 \
+    X(cuMemcpyDtoH, cuMemcpyDtoH_v2, void*, Address, size_t)                                       \
+    X(cuMemcpyDtoD, cuMemcpyDtoD_v2, Address, Address, size_t)                                     \
+    X(cuMemcpy2DUnaligned, cuMemcpy2DUnaligned_v2, const Copy2d*)                                  \
+    X(cuModuleLoadDataEx, cuModuleLoadDataEx, Module*, const void*, unsigned, int*, void**)        \
+    X(cuModuleGetFunction, cuModuleGetFunction, Function*, Module, const char*)                    \
+    X(cuLaunchKernel, cuLaunchKernel, Function, unsigned, unsigned, unsigned, unsigned, unsigned,  \
+      unsigned, unsigned, Queue, void**, void**)
+
+} // namespace brook::runtime::cuda

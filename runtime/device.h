@@ -1,0 +1,63 @@
+// What a back end provides. A device only allocates, copies, loads code and launches; every rule of
+// the language lives above it. Work runs in the order in which it is given, from any thread.
+#pragma once
+
+#include "mapping/plan.h"
+#include "memory_pool.h"
+
+#include <memory>
+#include <span>
+
+namespace brook::runtime {
+
+class LoadedKernel;
+
+/// Rows of bytes, on a device or on the host.
+struct Rows {
+    Memory memory = nullptr;
+    size_t offset = 0;
+    size_t pitch = 0;
+    bool isOnHost = false; ///< Then `memory` is a plain pointer.
+};
+
+/// A kernel's code for one device.
+class DeviceCode {
+public:
+    virtual ~DeviceCode() = default;
+
+    /// Takes what it needs of the arguments before it returns.
+    virtual void launch(const mapping::Launch& launch, std::span<const std::byte> arguments,
+                        std::span<const Memory> buffers) = 0;
+};
+
+class Device : public Allocator {
+public:
+    Device(std::string_view backEnd, std::string_view model, size_t memoryBytes);
+
+    /// "cuda: NVIDIA H100"
+    const std::string& name() const { return name_; }
+    size_t memoryBytes() const { return memoryBytes_; }
+    MemoryPool& pool() { return pool_; }
+
+    virtual bool isGpu() const = 0;
+    virtual const mapping::Planner& planner() const = 0;
+    virtual std::unique_ptr<DeviceCode> load(const LoadedKernel& kernel) = 0;
+
+    virtual void zero(Memory memory, size_t bytes) = 0;
+    /// Returns when it is done with the host's side.
+    virtual void copy(const Rows& to, const Rows& from, size_t rowBytes, size_t rowCount) = 0;
+    virtual void finish() = 0;
+
+    /// A new buffer that holds these bytes.
+    Buffer upload(std::span<const std::byte> bytes);
+
+private:
+    std::string name_;
+    size_t memoryBytes_;
+    MemoryPool pool_;
+};
+
+/// Devices live as long as the process, since streams may outlive any other owner.
+using Devices = std::vector<Device*>;
+
+} // namespace brook::runtime

@@ -1,0 +1,40 @@
+// Inside the runtime, failures are exceptions. They turn into the user's kind at its edge.
+#pragma once
+
+#include "support/text.h"
+
+#include <brook/core/error.h>
+
+#include <optional>
+#include <stdexcept>
+
+namespace brook::runtime {
+
+struct Failure : std::runtime_error {
+    explicit Failure(const std::string& message, BRerror code = BR_NO_ERROR, bool isRepeat = false)
+        : std::runtime_error(message), code(code), isRepeat(isRepeat) {}
+
+    BRerror code;  ///< If none, that of the operation that failed.
+    bool isRepeat; ///< The user has been told, and it is only spreading.
+};
+
+struct OutOfMemory : Failure {
+    using Failure::Failure;
+};
+
+/// Tells the user of the exception in flight, by printing or by throwing RuntimeError, and gives
+/// what is to stay on the streams.
+Failure reportFailure(std::string_view operation, BRerror code);
+
+/// Runs `body`, and gives its failure if it had one.
+template <typename Body>
+std::optional<Failure> attempt(std::string_view operation, BRerror code, const Body& body) {
+    try {
+        body();
+        return std::nullopt;
+    } catch (const std::exception&) {
+        return reportFailure(operation, code);
+    }
+}
+
+} // namespace brook::runtime

@@ -1,0 +1,107 @@
+#include "argument_block.h"
+#include "ir/float_bits.h"
+#include "launch.h"
+
+namespace brook::runtime {
+namespace {
+
+/// The input over whose positions the kernel runs; the others are resized to it.
+int largestInput(const Call& call) {
+    int largest = -1;
+    for (int index = 0; index < call.parameterCount(); ++index)
+        if (call.parameter(index).kind == ir::ParameterKind::Input &&
+            (largest < 0 || call.view(index)->count() > call.view(largest)->count()))
+            largest = index;
+    return largest;
+}
+
+mapping::LaunchHeader headerFor(const Call& call, int input, int result) {
+    const View& source = *call.view(input);
+    const View* target = call.view(result);
+    mapping::LaunchHeader header{.results = target ? pairedWith(*target, source.rank).extents
+                                                   : Extents{1, 1, 1, 1}};
+    header.resultCount = mapping::productOf(header.results);
+    bool divides = !target || target->count() == header.resultCount;
+    for (int dimension = 0; dimension < ir::maxRank; ++dimension) {
+        header.block[dimension] =
+            source.extents[dimension] / std::max(header.results[dimension], 1);
+        divides &= header.block[dimension] * header.results[dimension] == source.extents[dimension];
+    }
+    if (!divides)
+        Call::refuse(concat("the extents of ", call.describe(result), " must divide those of ",
+                            call.describe(input)));
+    header.length = mapping::productOf(header.block);
+    return header;
+}
+
+void fillWithIdentity(const Call& call, int input, const View& target) {
+    const ir::Kernel& kernel = call.kernel().ir;
+    if (kernel.identity.empty())
+        Call::refuse(
+            concat(call.describe(input), " has no element, so this reduction has no result"));
+    const ir::Element& element = kernel.parameters[kernel.resultParameter()].element;
+    std::vector<std::byte> bytes(element.size * target.count());
+    ir::Builder folder;
+    for (size_t index = 0; index < element.fields.size(); ++index) {
+        const ir::Field field = element.fields[index];
+        const ir::Value stored =
+            ir::encodeField(folder, field.type, folder.constant(kernel.identity[index]));
+        const uint64_t bits = folder.constantOf(stored).value_or(ir::Constant{}).bits;
+        for (size_t at = field.offset; at < bytes.size(); at += element.size)
+            std::memcpy(&bytes[at], &bits, ir::sizeOf(field.type));
+    }
+    target.copyFromHost(bytes.data());
+}
+
+void runPasses(Call& call, int rank, const mapping::LaunchHeader& header) {
+    const LoadedKernel& kernel = call.kernel();
+    call.prepareStreams();
+    ArgumentBlock block(call, rank, header);
+    mapping::Work work = block.work();
+    Buffer partials;
+    for (bool isFirst = true; isFirst || work.header.length > 1; isFirst = false) {
+        const mapping::Launch launch =
+            call.device().planner().planReductionPass(kernel.traits, work, isFirst);
+        const int64_t chunks = launch.header.chunks;
+        Buffer next = chunks > 1 ? call.device().pool().take(chunks * header.resultCount *
+                                                             kernel.traits.partialBytes)
+                                 : Buffer();
+        block.setBuffer(kernel.layout.partialsIn(), partials.memory());
+        block.setBuffer(kernel.layout.partialsOut(), next.memory());
+        block.launch(launch);
+        partials = std::move(next);
+        work.header.length = chunks;
+    }
+    call.noteWritten();
+}
+
+} // namespace
+
+void runReduction(Call& call) {
+    const int input = largestInput(call);
+    const int result = call.kernel().ir.resultParameter();
+    const mapping::LaunchHeader header = headerFor(call, input, result);
+    if (header.resultCount == 0) return;
+
+    // The last pass writes its results one after another.
+    const View* given = call.view(result);
+    bool isDirect = given && given->isDense();
+    for (int index = 0; isDirect && index < call.parameterCount(); ++index)
+        isDirect = index == result || !call.view(index) || !call.view(index)->overlaps(*given);
+    if (!isDirect)
+        call.substitute(result, View::allocate(call.device(), given ? given->rank : 1,
+                                               given ? given->extents : header.results,
+                                               call.parameter(result).element.size));
+    const View& target = *call.view(result);
+
+    if (header.length == 0)
+        fillWithIdentity(call, input, target);
+    else
+        runPasses(call, call.view(input)->rank, header);
+    if (!given)
+        target.copyToHost(const_cast<void*>(call.argument(result).data()));
+    else if (!isDirect)
+        given->copyFrom(target);
+}
+
+} // namespace brook::runtime

@@ -1,0 +1,39 @@
+#include "loaded_kernel.h"
+
+#include "failure.h"
+#include "ir/text.h"
+#include "mapping/fingerprint.h"
+
+#include <atomic>
+
+namespace brook::runtime {
+
+LoadedKernel::LoadedKernel(const detail::KernelImage& image)
+    : image(image), ir(ir::parseKernel(image.ir)), traits(ir), layout(ir),
+      label(concat("kernel '", ir.name, '\'')), isRead_(ir.parameters.size()) {
+    ir::walk(ir.body.body, [&](const ir::Instruction& instruction) {
+        if (instruction.op == ir::Op::Read || instruction.op == ir::Op::ReadBack)
+            isRead_[instruction.target] = true;
+    });
+}
+
+LoadedKernel& LoadedKernel::of(detail::KernelImage& image) {
+    const std::atomic_ref slot(image.loaded);
+    void* loaded = slot.load(std::memory_order_acquire);
+    if (loaded) return *static_cast<LoadedKernel*>(loaded);
+    if (std::string_view(image.file->fingerprint) != mapping::fingerprint)
+        throw Failure(
+            concat("another version of brcc compiled ", image.file->name, "; rerun brcc on it"));
+    std::unique_ptr<LoadedKernel> fresh(new LoadedKernel(image));
+    return slot.compare_exchange_strong(loaded, fresh.get()) ? *fresh.release()
+                                                             : *static_cast<LoadedKernel*>(loaded);
+}
+
+DeviceCode& LoadedKernel::codeOn(Device& device) {
+    const std::lock_guard lock(mutex_);
+    std::unique_ptr<DeviceCode>& code = code_[&device];
+    if (!code) code = device.load(*this);
+    return *code;
+}
+
+} // namespace brook::runtime

@@ -1,0 +1,69 @@
+#include "memory_pool.h"
+
+#include "failure.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace brook::runtime {
+namespace {
+
+constexpr size_t mostIdleBlocks = 256;
+
+/// Rounds up a little, so that streams of nearly one size can use each other's memory.
+size_t blockSizeFor(size_t bytes) {
+    const size_t unit = std::clamp<size_t>(std::bit_floor(bytes) / 16, 64, size_t{2} << 20);
+    return std::max((bytes + unit - 1) / unit, size_t{1}) * unit;
+}
+
+} // namespace
+
+Buffer& Buffer::operator=(Buffer&& other) noexcept {
+    std::swap(pool_, other.pool_);
+    std::swap(memory_, other.memory_);
+    std::swap(bytes_, other.bytes_);
+    return *this;
+}
+
+Buffer::~Buffer() {
+    if (pool_) pool_->giveBack({memory_, bytes_});
+}
+
+MemoryPool::MemoryPool(Allocator& allocator, size_t mostIdleBytes)
+    : allocator_(allocator), mostIdleBytes_(mostIdleBytes) {
+    idle_.reserve(mostIdleBlocks + 1);
+}
+
+Buffer MemoryPool::take(size_t bytes) {
+    bytes = blockSizeFor(bytes);
+    const std::lock_guard lock(mutex_);
+    const auto newest = std::find_if(idle_.rbegin(), idle_.rend(),
+                                     [&](const Block& block) { return block.bytes == bytes; });
+    if (newest != idle_.rend()) {
+        Memory memory = newest->memory;
+        idle_.erase(std::next(newest).base());
+        idleBytes_ -= bytes;
+        return {*this, memory, bytes};
+    }
+    try {
+        return {*this, allocator_.allocate(bytes), bytes};
+    } catch (const OutOfMemory&) {
+        while (!idle_.empty()) releaseOldest();
+        return {*this, allocator_.allocate(bytes), bytes};
+    }
+}
+
+void MemoryPool::giveBack(Block block) noexcept {
+    const std::lock_guard lock(mutex_);
+    idle_.push_back(block);
+    idleBytes_ += block.bytes;
+    while (idleBytes_ > mostIdleBytes_ || idle_.size() > mostIdleBlocks) releaseOldest();
+}
+
+void MemoryPool::releaseOldest() noexcept {
+    allocator_.release(idle_.front().memory, idle_.front().bytes);
+    idleBytes_ -= idle_.front().bytes;
+    idle_.erase(idle_.begin());
+}
+
+} // namespace brook::runtime

@@ -1,0 +1,70 @@
+// Keeps freed device memory for reuse, since drivers take far longer to allocate than to launch.
+// Reuse is safe at once, because a device runs its work in order.
+#pragma once
+
+#include <cstddef>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+namespace brook::runtime {
+
+/// A device's own handle or address.
+using Memory = void*;
+
+class Allocator {
+public:
+    virtual ~Allocator() = default;
+
+    /// Throws OutOfMemory.
+    virtual Memory allocate(size_t bytes) = 0;
+    /// Waits for work that still uses the memory, or leaves that to the driver.
+    virtual void release(Memory memory, size_t bytes) noexcept = 0;
+};
+
+class MemoryPool;
+
+/// Owns device memory, whose contents start undefined.
+class Buffer {
+public:
+    Buffer() = default;
+    Buffer(MemoryPool& pool, Memory memory, size_t bytes)
+        : pool_(&pool), memory_(memory), bytes_(bytes) {}
+    Buffer(Buffer&& other) noexcept { *this = std::move(other); }
+    Buffer& operator=(Buffer&& other) noexcept;
+    ~Buffer();
+
+    Memory memory() const { return memory_; }
+
+private:
+    MemoryPool* pool_ = nullptr;
+    Memory memory_ = nullptr;
+    size_t bytes_ = 0;
+};
+
+class MemoryPool {
+public:
+    MemoryPool(Allocator& allocator, size_t mostIdleBytes);
+
+    /// Gives all idle memory back to the device before it fails.
+    Buffer take(size_t bytes);
+
+private:
+    friend class Buffer;
+
+    struct Block {
+        Memory memory;
+        size_t bytes;
+    };
+
+    void giveBack(Block block) noexcept;
+    void releaseOldest() noexcept;
+
+    Allocator& allocator_;
+    size_t mostIdleBytes_;
+    std::mutex mutex_;
+    std::vector<Block> idle_; ///< The oldest first.
+    size_t idleBytes_ = 0;
+};
+
+} // namespace brook::runtime

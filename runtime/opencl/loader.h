@@ -1,0 +1,64 @@
+// The OpenCL ICD loader, opened at run time.
+#pragma once
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+
+#define BROOK_OPENCL_FUNCTIONS(X)                                                                  \
+    X(clGetPlatformIDs)                                                                            \
+    X(clGetDeviceIDs)                                                                              \
+    X(clGetDeviceInfo)                                                                             \
+    X(clCreateContext)                                                                             \
+    X(clCreateCommandQueue)                                                                        \
+    X(clCreateBuffer)                                                                              \
+    X(clReleaseMemObject)                                                                          \
+    X(clEnqueueFillBuffer)                                                                         \
+    X(clEnqueueReadBuffer)                                                                         \
+    X(clEnqueueWriteBuffer)                                                                        \
+    X(clEnqueueCopyBuffer)                                                                         \
+    X(clEnqueueReadBufferRect)                                                                     \
+    X(clEnqueueWriteBufferRect)                                                                    \
+    X(clEnqueueCopyBufferRect)                                                                     \
+    X(clCreateProgramWithSource)                                                                   \
+    X(clBuildProgram)                                                                              \
+    X(clGetProgramBuildInfo)                                                                       \
+    X(clReleaseProgram)                                                                            \
+    X(clCreateKernel)                                                                              \
+    X(clSetKernelArg)                                                                              \
+    X(clEnqueueNDRangeKernel)                                                                      \
+    X(clFlush)                                                                                     \
+    X(clFinish)
+
+namespace brook::runtime::opencl {
+
+void check(const char* function, cl_int status);
+
+template <typename Function> struct Checked;
+
+/// Throws Failure if the call fails, whether it returns its status or an object.
+template <typename Result, typename... Parameters> struct Checked<Result(Parameters...)> {
+    const char* name;
+    Result (*unchecked)(Parameters...) = nullptr;
+
+    template <typename... Arguments> auto operator()(Arguments... arguments) const {
+        if constexpr (sizeof...(Arguments) == sizeof...(Parameters)) {
+            check(name, unchecked(arguments...));
+        } else {
+            cl_int status = CL_SUCCESS;
+            Result object = unchecked(arguments..., &status);
+            check(name, status);
+            return object;
+        }
+    }
+};
+
+struct Loader {
+#define BROOK_MEMBER(name) Checked<decltype(::name)> name{#name};
+    BROOK_OPENCL_FUNCTIONS(BROOK_MEMBER)
+#undef BROOK_MEMBER
+};
+
+/// Throws std::runtime_error if it is not installed.
+const Loader& loader();
+
+} // namespace brook::runtime::opencl

@@ -1,0 +1,251 @@
+#include "opencl/opencl_device.h"
+
+#include "failure.h"
+#include "gpu/grid_plan.h"
+#include "gpu/map_to_threads.h"
+#include "loaded_kernel.h"
+#include "opencl/loader.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstdio>
+
+namespace brook::runtime {
+namespace {
+
+using opencl::loader;
+
+template <typename Value> Value infoOf(cl_device_id device, cl_device_info what) {
+    Value value{};
+    loader().clGetDeviceInfo(device, what, sizeof value, &value, nullptr);
+    return value;
+}
+
+gpu::Target targetOf(cl_device_id device) {
+    gpu::Target target = gpu::Target::openCl();
+    const size_t mostThreads =
+        std::min(infoOf<size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+                 infoOf<std::array<size_t, 16>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES)[0]);
+    target.groupSize =
+        static_cast<int>(std::bit_floor(std::min<size_t>(mostThreads, target.groupSize)));
+    return target;
+}
+
+bool usesDoubles(const ir::Kernel& kernel) {
+    const auto isDouble = [](const ir::ValueInfo& value) { return value.type == ir::Scalar::F64; };
+    return std::ranges::any_of(kernel.body.values, isDouble) ||
+           std::ranges::any_of(kernel.combine.values, isDouble);
+}
+
+cl_mem bufferOf(Memory memory) { return static_cast<cl_mem>(memory); }
+
+class OpenClDevice final : public Device {
+public:
+    explicit OpenClDevice(cl_device_id device)
+        : Device("opencl", infoOf<std::array<char, 1024>>(device, CL_DEVICE_NAME).data(),
+                 infoOf<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE)),
+          device_(device),
+          isGpu_((infoOf<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) == 0),
+          target_(targetOf(device)), planner_(target_) {}
+
+    bool isGpu() const override { return isGpu_; }
+    const gpu::Target& target() const { return target_; }
+    const mapping::Planner& planner() const override { return planner_; }
+    std::unique_ptr<DeviceCode> load(const LoadedKernel& kernel) override;
+
+    Memory allocate(size_t bytes) override {
+        start();
+        return loader().clCreateBuffer(context_, CL_MEM_READ_WRITE, bytes, nullptr);
+    }
+
+    void release(Memory memory, size_t /*bytes*/) noexcept override {
+        if (const cl_int status = loader().clReleaseMemObject.unchecked(bufferOf(memory)))
+            std::fprintf(stderr, "brook: error: clReleaseMemObject failed: OpenCL error %d\n",
+                         status);
+    }
+
+    void zero(Memory memory, size_t bytes) override {
+        // The pool's blocks are whole multiples of this pattern, which fills faster than one byte.
+        const std::array<char, 16> zeros{};
+        const size_t rounded =
+            std::max<size_t>((bytes + zeros.size() - 1) / zeros.size(), 1) * zeros.size();
+        loader().clEnqueueFillBuffer(queue_, bufferOf(memory), zeros.data(), zeros.size(), 0,
+                                     rounded, 0, nullptr, nullptr);
+    }
+
+    void copy(const Rows& to, const Rows& from, size_t rowBytes, size_t rowCount) override {
+        if (rowCount == 1) {
+            copyRow(to, from, rowBytes);
+            return;
+        }
+        const auto originOf = [](const Rows& rows) {
+            return std::array<size_t, 3>{rows.offset % rows.pitch, rows.offset / rows.pitch, 0};
+        };
+        const auto toOrigin = originOf(to);
+        const auto fromOrigin = originOf(from);
+        const std::array<size_t, 3> region{rowBytes, rowCount, 1};
+        if (from.isOnHost)
+            loader().clEnqueueWriteBufferRect(queue_, bufferOf(to.memory), CL_TRUE, toOrigin.data(),
+                                              fromOrigin.data(), region.data(), to.pitch, 0,
+                                              from.pitch, 0, from.memory, 0, nullptr, nullptr);
+        else if (to.isOnHost)
+            loader().clEnqueueReadBufferRect(
+                queue_, bufferOf(from.memory), CL_TRUE, fromOrigin.data(), toOrigin.data(),
+                region.data(), from.pitch, 0, to.pitch, 0, to.memory, 0, nullptr, nullptr);
+        else
+            loader().clEnqueueCopyBufferRect(queue_, bufferOf(from.memory), bufferOf(to.memory),
+                                             fromOrigin.data(), toOrigin.data(), region.data(),
+                                             from.pitch, 0, to.pitch, 0, 0, nullptr, nullptr);
+    }
+
+    void finish() override {
+        start();
+        loader().clFinish(queue_);
+    }
+
+    cl_kernel compile(const ir::Kernel& kernel, mapping::Variant variant) {
+        const std::string source = gpu::sourceOf(kernel, variant, target_);
+        const char* text = source.c_str();
+        const std::unique_ptr<std::remove_pointer_t<cl_program>, cl_int (*)(cl_program)> program(
+            loader().clCreateProgramWithSource(context_, 1, &text, nullptr),
+            loader().clReleaseProgram.unchecked);
+        try {
+            loader().clBuildProgram(program.get(), 1, &device_, optionsFor(kernel).c_str(), nullptr,
+                                    nullptr);
+        } catch (const Failure& failure) {
+            throw Failure(concat(failure.what(), '\n', buildLogOf(program.get())));
+        }
+        return loader().clCreateKernel(program.get(), mapping::entryName(kernel, variant).c_str());
+    }
+
+    void enqueue(cl_kernel kernel, const std::array<int64_t, 3>& grid) {
+        const std::array<size_t, 3> group{static_cast<size_t>(target_.groupSize), 1, 1};
+        const std::array<size_t, 3> threads{grid[0] * group[0], static_cast<size_t>(grid[1]),
+                                            static_cast<size_t>(grid[2])};
+        loader().clEnqueueNDRangeKernel(queue_, kernel, 3, nullptr, threads.data(), group.data(), 0,
+                                        nullptr, nullptr);
+        // PoCL compiles on its own threads, which crash if the program ends meanwhile.
+        isGpu_ ? loader().clFlush(queue_) : loader().clFinish(queue_);
+    }
+
+private:
+    void start() {
+        std::call_once(started_, [&] {
+            if (!context_)
+                context_ = loader().clCreateContext(nullptr, 1, &device_, nullptr, nullptr);
+            queue_ = loader().clCreateCommandQueue(context_, device_, 0);
+        });
+    }
+
+    void copyRow(const Rows& to, const Rows& from, size_t bytes) {
+        if (from.isOnHost)
+            loader().clEnqueueWriteBuffer(queue_, bufferOf(to.memory), CL_TRUE, to.offset, bytes,
+                                          static_cast<char*>(from.memory) + from.offset, 0, nullptr,
+                                          nullptr);
+        else if (to.isOnHost)
+            loader().clEnqueueReadBuffer(queue_, bufferOf(from.memory), CL_TRUE, from.offset, bytes,
+                                         static_cast<char*>(to.memory) + to.offset, 0, nullptr,
+                                         nullptr);
+        else
+            loader().clEnqueueCopyBuffer(queue_, bufferOf(from.memory), bufferOf(to.memory),
+                                         from.offset, to.offset, bytes, 0, nullptr, nullptr);
+    }
+
+    std::string optionsFor(const ir::Kernel& kernel) const {
+        const bool dividesExactly =
+            (infoOf<cl_device_fp_config>(device_, CL_DEVICE_SINGLE_FP_CONFIG) &
+             CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+        if (kernel.fastMath) return "-w -cl-mad-enable";
+        return dividesExactly ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
+    }
+
+    std::string buildLogOf(cl_program program) const {
+        size_t bytes = 0;
+        loader().clGetProgramBuildInfo(program, device_, CL_PROGRAM_BUILD_LOG, 0, nullptr, &bytes);
+        std::vector<char> log(bytes + 1);
+        loader().clGetProgramBuildInfo(program, device_, CL_PROGRAM_BUILD_LOG, bytes, log.data(),
+                                       nullptr);
+        return log.data();
+    }
+
+    cl_device_id device_;
+    bool isGpu_;
+    gpu::Target target_;
+    gpu::GridPlanner planner_;
+    std::once_flag started_;
+    cl_context context_ = nullptr;
+    cl_command_queue queue_ = nullptr;
+};
+
+/// Compiles each variant when it is first launched.
+class OpenClCode final : public DeviceCode {
+public:
+    OpenClCode(OpenClDevice& device, const ir::Kernel& kernel) : device_(device), kernel_(kernel) {}
+
+    void launch(const mapping::Launch& launch, std::span<const std::byte> arguments,
+                std::span<const Memory> buffers) override {
+        const std::lock_guard lock(mutex_); // A cl_kernel holds its arguments.
+        cl_kernel& kernel = variants_[static_cast<size_t>(launch.variant)];
+        if (!kernel) kernel = device_.compile(kernel_, launch.variant);
+        const auto setBuffer = [&](size_t index, Memory memory) {
+            loader().clSetKernelArg(kernel, index, sizeof memory, &memory);
+        };
+        Buffer block;
+        if (device_.target().passesArgumentsInMemory(static_cast<int>(arguments.size()),
+                                                     buffers.size())) {
+            block = device_.upload(arguments);
+            setBuffer(0, block.memory());
+        } else {
+            loader().clSetKernelArg(kernel, 0, arguments.size(), arguments.data());
+        }
+        for (size_t index = 0; index < buffers.size(); ++index)
+            setBuffer(1 + index, buffers[index]);
+        device_.enqueue(kernel, launch.grid);
+    }
+
+private:
+    OpenClDevice& device_;
+    const ir::Kernel& kernel_;
+    std::mutex mutex_;
+    std::array<cl_kernel, mapping::variantCount> variants_{};
+};
+
+std::unique_ptr<DeviceCode> OpenClDevice::load(const LoadedKernel& kernel) {
+    if (usesDoubles(kernel.ir) &&
+        infoOf<cl_device_fp_config>(device_, CL_DEVICE_DOUBLE_FP_CONFIG) == 0)
+        throw Failure(concat("it uses doubles, which ", name(), " lacks"), BR_ERROR_NOT_SUPPORTED);
+    return std::make_unique<OpenClCode>(*this, kernel.ir);
+}
+
+void addDevices(cl_platform_id platform, Devices& devices) {
+    cl_uint count = 0;
+    loader().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
+    std::vector<cl_device_id> found(count);
+    loader().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, found.data(), nullptr);
+    for (cl_device_id device : found) devices.push_back(new OpenClDevice(device));
+}
+
+} // namespace
+
+Devices findOpenClDevices() {
+    cl_uint count = 0;
+    if (loader().clGetPlatformIDs.unchecked(0, nullptr, &count) != CL_SUCCESS || count == 0)
+        throw Failure("no OpenCL platform is installed");
+    std::vector<cl_platform_id> platforms(count);
+    loader().clGetPlatformIDs(count, platforms.data(), nullptr);
+    Devices devices;
+    std::string lastReason;
+    for (cl_platform_id platform : platforms) {
+        try {
+            addDevices(platform, devices);
+        } catch (const Failure& failure) {
+            lastReason = failure.what(); // One broken platform must not hide the others.
+        }
+    }
+    if (devices.empty())
+        throw Failure(concat("no OpenCL platform has a device (", lastReason, ')'));
+    std::ranges::stable_partition(devices, &Device::isGpu);
+    return devices;
+}
+
+} // namespace brook::runtime

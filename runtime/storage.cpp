@@ -1,0 +1,229 @@
+#include "storage.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace brook::runtime {
+namespace {
+
+constexpr size_t mostMessages = 5;
+
+Extents extentsOf(const Shape& shape) {
+    if (shape.rank() < 1 || shape.rank() > ir::maxRank)
+        throw Failure(concat("a stream has 1 to ", ir::maxRank, " dimensions, not ", shape.rank()));
+    Extents extents{1, 1, 1, 1};
+    for (int dimension = 0; dimension < shape.rank(); ++dimension) {
+        const int64_t extent = shape[shape.rank() - 1 - dimension];
+        if (extent < 0 || extent > INT32_MAX)
+            throw Failure(
+                concat("the shape ", describe(shape), " has an extent outside 0 to ", INT32_MAX));
+        extents[dimension] = static_cast<int32_t>(extent);
+    }
+    return extents;
+}
+
+std::array<int64_t, ir::maxRank> denseStrides(const Extents& extents) {
+    std::array<int64_t, ir::maxRank> strides{1};
+    for (int dimension = 1; dimension < ir::maxRank; ++dimension)
+        strides[dimension] = strides[dimension - 1] * extents[dimension - 1];
+    return strides;
+}
+
+/// One side of a copy.
+struct Side {
+    Rows start;
+    std::array<int64_t, ir::maxRank> strides;
+};
+
+Side sideOf(const View& view) {
+    return {{view.storage->buffer.memory(), view.offset() * view.storage->elementBytes},
+            view.strides};
+}
+
+Side hostSideOf(const View& view, const void* memory) {
+    return {{.memory = const_cast<void*>(memory), .isOnHost = true}, denseStrides(view.extents)};
+}
+
+/// Copies a box of the view's shape, in as few pieces as the gaps allow.
+void copyBox(const View& view, const Side& to, const Side& from) {
+    if (view.count() == 0) return;
+    const size_t elementBytes = view.storage->elementBytes;
+    int across = 1;
+    int64_t rowLength = view.extents[0];
+    const auto continuesRow = [&] {
+        return view.extents[across] == 1 ||
+               (to.strides[across] == rowLength && from.strides[across] == rowLength);
+    };
+    for (; across < ir::maxRank && continuesRow(); ++across) rowLength *= view.extents[across];
+    const int64_t rowCount = across < ir::maxRank ? view.extents[across] : 1;
+    for (int64_t plane = 0; plane < view.count() / (rowLength * rowCount); ++plane) {
+        const auto rowsOf = [&](const Side& side) {
+            Rows rows = side.start;
+            rows.pitch = (across < ir::maxRank ? side.strides[across] : rowLength) * elementBytes;
+            int64_t rest = plane;
+            for (int dimension = across + 1; dimension < ir::maxRank;
+                 rest /= view.extents[dimension++])
+                rows.offset +=
+                    rest % view.extents[dimension] * side.strides[dimension] * elementBytes;
+            return rows;
+        };
+        view.storage->device->copy(rowsOf(to), rowsOf(from), rowLength * elementBytes, rowCount);
+    }
+}
+
+} // namespace
+
+void Damage::add(const Failure& failure) {
+    const std::lock_guard lock(mutex_);
+    if (code_ == BR_NO_ERROR) code_ = failure.code;
+    if (!isSpoiled_) cause_.emplace(failure.what(), failure.code, true);
+    isSpoiled_ = true;
+    if (log_.size() < mostMessages && std::ranges::find(log_, failure.what()) == log_.end())
+        log_.emplace_back(failure.what());
+}
+
+void Damage::requireSound() const {
+    if (!isSpoiled_) return;
+    const std::lock_guard lock(mutex_);
+    if (cause_) throw Failure(*cause_);
+}
+
+BRerror Damage::takeCode() {
+    const std::lock_guard lock(mutex_);
+    isSpoiled_ = false;
+    return std::exchange(code_, BR_NO_ERROR);
+}
+
+const char* Damage::takeLog() {
+    const std::lock_guard lock(mutex_);
+    takenLog_ = join(std::exchange(log_, {}), "\n");
+    return takenLog_.c_str();
+}
+
+std::string describe(const Shape& shape) {
+    std::string text = "<";
+    for (int dimension = 0; dimension < std::min(shape.rank(), ir::maxRank); ++dimension)
+        append(text, dimension > 0 ? ", " : "", shape[dimension]);
+    return text + '>';
+}
+
+View View::allocate(Device& device, int rank, const Extents& extents, size_t elementBytes) {
+    View view{std::make_shared<Storage>(), rank, {}, extents, {}};
+    // Leaves room for the arithmetic on sizes, and counts an empty stream by its other extents.
+    auto bytes = static_cast<double>(elementBytes);
+    for (const int32_t extent : extents) bytes *= std::max(extent, 1);
+    if (bytes > 0x1p62)
+        throw OutOfMemory(
+            concat("the shape ", describe(view.shape()), " has more bytes than any memory"));
+    view.strides = denseStrides(extents);
+    Storage& storage = *view.storage;
+    storage.elementBytes = elementBytes;
+    storage.elementCount = view.count();
+    try {
+        storage.buffer = device.pool().take(view.count() * elementBytes);
+    } catch (const OutOfMemory& cause) {
+        throw OutOfMemory(concat("no memory on ", device.name(), " for the ",
+                                 view.count() * elementBytes, " bytes of shape ",
+                                 describe(view.shape()), " (", cause.what(), ')'));
+    }
+    storage.device = &device;
+    return view;
+}
+
+View View::allocate(Device& device, const Shape& shape, const detail::ElementType& type) {
+    View view = allocate(device, shape.rank(), extentsOf(shape), type.size);
+    if (type.name) view.storage->elementName = type.name;
+    return view;
+}
+
+int64_t View::offset() const {
+    int64_t offset = 0;
+    for (int dimension = 0; dimension < ir::maxRank; ++dimension)
+        offset += first[dimension] * strides[dimension];
+    return offset;
+}
+
+bool View::isDense() const {
+    const auto dense = denseStrides(extents);
+    for (int dimension = 0; dimension < ir::maxRank; ++dimension)
+        if (extents[dimension] > 1 && strides[dimension] != dense[dimension]) return false;
+    return true;
+}
+
+bool View::overlaps(const View& other) const {
+    if (storage != other.storage) return false;
+    for (int dimension = 0; dimension < ir::maxRank; ++dimension)
+        if (std::max(first[dimension], other.first[dimension]) >=
+            std::min(first[dimension] + extents[dimension],
+                     other.first[dimension] + other.extents[dimension]))
+            return false;
+    return true;
+}
+
+Shape View::shape() const {
+    Extents slowestFirst = extents;
+    std::reverse(slowestFirst.begin(), slowestFirst.begin() + rank);
+    return Shape::fromSlowest(rank, slowestFirst.data());
+}
+
+View View::domain(const Shape& begin, const Shape& end) const {
+    View part = *this;
+    for (int dimension = 0; dimension < rank; ++dimension) {
+        const int64_t low = begin[rank - 1 - dimension];
+        const int64_t high = end[rank - 1 - dimension];
+        if (begin.rank() != rank || end.rank() != rank || low < 0 || low > high ||
+            high > extents[dimension])
+            throw Failure(concat("from ", describe(begin), " to ", describe(end),
+                                 " is no part of a stream of shape ", describe(shape())));
+        part.first[dimension] += static_cast<int32_t>(low);
+        part.extents[dimension] = static_cast<int32_t>(high - low);
+    }
+    return part;
+}
+
+void View::requireStorage() const {
+    if (storage->device) return;
+    storage->damage.requireSound();
+    throw Failure("the stream could not be made");
+}
+
+void View::prepare(bool isReplaced) const {
+    if (!storage->awaitsZeros || (isReplaced && isWhole())) return;
+    std::call_once(storage->zeroing, [&] {
+        storage->device->zero(storage->buffer.memory(),
+                              storage->elementCount * storage->elementBytes);
+    });
+    storage->awaitsZeros = false;
+}
+
+void View::noteReplaced() const {
+    if (!isWhole()) return;
+    storage->awaitsZeros = false;
+    storage->damage.heal();
+}
+
+void View::copyFromHost(const void* source) const {
+    prepare(true);
+    copyBox(*this, sideOf(*this), hostSideOf(*this, source));
+    noteReplaced();
+}
+
+void View::copyToHost(void* destination) const {
+    prepare(false);
+    copyBox(*this, hostSideOf(*this, destination), sideOf(*this));
+}
+
+void View::copyFrom(const View& source) const {
+    source.prepare(false);
+    prepare(true);
+    copyBox(*this, sideOf(*this), sideOf(source));
+    noteReplaced();
+}
+
+View View::snapshot() const {
+    View copy = allocate(*storage->device, rank, extents, storage->elementBytes);
+    copy.copyFrom(*this);
+    return copy;
+}
+
+} // namespace brook::runtime
