@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.25)
+project(Brook VERSION 0.1.0 LANGUAGES C CXX)
+
+if(PROJECT_IS_TOP_LEVEL)
+    find_package(GTest CONFIG QUIET)
+endif()
+option(BROOK_BUILD_TESTS "Build the tests, which need GoogleTest" ${GTest_FOUND})
+option(BROOK_BUILD_BENCHMARKS "Build the benchmarks whose peers' compilers are found" OFF)
+option(BROOK_WARNINGS_ARE_ERRORS "Compile with -Werror" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+endif()
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-ffp-contract=off>")
+if(BROOK_WARNINGS_ARE_ERRORS)
+    add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror>)
+endif()
+
+# brcc finds the headers and the library beside its own folder.
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
+
+include(tools/cmake/BrookSources.cmake)
+
+add_subdirectory(compiler)
+add_subdirectory(runtime)
+add_subdirectory(tools)
+if(BROOK_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()
