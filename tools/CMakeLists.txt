@@ -1,0 +1,7 @@
+add_executable(brinfo brinfo/main.cpp)
+target_link_libraries(brinfo PRIVATE brook_runtime)
+target_compile_definitions(brinfo PRIVATE BROOK_VERSION="${PROJECT_VERSION}")
+
+if(BROOK_BUILD_BENCHMARKS OR BROOK_BUILD_TESTS)
+    add_subdirectory(benchmarks)
+endif()

@@ -1,0 +1,55 @@
+# shellcheck shell=bash
+# What the scripts in this folder share: installing packages, and building.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=$root/build
+
+# Installs those of these Debian packages that are missing.
+require_packages() {
+    if ! command -v dpkg-query >/dev/null; then
+        echo "This is not Debian. Make sure that the equals of these are installed: $*" >&2
+        return
+    fi
+    local package missing=() as_root=()
+    for package in "$@"; do
+        dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
+            missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+    echo "Installing ${missing[*]}" >&2
+    ((EUID == 0)) || as_root=(sudo)
+    "${as_root[@]}" apt-get update -qq >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+require_build_packages() {
+    require_packages g++ cmake ninja-build ccache llvm-19-dev libclang-19-dev libclang-cpp19-dev \
+        clang-19 opencl-c-headers ocl-icd-libopencl1 "$@"
+}
+
+# Passes its arguments to CMake. A build folder that is already there keeps its generator.
+configure() {
+    local first_time=()
+    [[ -f $build/CMakeCache.txt ]] || first_time=(-G Ninja -DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
+    cmake -S "$root" -B "$build" --log-level=WARNING "${first_time[@]}" "$@" >/dev/null
+}
+
+build_targets() {
+    cmake --build "$build" --parallel "$(nproc)" --target "$@" >&2
+}
+
+# The CPU's peer is ISPC, which Debian lacks. The GPU's peers need nvcc.
+build_benchmarks() {
+    require_build_packages
+    PATH=$PATH:$build/ispc/bin
+    if ! command -v ispc >/dev/null && command -v micromamba >/dev/null; then
+        echo "Installing ISPC in $build/ispc" >&2
+        micromamba create --yes --quiet --prefix "$build/ispc" --channel conda-forge ispc >&2
+    fi
+    command -v ispc >/dev/null || echo "No ispc is on the PATH: the CPU benchmarks are left out." >&2
+    command -v nvcc >/dev/null || echo "No nvcc is on the PATH: the GPU benchmarks are left out." >&2
+    configure -DBROOK_BUILD_BENCHMARKS=ON
+    build_targets benchmarks
+    shopt -s nullglob
+}
