@@ -1,4 +1,34 @@
+find_package(GTest CONFIG REQUIRED)
+find_package(Python 3.9 REQUIRED)
+find_package(CUDAToolkit QUIET)
+include(GoogleTest)
+
+# The compiler's tests link Clang, beside which PoCL crashes, so they run no kernel.
+file(GLOB compiler_tests CONFIGURE_DEPENDS compiler/*.cpp)
+add_executable(compiler_tests ${compiler_tests})
+target_link_libraries(compiler_tests PRIVATE brook_compiler GTest::gmock_main)
+target_include_directories(compiler_tests PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
+target_include_directories(compiler_tests SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+target_compile_definitions(compiler_tests PRIVATE BROOK_DIAGNOSTICS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/diagnostics")
+set_target_properties(compiler_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+gtest_discover_tests(compiler_tests TEST_PREFIX compiler. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST)
+
+file(GLOB command_tests CONFIGURE_DEPENDS commands/test_*.py)
+foreach(source IN LISTS command_tests)
+    cmake_path(GET source STEM name)
+    add_test(NAME commands.${name} COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/commands/run ${name})
+    set_tests_properties(commands.${name} PROPERTIES
+                         SKIP_RETURN_CODE 77 ENVIRONMENT "BROOK_BUILD=${PROJECT_BINARY_DIR};CXX=${CMAKE_CXX_COMPILER}")
+endforeach()
+
+# What follows needs no compiler to run, and goes into the bundle.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/programs)
+
+# A locale whose decimals have a comma.
+add_custom_command(OUTPUT locales/de_DE.UTF-8/LC_NUMERIC
+                   COMMAND ${CMAKE_COMMAND} -E make_directory locales
+                   COMMAND localedef -i de_DE -f UTF-8 locales/de_DE.UTF-8)
+add_custom_target(locales ALL DEPENDS locales/de_DE.UTF-8/LC_NUMERIC)
 
 set(back_ends cuda opencl cpu cpu/x86-64-v3 cpu/x86-64 reference)
 
@@ -10,7 +40,8 @@ function(add_test_on_back_ends name)
         add_test(NAME ${name}.${label}
                  COMMAND ${PROJECT_SOURCE_DIR}/tests/on_back_end $<TARGET_FILE:brinfo> ${back_end} ${ARGN}
                  WORKING_DIRECTORY ${folder})
-        set_tests_properties(${name}.${label} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300 LABELS ${label})
+        set_tests_properties(${name}.${label} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300 LABELS ${label}
+                             ENVIRONMENT "LOCPATH=${CMAKE_CURRENT_BINARY_DIR}/locales")
     endforeach()
 endfunction()
 
@@ -29,3 +60,14 @@ foreach(group samples corpus)
         add_program_test(${group} ${source})
     endforeach()
 endforeach()
+
+file(GLOB runtime_tests CONFIGURE_DEPENDS runtime/*.cpp)
+add_executable(runtime_tests ${runtime_tests})
+brook_add_sources(runtime_tests runtime/kernels.br)
+target_link_libraries(runtime_tests PRIVATE GTest::gmock_main)
+add_test_on_back_ends(runtime $<TARGET_FILE:runtime_tests>)
+
+file(GLOB runtime_parts_tests CONFIGURE_DEPENDS runtime_parts/*.cpp)
+add_executable(runtime_parts_tests ${runtime_parts_tests})
+target_link_libraries(runtime_parts_tests PRIVATE brook_runtime GTest::gmock_main)
+gtest_discover_tests(runtime_parts_tests TEST_PREFIX runtime_parts. DISCOVERY_MODE PRE_TEST)

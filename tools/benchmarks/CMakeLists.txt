@@ -2,6 +2,7 @@
 # compiler of its peers is found.
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 add_library(bench_harness OBJECT harness.cpp)
+target_link_libraries(bench_harness PUBLIC brook)
 add_custom_target(benchmarks)
 
 add_library(bench_kernels OBJECT)
@@ -25,7 +26,7 @@ if(BROOK_BUILD_BENCHMARKS)
     if(BROOK_ISPC)
         set(CMAKE_ISPC_COMPILER ${BROOK_ISPC})
         enable_language(ISPC)
-        set(CMAKE_ISPC_INSTRUCTION_SETS sse2-i32x4 avx2-i32x8 avx512skx-x16)
+        set(CMAKE_ISPC_INSTRUCTION_SETS sse2-i32x4 avx2-i32x8 avx512skx-i32x16)
         set(CMAKE_ISPC_FLAGS "--pic --opt=disable-fma --wno-perf")
     endif()
     find_program(BROOK_NVCC nvcc)

@@ -60,9 +60,7 @@ void timeBlackScholes(const std::string& row) {
 
 int main(int argumentCount, char** arguments) {
     setenv("BRT_RUNTIME", "cpu", 1);
-    bench::begin(argumentCount, arguments);
-    for (const auto& [row, time] : {std::pair{"Mandelbrot, 1024²", timeMandelbrot},
-                                    {"Black-Scholes, 2^20", timeBlackScholes}})
-        if (bench::isWanted(row)) time(row);
-    return bench::end();
+    return bench::run(
+        argumentCount, arguments,
+        {{"Mandelbrot, 1024²", timeMandelbrot}, {"Black-Scholes, 2^20", timeBlackScholes}});
 }

@@ -47,8 +47,6 @@ int main(int argumentCount, char** arguments) {
         std::puts("The GPU benchmarks are skipped: there is no CUDA device.");
         return 0;
     }
-    bench::begin(argumentCount, arguments);
-    for (const auto& [row, time] : {std::pair{"saxpy, 2^28", timeSaxpy}, {"sum, 2^28", timeSum}})
-        if (bench::isWanted(row)) time(row);
-    return bench::end();
+    return bench::run(argumentCount, arguments,
+                      {{"saxpy, 2^28", timeSaxpy}, {"sum, 2^28", timeSum}});
 }

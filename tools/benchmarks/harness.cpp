@@ -13,7 +13,6 @@ constexpr int rounds = 15;
 /// A sample repeats its work until waiting for the device is a small part of it.
 constexpr double shortestSampleSeconds = 0.01;
 
-std::string filter;
 bool hasFailed = false;
 
 double secondsEach(const Contender& contender, int repeats) {
@@ -37,16 +36,13 @@ void checkValues(const std::string& row, std::span<const T> got, std::span<const
 
 } // namespace
 
-void begin(int argumentCount, char** arguments) {
+int run(int argumentCount, char** arguments, const std::vector<Row>& rows) {
     brook::throwOnError();
-    if (argumentCount > 1) filter = arguments[1];
     std::printf("%s\n\n| Work | Brook, ms | Peer | Peer, ms | Speed |\n|---|--:|---|--:|--:|\n",
                 brook::deviceName());
-}
-
-bool isWanted(const std::string& row) { return row.find(filter) != std::string::npos; }
-
-int end() {
+    for (const Row& row : rows)
+        if (argumentCount < 2 || row.name.find(arguments[1]) != std::string::npos)
+            row.time(row.name);
     std::puts("");
     return hasFailed ? 1 : 0;
 }

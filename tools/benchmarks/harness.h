@@ -16,12 +16,13 @@ struct Contender {
     std::function<void()> wait = [] {};
 };
 
-/// Reads the command line and prints the head of the table.
-void begin(int argumentCount, char** arguments);
-/// Whether the command line asks for this row.
-bool isWanted(const std::string& row);
-/// The exit status.
-int end();
+struct Row {
+    std::string name;
+    std::function<void(const std::string& name)> time;
+};
+
+/// Prints a table of the rows that the command line asks for, and gives the exit status.
+int run(int argumentCount, char** arguments, const std::vector<Row>& rows);
 
 /// Prints, for each peer, both median times and our speed as a multiple of the peer's.
 void compare(const std::string& row, const std::function<void()>& ours,

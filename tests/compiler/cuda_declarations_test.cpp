@@ -1,0 +1,66 @@
+// Holds our declarations of CUDA's functions against the toolkit's headers.
+#include "cuda/driver_api.h"
+#include "gpu/nvrtc_api.h"
+
+#include <gtest/gtest.h>
+
+#if __has_include(<cuda.h>) && __has_include(<nvrtc.h>)
+#include <cuda.h>
+#include <nvrtc.h>
+
+namespace {
+
+using namespace brook::runtime::cuda;
+using brook::gpu::NvrtcProgram;
+
+/// What the calling convention sees of a type. Handles and enumerations have other names here.
+template <typename T> std::string passedAs() {
+    if constexpr (std::is_pointer_v<T>) {
+        using Target = std::remove_pointer_t<T>;
+        if constexpr (std::is_scalar_v<Target>)
+            return "pointer to " + passedAs<Target>();
+        else
+            return "pointer";
+    } else {
+        return std::to_string(sizeof(T)) + " bytes";
+    }
+}
+
+template <typename Result, typename... Parameters>
+std::vector<std::string> signatureOf(Result (* /*function*/)(Parameters...)) {
+    return {passedAs<Result>(), passedAs<Parameters>()...};
+}
+
+#define BROOK_SPELL(text) #text
+#define BROOK_EXPECT_SIGNATURE(name, result, ...)                                                  \
+    EXPECT_EQ(signatureOf(static_cast<result (*)(__VA_ARGS__)>(nullptr)),                          \
+              signatureOf(decltype(&name){}))                                                      \
+        << #name;
+
+TEST(CudaDeclarations, DriverFunctionsAndTheirVersionsMatch){
+#define BROOK_EXPECT(name, symbol, ...)                                                            \
+    EXPECT_STREQ(#symbol, BROOK_SPELL(name));                                                      \
+    BROOK_EXPECT_SIGNATURE(name, int, __VA_ARGS__)
+    BROOK_CUDA_FUNCTIONS(BROOK_EXPECT)}
+
+TEST(CudaDeclarations, NvrtcFunctionsMatch){BROOK_NVRTC_FUNCTIONS(BROOK_EXPECT_SIGNATURE)}
+
+TEST(CudaDeclarations, ConstantsAndLayoutsMatch) {
+    EXPECT_EQ(outOfMemory, CUDA_ERROR_OUT_OF_MEMORY);
+    EXPECT_EQ(deinitialized, CUDA_ERROR_DEINITIALIZED);
+    EXPECT_EQ(hostMemory, CU_MEMORYTYPE_HOST);
+    EXPECT_EQ(deviceMemory, CU_MEMORYTYPE_DEVICE);
+    EXPECT_EQ(jitErrorLog, CU_JIT_ERROR_LOG_BUFFER);
+    EXPECT_EQ(jitErrorLogBytes, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
+    EXPECT_EQ(sizeof(Copy2d), sizeof(CUDA_MEMCPY2D));
+    EXPECT_EQ(offsetof(Copy2d, from.memoryType), offsetof(CUDA_MEMCPY2D, srcMemoryType));
+    EXPECT_EQ(offsetof(Copy2d, from.host), offsetof(CUDA_MEMCPY2D, srcHost));
+    EXPECT_EQ(offsetof(Copy2d, to.device), offsetof(CUDA_MEMCPY2D, dstDevice));
+    EXPECT_EQ(offsetof(Copy2d, to.pitch), offsetof(CUDA_MEMCPY2D, dstPitch));
+    EXPECT_EQ(offsetof(Copy2d, rowBytes), offsetof(CUDA_MEMCPY2D, WidthInBytes));
+}
+
+} // namespace
+#else
+TEST(CudaDeclarations, Match) { GTEST_SKIP() << "there is no CUDA toolkit"; }
+#endif

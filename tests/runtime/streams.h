@@ -1,0 +1,28 @@
+#pragma once
+
+#include <brook/brook.h>
+
+#include <gmock/gmock.h>
+
+#include <vector>
+
+using Floats = std::vector<float>;
+
+inline brook::Stream<float> streamOf(const brook::Shape& shape, const Floats& values) {
+    brook::Stream<float> stream(shape);
+    stream.read(values.data());
+    return stream;
+}
+
+/// What a write leaves alone stays -1.
+inline Floats contentsOf(const brook::stream& stream) {
+    Floats values(stream.size(), -1);
+    stream.write(values.data());
+    return values;
+}
+
+template <typename Action> std::string errorsOf(const Action& action) {
+    testing::internal::CaptureStderr();
+    action();
+    return testing::internal::GetCapturedStderr();
+}
