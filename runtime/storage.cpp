@@ -120,6 +120,9 @@ View View::allocate(Device& device, int rank, const Extents& extents, size_t ele
     storage.elementBytes = elementBytes;
     storage.elementCount = view.count();
     try {
+        // A system or a driver may grant more than it has, and fail when that is touched.
+        if (view.count() * elementBytes > device.memoryBytes())
+            throw OutOfMemory(concat("it has ", device.memoryBytes() >> 20, " MiB"));
         storage.buffer = device.pool().take(view.count() * elementBytes);
     } catch (const OutOfMemory& cause) {
         throw OutOfMemory(concat("no memory on ", device.name(), " for the ",

@@ -23,9 +23,11 @@ require_packages() {
         apt-get install -qq --no-install-recommends "${missing[@]}" >&2
 }
 
-require_build_packages() {
-    require_packages g++ cmake ninja-build ccache llvm-19-dev libclang-19-dev libclang-cpp19-dev \
-        clang-19 opencl-c-headers ocl-icd-libopencl1 "$@"
+build_packages=(g++ cmake ninja-build ccache llvm-19-dev libclang-19-dev libclang-cpp19-dev
+    clang-19 opencl-c-headers ocl-icd-libopencl1)
+
+require_test_packages() {
+    require_packages "${build_packages[@]}" pocl-opencl-icd libgtest-dev libgmock-dev locales python3
 }
 
 # Passes its arguments to CMake. A build folder that is already there keeps its generator.
@@ -41,7 +43,7 @@ build_targets() {
 
 # The CPU's peer is ISPC, which Debian lacks. The GPU's peers need nvcc.
 build_benchmarks() {
-    require_build_packages
+    require_packages "${build_packages[@]}"
     PATH=$PATH:$build/ispc/bin
     if ! command -v ispc >/dev/null && command -v micromamba >/dev/null; then
         echo "Installing ISPC in $build/ispc" >&2

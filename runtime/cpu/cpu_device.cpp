@@ -110,10 +110,8 @@ public:
     Memory allocate(size_t bytes) override {
         const bool isLarge = bytes >= 2 * hugePageBytes;
         Memory memory = nullptr;
-        // The system might grant more than it has, and end the process when that is touched.
-        if (bytes > memoryBytes() ||
-            posix_memalign(&memory, isLarge ? hugePageBytes : 64, bytes) != 0)
-            throw OutOfMemory(concat("the machine has ", memoryBytes() >> 20, " MiB"));
+        if (posix_memalign(&memory, isLarge ? hugePageBytes : 64, bytes) != 0)
+            throw OutOfMemory("the system refused");
         if (isLarge) madvise(memory, bytes, MADV_HUGEPAGE);
         return memory;
     }

@@ -12,6 +12,7 @@
     X(clCreateCommandQueue)                                                                        \
     X(clCreateBuffer)                                                                              \
     X(clReleaseMemObject)                                                                          \
+    X(clEnqueueMigrateMemObjects)                                                                  \
     X(clEnqueueFillBuffer)                                                                         \
     X(clEnqueueReadBuffer)                                                                         \
     X(clEnqueueWriteBuffer)                                                                        \

@@ -55,7 +55,14 @@ public:
 
     Memory allocate(size_t bytes) override {
         start();
-        return loader().clCreateBuffer(context_, CL_MEM_READ_WRITE, bytes, nullptr);
+        std::unique_ptr<std::remove_pointer_t<cl_mem>, cl_int (*)(cl_mem)> owner(
+            loader().clCreateBuffer(context_, CL_MEM_READ_WRITE, bytes, nullptr),
+            loader().clReleaseMemObject.unchecked);
+        // Drivers put off allocating, and then fail where the pool cannot help.
+        cl_mem buffer = owner.get();
+        loader().clEnqueueMigrateMemObjects(
+            queue_, 1, &buffer, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, nullptr, nullptr);
+        return owner.release();
     }
 
     void release(Memory memory, size_t /*bytes*/) noexcept override {
