@@ -5,6 +5,7 @@ file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS *.cpp)
 
 # Apart from the library, so that brinfo and the tests can reach what it does not export.
 add_library(brook_runtime OBJECT ${runtime_sources})
+brook_compile_sources(brook_runtime library/kernels.br)
 target_include_directories(brook_runtime PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(brook_runtime SYSTEM PRIVATE ${OPENCL_HEADERS})
 target_link_libraries(brook_runtime PUBLIC brook_core OpenMP::OpenMP_CXX)
@@ -14,3 +15,6 @@ add_library(brook SHARED)
 target_link_libraries(brook PRIVATE brook_runtime)
 target_include_directories(brook INTERFACE ${PROJECT_SOURCE_DIR}/include)
 target_link_options(brook PRIVATE LINKER:--no-undefined)
+
+add_library(brook_static STATIC $<TARGET_OBJECTS:brook_runtime> $<TARGET_OBJECTS:brook_core>)
+set_target_properties(brook_static PROPERTIES OUTPUT_NAME brook ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

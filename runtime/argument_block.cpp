@@ -15,8 +15,9 @@ StreamView pairedWith(const View& view, int rank) {
     return paired;
 }
 
-ArgumentBlock::ArgumentBlock(Call& call, int rank, const mapping::LaunchHeader& header)
-    : call_(call), code_(call.kernel().codeOn(call.device())), work_{header},
+ArgumentBlock::ArgumentBlock(Call& call, int rank, const mapping::LaunchHeader& header,
+                             const Extents& extents)
+    : call_(call), code_(call.kernel().codeOn(call.device())), work_{header}, extents_(extents),
       views_(call.parameterCount(), call.memory()),
       bytes_(call.kernel().layout.size(), call.memory()),
       buffers_(call.kernel().layout.bufferCount(), call.memory()) {
@@ -29,13 +30,14 @@ ArgumentBlock::ArgumentBlock(Call& call, int rank, const mapping::LaunchHeader& 
         work_.resizes |= view->rank != rank || view->extents != positions();
         work_.inputsAreDense &= !work_.resizes && view->isDense();
     }
-    if (!work_.resizes && !call.kernel().traits.usesPosition) mergeDimensions();
+    const bool isWhole = header.first == Extents{} && header.end == extents;
+    if (isWhole && !work_.resizes && !call.kernel().traits.usesPosition) mergeDimensions();
     for (int index = 0; index < call.parameterCount(); ++index) write(index, rank);
 }
 
 Extents ArgumentBlock::positions() const {
     const mapping::LaunchHeader& header = work_.header;
-    if (!call_.kernel().ir.isReduction()) return header.end;
+    if (!call_.kernel().ir.isReduction()) return extents_;
     Extents extents;
     for (int dimension = 0; dimension < ir::maxRank; ++dimension)
         extents[dimension] = header.block[dimension] * header.results[dimension];
@@ -66,7 +68,8 @@ void ArgumentBlock::mergeDimensions() {
                 if (call_.parameter(index).isElementwise())
                     views_[index].strides[last] = views_[index].strides[next];
         }
-        for (Extents* extents : {&work_.header.end, &work_.header.block, &work_.header.results}) {
+        for (Extents* extents :
+             {&extents_, &work_.header.end, &work_.header.block, &work_.header.results}) {
             const int32_t moved = std::exchange((*extents)[next], 1);
             (*extents)[last] *= moved;
         }

@@ -1,7 +1,7 @@
 // Lays a call's streams over the positions of a launch, and fills in what the kernel is passed.
 #pragma once
 
-#include "call.h"
+#include "space.h"
 
 #include <cstring>
 
@@ -13,14 +13,20 @@ mapping::StreamView pairedWith(const View& view, int rank);
 
 class ArgumentBlock {
 public:
-    /// The header gives the `end` of a map, or the `block` and `results` of a reduction.
-    ArgumentBlock(Call& call, int rank, const mapping::LaunchHeader& header);
+    ArgumentBlock(Call& call, const Space& space)
+        : ArgumentBlock(call, space.rank, {space.first, space.end}, space.extents) {}
+    /// For a reduction, whose header gives the `block` and `results`.
+    ArgumentBlock(Call& call, int rank, const mapping::LaunchHeader& header)
+        : ArgumentBlock(call, rank, header, header.end) {}
 
     const mapping::Work& work() const { return work_; }
     void setBuffer(int buffer, Memory memory) { buffers_[buffer] = memory; }
     void launch(const mapping::Launch& launch);
 
 private:
+    ArgumentBlock(Call& call, int rank, const mapping::LaunchHeader& header,
+                  const Extents& extents);
+
     Extents positions() const;
     void mergeDimensions();
     bool canMerge(int dimension, int next) const;
@@ -33,6 +39,7 @@ private:
     Call& call_;
     DeviceCode& code_;
     mapping::Work work_;
+    Extents extents_; ///< Of a map.
     std::pmr::vector<mapping::StreamView> views_;
     std::pmr::vector<std::byte> bytes_;
     std::pmr::vector<Memory> buffers_;

@@ -15,10 +15,7 @@
 namespace brook::runtime {
 namespace {
 
-BackEnd* backEndNamed(std::string_view name) {
-    const auto found = std::ranges::find(backEnds(), name, &BackEnd::name);
-    return found == backEnds().end() ? nullptr : &*found;
-}
+thread_local Device* threadsDevice = nullptr;
 
 BackEnd& bestBackEnd() {
     BackEnd& cuda = *backEndNamed("cuda");
@@ -28,11 +25,6 @@ BackEnd& bestBackEnd() {
     if (!openCl.devices().empty() && openCl.devices()[0]->isGpu()) return openCl;
     // With a GPU at hand, its error says more than a quiet fall to the CPU would.
     return hasCuda ? cuda : *backEndNamed("cpu");
-}
-
-bool isOldName(std::string_view name) {
-    constexpr std::array<std::string_view, 6> names{"", "cal", "ogl", "dx9", "gles", "ctm"};
-    return std::ranges::find(names, name) != names.end();
 }
 
 struct Choice {
@@ -79,8 +71,18 @@ std::span<BackEnd> backEnds() {
     return all;
 }
 
+BackEnd* backEndNamed(std::string_view name) {
+    const auto found = std::ranges::find(backEnds(), name, &BackEnd::name);
+    return found == backEnds().end() ? nullptr : &*found;
+}
+
+bool meansDefault(std::string_view name) {
+    constexpr std::array<std::string_view, 6> names{"", "cal", "ogl", "dx9", "gles", "ctm"};
+    return std::ranges::find(names, name) != names.end();
+}
+
 Device& chooseDevice(std::string_view runtime, std::string_view adapter) {
-    BackEnd* backEnd = isOldName(runtime) ? &bestBackEnd() : backEndNamed(runtime);
+    BackEnd* backEnd = meansDefault(runtime) ? &bestBackEnd() : backEndNamed(runtime);
     if (!backEnd)
         throw Failure(concat("BRT_RUNTIME is '", runtime,
                              "', which is none of cuda, opencl, cpu and reference"));
@@ -97,12 +99,19 @@ Device& chooseDevice(std::string_view runtime, std::string_view adapter) {
     return *devices[index];
 }
 
-Device& currentDevice() {
+Device& defaultDevice() {
     static Choice& choice = *new Choice;
     if (!choice.device)
         throw Failure(choice.whyNone, BR_ERROR_NOT_SUPPORTED,
                       choice.hasBeenReported.exchange(true));
     return *choice.device;
+}
+
+Device*& deviceOfThread() { return threadsDevice; }
+
+Device& currentDevice() {
+    if (!threadsDevice) threadsDevice = &defaultDevice();
+    return *threadsDevice;
 }
 
 } // namespace brook::runtime

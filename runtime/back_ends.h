@@ -26,11 +26,20 @@ private:
 };
 
 std::span<BackEnd> backEnds();
+/// Null if there is none.
+BackEnd* backEndNamed(std::string_view name);
+/// Whether the name is empty, or that of one of the originals' GPU back ends.
+bool meansDefault(std::string_view name);
 
 /// What these values of BRT_RUNTIME and BRT_ADAPTER choose; either may be empty. Throws Failure.
 Device& chooseDevice(std::string_view runtime, std::string_view adapter);
 
 /// The environment's choice. Throws Failure, which is a repeat after the first time.
+Device& defaultDevice();
+
+/// Null until the calling thread has chosen or used one.
+Device*& deviceOfThread();
+/// The thread's device, or else the default.
 Device& currentDevice();
 
 /// Empty if it is not set.

@@ -9,9 +9,8 @@ using ir::ParameterKind;
 
 namespace {
 
-std::string elementOf(const Storage& storage) {
-    return storage.elementName.empty() ? concat("a type of ", storage.elementBytes, " bytes")
-                                       : storage.elementName;
+bool isMadeByRuntime(const ir::Parameter& parameter) {
+    return parameter.isHidden() || parameter.role == ir::Role::Packed;
 }
 
 std::string elementOf(const ir::Element& element) {
@@ -21,14 +20,30 @@ std::string elementOf(const ir::Element& element) {
 } // namespace
 
 Call::Call(LoadedKernel& kernel, const detail::Argument* arguments)
-    : kernel_(kernel), arguments_(arguments) {
+    : kernel_(kernel), arguments_(arguments), domain_(kernel.takeDomain()) {
     views_.resize(kernel.ir.parameters.size());
     for (int index = 0; index < parameterCount(); ++index)
-        if (const stream* given = arguments[index].asStream()) bindStream(index, *given);
+        if (!isMadeByRuntime(parameter(index)) && arguments[index].asStream())
+            bindStream(index, *arguments[index].asStream());
     if (!device_) device_ = &currentDevice();
     for (int index = 0; index < parameterCount(); ++index)
-        if (!views_[index]) bindHostData(index);
+        if (!isMadeByRuntime(parameter(index)) && !views_[index]) bindHostData(index);
     requireSeparateOutputs();
+}
+
+int Call::first(ParameterKind kind) const {
+    for (int index = 0; index < parameterCount(); ++index)
+        if (parameter(index).kind == kind && views_[index]) return index;
+    return -1;
+}
+
+int Call::largestInput() const {
+    int largest = first(ParameterKind::Input);
+    for (int index = largest + 1; index < parameterCount(); ++index)
+        if (parameter(index).kind == ParameterKind::Input &&
+            views_[index]->count() > views_[largest]->count())
+            largest = index;
+    return largest;
 }
 
 std::string Call::describe(int index) const {
@@ -39,21 +54,20 @@ std::string Call::describe(int index) const {
 bool Call::isReplaced(int index) const {
     const ParameterKind kind = parameter(index).kind;
     return kind == ParameterKind::Result ||
-           (kind == ParameterKind::Output && !kernel_.readsOldValues(index));
+           (kind == ParameterKind::Output && !isPartial_ && !kernel_.readsOldValues(index));
 }
 
-void Call::bindStream(int index, const stream& given) {
+void Call::bindStream(int index, const BasicStream& given) {
     const ir::Parameter& wanted = parameter(index);
     const View* view = views_[index] = detail::StreamHandle::viewOf(given);
     if (!view) refuse(concat("the stream for '", wanted.name, "' has not been given a shape"));
     view->requireStorage();
     const Storage& storage = *view->storage;
     if (!isReplaced(index)) storage.damage.requireSound();
-    const bool areNamed = !wanted.element.isStruct && !storage.elementName.empty();
-    if (storage.elementBytes != wanted.element.size ||
-        (areNamed && storage.elementName != wanted.element.name))
+    if (!storage.holds(wanted.element.isStruct ? std::string_view() : wanted.element.name,
+                       wanted.element.size))
         refuse(concat('\'', wanted.name, "' needs a stream of ", elementOf(wanted.element),
-                      ", not of ", elementOf(storage)));
+                      ", not of ", storage.describeElement()));
     if (device_ && device_ != storage.device)
         refuse(concat('\'', wanted.name, "' is on ", storage.device->name(),
                       ", but an earlier stream is on ", device_->name()));
@@ -80,14 +94,16 @@ void Call::requireSeparateOutputs() const {
     for (int index = 0; index < parameterCount(); ++index) {
         if (!parameter(index).isWritten() || !views_[index]) continue;
         for (int earlier = 0; earlier < index; ++earlier)
-            if (parameter(earlier).isWritten() && views_[index]->overlaps(*views_[earlier]))
+            if (parameter(earlier).isWritten() && views_[earlier] &&
+                views_[index]->overlaps(*views_[earlier]))
                 refuse(concat("the outputs ", describe(earlier), " and ", describe(index),
                               " overlap"));
     }
 }
 
 const View& Call::substitute(int index, View view) {
-    views_[index] = &temporaries_.emplace_front(std::move(view));
+    temporaries_.push_front(std::move(view));
+    views_[index] = &temporaries_.front();
     return *views_[index];
 }
 
@@ -135,7 +151,8 @@ void brook::detail::call(KernelImage& image, const Argument* arguments) {
     });
     if (!failure) return;
     for (size_t index = 0; index < kernel->ir.parameters.size(); ++index) {
-        const stream* given = arguments[index].asStream();
+        if (kernel->ir.parameters[index].isHidden()) break;
+        const BasicStream* given = arguments[index].asStream();
         const View* view = given ? StreamHandle::viewOf(*given) : nullptr;
         if (view && kernel->ir.parameters[index].isWritten()) view->storage->damage.add(*failure);
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "loaded_kernel.h"
-#include "storage.h"
+#include "stream_handle.h"
 
 #include <forward_list>
 #include <memory_resource>
@@ -19,7 +19,12 @@ public:
     int parameterCount() const { return static_cast<int>(views_.size()); }
     const ir::Parameter& parameter(int index) const { return kernel_.ir.parameters[index]; }
     const detail::Argument& argument(int index) const { return arguments_[index]; }
-    /// Null for a constant, or for a result that is a host variable.
+    const ExecutionDomain& domain() const { return domain_; }
+    /// -1 if there is none.
+    int first(ir::ParameterKind kind) const;
+    int largestInput() const;
+    /// Null for a constant; and until they have a substitute, for a result that is a host variable
+    /// and for a packed or hidden parameter.
     const View* view(int index) const { return views_[index]; }
     /// "'a' of shape <3, 4>"
     std::string describe(int index) const;
@@ -30,6 +35,8 @@ public:
     void prepareStreams();
     /// Lets the kernel use another view in place of the one that was given.
     const View& substitute(int index, View view);
+    /// Says that the call leaves some positions out.
+    void notePartial() { isPartial_ = true; }
     void noteWritten() const;
 
     [[noreturn]] static void refuse(const std::string& message) {
@@ -37,7 +44,7 @@ public:
     }
 
 private:
-    void bindStream(int index, const stream& given);
+    void bindStream(int index, const BasicStream& given);
     void bindHostData(int index);
     void requireSeparateOutputs() const;
     bool isReplaced(int index) const;
@@ -45,6 +52,8 @@ private:
 
     LoadedKernel& kernel_;
     const detail::Argument* arguments_;
+    ExecutionDomain domain_;
+    bool isPartial_ = false;
     Device* device_ = nullptr;
     std::array<std::byte, 8192> room_;
     std::pmr::monotonic_buffer_resource memory_{room_.data(), room_.size()};

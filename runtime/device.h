@@ -36,6 +36,7 @@ public:
 
     /// "cuda: NVIDIA H100"
     const std::string& name() const { return name_; }
+    std::string_view backEnd() const { return std::string_view(name_).substr(0, name_.find(':')); }
     size_t memoryBytes() const { return memoryBytes_; }
     MemoryPool& pool() { return pool_; }
 
@@ -47,6 +48,7 @@ public:
     /// Returns when it is done with the host's side.
     virtual void copy(const Rows& to, const Rows& from, size_t rowBytes, size_t rowCount) = 0;
     virtual void finish() = 0;
+    virtual bool isIdle() = 0;
 
     /// A new buffer that holds these bytes.
     Buffer upload(std::span<const std::byte> bytes);

@@ -26,13 +26,23 @@ struct OutOfMemory : Failure {
 /// what is to stay on the streams.
 Failure reportFailure(std::string_view operation, BRerror code);
 
-/// Runs `body`, and gives its failure if it had one.
+/// How many operations of the API the calling thread is inside.
+inline thread_local int operationDepth = 0;
+
+/// Runs `body`, and gives its failure if it had one. Where one operation is built on another, the
+/// inner one's failure is thrown on to the outer.
 template <typename Body>
 std::optional<Failure> attempt(std::string_view operation, BRerror code, const Body& body) {
+    struct Inside {
+        Inside() { ++operationDepth; }
+        ~Inside() { --operationDepth; }
+    };
     try {
+        const Inside inside;
         body();
         return std::nullopt;
     } catch (const std::exception&) {
+        if (operationDepth > 0) throw;
         return reportFailure(operation, code);
     }
 }

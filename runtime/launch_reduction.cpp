@@ -1,19 +1,9 @@
 #include "argument_block.h"
-#include "ir/float_bits.h"
+#include "fill.h"
 #include "launch.h"
 
 namespace brook::runtime {
 namespace {
-
-/// The input over whose positions the kernel runs; the others are resized to it.
-int largestInput(const Call& call) {
-    int largest = -1;
-    for (int index = 0; index < call.parameterCount(); ++index)
-        if (call.parameter(index).kind == ir::ParameterKind::Input &&
-            (largest < 0 || call.view(index)->count() > call.view(largest)->count()))
-            largest = index;
-    return largest;
-}
 
 mapping::LaunchHeader headerFor(const Call& call, int input, int result) {
     const View& source = *call.view(input);
@@ -39,18 +29,7 @@ void fillWithIdentity(const Call& call, int input, const View& target) {
     if (kernel.identity.empty())
         Call::refuse(
             concat(call.describe(input), " has no element, so this reduction has no result"));
-    const ir::Element& element = kernel.parameters[kernel.resultParameter()].element;
-    std::vector<std::byte> bytes(element.size * target.count());
-    ir::Builder folder;
-    for (size_t index = 0; index < element.fields.size(); ++index) {
-        const ir::Field field = element.fields[index];
-        const ir::Value stored =
-            ir::encodeField(folder, field.type, folder.constant(kernel.identity[index]));
-        const uint64_t bits = folder.constantOf(stored).value_or(ir::Constant{}).bits;
-        for (size_t at = field.offset; at < bytes.size(); at += element.size)
-            std::memcpy(&bytes[at], &bits, ir::sizeOf(field.type));
-    }
-    target.copyFromHost(bytes.data());
+    fill(target, kernel.parameters[kernel.resultParameter()].element, kernel.identity);
 }
 
 void runPasses(Call& call, int rank, const mapping::LaunchHeader& header) {
@@ -78,7 +57,10 @@ void runPasses(Call& call, int rank, const mapping::LaunchHeader& header) {
 } // namespace
 
 void runReduction(Call& call) {
-    const int input = largestInput(call);
+    if (call.domain().offset || call.domain().size)
+        Call::refuse(
+            "a reduction takes no domainOffset or domainSize; give it a domain of its input");
+    const int input = call.largestInput();
     const int result = call.kernel().ir.resultParameter();
     const mapping::LaunchHeader header = headerFor(call, input, result);
     if (header.resultCount == 0) return;

@@ -4,8 +4,6 @@
 #include "ir/text.h"
 #include "mapping/fingerprint.h"
 
-#include <atomic>
-
 namespace brook::runtime {
 
 LoadedKernel::LoadedKernel(const detail::KernelImage& image)
@@ -36,4 +34,29 @@ DeviceCode& LoadedKernel::codeOn(Device& device) {
     return *code;
 }
 
+void LoadedKernel::setDomain(std::optional<uint4> ExecutionDomain::* setting, uint4 value) {
+    const std::lock_guard lock(mutex_);
+    domains_[std::this_thread::get_id()].*setting = value;
+    hasHadDomain_ = true;
+}
+
+ExecutionDomain LoadedKernel::takeDomain() {
+    if (!hasHadDomain_) return {};
+    const std::lock_guard lock(mutex_);
+    const auto node = domains_.extract(std::this_thread::get_id());
+    return node ? node.mapped() : ExecutionDomain{};
+}
+
 } // namespace brook::runtime
+
+void brook::detail::setDomainOffset(KernelImage& kernel, uint4 offset) {
+    using namespace runtime;
+    attempt("domainOffset", BR_ERROR_KERNEL,
+            [&] { LoadedKernel::of(kernel).setDomain(&ExecutionDomain::offset, offset); });
+}
+
+void brook::detail::setDomainSize(KernelImage& kernel, uint4 size) {
+    using namespace runtime;
+    attempt("domainSize", BR_ERROR_KERNEL,
+            [&] { LoadedKernel::of(kernel).setDomain(&ExecutionDomain::size, size); });
+}

@@ -5,9 +5,17 @@
 
 #include <brook/core/generated.h>
 
+#include <atomic>
 #include <map>
+#include <thread>
 
 namespace brook::runtime {
+
+/// What domainOffset and domainSize have set.
+struct ExecutionDomain {
+    std::optional<uint4> offset;
+    std::optional<uint4> size;
+};
 
 class LoadedKernel {
 public:
@@ -24,12 +32,18 @@ public:
     bool readsOldValues(int parameter) const { return isRead_[parameter]; }
     DeviceCode& codeOn(Device& device);
 
+    // For the calling thread's next call.
+    void setDomain(std::optional<uint4> ExecutionDomain::* setting, uint4 value);
+    ExecutionDomain takeDomain();
+
 private:
     explicit LoadedKernel(const detail::KernelImage& image);
 
     std::vector<bool> isRead_;
     std::mutex mutex_;
     std::map<const Device*, std::unique_ptr<DeviceCode>> code_;
+    std::map<std::thread::id, ExecutionDomain> domains_;
+    std::atomic<bool> hasHadDomain_ = false;
 };
 
 } // namespace brook::runtime

@@ -34,6 +34,12 @@ public:
     Buffer& operator=(Buffer&& other) noexcept;
     ~Buffer();
 
+    static Buffer borrowing(Memory memory) {
+        Buffer buffer;
+        buffer.memory_ = memory;
+        return buffer;
+    }
+
     Memory memory() const { return memory_; }
 
 private:

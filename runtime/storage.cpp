@@ -171,6 +171,7 @@ Shape View::shape() const {
 
 View View::domain(const Shape& begin, const Shape& end) const {
     View part = *this;
+    part.executed.reset();
     for (int dimension = 0; dimension < rank; ++dimension) {
         const int64_t low = begin[rank - 1 - dimension];
         const int64_t high = end[rank - 1 - dimension];
@@ -216,6 +217,12 @@ void View::copyToHost(void* destination) const {
     copyBox(*this, hostSideOf(*this, destination), sideOf(*this));
 }
 
+std::vector<std::byte> View::contents() const {
+    std::vector<std::byte> bytes(count() * storage->elementBytes);
+    copyToHost(bytes.data());
+    return bytes;
+}
+
 void View::copyFrom(const View& source) const {
     source.prepare(false);
     prepare(true);
@@ -227,6 +234,18 @@ View View::snapshot() const {
     View copy = allocate(*storage->device, rank, extents, storage->elementBytes);
     copy.copyFrom(*this);
     return copy;
+}
+
+View View::reshaped(int newRank, const Extents& newExtents, size_t elementBytes) const {
+    prepare(false);
+    View view{std::make_shared<Storage>(), newRank, {}, newExtents, denseStrides(newExtents)};
+    Storage& alias = *view.storage;
+    alias.device = storage->device;
+    alias.buffer = Buffer::borrowing(storage->buffer.memory());
+    alias.elementBytes = elementBytes;
+    alias.elementCount = view.count();
+    alias.awaitsZeros = false;
+    return view;
 }
 
 } // namespace brook::runtime

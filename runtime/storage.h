@@ -4,7 +4,7 @@
 #include "device.h"
 #include "failure.h"
 
-#include <brook/core/stream.h>
+#include <brook/core/basic_stream.h>
 
 #include <atomic>
 
@@ -43,6 +43,15 @@ struct Storage {
     std::atomic<bool> awaitsZeros = true;
     std::once_flag zeroing;
     Damage damage;
+
+    /// Only sizes are compared where either type has no name.
+    bool holds(std::string_view name, size_t bytes) const {
+        return bytes == elementBytes &&
+               (name.empty() || elementName.empty() || name == elementName);
+    }
+    std::string describeElement() const {
+        return elementName.empty() ? concat("a type of ", elementBytes, " bytes") : elementName;
+    }
 };
 
 /// A box within a storage. Dimensions count from x, and those past the rank have extent 1.
@@ -52,6 +61,8 @@ struct View {
     Extents first{};
     Extents extents{};
     std::array<int64_t, ir::maxRank> strides{};
+    /// If given, a kernel with this output runs at so many positions only.
+    std::optional<int32_t> executed{};
 
     /// Throws Failure.
     static View allocate(Device& device, int rank, const Extents& extents, size_t elementBytes);
@@ -77,26 +88,17 @@ struct View {
 
     void copyFromHost(const void* source) const;
     void copyToHost(void* destination) const;
+    std::vector<std::byte> contents() const;
     /// Of the same shape and device.
     void copyFrom(const View& source) const;
     /// A dense copy.
     View snapshot() const;
+    /// The memory of a whole stream, as elements of any type in another shape. It must not outlive
+    /// this view.
+    View reshaped(int newRank, const Extents& newExtents, size_t elementBytes) const;
 };
 
 /// "<3, 4>"
 std::string describe(const Shape& shape);
 
 } // namespace brook::runtime
-
-/// What the copies of a brook::stream share.
-class brook::detail::StreamHandle {
-public:
-    runtime::View view;
-    std::atomic<size_t> references = 1;
-
-    /// Null for a stream that was never given a shape.
-    static const runtime::View* viewOf(const stream& given) {
-        return given.handle_ ? &given.handle_->view : nullptr;
-    }
-    static stream streamOf(runtime::View view);
-};

@@ -1,4 +1,5 @@
-#include <brook/core/storage_types.h>
+#include <brook/core/fixed.h>
+#include <brook/core/half.h>
 
 #include <bit>
 #include <cmath>

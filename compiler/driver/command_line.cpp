@@ -2,14 +2,19 @@
 
 #include "support/text.h"
 
+#include <llvm/ADT/StringRef.h>
+
 #include <algorithm>
 #include <array>
 #include <getopt.h>
+#include <map>
+#include <span>
 
 namespace brook::driver {
 
 const std::string_view usage = R"(Usage:
   brcc [options] [-o prefix] foo.br        write foo.cpp, foo.h and foo_gpu.h
+  brcc [options] [-o prefix] foo.brh       write foo.hpp
   brcc [options] --exe -o program files    build a program from .br, C++, C and object files
   brcc [options] --run files [-- args]     build a program and run it
   brcc [options] --emit=form foo.br        print the kernels: ir, cuda, ptx, opencl, llvm or cpp
@@ -25,6 +30,7 @@ Options:
   --version        print the version
 
 --exe and --run compile host code with $CXX, or else c++, and add $CXXFLAGS.
+The options of BrookGPU's and Brook+'s brcc are accepted too.
 )";
 
 namespace {
@@ -57,6 +63,8 @@ bool take(CommandLine& line, int option, const std::string& value) {
     switch (option) {
     case Input: line.inputs.push_back(value); break;
     case 'o': line.output = value; break;
+    case 'x': line.frontend.warningsAreErrors = true; break;
+    case 'i':
     case 'I': line.frontend.includeFolders.push_back(value); break;
     case 'D': line.frontend.macros.push_back(value); break;
     case 'L':
@@ -74,6 +82,30 @@ bool take(CommandLine& line, int option, const std::string& value) {
     default: return false;
     }
     return true;
+}
+
+/// How many of these words make an option of an original brcc that has no meaning here. The two
+/// disagree on which letters take a value, so one is taken if it is a value that either knew.
+size_t obsoleteWordsAt(std::span<const std::string> words, bool links) {
+    const std::string& word = words[0];
+    const auto isNumber = [](std::string_view text) {
+        return !text.empty() && text.find_first_not_of("0123456789") == std::string::npos;
+    };
+    const auto isValueOf = [&](char letter, const std::string& value) {
+        static const std::map<char, std::string_view> values{
+            {'a', " default x800 6800 "},
+            {'f', " cgc fxc default "},
+            {'n', " l "},
+            {'p', " p cpu cpumt cal ps20 ps2a ps2b ps30 fp30 fp40 arb ctm glsl gles legacy "}};
+        if (letter == 'w' || letter == 'd') return isNumber(value);
+        return values.contains(letter) &&
+               values.at(letter).find(concat(' ', llvm::StringRef(value).lower(), ' ')) !=
+                   std::string::npos;
+    };
+    if (word.size() < 2 || word[0] != '-' || (links && word[1] == 'l')) return 0;
+    if (isValueOf(word[1], word.substr(2))) return 1;
+    if (word.size() == 2 && words.size() > 1 && isValueOf(word[1], words[1])) return 2;
+    return word.find_first_not_of("abcdefklnrstvwyzANRS", 1) == std::string::npos ? 1 : 0;
 }
 
 void check(const CommandLine& line) {
@@ -101,10 +133,20 @@ CommandLine parseCommandLine(std::vector<std::string> arguments) {
     for (std::string& argument : arguments) words.push_back(argument.data());
     const int count = static_cast<int>(words.size());
     CommandLine line;
+    const bool links =
+        std::ranges::count(arguments, "--exe") + std::ranges::count(arguments, "--run") > 0;
+    const auto nextOption = [&](int wordCount) {
+        return getopt_long(wordCount, words.data(), "-:o:I:i:D:L:l:W:hx", longOptions.data(),
+                           nullptr);
+    };
     optind = 0;
-    for (int position = 1, option = 0; (option = getopt_long(count, words.data(), "-:o:I:D:L:l:W:h",
-                                                             longOptions.data(), nullptr)) != -1;
-         position = optind) {
+    nextOption(1); // Starts getopt afresh.
+    while (optind < count) {
+        const int position = optind;
+        optind += static_cast<int>(obsoleteWordsAt(std::span(arguments).subspan(position), links));
+        if (optind > position) continue;
+        const int option = nextOption(count);
+        if (option == -1) break;
         if (option == ':') refuse(arguments[position], " needs a value");
         if (!take(line, option, optarg ? optarg : ""))
             refuse("unknown option '", arguments[position], '\'');

@@ -46,12 +46,17 @@ bool translate(const CommandLine& line, const std::string& input, const Path& pr
             concat("-o needs the start of a file name, not the folder '", prefix.string(), '\''));
     const auto program = compile(line, input, stem);
     if (!program) return false;
-    const host::GeneratedFiles files = host::generateFiles(*program, stem, line.frontend.macros);
     Outputs outputs;
     const auto add = [&](const Path& path, const std::string& text) {
         requireNoSource(*program, path);
         outputs.add(path, text);
     };
+    if (Path(input).extension() == ".brh") {
+        add(prefix.string() + ".hpp", host::generateHeader(*program, stem));
+        outputs.commit();
+        return true;
+    }
+    const host::GeneratedFiles files = host::generateFiles(*program, stem, line.frontend.macros);
     // BrookGPU wrote no header, so its programs may have their own of that name.
     if (const Path header = prefix.string() + ".h"; reads(program->source, header))
         llvm::errs() << "brcc: warning: '" << header.string()

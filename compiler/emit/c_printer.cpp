@@ -124,9 +124,9 @@ private:
         for (size_t buffer = 0; buffer < entry_.isBufferReadOnly.size(); ++buffer)
             parameters.push_back(bufferDeclaration(buffer));
         if (options_.language == Language::Cuda)
-            line("extern \"C\" __global__ __launch_bounds__(", options_.groupSize, ')');
+            line("extern \"C\" __global__ __launch_bounds__(", entry_.groupSize, ')');
         else
-            line("__kernel __attribute__((reqd_work_group_size(", options_.groupSize, ", 1, 1)))");
+            line("__kernel __attribute__((reqd_work_group_size(", entry_.groupSize, ", 1, 1)))");
         line("void ", entry_.name, '(', join(parameters, ", "), ") {");
     }
 
@@ -170,7 +170,7 @@ private:
     }
 
     std::string variableAccess(const Instruction& instruction) const {
-        const std::string variable = variableName(instruction.target);
+        std::string variable = variableName(instruction.target);
         if (!function_.variables[instruction.target].isArray()) return variable;
         return concat(variable, '[', name(instruction.operands[0]), ']');
     }

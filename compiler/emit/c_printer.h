@@ -11,7 +11,6 @@ enum class Language : uint8_t { Cuda, OpenCl, Cpp };
 
 struct PrintOptions {
     Language language = Language::Cpp;
-    int groupSize = 0;
     bool argumentsInMemory = true;
     /// If given, #line directives point into these files.
     std::span<const std::string> files{};

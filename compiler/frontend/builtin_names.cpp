@@ -62,7 +62,8 @@ const std::map<std::string, Constant, std::less<>>& builtinConstants() {
 }
 
 std::vector<std::string> builtinFunctionNames() {
-    std::vector<std::string> names{"indexof", "instance"};
+    std::vector<std::string> names{"indexof",   "instance", "instanceInGroup",
+                                   "syncGroup", "push",     "discard"};
     for (const ir::Builtin& builtin : ir::builtins()) names.emplace_back(builtin.name);
     return names;
 }

@@ -45,6 +45,7 @@ Operand Lowerer::positionIn(int parameter) {
 
 Operand Lowerer::callBuiltin(const Expression& expression) {
     const std::string& name = expression.operands[0]->name;
+    if (const auto result = callDirective(expression)) return *result;
     if (name == "instance") {
         requireArguments(expression, name, 0);
         return positionIn(-1);
@@ -167,6 +168,10 @@ Operand Lowerer::callKernel(const Expression& expression) {
             concat(quoted(function.name), " must be defined in this file for a kernel to call it"));
     requireArguments(expression, function.name, function.parameters.size());
     const Routine& callee = checker_.routineOf(function, expression.location);
+    if (std::ranges::count(callee.parameters, Role::Packed, &Parameter::role) > 0)
+        diagnostics_.fail(
+            expression.location,
+            concat(quoted(function.name), " has a 'vout' parameter, so only the host can call it"));
     std::vector<Argument> arguments;
     for (size_t index = 0; index < callee.parameters.size(); ++index)
         arguments.push_back(argument(*expression.operands[index + 1], callee, index));

@@ -1,9 +1,11 @@
 #include "frontend/checker.h"
 
+#include "frontend/hidden_outputs.h"
 #include "frontend/limits.h"
 #include "frontend/lowerer.h"
 #include "frontend/reduction.h"
 #include "ir/verify.h"
+#include "passes/join_barriers.h"
 #include "passes/remove_dead_code.h"
 #include "support/text.h"
 
@@ -40,10 +42,10 @@ int depthOf(const ir::Block& block) {
     return depth;
 }
 
-size_t arrayBytesOf(const ir::Function& function) {
+size_t arrayBytesOf(const ir::Function& function, ir::Storage storage = ir::Storage::Private) {
     size_t bytes = 0;
     for (const ir::Variable& variable : function.variables)
-        if (variable.storage == ir::Storage::Private)
+        if (variable.storage == storage)
             bytes += size_t{ir::sizeOf(variable.type)} * variable.length;
     return bytes;
 }
@@ -137,6 +139,8 @@ void Checker::addParameter(Routine& routine, const syntax::Variable& variable) {
                                                     limits::scalarsInElement, " scalars"));
     parameter.kind = kindOf(variable.marks, parameter.rank > 0);
     parameter.element = type.asElement();
+    if (variable.marks.isIterator) parameter.role = ir::Role::Iterator;
+    if (variable.marks.isPacked) parameter.role = ir::Role::Packed;
     routine.parameters.push_back(std::move(parameter));
     routine.types.push_back(type);
 }
@@ -180,15 +184,51 @@ const Routine& Checker::routineOf(const syntax::Function& function, SourceLocati
                 });
 }
 
+void Checker::requireLaunchable(const Routine& routine, const ir::Kernel& kernel) {
+    const auto refuseIf = [&](bool isFault, const std::string& message) {
+        if (isFault) diagnostics_.fail(routine.source->location, message);
+    };
+    const ir::Block& body = kernel.body.body;
+    const size_t sharedBytes = arrayBytesOf(kernel.body, ir::Storage::Shared);
+    const auto packedCount =
+        std::ranges::count(kernel.parameters, ir::Role::Packed, &ir::Parameter::role);
+    const auto has = [&](ParameterKind kind) {
+        return std::ranges::count(kernel.parameters, kind, &ir::Parameter::kind) > 0;
+    };
+    refuseIf(kernel.groupSize == 0 && (sharedBytes > 0 || contains(body, ir::Op::Barrier) ||
+                                       contains(body, ir::Op::Member)),
+             "'shared', syncGroup and instanceInGroup need Attribute[GroupSize(n, 1, 1)] before "
+             "this kernel");
+    refuseIf(sharedBytes > limits::sharedBytes,
+             concat("a group may share at most ", limits::sharedBytes, " bytes"));
+    refuseIf(arrayBytesOf(kernel.body) * kernel.groupSize > limits::localBytesInGroup,
+             concat("a group's local arrays may have at most ", limits::localBytesInGroup,
+                    " bytes together"));
+    refuseIf(kernel.isReduction() && (kernel.groupSize > 0 || contains(body, ir::Op::Discard)),
+             "a reduction cannot have groups or discard");
+    refuseIf(packedCount > 0 && (has(ParameterKind::Scatter) || contains(body, ir::Op::Discard)),
+             "a kernel with a 'vout' parameter cannot scatter or discard");
+    refuseIf(packedCount > 0 && !has(ParameterKind::Input) &&
+                 packedCount == std::ranges::count_if(kernel.parameters, &ir::Parameter::isWritten),
+             "a kernel with a 'vout' parameter needs an input or an output stream to run over");
+    refuseIf(kernel.parameters.size() + packedCount > limits::parameters,
+             concat("a kernel may have at most ", limits::parameters,
+                    " parameters, with each 'vout' counted twice"));
+}
+
 ir::Kernel Checker::kernelOf(const Routine& routine) {
     ir::Kernel kernel{.name = routine.source->name,
                       .files = diagnostics_.files(),
                       .parameters = routine.parameters,
+                      .groupSize = routine.groupSize,
                       .body = routine.function,
                       .combine = {},
                       .identity = {}};
     if (routine.source->isPrototype) return kernel;
+    requireLaunchable(routine, kernel);
     if (kernel.isReduction()) splitReduction(routine, kernel, diagnostics_);
+    addHiddenOutputs(kernel);
+    if (kernel.groupSize > 0) kernel.body = passes::joinBarriers(kernel.body, kernel.parameters);
     passes::removeDeadCode(kernel.body);
     passes::removeDeadCode(kernel.combine);
     ir::verify(kernel, "lowering");
@@ -203,6 +243,7 @@ Kernels Checker::check(const syntax::Unit& unit) {
             if (isLaunchable(function))
                 (function.isPrototype ? kernels.declared : kernels.defined)
                     .push_back(kernelOf(routine));
+            if (function.isStreamOp) kernels.defined.push_back(stepOf(routine, diagnostics_));
         } catch (const Abandoned&) {
             continue;
         }

@@ -16,6 +16,7 @@ struct Routine {
     std::vector<Type> types{}; ///< Of each parameter's element.
     std::vector<ir::Parameter> parameters{};
     ir::Function function{};
+    int groupSize = 0;
     std::vector<int> resultVariables{}; ///< Those that hold the `reduce` parameter.
 };
 
@@ -58,6 +59,7 @@ private:
     Type resolveAggregate(const syntax::Type& type, SourceLocation where);
     void addParameter(Routine& routine, const syntax::Variable& variable);
     Routine signatureOf(const syntax::Function& function);
+    void requireLaunchable(const Routine& routine, const ir::Kernel& kernel);
     ir::Kernel kernelOf(const Routine& routine);
 
     Diagnostics& diagnostics_;

@@ -79,6 +79,17 @@ Operand Lowerer::initialValue(const syntax::Variable& variable) {
 }
 
 void Lowerer::declare(const syntax::Variable& variable) {
+    if (variable.isShared) {
+        // Shared variables are arrays in the IR.
+        const Type one = Type::arrayOf(checker_.resolve(*variable.type, variable.location), 1);
+        places_.emplace(
+            &variable,
+            Place::allocate(b_, variable.name, one, Storage::Shared).element(b_, b_.i32(0)));
+        if (variable.initializer)
+            diagnostics_.fail(variable.location,
+                              "a shared variable starts at zero and takes no initializer");
+        return;
+    }
     // Made first, since an initializer may name its own variable, and may have a fault.
     const auto allocate = [&](const Type& type) {
         const Place place = Place::allocate(b_, variable.name, type);

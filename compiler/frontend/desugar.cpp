@@ -5,6 +5,7 @@
 #include "support/text.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace brook::frontend {
 namespace {
@@ -21,6 +22,7 @@ public:
         : diagnostics_(diagnostics), here_(start) {}
 
     Desugared run(const Selection& selection) {
+        result_.streamOps = selection.streamOps;
         addBuiltins();
         add({"struct"});
         addName(unitWrapper);
@@ -59,7 +61,9 @@ private:
         }
         std::vector<std::string> names = builtinFunctionNames();
         for (const auto& [name, value] : builtinConstants()) names.push_back(name);
-        names.insert(names.end(), {std::string(literalWrapper), std::string(openBound)});
+        for (const std::string_view name :
+             {literalWrapper, openBound, groupSizeCall, mostPushesCall})
+            names.emplace_back(name);
         for (const std::string& name : names) {
             add({"static"});
             addName(dependent);
@@ -83,6 +87,9 @@ private:
                 result_.tokens.push_back(token);
             } else if (isKeyword(token)) {
                 add({text});
+            } else if (token.is("shared") && tokenAt(tokens, index).isWord() &&
+                       tokenAt(tokens, index + 1).isWord()) {
+                add({"volatile"});
             } else if (token.is("indexof") && tokenAt(tokens, index).isWord()) {
                 addName(text);
                 add({"("});
@@ -117,22 +124,54 @@ private:
         if (kernel.body.empty()) {
             result_.prototypes.insert(kernel.name().location);
             add({"{", "}"});
+            return;
         }
-        addCode(kernel.body);
+        addCode(kernel.body.first(1));
+        if (!kernel.groupSize.empty()) {
+            here_ = kernel.groupSize[0].location;
+            addName(groupSizeCall);
+            addCode(kernel.groupSize);
+            add({";"});
+        }
+        for (const auto& [name, limit] : pushLimits_) {
+            addName(mostPushesCall);
+            add({"("});
+            addCode({name, 1});
+            add({",", "("});
+            addCode(limit);
+            add({")", ")", ";"});
+        }
+        addCode(kernel.body.subspan(1));
     }
 
     void addParameters(Tokens tokens) {
+        pushLimits_.clear();
         for (size_t index = 0; index < tokens.size();) {
             addParameter(tokens, index);
             if (index < tokens.size()) addCode(tokens.subspan(index++, 1));
         }
     }
 
+    /// Gives what stands between the brackets of a `vout`.
+    static Tokens readLeadingMarks(Tokens tokens, size_t& index, syntax::Marks& marks) {
+        if (!tokens[index].isOneOf({"iter", "vout"})) return {};
+        const bool hasBrackets = tokens[index].is("vout") && tokenAt(tokens, index + 1).is("[");
+        if (!hasBrackets &&
+            !(tokenAt(tokens, index + 1).isWord() && tokenAt(tokens, index + 2).isWord()))
+            return {};
+        marks.isIterator = tokens[index++].is("iter");
+        marks.isOut = marks.isPacked = !marks.isIterator;
+        if (!hasBrackets) return {};
+        const size_t open = std::exchange(index, closerOf(tokens, index) + 1);
+        return tokens.subspan(open + 1, index - open - 2);
+    }
+
     /// Stops at the comma after the parameter.
     void addParameter(Tokens tokens, size_t& index) {
         syntax::Marks marks;
         std::vector<Token> plain;
-        SourceLocation name{};
+        const Token* name = &tokens[index];
+        const Tokens limit = readLeadingMarks(tokens, index, marks);
         for (; index < tokens.size() && !tokens[index].is(","); ++index) {
             const Token& token = tokens[index];
             if (token.isOneOf({"out", "reduce"}) && tokenAt(tokens, index + 1).isWord()) {
@@ -148,13 +187,16 @@ private:
                 plain.push_back(tokens[closer]);
                 index = closer;
             } else {
-                if (token.isWord()) name = token.location;
+                if (token.isWord()) name = &token;
                 plain.push_back(token);
             }
         }
         if (marks.isOut && marks.isReduce)
-            diagnostics_.error(name, "a parameter cannot be both 'out' and 'reduce'");
-        result_.marks[name] = marks;
+            diagnostics_.error(name->location, "a parameter cannot be both 'out' and 'reduce'");
+        if (marks.isPacked && !marks.isStream)
+            diagnostics_.error(name->location, "a 'vout' parameter is a stream, so it needs '<>'");
+        if (!limit.empty()) pushLimits_.emplace_back(name, limit);
+        result_.marks[name->location] = marks;
         addCode(plain);
     }
 
@@ -173,6 +215,7 @@ private:
     Diagnostics& diagnostics_;
     SourceLocation here_;
     Desugared result_;
+    std::vector<std::pair<const Token*, Tokens>> pushLimits_; ///< Of the kernel in hand.
 };
 
 } // namespace

@@ -6,7 +6,8 @@
 //         struct __brook_unit { types, constants, and kernels as static member functions };
 //     };
 //
-// New tokens borrow the locations of the user's, so that messages point into the source.
+// `shared` becomes `volatile`. New tokens borrow the locations of the user's, so that messages
+// point into the source.
 #pragma once
 
 #include "frontend/selection.h"
@@ -23,6 +24,9 @@ inline constexpr std::string_view unitWrapper = "__brook_unit";
 inline constexpr std::string_view literalWrapper = "__brook_literal";
 /// Stands in a parameter's `[]`.
 inline constexpr std::string_view openBound = "__brook_open";
+/// A body starts with calls of these, which carry its GroupSize, and each `vout[N]` with its N.
+inline constexpr std::string_view groupSizeCall = "__brook_group";
+inline constexpr std::string_view mostPushesCall = "__brook_pushes";
 
 struct Desugared {
     /// A token of kind Word is an identifier, whatever it means to C++; keywords are Punctuators.
@@ -30,6 +34,7 @@ struct Desugared {
     /// What was taken out, by the location of the name that it belongs to.
     std::map<SourceLocation, syntax::Marks> marks;
     std::set<SourceLocation> prototypes;
+    std::set<std::string> streamOps;
 };
 
 /// The wrappers are located at `start`.

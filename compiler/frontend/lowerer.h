@@ -1,6 +1,6 @@
 // Types one kernel, or one constant, and builds its IR as it goes. A fault abandons its statement
 // only, so that one run reports several. The parts are in statements.cpp, declarations.cpp,
-// expressions.cpp, accesses.cpp and calls.cpp.
+// expressions.cpp, accesses.cpp, calls.cpp and directives.cpp.
 #pragma once
 
 #include "frontend/arithmetic.h"
@@ -86,6 +86,13 @@ private:
                                            const ir::Values& operands, Argument& argument);
     void requireArguments(const Expression& call, const std::string& name, size_t count);
 
+    // directives.cpp
+    /// Nothing if the call is of another built-in.
+    std::optional<Operand> callDirective(const Expression& call);
+    void setGroupSize(const Expression& call);
+    int packedParameterOf(const Expression& call);
+    void push(const Expression& call);
+
     Checker& checker_;
     Diagnostics& diagnostics_;
     ir::Builder b_;
@@ -93,6 +100,8 @@ private:
     const Routine* routine_ = nullptr; ///< Null while evaluating a constant.
     std::map<const syntax::Variable*, Place> places_;
     std::optional<Place> returnValue_;
+    std::map<int, int> pushesLeft_; ///< A variable for each parameter that has a limit.
+    int groupSize_ = 0;
     int returnLabel_ = -1;
     int breakLabel_ = -1;
     int continueLabel_ = -1;

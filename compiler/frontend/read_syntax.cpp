@@ -78,6 +78,7 @@ private:
             function.location = fromClang(method->getLocation());
             function.returnType = type(method->getReturnType(), method->getLocation());
             function.isReduce = marksOf(function.location).isReduce;
+            function.isStreamOp = desugared_.streamOps.contains(function.name);
             function.isPrototype = desugared_.prototypes.contains(function.location);
             for (const clang::ParmVarDecl* parameter : method->parameters())
                 function.parameters.push_back(variable(*parameter));
@@ -185,6 +186,7 @@ private:
         result.type =
             declaration.isInvalidDecl() ? invalidType(where, nullptr) : type(declared, where);
         result.isConst = context_.getBaseElementType(declared).isConstQualified();
+        result.isShared = context_.getBaseElementType(declared).isVolatileQualified();
         result.marks = marksOf(result.location);
         const auto* plain = dyn_cast<clang::VarDecl>(&declaration);
         if (!plain) return &result;

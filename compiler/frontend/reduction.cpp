@@ -227,4 +227,28 @@ void splitReduction(const Routine& routine, Kernel& kernel, Diagnostics& diagnos
     }
 }
 
+Kernel stepOf(const Routine& routine, Diagnostics& diagnostics) {
+    Kernel kernel{.name = "brook_step_" + routine.source->name,
+                  .files = diagnostics.files(),
+                  .parameters = routine.parameters,
+                  .body = routine.function,
+                  .combine = {},
+                  .identity = {}};
+    std::vector<Parameter>& parameters = kernel.parameters;
+    const int result = kernel.resultParameter();
+    if (result < 0 || parameters.size() != 2 || routine.source->isPrototype)
+        diagnostics.fail(
+            routine.source->location,
+            "streamGatherOp and streamScatterOp need a reduction of this file with two parameters");
+    parameters[result].kind = ParameterKind::Output;
+    if (result == 0) {
+        std::swap(parameters[0], parameters[1]);
+        walk(kernel.body.body, [](Instruction& instruction) {
+            if (infoOf(instruction.op).target == TargetKind::Parameter)
+                instruction.target = 1 - instruction.target;
+        });
+    }
+    return kernel;
+}
+
 } // namespace brook::frontend

@@ -9,4 +9,8 @@ namespace brook::frontend {
 /// kinds that docs/language.md describes.
 void splitReduction(const Routine& routine, ir::Kernel& kernel, Diagnostics& diagnostics);
 
+/// The map that streamGatherOp and streamScatterOp use: the body as it was written, applied once to
+/// an input and an output, in that order.
+ir::Kernel stepOf(const Routine& routine, Diagnostics& diagnostics);
+
 } // namespace brook::frontend

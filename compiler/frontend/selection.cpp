@@ -26,6 +26,8 @@ public:
     std::vector<KernelText> find() {
         std::vector<KernelText> kernels;
         while (next_ < tokens_.size()) {
+            if (tokens_[next_].is("Attribute") && tokenAt(tokens_, next_ + 1).is("["))
+                attribute_ = next_;
             if (const auto head = kernelHeadAt(tokens_, next_))
                 kernels.push_back(read(*head));
             else
@@ -36,10 +38,19 @@ public:
 
 private:
     KernelText read(Tokens head) {
-        const size_t begin = head.data() - tokens_.data();
+        size_t begin = head.data() - tokens_.data();
         KernelText kernel{head, {}, {}, {}};
         next_ = begin + head.size();
         try {
+            if (attribute_ && closerOf(tokens_, *attribute_ + 1) + 1 == begin) {
+                const Tokens inside = between(tokens_, *attribute_ + 2, begin - 1);
+                begin = *attribute_;
+                if (!tokenAt(inside, 0).is("GroupSize") || !tokenAt(inside, 1).is("(") ||
+                    closerOf(inside, 1) + 1 != inside.size())
+                    diagnostics_.fail(tokens_[begin].location,
+                                      "the only attribute is GroupSize(x, 1, 1)");
+                kernel.groupSize = inside.subspan(1);
+            }
             const Tokens list = readBrackets();
             kernel.parameters = between(list, 1, list.size() - 1);
             if (tokenAt(tokens_, next_).is("{"))
@@ -105,6 +116,7 @@ private:
     Tokens tokens_;
     Diagnostics& diagnostics_;
     size_t next_ = 0;
+    std::optional<size_t> attribute_; ///< Where the last one started.
 };
 
 /// Leaves one of each name: the definition, or else a prototype.
@@ -213,6 +225,21 @@ private:
     std::map<std::string, std::vector<size_t>> byName_;
 };
 
+std::set<std::string> findStreamOps(Tokens tokens, Diagnostics& diagnostics) {
+    std::set<std::string> names;
+    for (size_t index = 0; index < tokens.size(); ++index) {
+        if (!tokens[index].isOneOf({"streamGatherOp", "streamScatterOp"}) ||
+            !tokenAt(tokens, index + 1).is("("))
+            continue;
+        names.insert(tokenAt(tokens, closerOf(tokens, index + 1) - 1).text);
+        if (tokens[index].is("streamScatterOp"))
+            diagnostics.warning(tokens[index].location,
+                                "streamScatterOp gathers, as it did in BrookGPU; to scatter, give "
+                                "a kernel an array such as 'out float s[]'");
+    }
+    return names;
+}
+
 } // namespace
 
 std::optional<Tokens> kernelHeadAt(Tokens tokens, size_t index) {
@@ -239,6 +266,7 @@ std::optional<Tokens> kernelHeadAt(Tokens tokens, size_t index) {
 Selection select(Tokens tokens, Diagnostics& diagnostics) {
     Selection selection{KernelFinder(tokens, diagnostics).find(), {}, {}};
     dropRepeats(selection.kernels, diagnostics);
+    selection.streamOps = findStreamOps(tokens, diagnostics);
     const Declarations declarations(tokens, selection.kernels);
     std::vector<Tokens> texts;
     std::vector<Tokens> parameters;

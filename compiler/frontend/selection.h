@@ -5,6 +5,7 @@
 #include "frontend/token.h"
 
 #include <optional>
+#include <set>
 
 namespace brook::frontend {
 
@@ -13,6 +14,7 @@ struct KernelText {
     Tokens parameters; ///< Between the parentheses.
     Tokens body;       ///< With its braces; empty in a prototype.
     Tokens all;
+    Tokens groupSize{};   ///< The parentheses of its Attribute[GroupSize(...)].
     bool isParsed = true; ///< Not if it is broken, or a prototype that is not needed.
 
     const Token& name() const { return head.back(); }
@@ -23,6 +25,8 @@ struct Selection {
     std::vector<Tokens> declarations;
     /// The declarations in the main file that the kernels' parameters need.
     std::vector<Tokens> interface;
+    /// The kernels that host code gives to streamGatherOp or streamScatterOp.
+    std::set<std::string> streamOps{};
 };
 
 /// If a kernel's head has its `kernel` or `reduce` at `index`: the whole head.

@@ -42,6 +42,7 @@ void Lowerer::lower(Routine& routine) {
         if (routine.parameters[index].isWritten() && routine.parameters[index].rank == 0)
             write(index, places_.at(source.parameters[index]));
     if (returnValue_) write(count, *returnValue_);
+    routine.groupSize = groupSize_;
     routine.function = b_.finish();
 }
 
@@ -65,7 +66,13 @@ void Lowerer::lowerStatement(const Statement& statement) {
     case Kind::Block:
         for (const Statement& nested : statement.body) this->statement(nested);
         break;
-    case Kind::Expression: value(*statement.expressions[0]); break;
+    case Kind::Expression:
+        if (const Expression& given = *statement.expressions[0];
+            given.kind == Expression::Kind::Builtin && given.name == "discard")
+            b_.emit({.op = Op::Discard});
+        else
+            value(given);
+        break;
     case Kind::Declare: declare(*statement.variable); break;
     case Kind::If: lowerIf(statement); break;
     case Kind::While:
@@ -176,7 +183,9 @@ void Lowerer::lowerSwitch(const Statement& statement) {
     // A jump to a case may pass over a declaration.
     for (const Statement& nested : body) {
         const auto declared = places_.find(nested.variable);
-        if (declared != places_.end() && declared->second.isVariable()) declared->second.clear(b_);
+        if (declared != places_.end() && declared->second.isVariable() &&
+            !nested.variable->isShared)
+            declared->second.clear(b_);
     }
     b_.place(std::move(cases));
 }

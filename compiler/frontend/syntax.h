@@ -85,6 +85,8 @@ struct Marks {
     bool isStream = false;
     bool isOut = false;
     bool isReduce = false;
+    bool isIterator = false;
+    bool isPacked = false; ///< `vout`
 };
 
 /// Also a parameter, a member or an enumerator.
@@ -94,6 +96,7 @@ struct Variable {
     const Type* type = nullptr;
     const Expression* initializer = nullptr;
     bool isConst = false;
+    bool isShared = false;
     bool isLocal = false; ///< A statement or a parameter list declares it.
     Marks marks{};
 };
@@ -127,6 +130,7 @@ struct Function {
     std::vector<const Variable*> parameters{};
     Statement body{};
     bool isReduce = false;
+    bool isStreamOp = false;  ///< streamGatherOp or streamScatterOp names it.
     bool isPrototype = false; ///< Another file defines it.
 };
 

@@ -43,6 +43,7 @@ std::vector<Variant> variantsOf(const ir::Kernel& kernel, const Traits& traits) 
             return {Variant::ReduceRuns, Variant::ReduceBlocks, Variant::Merge};
         return {Variant::ReduceBlocks, Variant::Merge};
     }
+    if (traits.groupSize > 0) return {Variant::Grouped};
     if (traits.isStreaming) return {Variant::General, Variant::Plane, Variant::Wide};
     return {Variant::General, Variant::Plane};
 }
@@ -65,7 +66,7 @@ void GridPlanner::cover(Variant variant, const LaunchHeader& box, const Launcher
     const int zBits = groupBits - xBits - yBits;
     const int64_t depthGroups = std::min(divideRoundingUp(span(2), int64_t{1} << zBits), maxGroups);
 
-    Launch launch{.variant = variant, .header = box};
+    Launch launch{.variant = variant, .header = box, .groupSize = target_.groupSize};
     LaunchHeader& header = launch.header;
     header.threadBits = {xBits, yBits};
     header.depthGroups = static_cast<int32_t>(depthGroups);
@@ -91,6 +92,13 @@ void GridPlanner::cover(Variant variant, const LaunchHeader& box, const Launcher
 
 void GridPlanner::planMap(const Traits& traits, const Work& work, const Launcher& run) const {
     LaunchHeader box = work.header;
+    if (traits.groupSize > 0) {
+        run({Variant::Grouped,
+             box,
+             {divideRoundingUp(box.positionCount(), traits.groupSize), 1, 1},
+             traits.groupSize});
+        return;
+    }
     if (work.resizes || box.end[2] > 1 || box.end[3] > 1) {
         cover(Variant::General, box, run);
         return;
@@ -109,7 +117,7 @@ void GridPlanner::planMap(const Traits& traits, const Work& work, const Launcher
 
 Launch GridPlanner::planReductionPass(const Traits& traits, const Work& work, bool isFirst) const {
     constexpr int coalescedResults = 16;
-    Launch launch{.variant = Variant::Merge, .header = work.header};
+    Launch launch{.variant = Variant::Merge, .header = work.header, .groupSize = target_.groupSize};
     LaunchHeader& header = launch.header;
     if (isFirst) {
         const bool isRuns = hasRunsVariant(traits) && work.inputsAreDense && blocksAreRuns(header);

@@ -1,6 +1,7 @@
 #include "gpu/map_to_threads.h"
 
 #include "gpu/grid_plan.h"
+#include "gpu/group_on_threads.h"
 #include "gpu/reduce_on_threads.h"
 #include "ir/verify.h"
 #include "passes/simplify.h"
@@ -85,7 +86,7 @@ void emitMap(Binder& binder, Variant variant, const Target& target) {
 std::string printed(const Kernel& kernel, Variant variant, const Target& target) {
     const Entry entry = mapToThreads(kernel, variant, target);
     return emit::printEntry(entry, {.language = target.language,
-                                    .groupSize = target.groupSize,
+
                                     .argumentsInMemory = target.passesArgumentsInMemory(
                                         entry.argumentBytes, entry.isBufferReadOnly.size())});
 }
@@ -97,9 +98,12 @@ Entry mapToThreads(const Kernel& kernel, Variant variant, const Target& target) 
                   {.hasMinMax = target.language == emit::Language::Cuda});
     if (kernel.isReduction())
         emitReductionPass(binder, variant, Traits(kernel), target);
+    else if (variant == Variant::Grouped)
+        emitGroup(binder);
     else
         emitMap(binder, variant, target);
     Entry entry = binder.finish(variant);
+    entry.groupSize = variant == Variant::Grouped ? kernel.groupSize : target.groupSize;
     entry.function = passes::simplify(entry.function);
     verify(entry.function, {}, "mapping to threads");
     return entry;

@@ -14,6 +14,7 @@ std::string Edits::appliedTo(std::string_view text) const {
     std::string result;
     size_t done = text.starts_with(byteOrderMark) ? byteOrderMark.size() : 0;
     for (const auto& [offset, edit] : edits_) {
+        if (offset < done) continue;
         result.append(text.substr(done, offset - done)).append(edit.text);
         result.append(std::ranges::count(text.substr(offset, edit.length), '\n'), '\n');
         done = offset + edit.length;

@@ -14,6 +14,10 @@ public:
     }
     /// The comments between the tokens stay.
     void replace(frontend::Tokens tokens, std::string text);
+    /// Overrides the edits of the tokens from `first` up to `end`.
+    void replaceUpTo(const frontend::Token& first, const frontend::Token& end, std::string text) {
+        edits_[first.origin] = {end.origin - first.origin, std::move(text)};
+    }
     void remove(frontend::Tokens tokens) { replace(tokens, {}); }
 
     bool isEmpty() const { return edits_.empty(); }

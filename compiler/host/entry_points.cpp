@@ -1,6 +1,10 @@
 #include "host/entry_points.h"
 
+#include "support/shared_library.h"
 #include "support/text.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/xxhash.h>
 
 #include <algorithm>
 
@@ -17,32 +21,32 @@ struct CppParameter {
 };
 using Signature = std::vector<CppParameter>;
 
-CppParameter cppParameterOf(const ir::Parameter& parameter, bool takesHostData) {
+/// What a signature takes in place of a stream, where the kernel allows it.
+enum Alternative : uint8_t { HostTables = 1, HostResult = 2, AlternativeEnd = 4 };
+
+CppParameter cppParameterOf(const ir::Parameter& parameter, int alternatives) {
     const ir::Element& element = parameter.element;
     if (parameter.kind == ParameterKind::Constant)
         return element.isStruct ? CppParameter{"::brook::detail::AnyValue"}
                                 : CppParameter{element.name, true};
-    if (takesHostData && parameter.kind == ParameterKind::Result)
+    if ((alternatives & HostResult) && parameter.kind == ParameterKind::Result)
         return element.isStruct ? CppParameter{"::brook::detail::AnyResult"}
                                 : CppParameter{element.name + '&', true};
-    if (takesHostData && parameter.kind == ParameterKind::Gather && !parameter.extents.empty())
+    if ((alternatives & HostTables) && parameter.kind == ParameterKind::Gather &&
+        !parameter.extents.empty())
         return {"::brook::detail::AnyTable"};
-    return {"::brook::stream"};
+    if (parameter.role == ir::Role::Iterator) return {"const ::brook::iter&"};
+    return {parameter.role == ir::Role::Packed ? "::brook::stream&" : "::brook::stream"};
 }
 
-/// One that takes streams wherever it can, and those that take host data where a kernel allows it.
 std::vector<Signature> signaturesOf(const ir::Kernel& kernel) {
     std::vector<Signature> signatures;
-    for (const bool tablesOnHost : {false, true}) {
-        for (const bool resultOnHost : {false, true}) {
-            Signature signature;
-            for (const ir::Parameter& parameter : kernel.parameters)
-                signature.push_back(cppParameterOf(
-                    parameter,
-                    parameter.kind == ParameterKind::Result ? resultOnHost : tablesOnHost));
-            if (std::ranges::find(signatures, signature) == signatures.end())
-                signatures.push_back(std::move(signature));
-        }
+    for (int alternatives = 0; alternatives < AlternativeEnd; ++alternatives) {
+        Signature signature;
+        for (const ir::Parameter& parameter : kernel.parameters)
+            if (!parameter.isHidden()) signature.push_back(cppParameterOf(parameter, alternatives));
+        if (std::ranges::find(signatures, signature) == signatures.end())
+            signatures.push_back(std::move(signature));
     }
     return signatures;
 }
@@ -52,35 +56,73 @@ std::string nameOf(const ir::Kernel& kernel, size_t index) {
     return concat(identifierFor(kernel.parameters[index].name), '_', index);
 }
 
-std::string headOf(const ir::Kernel& kernel, const Signature& signature) {
+std::string parameterListOf(const ir::Kernel& kernel, const Signature& signature) {
     std::vector<std::string> parameters;
     for (size_t index = 0; index < signature.size(); ++index)
         parameters.push_back(concat(signature[index].type, ' ', nameOf(kernel, index)));
-    return concat("void ", kernel.name, '(', join(parameters, ", "), ')');
+    return concat('(', join(parameters, ", "), ')');
+}
+
+std::string bodyOf(const ir::Kernel& kernel, const Signature& signature, const std::string& image) {
+    std::string text = " {\n    const ::brook::detail::Argument arguments[] = {\n";
+    for (size_t index = 0; index < signature.size(); ++index) {
+        const std::string name = nameOf(kernel, index);
+        append(text, "        ",
+               signature[index].isPassedByAddress
+                   ? concat("::brook::detail::Argument(&", name, ", sizeof ", name, ')')
+                   : name,
+               ",\n");
+    }
+    return concat(text, "    };\n    ::brook::detail::call(", image, ", arguments);\n}\n\n");
+}
+
+bool isInCLibrary(const std::string& name) {
+    static const SharedLibrary library({"libm.so.6"}); // It brings in libc.
+    return library.has(name.c_str());
 }
 
 } // namespace
 
-std::string declareEntryPoints(const ir::Kernel& kernel) {
-    return join(signaturesOf(kernel), "",
-                [&](const Signature& signature) { return headOf(kernel, signature) + ";\n"; });
+std::string declareFunctions(const ir::Kernel& kernel) {
+    return join(signaturesOf(kernel), "", [&](const Signature& signature) {
+        return concat("void ", kernel.name, parameterListOf(kernel, signature), ";\n");
+    });
+}
+
+// Kernels of several files may overload one name.
+std::string objectTypeOf(const ir::Kernel& kernel) {
+    const std::string types =
+        join(signaturesOf(kernel)[0], ",", [](const CppParameter& each) { return each.type; });
+    return concat("brook_kernel_", identifierFor(kernel.name), '_',
+                  llvm::utohexstr(llvm::xxh3_64bits(types) >> 32, true));
+}
+
+std::string declareObjectType(const ir::Kernel& kernel) {
+    const std::string type = objectTypeOf(kernel);
+    std::string text =
+        concat("#ifndef BROOK_DETAIL_", type, "\n#define BROOK_DETAIL_", type, "\nstruct ", type,
+               " : ::brook::detail::KernelObject<", type, "> {\n    ", type, "() {}\n");
+    for (const Signature& signature : signaturesOf(kernel))
+        append(text, "    void operator()", parameterListOf(kernel, signature), " const;\n");
+    return text + "    static ::brook::detail::KernelImage& image();\n};\n#endif\n";
+}
+
+std::string declareObject(const ir::Kernel& kernel) {
+    if (isInCLibrary(kernel.name)) return declareFunctions(kernel);
+    return concat(declareObjectType(kernel), "static const ", objectTypeOf(kernel), ' ',
+                  kernel.name, ";\n\n");
 }
 
 std::string defineEntryPoints(const ir::Kernel& kernel, const std::string& image) {
-    std::string text;
-    for (const Signature& signature : signaturesOf(kernel)) {
-        append(text, headOf(kernel, signature),
-               " {\n    const ::brook::detail::Argument arguments[] = {\n");
-        for (size_t index = 0; index < signature.size(); ++index) {
-            const std::string name = nameOf(kernel, index);
-            append(text, "        ",
-                   signature[index].isPassedByAddress
-                       ? concat("::brook::detail::Argument(&", name, ", sizeof ", name, ')')
-                       : name,
-                   ",\n");
-        }
-        append(text, "    };\n    ::brook::detail::call(", image, ", arguments);\n}\n\n");
-    }
+    const std::string type = objectTypeOf(kernel);
+    std::string text = concat(declareObjectType(kernel), "::brook::detail::KernelImage& ", type,
+                              "::image() { return ", image, "; }\n\n");
+    for (const Signature& signature : signaturesOf(kernel))
+        append(text, "void ", type, "::operator()", parameterListOf(kernel, signature), " const",
+               bodyOf(kernel, signature, image));
+    for (const Signature& signature : signaturesOf(kernel))
+        append(text, "void ", kernel.name, parameterListOf(kernel, signature),
+               bodyOf(kernel, signature, image));
     return text;
 }
 

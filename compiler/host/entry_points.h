@@ -1,11 +1,16 @@
-// The C++ functions through which the host calls a kernel.
+// The C++ through which the host calls a kernel. It is a function, as in BrookGPU, which any file
+// may declare. In foo.h it is an object, as in Brook+, which has domainOffset and domainSize too.
 #pragma once
 
 #include "ir/ir.h"
 
 namespace brook::host {
 
-std::string declareEntryPoints(const ir::Kernel& kernel);
+std::string declareFunctions(const ir::Kernel& kernel);
+std::string objectTypeOf(const ir::Kernel& kernel);
+std::string declareObjectType(const ir::Kernel& kernel);
+/// Declares the functions instead where the C library has a function of that name.
+std::string declareObject(const ir::Kernel& kernel);
 
 /// `image` is the C++ name of the kernel's KernelImage.
 std::string defineEntryPoints(const ir::Kernel& kernel, const std::string& image);

@@ -2,26 +2,49 @@
 
 #include "host/device_code.h"
 #include "host/entry_points.h"
+#include "host/raw_tokens.h"
 #include "host/rewrite.h"
 #include "support/text.h"
 
 #include <brook/core/generated.h>
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Regex.h>
 #include <llvm/Support/xxhash.h>
 
 namespace brook::host {
 namespace {
 
+/// Whether the text has one of these types or their vectors, and not merely such a name.
+bool usesType(const RawTokens& tokens, std::initializer_list<std::string_view> scalars) {
+    const auto usesIn = [&](frontend::Tokens code) {
+        for (size_t index = 0; index < code.size(); ++index) {
+            const frontend::Token& before = tokenAt(code, index - 1);
+            const frontend::Token& after = tokenAt(code, index + 1);
+            const bool mayBeType =
+                after.isWord() || (before.is("<") && after.isOneOf({">", "["})) ||
+                (before.isOneOf({"(", ",", ";", "{", "}", "const"}) && after.isOneOf({"*", "&"}));
+            const std::string_view scalar = llvm::StringRef(code[index].text).rtrim("234");
+            const bool isUnmistakable = scalar != "half" && code[index].text != "fixed";
+            if ((mayBeType || isUnmistakable) &&
+                std::ranges::find(scalars, scalar) != scalars.end())
+                return true;
+        }
+        return false;
+    };
+    return usesIn(tokens.code) || std::ranges::any_of(tokens.directives, usesIn);
+}
+
 /// `text` is the C++ that follows.
-std::string includesFor(const std::string& text) {
-    static const llvm::Regex storageType(
-        "(Stream< |[(,;{] ?)(half|fixed|shortfixed)[234]?( >|&| [A-Za-z_])");
-    return concat("#include <brook/brook.h>\n#include <brook/core/generated.h>\n",
-                  storageType.match(text) ? "#include <brook/core/storage_types.h>\n" : "",
-                  "\n#if BROOK_DETAIL_GENERATED_FORMAT != ", BROOK_DETAIL_GENERATED_FORMAT,
-                  "\n#error \"Another version of brcc wrote this file. Rerun brcc.\"\n#endif\n\n");
+std::string includesFor(const std::string& text, std::vector<std::string_view> headers) {
+    const RawTokens tokens = lexRaw(text);
+    if (usesType(tokens, {"half"})) headers.emplace_back("core/half.h");
+    if (usesType(tokens, {"fixed", "shortfixed"})) headers.emplace_back("core/fixed.h");
+    headers.emplace_back("core/generated.h");
+    return concat(
+        join(headers, "",
+             [](std::string_view name) { return concat("#include <brook/", name, ">\n"); }),
+        "\n#if BROOK_DETAIL_GENERATED_FORMAT != ", BROOK_DETAIL_GENERATED_FORMAT,
+        "\n#error \"Another version of brcc wrote this file. Rerun brcc.\"\n#endif\n\n");
 }
 
 std::string definitionOf(llvm::StringRef macro) {
@@ -31,14 +54,17 @@ std::string definitionOf(llvm::StringRef macro) {
                   macro.contains('=') ? value : "1", " \n\n#endif\n");
 }
 
-std::string headerOf(const frontend::Program& program, const std::string& stem) {
-    std::string text = program.interfaceTypes;
-    for (const auto* kernels : {&program.kernels, &program.declaredKernels})
-        for (const ir::Kernel& kernel : *kernels) text += declareEntryPoints(kernel);
+std::string guarded(const std::string& stem, const std::string& condition, const std::string& text,
+                    std::string_view header) {
     const std::string guard = concat("BROOK_GENERATED_", identifierFor(stem), '_',
                                      llvm::utohexstr(llvm::xxh3_64bits(text)));
-    return concat(banner, "#if !defined(", guard, ") && !defined(", insideMacro(stem),
-                  ")\n#define ", guard, "\n\n", includesFor(text), text, "\n#endif\n");
+    return concat(banner, "#if !defined(", guard, ')', condition, "\n#define ", guard, "\n\n",
+                  includesFor(text, {header, "brookgpu/iter.h"}), text, "\n#endif\n");
+}
+
+std::string headerOf(const frontend::Program& program, const std::string& stem) {
+    return guarded(stem, concat(" && !defined(", insideMacro(stem), ')'),
+                   program.interfaceTypes + join(program.kernels, "", declareObject), "Stream.h");
 }
 
 } // namespace
@@ -51,18 +77,28 @@ GeneratedFiles generateFiles(const frontend::Program& program, const std::string
                              const std::vector<std::string>& macros) {
     const DeviceCode code(program.source.path, program.kernels);
     std::string text = concat("#define ", insideMacro(stem), " 1\n\n");
-    for (const ir::Kernel& kernel : program.declaredKernels) text += declareEntryPoints(kernel);
+    for (const ir::Kernel& kernel : program.declaredKernels)
+        append(text, declareFunctions(kernel), declareObjectType(kernel));
     for (size_t index = 0; index < program.kernels.size(); ++index)
         text += defineEntryPoints(program.kernels[index], code.imageOf(index));
-    append(text, join(macros, "", definitionOf), rewriteHostCode(program.source));
+    append(text, join(macros, "", definitionOf), rewriteHostCode(program));
 
     // An #include has no escapes, so a name that it cannot spell leaves the device code here.
     const bool isSpellable =
         stem.find_first_of("\"\n\r") == std::string::npos && stem.find("??") == std::string::npos;
     const std::string deviceCode = code.embedded();
-    return {concat(banner, includesFor(text),
+    return {concat(banner,
+                   includesFor(text, {"Stream.h", "brookgpu/functions.h", "brookgpu/iter.h",
+                                      "brookgpu/write_mask.h"}),
                    isSpellable ? concat("#include \"", stem, "_gpu.h\"\n") : deviceCode, text),
             headerOf(program, stem), concat(banner, deviceCode)};
+}
+
+std::string generateHeader(const frontend::Program& program, const std::string& stem) {
+    return guarded(stem, "",
+                   concat(join(program.declaredKernels, "", declareFunctions),
+                          join(program.kernels, "", declareFunctions), rewriteHostCode(program)),
+                   "brook.hpp");
 }
 
 } // namespace brook::host

@@ -1,4 +1,4 @@
-// foo.cpp, foo.h and foo_gpu.h.
+// foo.cpp, foo.h and foo_gpu.h, or foo.hpp.
 #pragma once
 
 #include "frontend/frontend.h"
@@ -20,5 +20,8 @@ std::string insideMacro(const std::string& stem);
 /// `macros` are brcc's -D options, which the host code sees too.
 GeneratedFiles generateFiles(const frontend::Program& program, const std::string& stem,
                              const std::vector<std::string>& macros);
+
+/// foo.hpp, for a foo.brh: its host code, and a declaration of each kernel.
+std::string generateHeader(const frontend::Program& program, const std::string& stem);
 
 } // namespace brook::host

@@ -1,6 +1,8 @@
 #include "host/rewrite.h"
 
 #include "frontend/selection.h"
+#include "host/entry_points.h"
+#include "host/old_c.h"
 #include "host/raw_tokens.h"
 #include "host/stream_declarations.h"
 #include "support/text.h"
@@ -48,17 +50,24 @@ void trapSkippedKernels(Tokens code, Edits& edits) {
 
 class Rewriter {
 public:
+    explicit Rewriter(const frontend::Program& program) {
+        for (const auto* kernels : {&program.kernels, &program.declaredKernels})
+            for (const ir::Kernel& kernel : *kernels)
+                objectTypes_[kernel.name] = objectTypeOf(kernel);
+    }
+
     /// Nothing if an included file can stay as it is.
     std::optional<std::string> rewrite(const SourceFile& file, bool isIncluded) {
         const RawTokens tokens = lexRaw(file.text);
         Edits edits;
         const std::vector<Token> code = removeKernels(file, tokens.code, edits);
-        rewriteStreamDeclarations(code, edits);
+        rewriteCode(code, edits);
+        giveMainItsType(code, edits);
+        rewriteLineMarkers(tokens, edits);
         std::vector<std::pair<Tokens, const SourceFile*>> plainIncludes;
         for (const Tokens directive : tokens.directives) {
             if (tokenAt(directive, 1).is("define"))
-                rewriteStreamDeclarations(directive.subspan(std::min<size_t>(3, directive.size())),
-                                          edits);
+                rewriteCode(directive.subspan(std::min<size_t>(3, directive.size())), edits);
             const auto included =
                 std::ranges::find(file.includes, directive[0].origin, &SourceFile::directiveOffset);
             if (included != file.includes.end() && !copyIn(directive, *included, edits))
@@ -79,6 +88,16 @@ public:
     }
 
 private:
+    void rewriteCode(Tokens code, Edits& edits) const {
+        rewriteStreamDeclarations(code, edits);
+        // In this file a kernel is a function, which has no members.
+        for (size_t index = 0; index + 2 < code.size(); ++index)
+            if (code[index + 1].is(".") &&
+                code[index + 2].isOneOf({"domainOffset", "domainSize"}) &&
+                objectTypes_.contains(code[index].text))
+                edits.replace(code[index], objectTypes_.at(code[index].text) + "()");
+    }
+
     bool copyIn(Tokens directive, const SourceFile& included, Edits& edits) {
         const std::string path = std::filesystem::weakly_canonical(included.path);
         if (included.isRepeat) {
@@ -93,13 +112,14 @@ private:
         return true;
     }
 
+    std::map<std::string, std::string> objectTypes_;
     std::set<std::string> copied_;
 };
 
 } // namespace
 
-std::string rewriteHostCode(const SourceFile& file) {
-    return Rewriter().rewrite(file, false).value_or("");
+std::string rewriteHostCode(const frontend::Program& program) {
+    return Rewriter(program).rewrite(program.source, false).value_or("");
 }
 
 } // namespace brook::host

@@ -35,7 +35,7 @@ struct Declarator {
     Tokens angles;                ///< From < to >; empty if it is no stream.
     Tokens bounds;                ///< The [2] of a stream of arrays.
     bool isPointer = false;
-    bool hasInitializer = false;
+    Tokens initializer; ///< With its =.
 };
 
 /// Reads what may be a declaration, from a given token on.
@@ -48,6 +48,7 @@ public:
         const size_t begin = next_;
         while (isSpecifier(peek())) ++next_;
         const Tokens specifiers = since(begin);
+        if (peek().is("iter") && peek(1).text.starts_with("float")) iter_ = &tokens_[next_++];
         const size_t typeBegin = next_;
         if (!readType()) return std::max(next_, begin + 1);
         const Tokens type = since(typeBegin);
@@ -123,14 +124,16 @@ private:
         declarator.bounds = since(boundsBegin);
         if (declarator.isPointer && declarator.angles.size() > 2 && !isInParentheses)
             return std::nullopt;
-        declarator.hasInitializer = skip("=");
-        while (declarator.hasInitializer && peek().kind != Token::Kind::End && !peek().closes() &&
+        const size_t initializerBegin = next_;
+        const bool hasInitializer = skip("=");
+        while (hasInitializer && peek().kind != Token::Kind::End && !peek().closes() &&
                !peek().isOneOf({",", ";"})) {
             if (peek().opens())
                 skipBrackets();
             else
                 ++next_;
         }
+        declarator.initializer = since(initializerBegin);
         return declarator;
     }
 
@@ -149,8 +152,10 @@ private:
 
     std::string cppTypeOf(const Declarator& declarator) const {
         if (declarator.angles.empty()) return typeName_;
+        if (iter_ && isParameter_) return "const ::brook::iter&";
         if (isParameter_ || declarator.isPointer || declarator.angles.size() == 2)
             return "::brook::stream";
+        if (iter_) return "::brook::iter";
         return concat("::brook::Stream< ", typeName_, spell(declarator.bounds), " >");
     }
 
@@ -164,6 +169,7 @@ private:
             if (specifier.is("out")) edits.replace(specifier, "");
             defines &= !specifier.isOneOf({"extern", "typedef"});
         }
+        if (iter_) edits.replace(*iter_, "");
         std::string previousType;
         for (const Declarator& declarator : declarators) {
             const std::string cppType = cppTypeOf(declarator);
@@ -175,8 +181,14 @@ private:
             previousType = cppType;
             if (declarator.angles.empty()) continue;
             edits.remove(declarator.bounds);
-            if (defines && declarator.angles.size() > 2 && !declarator.isPointer &&
-                !declarator.hasInitializer) {
+            if (iter_ && tokenAt(declarator.initializer, 1).is("iter") &&
+                tokenAt(declarator.initializer, 2).is("(")) {
+                edits.replace(declarator.angles.front(), concat(" = ::brook::iter::create< ",
+                                                                typeName_, " >(::brook::Shape("));
+                edits.replace(declarator.angles.back(), ")");
+                edits.replace(declarator.initializer.first(3), ",");
+            } else if (defines && declarator.angles.size() > 2 && !declarator.isPointer &&
+                       declarator.initializer.empty()) {
                 edits.replace(declarator.angles.front(), " = ::brook::Shape(");
                 edits.replace(declarator.angles.back(), ")");
             } else {
@@ -188,6 +200,7 @@ private:
     Tokens tokens_;
     size_t next_;
     std::string typeName_;
+    const Token* iter_ = nullptr;
     bool isParameter_ = false;
 };
 

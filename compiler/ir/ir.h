@@ -110,13 +110,25 @@ Element packedElement(const std::vector<Scalar>& types);
 
 enum class ParameterKind : uint8_t { Constant, Input, Output, Gather, Scatter, Result };
 
+/// What sets a parameter apart from others of its kind.
+enum class Role : uint8_t {
+    Plain,
+    Iterator, ///< An input that is marked `iter`.
+    Packed,   ///< A `vout`: a scatter array that the runtime makes to fit.
+    // The host passes nothing for these outputs, which come last.
+    Cursor, ///< An int for each packed parameter, in order: where this position pushes next.
+    Kept,   ///< A uchar that is zero if the position was discarded.
+};
+
 struct Parameter {
     std::string name;
     ParameterKind kind = ParameterKind::Constant;
     Element element;
     int rank = 0;               ///< The number of subscripts of a gather or scatter array.
     std::vector<int> extents{}; ///< Of a sized gather, x first.
+    Role role = Role::Plain;
 
+    bool isHidden() const { return role >= Role::Cursor; }
     bool isElementwise() const {
         return kind == ParameterKind::Input || kind == ParameterKind::Output;
     }
@@ -131,6 +143,8 @@ struct Kernel {
     std::vector<std::string> files;
     std::vector<Parameter> parameters;
     bool fastMath = false;
+    /// How many consecutive positions share memory and barriers; zero if none do.
+    int groupSize = 0;
     /// What happens at one position. In a reduction it writes that position's contribution.
     Function body;
     /// Joins two partial results of a reduction; empty in a map.

@@ -55,9 +55,8 @@ public:
 
     template <typename Number> Number number(std::string_view digits) const {
         Number value{};
-        const char* end = digits.data() + digits.size();
-        const auto result = std::from_chars(digits.data(), end, value);
-        if (result.ec != std::errc() || result.ptr != end)
+        const auto result = std::from_chars(digits.begin(), digits.end(), value);
+        if (result.ec != std::errc() || result.ptr != digits.end())
             fail(concat("'", digits, "' is not a number"));
         return value;
     }
@@ -239,6 +238,7 @@ Parameter parseParameter(Reader& reader, ParameterKind kind) {
     element.name = reader.string();
     reader.expect("size");
     element.size = reader.count();
+    parameter.role = reader.acceptOneOf<Role>(roleNames).value_or(Role::Plain);
     if (reader.accept("rank")) parameter.rank = reader.count();
     while (reader.accept("extent")) parameter.extents.push_back(reader.count());
     while (!reader.peek().empty()) {
@@ -269,6 +269,8 @@ Kernel parseKernel(std::string_view text) {
             kernel.files.push_back(reader.string());
         else if (reader.accept("fastmath"))
             kernel.fastMath = true;
+        else if (reader.accept("group"))
+            kernel.groupSize = reader.count();
         else if (reader.accept("identity"))
             while (!reader.peek().empty()) kernel.identity.push_back(reader.constant());
         else if (reader.accept("body"))

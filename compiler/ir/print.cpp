@@ -93,6 +93,8 @@ std::string spell(const Parameter& parameter, size_t id) {
         concat(parameterKindNames[static_cast<size_t>(parameter.kind)], " @", id, ' ',
                stringLiteral(parameter.name), element.isStruct ? " struct " : " ",
                stringLiteral(element.name), " size ", element.size);
+    if (parameter.role != Role::Plain)
+        append(text, ' ', roleNames[static_cast<size_t>(parameter.role)]);
     if (parameter.rank) append(text, " rank ", parameter.rank);
     for (const int extent : parameter.extents) append(text, " extent ", extent);
     for (const Field& field : element.fields)
@@ -117,6 +119,7 @@ std::string toText(const Kernel& kernel) {
     std::string text = concat("kernel ", stringLiteral(kernel.name), '\n');
     for (const std::string& file : kernel.files) append(text, "file ", stringLiteral(file), '\n');
     if (kernel.fastMath) text += "fastmath\n";
+    if (kernel.groupSize) append(text, "group ", kernel.groupSize, '\n');
     for (size_t id = 0; id < kernel.parameters.size(); ++id)
         text += spell(kernel.parameters[id], id);
     if (!kernel.identity.empty())

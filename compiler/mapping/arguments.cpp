@@ -8,6 +8,13 @@ int64_t productOf(const Extents& extents) {
     return product;
 }
 
+int64_t LaunchHeader::positionCount() const {
+    int64_t count = 1;
+    for (int dimension = 0; dimension < ir::maxRank; ++dimension)
+        count *= end[dimension] - first[dimension];
+    return count;
+}
+
 // The error stays under 2^-33 for any position, too little to reach the next whole number.
 Ratio Ratio::of(int32_t in, int32_t out) {
     const uint64_t divisor = out;

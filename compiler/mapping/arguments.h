@@ -35,6 +35,9 @@ struct LaunchHeader {
     int32_t depthGroups = 0;
     int32_t resultsFirst = 0; ///< Neighbouring threads work on neighbouring results.
     int32_t isAligned = 0;    ///< Every result's values start at a multiple of four elements.
+
+    /// Of a map.
+    int64_t positionCount() const;
 };
 
 /// In elements. An input's dimensions are already paired with those of the launch.

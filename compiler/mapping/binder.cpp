@@ -152,20 +152,30 @@ ParameterValues Binder::evaluate(const ParameterValues& inputs, const Coordinate
     const auto bind = [&](const Instruction& instruction,
                           const Values& operands) -> std::optional<Values> {
         const int parameter = instruction.target;
-        switch (instruction.op) {
-        case Op::Write: outputs[parameter] = operands; return Values{};
-        case Op::Position: return Values{position[instruction.index]};
-        case Op::IndexOf:
-            return Values{mayResize ? indexOf(parameter, instruction.index, position)
-                                    : position[instruction.index]};
-        case Op::Read:
-            if (!inputs[parameter].empty()) return inputs[parameter];
-            [[fallthrough]];
-        default: return bindAnywhere(instruction, operands);
-        }
+        if (instruction.op == Op::Write) return outputs[parameter] = operands;
+        if (instruction.op == Op::IndexOf && !mayResize) return Values{position[instruction.index]};
+        if (instruction.op == Op::Read && !inputs[parameter].empty()) return inputs[parameter];
+        return bindAt(position, instruction, operands);
     };
     passes::inlineFunction(builder_, kernel_.body, bind);
     return outputs;
+}
+
+std::optional<Values> Binder::bindAt(const Coordinates& position, const Instruction& instruction,
+                                     const Values& operands) {
+    const int parameter = instruction.target;
+    switch (instruction.op) {
+    case Op::Position: return Values{position[instruction.index]};
+    case Op::IndexOf: return Values{indexOf(parameter, instruction.index, position)};
+    case Op::Write:
+        io_.store(kernel_.parameters[parameter].element, locate(parameter, position), operands);
+        return Values{};
+    case Op::Read:
+        if (kernel_.parameters[parameter].isElementwise())
+            return load(parameter, locateResized(parameter, position));
+        [[fallthrough]];
+    default: return bindAnywhere(instruction, operands);
+    }
 }
 
 void Binder::storeOutputs(const ParameterValues& outputs, const Coordinates& position) {
@@ -189,7 +199,7 @@ Values Binder::combine(const Values& left, const Values& right) {
 }
 
 Entry Binder::finish(Variant variant) {
-    Entry entry{entryName(kernel_, variant), builder_.finish(), layout_.size(),
+    Entry entry{entryName(kernel_, variant), builder_.finish(), layout_.size(), 0,
                 std::vector<bool>(layout_.bufferCount())};
     // An input may be the very stream that is the output; the runtime never lets a gather be.
     for (int parameter = 0; parameter < static_cast<int>(kernel_.parameters.size()); ++parameter)

@@ -48,6 +48,11 @@ public:
     /// Runs the kernel's body at one position, and gives what it writes.
     ParameterValues evaluate(const ParameterValues& inputs, const Coordinates& position,
                              bool mayResize);
+    /// What the same body means at one position, for a mapping that copies it piece by piece. It
+    /// reads and writes memory at once.
+    std::optional<ir::Values> bindAt(const Coordinates& position,
+                                     const ir::Instruction& instruction,
+                                     const ir::Values& operands);
     void storeOutputs(const ParameterValues& outputs, const Coordinates& position);
     ir::Values combine(const ir::Values& left, const ir::Values& right);
 

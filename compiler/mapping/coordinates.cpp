@@ -33,6 +33,12 @@ Coordinates unflatten(Builder& b, Value number, const Coordinates& extents) {
     return coordinates;
 }
 
+Value productOf(Builder& b, const Coordinates& extents) {
+    Value product = b.i64(1);
+    for (const Value extent : extents) product = b.mul(product, b.convert(extent, Scalar::I64));
+    return product;
+}
+
 Cursor::Cursor(Builder& builder, const Coordinates& start, const Coordinates& extents)
     : builder_(builder), extents_(extents) {
     for (int dimension = 0; dimension < maxRank; ++dimension)

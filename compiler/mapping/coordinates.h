@@ -22,6 +22,9 @@ Division divide(ir::Builder& b, ir::Value dividend, ir::Value divisor);
 /// The coordinates of the element with this i64 number, in row-major order.
 Coordinates unflatten(ir::Builder& b, ir::Value number, const Coordinates& extents);
 
+/// The number of elements in a box, as an i64.
+ir::Value productOf(ir::Builder& b, const Coordinates& extents);
+
 /// Steps through a box in row-major order.
 class Cursor {
 public:

@@ -29,14 +29,15 @@ int64_t costOf(const ir::Block& block) {
 } // namespace
 
 std::string entryName(const ir::Kernel& kernel, Variant variant) {
-    constexpr std::array<std::string_view, variantCount> names{"general", "plane",  "wide",
-                                                               "runs",    "blocks", "merge"};
+    constexpr std::array<std::string_view, variantCount> names{
+        "general", "plane", "wide", "grouped", "runs", "blocks", "merge"};
     return concat("brook_", identifierFor(kernel.name), '_', names[static_cast<size_t>(variant)]);
 }
 
 Traits::Traits(const ir::Kernel& kernel)
-    : cost(1 + costOf(kernel.body.body) + costOf(kernel.combine.body)) {
-    bool isIrregular = false;
+    : groupSize(kernel.groupSize),
+      cost(1 + costOf(kernel.body.body) + costOf(kernel.combine.body)) {
+    bool isIrregular = groupSize > 0;
     ir::walk(kernel.body.body, [&](const ir::Instruction& instruction) {
         const Op op = instruction.op;
         usesPosition |= op == Op::Position || op == Op::IndexOf;

@@ -12,6 +12,7 @@ enum class Variant : uint8_t {
     General,      ///< A map over any shapes.
     Plane,        ///< A map over two dimensions, with no resizing.
     Wide,         ///< The same, with four neighbouring positions for each thread.
+    Grouped,      ///< A map whose positions form groups.
     ReduceRuns,   ///< The first pass of a reduction whose blocks are long along x.
     ReduceBlocks, ///< The first pass of any reduction.
     Merge,        ///< The later passes.
@@ -26,6 +27,7 @@ struct Entry {
     std::string name;
     ir::Function function;
     int argumentBytes = 0;
+    int groupSize = 0;                  ///< The threads of a GPU's group.
     std::vector<bool> isBufferReadOnly; ///< Nothing changes what the entry reads there.
 };
 
@@ -34,6 +36,7 @@ struct Traits {
     explicit Traits(const ir::Kernel& kernel);
 
     bool usesPosition = false;
+    int groupSize = 0;
     /// Short, straight code on small elements, whose speed is that of memory.
     bool isStreaming = false;
     int64_t cost = 0;        ///< A guess at the instructions run for one position.
@@ -55,6 +58,7 @@ struct Launch {
     Variant variant = Variant::General;
     LaunchHeader header;
     std::array<int64_t, 3> grid{1, 1, 1}; ///< Thread groups; on the CPU, grid[0] items.
+    int groupSize = 0;                    ///< GPU only.
     int64_t itemCost = 0;                 ///< CPU only.
 };
 

@@ -11,8 +11,12 @@ int valuesPerRun(const Traits& traits) {
 
 void TaskPlanner::planMap(const Traits& traits, const Work& work, const Launcher& run) const {
     Launch launch{.variant = Variant::General, .header = work.header, .itemCost = traits.cost};
-    for (int dimension = 0; dimension < ir::maxRank; ++dimension)
-        launch.grid[0] *= work.header.end[dimension] - work.header.first[dimension];
+    launch.grid[0] = work.header.positionCount();
+    if (traits.groupSize > 0) {
+        launch.variant = Variant::Grouped;
+        launch.grid[0] = divideRoundingUp(launch.grid[0], traits.groupSize);
+        launch.itemCost *= traits.groupSize;
+    }
     run(launch);
 }
 

@@ -8,6 +8,22 @@ Copier::Copier(Builder& builder, const Function& source)
     : builder_(builder), source_(source), values_(source.values.size()),
       variables_(source.variables.size(), -1), labels_(source.labelCount) {}
 
+void Copier::copy(std::span<const Instruction> instructions, const Replace& replace) {
+    for (const Instruction& instruction : instructions) {
+        builder_.setLocation(instruction.location);
+        if (infoOf(instruction.op).effect == Effect::Control) {
+            copyControl(instruction, [&](const Block& nested) { copy(nested, replace); });
+            continue;
+        }
+        Values operands = operandsOf(instruction);
+        std::optional<Values> results = replace ? replace(instruction, operands) : std::nullopt;
+        if (!results)
+            results = builder_.emit(translated(instruction, std::move(operands)),
+                                    resultTypesOf(instruction));
+        define(instruction, *results);
+    }
+}
+
 Value Copier::valueFor(Value original) {
     if (const auto known = source_.constantOf(original)) return builder_.constant(*known);
     return values_[original.id];

@@ -3,16 +3,26 @@
 
 #include "ir/builder.h"
 
+#include <span>
+
 namespace brook::passes {
+
+/// Sees each instruction that has no blocks, with its operands already translated. Gives the values
+/// that stand for its results, or nothing to have it copied.
+using Replace = std::function<std::optional<ir::Values>(const ir::Instruction& instruction,
+                                                        const ir::Values& operands)>;
 
 class Copier {
 public:
     Copier(ir::Builder& builder, const ir::Function& source);
 
+    void copy(std::span<const ir::Instruction> instructions, const Replace& replace = {});
+
     ir::Value valueFor(ir::Value original);
     ir::Values operandsOf(const ir::Instruction& original);
     std::vector<ir::Scalar> resultTypesOf(const ir::Instruction& original) const;
     void define(const ir::Instruction& original, const ir::Values& results);
+    void define(ir::Value original, ir::Value copy) { values_[original.id] = copy; }
     /// Made on first use, so that unused variables disappear.
     int variableFor(int original);
 

@@ -1,10 +1,12 @@
 // Where a function's variables live. One that varies has a copy for each lane, side by side.
 #pragma once
 
-#include "simd/divergence.h"
+#include "passes/divergence.h"
 #include "simd/lane_memory.h"
 
 namespace brook::simd {
+
+using passes::Divergence;
 
 class LaneVariables {
 public:

@@ -2,6 +2,8 @@
 
 #include "mapping/reduction_tree.h"
 #include "mapping/task_plan.h"
+#include "simd/group_on_lanes.h"
+#include "simd/lane_loops.h"
 
 namespace brook::simd {
 namespace {
@@ -21,6 +23,7 @@ public:
             mapPositions(begin, end);
         else
             b_.forRange(begin, end, b_.i64(1), [&](Value item) {
+                if (variant == Variant::Grouped) emitGroup(binder_, item);
                 if (variant == Variant::ReduceRuns) reduceRun(item);
                 if (variant == Variant::ReduceBlocks) reduceBlocks(item);
                 if (variant == Variant::Merge) merge(item);
@@ -29,37 +32,9 @@ public:
     }
 
 private:
-    using RowVisitor = std::function<void(const Coordinates& start, Value count, Value done)>;
-
     Value wide(Value value) { return b_.convert(value, Scalar::I64); }
     Value narrow(Value value) { return b_.convert(value, Scalar::I32); }
     Value header(int offset) { return binder_.argument(offset, Scalar::I64); }
-
-    /// Runs `body` for each i32 below `count`, neighbours in neighbouring lanes.
-    void forEachLane(Value count, const std::function<void(Value)>& body) {
-        const Value lane = b_.emitValue({.op = Op::Lane}, Scalar::I32);
-        const Value laneCount = b_.emitValue({.op = Op::LaneCount}, Scalar::I32);
-        b_.forRange(b_.i64(0), wide(count), wide(laneCount), [&](Value done) {
-            const Value left = b_.sub(count, narrow(done));
-            b_.ifThen(b_.lt(lane, left), [&] { body(b_.add(narrow(done), lane)); });
-        });
-    }
-
-    /// Visits the pieces of rows that hold `count` positions of a box, from number `first` on.
-    void forEachRow(const Coordinates& extents, Value first, Value count, const RowVisitor& visit) {
-        Cursor cursor(b_, unflatten(b_, first, extents), extents);
-        const int visited = b_.variableWith("visited", b_.i64(0));
-        b_.loop([&](int label) {
-            const Value done = b_.get(visited);
-            b_.leaveIf(b_.le(count, done), label);
-            const Coordinates start = cursor.get();
-            const Value inRow = wide(b_.sub(extents[0], start[0]));
-            const Value length = b_.min(inRow, b_.sub(count, done));
-            visit(start, narrow(length), done);
-            cursor.advance(narrow(length));
-            b_.set(visited, b_.add(done, length));
-        });
-    }
 
     ParameterValues evaluateAt(const Coordinates& position) {
         const ParameterValues inputs = binder_.loadInputs([&](int parameter) {
@@ -88,14 +63,10 @@ private:
         const Coordinates first = binder_.coordinatesAt(BROOK_HEADER(first));
         const Coordinates extents =
             zip(b_, Op::Sub, binder_.coordinatesAt(BROOK_HEADER(end)), first);
-        forEachRow(extents, begin, b_.sub(end, begin),
-                   [&](const Coordinates& inBox, Value count, Value /*done*/) {
-                       const Coordinates start = zip(b_, Op::Add, first, inBox);
-                       forEachLane(count, [&](Value offset) {
-                           const Coordinates position = along(start, offset);
-                           binder_.storeOutputs(evaluateAt(position), position);
-                       });
-                   });
+        forEachPosition(b_, first, extents, begin, b_.sub(end, begin),
+                        [&](const Coordinates& position, Value /*number*/) {
+                            binder_.storeOutputs(evaluateAt(position), position);
+                        });
     }
 
     struct Chunk {
@@ -120,14 +91,10 @@ private:
         const Coordinates results = binder_.coordinatesAt(BROOK_HEADER(results));
         const Coordinates corner = zip(b_, Op::Mul, unflatten(b_, result, results), block);
         const PartialArray values(binder_, valuesPerRun(traits_), Storage::Shared);
-        forEachRow(block, chunk.start, wide(chunk.count),
-                   [&](const Coordinates& inBlock, Value count, Value done) {
-                       const Coordinates start = zip(b_, Op::Add, corner, inBlock);
-                       forEachLane(count, [&](Value offset) {
-                           values.set(b_.add(narrow(done), offset),
-                                      contributionAt(along(start, offset)));
-                       });
-                   });
+        forEachPosition(b_, corner, block, chunk.start, wide(chunk.count),
+                        [&](const Coordinates& position, Value number) {
+                            values.set(number, contributionAt(position));
+                        });
         combineLevels(values, chunk.count);
         storePartial(binder_, partialIndex(number, result), b_.i32(0), values.get(b_.i32(0)));
     }
@@ -138,7 +105,7 @@ private:
             const Value size = b_.get(levelSize);
             b_.leaveIf(b_.le(size, b_.i32(1)), label);
             const Value pairs = b_.shr(size, 1);
-            forEachLane(pairs, [&](Value pair) {
+            forEachLane(b_, pairs, [&](Value pair) {
                 const Value left = b_.mul(pair, b_.i32(2));
                 const Values leftValues = values.get(left);
                 values.set(pair, binder_.combine(leftValues, values.get(b_.add(left, b_.i32(1)))));
@@ -175,7 +142,7 @@ private:
             b_.add(b_.mul(rowAndChunk.quotient, wide(results[0])), span.first);
         const Coordinates start = unflatten(b_, firstResult, results);
         const Coordinates inBlock = unflatten(b_, chunk.start, block);
-        forEachLane(span.count, [&](Value offset) {
+        forEachLane(b_, span.count, [&](Value offset) {
             const Coordinates corner = zip(b_, Op::Mul, along(start, offset), block);
             Cursor cursor(b_, inBlock, block);
             const Values value =
@@ -191,7 +158,7 @@ private:
     void merge(Value item) {
         const Span span = spanAt(item, header(BROOK_HEADER(resultCount)));
         const Chunk chunk = chunkAt(span.rest, traits_.valuesPerThread);
-        forEachLane(span.count, [&](Value offset) {
+        forEachLane(b_, span.count, [&](Value offset) {
             const Values value =
                 combineInLoop(binder_, traits_.valuesPerThread, chunk.count, [&](Value index) {
                     return loadPartial(binder_,
@@ -211,7 +178,7 @@ private:
 
 std::vector<Variant> variantsOf(const Kernel& kernel) {
     if (kernel.isReduction()) return {Variant::ReduceRuns, Variant::ReduceBlocks, Variant::Merge};
-    return {Variant::General};
+    return {kernel.groupSize > 0 ? Variant::Grouped : Variant::General};
 }
 
 Entry mapToLanes(const Kernel& kernel, const Traits& traits, Variant variant) {

@@ -1,8 +1,9 @@
 // Maps a kernel onto vector lanes, of any count. With one lane, it is the reference back end.
 //
-// An item of General is one position. An item of ReduceRuns is one chunk of one result, with the
-// lanes along the input's rows. An item of ReduceBlocks or Merge is one chunk of several
-// neighbouring results, one to a lane. The partial values of one chunk lie one after another.
+// An item of General is one position, and one of Grouped is one group. An item of ReduceRuns is one
+// chunk of one result, with the lanes along the input's rows. An item of ReduceBlocks or Merge is
+// one chunk of several neighbouring results, one to a lane. The partial values of one chunk lie one
+// after another.
 #pragma once
 
 #include "mapping/plan.h"

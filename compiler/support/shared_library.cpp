@@ -21,6 +21,8 @@ SharedLibrary::SharedLibrary(const std::vector<std::string>& candidates) {
     throw std::runtime_error(firstReason);
 }
 
+bool SharedLibrary::has(const char* symbol) const { return dlsym(handle_, symbol) != nullptr; }
+
 void* SharedLibrary::find(const char* symbol) const {
     void* address = dlsym(handle_, symbol);
     if (!address) throw std::runtime_error(concat(name_, " is too old: it lacks ", symbol));

@@ -16,6 +16,7 @@ public:
     template <typename Function> void bind(Function*& function, const char* symbol) const {
         function = reinterpret_cast<Function*>(find(symbol));
     }
+    bool has(const char* symbol) const;
 
 private:
     void* find(const char* symbol) const;

@@ -142,6 +142,7 @@ public:
     }
 
     void finish() override {}
+    bool isIdle() override { return true; }
 
 private:
     mapping::TaskPlanner planner_;

@@ -101,6 +101,12 @@ public:
 
     void finish() override { use().cuStreamSynchronize(nullptr); }
 
+    bool isIdle() override {
+        const int status = use().cuStreamQuery.unchecked(nullptr);
+        if (status != cuda::notReady) cuda::check("cuStreamQuery", status);
+        return status == 0;
+    }
+
 private:
     void copyRow(const Rows& to, const Rows& from, size_t bytes) {
         if (from.isOnHost)
@@ -176,7 +182,7 @@ public:
             parameters[1 + index] = &buffers[index];
         device_.use().cuLaunchKernel(functions_[static_cast<size_t>(launch.variant)],
                                      launch.grid[0], launch.grid[1], launch.grid[2],
-                                     target.groupSize, 1, 1, 0, nullptr,
+                                     launch.groupSize, 1, 1, 0, nullptr,
                                      const_cast<void**>(parameters.data()), nullptr);
     }
 

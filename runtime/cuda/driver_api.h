@@ -13,6 +13,7 @@ using Queue = struct QueueObject*;
 
 constexpr int outOfMemory = 2;
 constexpr int deinitialized = 4;
+constexpr int notReady = 600;
 constexpr int hostMemory = 1;
 constexpr int deviceMemory = 2;
 constexpr int jitErrorLog = 5;
@@ -47,6 +48,7 @@ struct Copy2d {
     X(cuDevicePrimaryCtxRetain, cuDevicePrimaryCtxRetain, Context*, int)                           \
     X(cuCtxSetCurrent, cuCtxSetCurrent, Context)                                                   \
     X(cuStreamSynchronize, cuStreamSynchronize, Queue)                                             \
+    X(cuStreamQuery, cuStreamQuery, Queue)                                                         \
     X(cuMemAlloc, cuMemAlloc_v2, Address*, size_t)                                                 \
     X(cuMemFree, cuMemFree_v2, Address)                                                            \
     X(cuMemsetD8, cuMemsetD8_v2, Address, unsigned char, size_t)                                   \

@@ -27,6 +27,9 @@
     X(clCreateKernel)                                                                              \
     X(clSetKernelArg)                                                                              \
     X(clEnqueueNDRangeKernel)                                                                      \
+    X(clEnqueueMarkerWithWaitList)                                                                 \
+    X(clGetEventInfo)                                                                              \
+    X(clReleaseEvent)                                                                              \
     X(clFlush)                                                                                     \
     X(clFinish)
 

@@ -7,6 +7,7 @@
 #include "opencl/loader.h"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cstdio>
 
@@ -107,7 +108,23 @@ public:
 
     void finish() override {
         start();
+        hasUnmarkedWork_ = false;
         loader().clFinish(queue_);
+    }
+
+    bool isIdle() override {
+        const std::lock_guard lock(markerMutex_);
+        if (hasUnmarkedWork_.exchange(false)) {
+            if (marker_) loader().clReleaseEvent(std::exchange(marker_, nullptr));
+            loader().clEnqueueMarkerWithWaitList(queue_, 0, nullptr, &marker_);
+            loader().clFlush(queue_);
+        }
+        cl_int status = CL_COMPLETE;
+        if (marker_)
+            loader().clGetEventInfo(marker_, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status,
+                                    &status, nullptr);
+        opencl::check("a kernel", std::min(status, CL_COMPLETE));
+        return status == CL_COMPLETE;
     }
 
     cl_kernel compile(const ir::Kernel& kernel, mapping::Variant variant) {
@@ -125,14 +142,16 @@ public:
         return loader().clCreateKernel(program.get(), mapping::entryName(kernel, variant).c_str());
     }
 
-    void enqueue(cl_kernel kernel, const std::array<int64_t, 3>& grid) {
-        const std::array<size_t, 3> group{static_cast<size_t>(target_.groupSize), 1, 1};
+    void enqueue(cl_kernel kernel, const mapping::Launch& launch) {
+        const std::array<int64_t, 3>& grid = launch.grid;
+        const std::array<size_t, 3> group{static_cast<size_t>(launch.groupSize), 1, 1};
         const std::array<size_t, 3> threads{grid[0] * group[0], static_cast<size_t>(grid[1]),
                                             static_cast<size_t>(grid[2])};
         loader().clEnqueueNDRangeKernel(queue_, kernel, 3, nullptr, threads.data(), group.data(), 0,
                                         nullptr, nullptr);
         // PoCL compiles on its own threads, which crash if the program ends meanwhile.
         isGpu_ ? loader().clFlush(queue_) : loader().clFinish(queue_);
+        hasUnmarkedWork_ = isGpu_;
     }
 
 private:
@@ -182,6 +201,9 @@ private:
     std::once_flag started_;
     cl_context context_ = nullptr;
     cl_command_queue queue_ = nullptr;
+    std::mutex markerMutex_;
+    cl_event marker_ = nullptr;
+    std::atomic<bool> hasUnmarkedWork_ = false;
 };
 
 /// Compiles each variant when it is first launched.
@@ -207,7 +229,7 @@ public:
         }
         for (size_t index = 0; index < buffers.size(); ++index)
             setBuffer(1 + index, buffers[index]);
-        device_.enqueue(kernel, launch.grid);
+        device_.enqueue(kernel, launch);
     }
 
 private:
@@ -221,6 +243,9 @@ std::unique_ptr<DeviceCode> OpenClDevice::load(const LoadedKernel& kernel) {
     if (usesDoubles(kernel.ir) &&
         infoOf<cl_device_fp_config>(device_, CL_DEVICE_DOUBLE_FP_CONFIG) == 0)
         throw Failure(concat("it uses doubles, which ", name(), " lacks"), BR_ERROR_NOT_SUPPORTED);
+    if (const int size = kernel.ir.groupSize;
+        static_cast<size_t>(size) > infoOf<size_t>(device_, CL_DEVICE_MAX_WORK_GROUP_SIZE))
+        throw Failure(concat(name(), " allows no group of ", size), BR_ERROR_NOT_SUPPORTED);
     return std::make_unique<OpenClCode>(*this, kernel.ir);
 }
 

@@ -48,6 +48,7 @@ TEST(CudaDeclarations, NvrtcFunctionsMatch){BROOK_NVRTC_FUNCTIONS(BROOK_EXPECT_S
 TEST(CudaDeclarations, ConstantsAndLayoutsMatch) {
     EXPECT_EQ(outOfMemory, CUDA_ERROR_OUT_OF_MEMORY);
     EXPECT_EQ(deinitialized, CUDA_ERROR_DEINITIALIZED);
+    EXPECT_EQ(notReady, CUDA_ERROR_NOT_READY);
     EXPECT_EQ(hostMemory, CU_MEMORYTYPE_HOST);
     EXPECT_EQ(deviceMemory, CU_MEMORYTYPE_DEVICE);
     EXPECT_EQ(jitErrorLog, CU_JIT_ERROR_LOG_BUFFER);

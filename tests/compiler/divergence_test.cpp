@@ -1,10 +1,10 @@
-#include "simd/divergence.h"
+#include "passes/divergence.h"
 
 #include "ir/text.h"
 
 #include <gtest/gtest.h>
 
-namespace brook::simd {
+namespace brook::passes {
 namespace {
 
 using namespace ir;
@@ -64,4 +64,4 @@ TEST(Divergence, ALoopOnAnArgumentIsUniform) {
 }
 
 } // namespace
-} // namespace brook::simd
+} // namespace brook::passes

@@ -1,6 +1,12 @@
 # brook_add_sources(<target> <file.br>... [OPTIONS <brcc option>...])
 # Compiles Brook files into a target of this project.
 function(brook_add_sources target)
+    brook_compile_sources(${ARGV})
+    target_link_libraries(${target} PRIVATE brook)
+endfunction()
+
+# The same, without linking the runtime.
+function(brook_compile_sources target)
     cmake_parse_arguments(PARSE_ARGV 1 given "" "" OPTIONS)
     set(folder ${CMAKE_CURRENT_BINARY_DIR}/generated/${target})
     file(MAKE_DIRECTORY ${folder})
@@ -18,5 +24,4 @@ function(brook_add_sources target)
         target_include_directories(${target} PRIVATE ${source_folder})
     endforeach()
     target_include_directories(${target} SYSTEM PRIVATE ${folder})
-    target_link_libraries(${target} PRIVATE brook)
 endfunction()

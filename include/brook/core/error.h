@@ -21,6 +21,18 @@ enum BRerror {
 
 namespace brook {
 
+using ::BR_ERROR_ASSIGN;
+using ::BR_ERROR_DECLARATION;
+using ::BR_ERROR_DOMAIN;
+using ::BR_ERROR_INVALID_PARAMATER;
+using ::BR_ERROR_KERNEL;
+using ::BR_ERROR_NOT_SUPPORTED;
+using ::BR_ERROR_READ;
+using ::BR_ERROR_WARNING;
+using ::BR_ERROR_WRITE;
+using ::BR_NO_ERROR;
+using ::BRerror;
+
 class BROOK_API RuntimeError : public std::exception {
 public:
     RuntimeError(BRerror code, const char* message);

@@ -2,7 +2,7 @@
 #ifndef BROOK_CORE_GENERATED_H
 #define BROOK_CORE_GENERATED_H
 
-#include "stream.h"
+#include "basic_stream.h"
 
 // Raised with any change below. Code from another brcc then stops with a message.
 #define BROOK_DETAIL_GENERATED_FORMAT 1
@@ -49,15 +49,16 @@ struct KernelImage {
 /// A stream, or bytes on the host.
 class Argument {
 public:
-    Argument(const stream& given) : stream_(&given), data_(0), size_(0) {}
+    Argument(const BasicStream& given) : stream_(&given), data_(0), size_(0) {}
+    Argument(const BasicStream* given, size_t /*size*/) : stream_(given), data_(0), size_(0) {}
     Argument(const void* data, size_t size) : stream_(0), data_(data), size_(size) {}
 
-    const stream* asStream() const { return stream_; }
+    const BasicStream* asStream() const { return stream_; }
     const void* data() const { return data_; }
     size_t size() const { return size_; }
 
 private:
-    const stream* stream_;
+    const BasicStream* stream_;
     const void* data_;
     size_t size_;
 };
@@ -65,25 +66,32 @@ private:
 // The user's own types are not declared where brcc declares the kernels. These stand for them.
 
 struct AnyValue : Argument {
-    template <typename T> AnyValue(const T& value) : Argument(&value, sizeof(T)) {}
+    template <typename T> AnyValue(const T& value) : Argument(addressOf(&value), sizeof(T)) {}
 
 private:
-    AnyValue(const stream&);
-    template <typename T> AnyValue(const Stream<T>&);
+    struct ThisParameterTakesNoStream {};
+    static const void* addressOf(const void* value) { return value; }
+    static ThisParameterTakesNoStream addressOf(const BasicStream*);
 };
 
 struct AnyResult : Argument {
-    AnyResult(const stream& given) : Argument(given) {}
-    AnyResult(stream& given) : Argument(given) {}
-    template <typename T> AnyResult(const Stream<T>& given) : Argument(given) {}
-    template <typename T> AnyResult(Stream<T>& given) : Argument(given) {}
+    AnyResult(const BasicStream& given) : Argument(given) {}
     template <typename T> AnyResult(T& variable) : Argument(&variable, sizeof(T)) {}
 };
 
 /// For a gather array with fixed extents.
 struct AnyTable : Argument {
-    AnyTable(const stream& given) : Argument(given) {}
+    AnyTable(const BasicStream& given) : Argument(given) {}
     AnyTable(const void* first) : Argument(first, 0) {}
+};
+
+BROOK_API void setDomainOffset(KernelImage& kernel, uint4 offset);
+BROOK_API void setDomainSize(KernelImage& kernel, uint4 size);
+
+/// A kernel as Brook+ has it. Both settings hold for the calling thread's next call of it.
+template <typename Kernel> struct KernelObject {
+    void domainOffset(uint4 offset) const { setDomainOffset(Kernel::image(), offset); }
+    void domainSize(uint4 size) const { setDomainSize(Kernel::image(), size); }
 };
 
 /// Tells the runtime, before it chooses a device, what the file's code needs.

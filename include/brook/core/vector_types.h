@@ -10,23 +10,49 @@ typedef unsigned short ushort;
 typedef unsigned int uint;
 typedef unsigned long ulong;
 
-#define BROOK_DETAIL_VECTORS(T)                                                                    \
+// Old programs use a vector as a pointer to its lanes.
+#define BROOK_DETAIL_LANES(Lane)                                                                   \
+    typedef bool BrookDetailTruth;                                                                 \
+    operator Lane*() { return &x; }                                                                \
+    operator const Lane*() const { return &x; }
+
+// The constructors take a T for each lane, of which `part` is what the lane holds.
+#define BROOK_DETAIL_VECTORS_OF(T, Lane, part)                                                     \
     struct T##2 {                                                                                  \
-        T##2(T x_ = T(), T y_ = T()) : x(x_), y(y_) {}                                             \
-        T x, y;                                                                                    \
+        T##2(T x_ = T(), T y_ = T()) : x(x_ part), y(y_ part) {}                                   \
+        BROOK_DETAIL_LANES(Lane)                                                                   \
+        Lane x, y;                                                                                 \
     };                                                                                             \
     struct T##3 {                                                                                  \
-        T##3(T x_ = T(), T y_ = T(), T z_ = T()) : x(x_), y(y_), z(z_) {}                          \
-        T x, y, z;                                                                                 \
+        T##3(T x_ = T(), T y_ = T(), T z_ = T()) : x(x_ part), y(y_ part), z(z_ part) {}           \
+        BROOK_DETAIL_LANES(Lane)                                                                   \
+        Lane x, y, z;                                                                              \
     };                                                                                             \
     struct T##4 {                                                                                  \
-        T##4(T x_ = T(), T y_ = T(), T z_ = T(), T w_ = T()) : x(x_), y(y_), z(z_), w(w_) {}       \
-        T x, y, z, w;                                                                              \
+        T##4(T x_ = T(), T y_ = T(), T z_ = T(), T w_ = T())                                       \
+            : x(x_ part), y(y_ part), z(z_ part), w(w_ part) {}                                    \
+        BROOK_DETAIL_LANES(Lane)                                                                   \
+        Lane x, y, z, w;                                                                           \
     };                                                                                             \
     BROOK_DETAIL_ELEMENT(T, #T)                                                                    \
     BROOK_DETAIL_ELEMENT(T##2, #T "2")                                                             \
     BROOK_DETAIL_ELEMENT(T##3, #T "3")                                                             \
     BROOK_DETAIL_ELEMENT(T##4, #T "4")
+
+// Without these, == would compare addresses. They are templates, so that a program's own wins.
+template <typename Vector>
+typename Vector::BrookDetailTruth operator==(const Vector& a, const Vector& b) {
+    for (size_t lane = 0; lane < sizeof a / sizeof a.x; ++lane)
+        if (!((&a.x)[lane] <= (&b.x)[lane] && (&a.x)[lane] >= (&b.x)[lane])) return false;
+    return true;
+}
+template <typename Vector>
+typename Vector::BrookDetailTruth operator!=(const Vector& a, const Vector& b) {
+    return !(a == b);
+}
+
+#define BROOK_DETAIL_WHOLE
+#define BROOK_DETAIL_VECTORS(T) BROOK_DETAIL_VECTORS_OF(T, T, BROOK_DETAIL_WHOLE)
 
 BROOK_DETAIL_VECTORS(bool)
 BROOK_DETAIL_VECTORS(char)

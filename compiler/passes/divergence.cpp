@@ -1,14 +1,15 @@
-#include "simd/divergence.h"
+#include "passes/divergence.h"
 
 #include <algorithm>
 
-namespace brook::simd {
+namespace brook::passes {
 
 using namespace ir;
 
-Divergence::Divergence(const Function& function)
-    : function_(function), liveness_(function), varyingValues_(function.values.size()),
-      varyingVariables_(function.variables.size()), divergentLabels_(function.labelCount) {
+Divergence::Divergence(const Function& function, std::span<const Parameter> parameters)
+    : function_(function), parameters_(parameters), liveness_(function),
+      varyingValues_(function.values.size()), varyingVariables_(function.variables.size()),
+      divergentLabels_(function.labelCount) {
     do {
         changed_ = false;
         scan(function.body);
@@ -18,6 +19,19 @@ Divergence::Divergence(const Function& function)
 void Divergence::mark(std::vector<bool>& flags, int index) {
     changed_ |= !flags[index];
     flags[index] = true;
+}
+
+bool Divergence::variesByItself(const Instruction& instruction) const {
+    switch (instruction.op) {
+    case Op::Get: return variableVaries(instruction.target);
+    case Op::Read: return parameters_[instruction.target].isElementwise();
+    case Op::Lane:
+    case Op::Member:
+    case Op::Position:
+    case Op::IndexOf:
+    case Op::ReadBack: return true;
+    default: return false;
+    }
 }
 
 void Divergence::scan(const Block& block) {
@@ -31,8 +45,9 @@ void Divergence::scan(const Block& block) {
             scanControl(instruction);
         } else if (op == Op::Set || op == Op::Clear) {
             scanStore(instruction, operandsVary);
-        } else if (operandsVary || op == Op::Lane ||
-                   (op == Op::Get && variableVaries(instruction.target))) {
+        } else if (op == Op::Barrier) {
+            hasDivergentBarrier_ |= std::ranges::any_of(enclosing_, &Enclosing::diverges);
+        } else if (operandsVary || variesByItself(instruction)) {
             for (const Value result : instruction.results) mark(varyingValues_, result.id);
         }
     }
@@ -42,7 +57,7 @@ void Divergence::scanControl(const Instruction& control) {
     const bool isIf = control.op == Op::If;
     const bool diverges = isIf ? varies(control.operands[0]) : labelDiverges(control.target);
     for (size_t index = 0; index < control.blocks.size(); ++index) {
-        const passes::VariableSet* awaited = &liveness_.after(control);
+        const VariableSet* awaited = &liveness_.after(control);
         if (isIf && index == 0) awaited = &liveness_.atElse(control);
         if (!diverges || (index == 1 && endsInLeave(control.blocks[0]))) awaited = nullptr;
         enclosing_.push_back({&control, diverges, awaited});
@@ -74,4 +89,4 @@ void Divergence::scanStore(const Instruction& store, bool operandsVary) {
     if (isAwaited || operandsVary) mark(varyingVariables_, store.target);
 }
 
-} // namespace brook::simd
+} // namespace brook::passes

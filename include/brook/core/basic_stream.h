@@ -1,6 +1,6 @@
-// Streams: arrays that live on a device.
-#ifndef BROOK_CORE_STREAM_H
-#define BROOK_CORE_STREAM_H
+// Streams: arrays that live on a device. brook::stream and brook::Stream<T> are layers over this.
+#ifndef BROOK_CORE_BASIC_STREAM_H
+#define BROOK_CORE_BASIC_STREAM_H
 
 #include "error.h"
 #include "shape.h"
@@ -13,16 +13,16 @@ class StreamHandle;
 }
 
 /// A stream of any element type. Copies share their elements.
-class BROOK_API stream {
+class BROOK_API BasicStream {
 public:
     /// Has no elements and cannot be used until another stream is assigned to it.
-    stream() : handle_(0) {}
-    stream(const Shape& shape, const detail::ElementType& type);
-    stream(const stream& other);
-    stream& operator=(const stream& other);
-    ~stream();
+    BasicStream() : handle_(0) {}
+    BasicStream(const Shape& shape, const detail::ElementType& type);
+    BasicStream(const BasicStream& other);
+    BasicStream& operator=(const BasicStream& other);
+    ~BasicStream();
 
-    void swap(stream& other) {
+    void swap(BasicStream& other) {
         detail::StreamHandle* const mine = handle_;
         handle_ = other.handle_;
         other.handle_ = mine;
@@ -36,17 +36,26 @@ public:
     void read(const void* source) const;
     /// Gives `size()` elements to the host.
     void write(void* destination) const;
+    /// Copies the elements of a stream of the same shape, which may be on another device.
+    void assign(const BasicStream& source) const;
 
     /// A view of the elements from `first` up to `end`.
-    stream domain(const Shape& first, const Shape& end) const;
+    BasicStream domain(const Shape& first, const Shape& end) const;
 
     /// Waits until the stream has its values.
     void finish() const;
+    /// Whether `finish` would return at once.
+    bool isSync() const;
 
     /// The code of the first failure that reached this stream, which then counts as sound again.
     BRerror error() const;
     /// The messages of those failures, which are then forgotten. Valid until the next call.
     const char* errorLog() const;
+
+protected:
+    /// These fail unless `bytes` is the size of the stream's elements together.
+    void readExactly(const void* source, size_t bytes) const;
+    void writeExactly(void* destination, size_t bytes) const;
 
 private:
     friend class detail::StreamHandle;
@@ -54,21 +63,12 @@ private:
     detail::StreamHandle* handle_;
 };
 
-/// `float a<h, w>` in a .br file declares a Stream<float>.
-template <typename T> class Stream : public stream {
-public:
-    Stream() {}
-    Stream(const Shape& shape) : stream(shape, detail::elementTypeOf<T>()) {}
-    /// A kernel that is given it checks the type of its elements.
-    Stream(const stream& other) : stream(other) {}
-};
-
 } // namespace brook
 
-inline void streamRead(const brook::stream& destination, const void* source) {
+inline void streamRead(const brook::BasicStream& destination, const void* source) {
     destination.read(source);
 }
-inline void streamWrite(const brook::stream& source, void* destination) {
+inline void streamWrite(const brook::BasicStream& source, void* destination) {
     source.write(destination);
 }
 

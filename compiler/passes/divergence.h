@@ -1,5 +1,5 @@
-// Finds what differs between the lanes of a vector. The rest stays scalar, and its branches stay
-// branches.
+// Finds what differs between lanes: those of a vector in a mapped entry point, or the positions of
+// a group in a kernel. The rest can stay scalar, and its branches stay branches.
 //
 // Lanes that have taken another way wait: at the second arm of an if, after an if, or after the
 // scope or loop that they left. A store must keep their old value, by a blend, only if the variable
@@ -8,12 +8,15 @@
 
 #include "passes/liveness.h"
 
-namespace brook::simd {
+#include <span>
+
+namespace brook::passes {
 
 class Divergence {
 public:
     /// Refers to the function's instructions by address.
-    explicit Divergence(const ir::Function& function);
+    explicit Divergence(const ir::Function& function,
+                        std::span<const ir::Parameter> parameters = {});
 
     bool varies(ir::Value value) const { return varyingValues_[value.id]; }
     /// Whether each lane needs its own copy.
@@ -29,14 +32,17 @@ public:
     bool losesLanes(const ir::Instruction& control) const {
         return losingLanes_.contains(&control);
     }
+    /// Whether some lanes may reach a barrier that others do not.
+    bool hasDivergentBarrier() const { return hasDivergentBarrier_; }
 
 private:
     struct Enclosing {
         const ir::Instruction* control;
         bool diverges;
-        const passes::VariableSet* awaited; ///< Live where lanes wait, or null.
+        const VariableSet* awaited; ///< Live where lanes wait, or null.
     };
 
+    bool variesByItself(const ir::Instruction& instruction) const;
     void scan(const ir::Block& block);
     void scanControl(const ir::Instruction& control);
     void scanLeave(const ir::Instruction& leave);
@@ -44,7 +50,8 @@ private:
     void mark(std::vector<bool>& flags, int index);
 
     const ir::Function& function_;
-    passes::Liveness liveness_;
+    std::span<const ir::Parameter> parameters_;
+    Liveness liveness_;
     std::vector<bool> varyingValues_;
     std::vector<bool> varyingVariables_;
     std::vector<bool> divergentLabels_;
@@ -52,7 +59,8 @@ private:
     std::unordered_set<const ir::Instruction*> divergentLeaves_;
     std::unordered_set<const ir::Instruction*> losingLanes_;
     std::vector<Enclosing> enclosing_;
+    bool hasDivergentBarrier_ = false;
     bool changed_ = false;
 };
 
-} // namespace brook::simd
+} // namespace brook::passes

@@ -1,0 +1,16 @@
+// What old host code has that a C++ compiler refuses.
+#pragma once
+
+#include "host/edits.h"
+#include "host/raw_tokens.h"
+
+namespace brook::host {
+
+/// Makes an `int main` of `main` and of `void main`.
+void giveMainItsType(frontend::Tokens code, Edits& edits);
+
+/// For a file that has been through cpp. Its markers become #line, and the text of each system
+/// header becomes an #include again.
+void rewriteLineMarkers(const RawTokens& tokens, Edits& edits);
+
+} // namespace brook::host

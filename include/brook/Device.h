@@ -1,0 +1,34 @@
+// Brook+'s way to choose a device for each thread.
+#ifndef BROOK_DEVICE_H
+#define BROOK_DEVICE_H
+
+#include "core/api.h"
+
+namespace brook {
+
+namespace detail {
+struct DeviceAccess;
+}
+
+class BROOK_API Device {
+public:
+    /// "cpu" for the cpu back end, and "cal" for any other.
+    const char* getType() const;
+    /// As `deviceName` gives it.
+    const char* name() const;
+
+private:
+    friend struct detail::DeviceAccess;
+
+    void* device_;
+};
+
+/// An array of a back end's devices, which lasts. "cal" and null mean the default back end.
+BROOK_API Device* getDevices(const char* backEnd, unsigned* count);
+
+/// The calling thread's new streams will live on the first of these. Gives its earlier device.
+BROOK_API Device* useDevices(Device* devices, unsigned count, unsigned* earlierCount);
+
+} // namespace brook
+
+#endif

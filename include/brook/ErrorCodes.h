@@ -1,0 +1,2 @@
+// Brook+'s name for these.
+#include "core/error.h"

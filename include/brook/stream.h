@@ -1,0 +1,2 @@
+// The name as programs from Windows spell it.
+#include "Stream.h"

@@ -1,0 +1,119 @@
+#include "back_ends.h"
+#include "stream_handle.h"
+
+namespace brook {
+
+using namespace runtime;
+
+namespace {
+
+void requirePointer(const View& view, const void* pointer) {
+    if (!pointer && view.count() > 0)
+        throw Failure(
+            concat("the host pointer for a stream of shape ", describe(view.shape()), " is null"));
+}
+
+void requireBytes(const View& view, size_t bytes) {
+    if (bytes != view.count() * view.storage->elementBytes)
+        throw Failure(
+            concat("the host has ", counted(bytes / view.storage->elementBytes, "element"),
+                   ", but a stream of shape ", describe(view.shape()), " has ", view.count()));
+}
+
+} // namespace
+
+BasicStream::BasicStream(const Shape& shape, const detail::ElementType& type)
+    : BasicStream(streamOrFailure("declaring a stream", BR_ERROR_DECLARATION,
+                                  [&] { return View::allocate(currentDevice(), shape, type); })) {}
+
+BasicStream::BasicStream(const BasicStream& other) : handle_(other.handle_) {
+    if (handle_) ++handle_->references;
+}
+
+BasicStream& BasicStream::operator=(const BasicStream& other) {
+    BasicStream(other).swap(*this);
+    return *this;
+}
+
+BasicStream::~BasicStream() {
+    if (handle_ && --handle_->references == 0) delete handle_;
+}
+
+Shape BasicStream::shape() const { return handle_ ? handle_->view.shape() : Shape(); }
+
+size_t BasicStream::size() const { return handle_ ? handle_->view.count() : 0; }
+
+void BasicStream::read(const void* source) const {
+    operate(*this, "streamRead", BR_ERROR_READ, [&](const View& view) {
+        requirePointer(view, source);
+        view.copyFromHost(source);
+    });
+}
+
+void BasicStream::write(void* destination) const {
+    operate(*this, "streamWrite", BR_ERROR_WRITE, [&](const View& view) {
+        view.storage->damage.requireSound();
+        requirePointer(view, destination);
+        view.copyToHost(destination);
+    });
+}
+
+void BasicStream::readExactly(const void* source, size_t bytes) const {
+    operate(*this, "streamRead", BR_ERROR_READ, [&](const View& view) {
+        requireBytes(view, bytes);
+        read(source);
+    });
+}
+
+void BasicStream::writeExactly(void* destination, size_t bytes) const {
+    operate(*this, "streamWrite", BR_ERROR_WRITE, [&](const View& view) {
+        requireBytes(view, bytes);
+        write(destination);
+    });
+}
+
+void BasicStream::assign(const BasicStream& source) const {
+    operate(*this, "assign", BR_ERROR_ASSIGN, [&](const View& to) {
+        const View& from = usableView(source);
+        from.storage->damage.requireSound();
+        if (from.extents != to.extents)
+            throw Failure(
+                concat("the shape ", describe(from.shape()), " is not ", describe(to.shape())));
+        if (!from.storage->holds(to.storage->elementName, to.storage->elementBytes))
+            throw Failure(concat("a stream of ", from.storage->describeElement(), " is not one of ",
+                                 to.storage->describeElement()));
+        if (from.storage->device == to.storage->device) {
+            to.copyFrom(from.storage == to.storage ? from.snapshot() : from);
+            return;
+        }
+        to.copyFromHost(from.contents().data());
+    });
+}
+
+BasicStream BasicStream::domain(const Shape& first, const Shape& end) const {
+    return streamOrFailure("domain", BR_ERROR_DOMAIN,
+                           [&] { return usableView(*this).domain(first, end); });
+}
+
+bool BasicStream::isSync() const {
+    bool isIdle = true;
+    operate(*this, "isSync", BR_ERROR_KERNEL,
+            [&](const View& view) { isIdle = view.storage->device->isIdle(); });
+    return isIdle;
+}
+
+void BasicStream::finish() const {
+    operate(*this, "finish", BR_ERROR_KERNEL,
+            [](const View& view) { view.storage->device->finish(); });
+}
+
+BRerror BasicStream::error() const {
+    return handle_ ? handle_->view.storage->damage.takeCode() : BR_ERROR_DECLARATION;
+}
+
+const char* BasicStream::errorLog() const {
+    return handle_ ? handle_->view.storage->damage.takeLog()
+                   : "the stream has not been given a shape";
+}
+
+} // namespace brook

@@ -1,0 +1,23 @@
+// The positions at which a map runs.
+#pragma once
+
+#include "call.h"
+
+namespace brook::runtime {
+
+struct Space {
+    /// The shape that inputs are resized to.
+    int rank = 0;
+    Extents extents{};
+    /// The box in it that runs.
+    Extents first{};
+    Extents end{};
+
+    /// Throws Failure.
+    static Space of(const Call& call);
+
+    bool isWhole() const { return first == Extents{} && end == extents; }
+    bool isEmpty() const { return mapping::LaunchHeader{first, end}.positionCount() == 0; }
+};
+
+} // namespace brook::runtime

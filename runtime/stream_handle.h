@@ -1,0 +1,48 @@
+// From the public stream to its view, and the way that failures take back to the user.
+#pragma once
+
+#include "storage.h"
+
+/// What the copies of a stream share.
+class brook::detail::StreamHandle {
+public:
+    explicit StreamHandle(runtime::View given);
+
+    const runtime::View view;
+    std::array<unsigned, ir::maxRank> slowestFirst{}; ///< The extents.
+    std::atomic<size_t> references = 1;
+
+    /// Null for a stream that was never given a shape.
+    static StreamHandle* of(const BasicStream& given) { return given.handle_; }
+    static const runtime::View* viewOf(const BasicStream& given) {
+        return given.handle_ ? &given.handle_->view : nullptr;
+    }
+    static BasicStream streamOf(runtime::View view);
+    static BasicStream anotherCopy(StreamHandle* handle);
+};
+
+namespace brook::runtime {
+
+/// Throws Failure unless the stream exists.
+const View& usableView(const BasicStream& given);
+
+/// A stream of the view that `make` gives, or one that carries its failure.
+template <typename Make>
+BasicStream streamOrFailure(std::string_view operation, BRerror code, const Make& make) {
+    View view;
+    if (const auto failure = attempt(operation, code, [&] { view = make(); })) {
+        view.storage = std::make_shared<Storage>();
+        view.storage->damage.add(*failure);
+    }
+    return detail::StreamHandle::streamOf(std::move(view));
+}
+
+/// Leaves a failure of `body` on the stream.
+template <typename Body>
+void operate(const BasicStream& given, std::string_view operation, BRerror code, const Body& body) {
+    const auto failure = attempt(operation, code, [&] { body(usableView(given)); });
+    const View* view = detail::StreamHandle::viewOf(given);
+    if (failure && view) view->storage->damage.add(*failure);
+}
+
+} // namespace brook::runtime

@@ -1,0 +1,22 @@
+# Gives the tree at ROOT the names that the originals' makefiles look for, so that it can serve as
+# their BROOKROOT. STATIC_NEEDS is what the static library links to.
+function(add_link name target)
+    file(CREATE_LINK ${target} ${ROOT}/${name} SYMBOLIC)
+endfunction()
+
+file(MAKE_DIRECTORY ${ROOT}/bin ${ROOT}/lib ${ROOT}/sdk)
+
+# Brook+
+foreach(folder bin include lib)
+    add_link(sdk/${folder} ../${folder})
+endforeach()
+add_link(bin/brcc_d brcc)
+foreach(name brook_d brook_cal brook_cal_d)
+    add_link(lib/lib${name}.so libbrook.so)
+endforeach()
+
+# BrookGPU kept static libraries in bin. The first is a linker script; the rest are empty.
+file(CONFIGURE OUTPUT ${ROOT}/bin/libbrook.a CONTENT "INPUT(../lib/libbrook.a ${STATIC_NEEDS})\n")
+foreach(name cpu gpu ogl gles GLEE)
+    file(CONFIGURE OUTPUT ${ROOT}/bin/lib${name}.a CONTENT "!<arch>\n")
+endforeach()
