@@ -36,6 +36,21 @@ void giveMainItsType(Tokens code, Edits& edits) {
     }
 }
 
+void shortenBadOctals(Tokens code, Edits& edits) {
+    for (size_t index = 1; index < code.size(); ++index) {
+        const std::string& digits = code[index].text;
+        const size_t bad = digits.find_first_of("89");
+        // Elsewhere it may be text for a macro.
+        if (!code[index - 1].is("=") || !digits.starts_with('0') || bad == std::string::npos ||
+            digits.find_first_not_of("0123456789") != std::string::npos)
+            continue;
+        const std::string read = digits.substr(0, bad);
+        edits.replace(code[index],
+                      concat(R"(_Pragma("GCC warning \")", digits,
+                             " is not octal; BrookGPU read it as ", read, R"(\"") )", read));
+    }
+}
+
 void rewriteLineMarkers(const RawTokens& tokens, Edits& edits) {
     constexpr std::string_view enters = "1";
     constexpr std::string_view leaves = "2";

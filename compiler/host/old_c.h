@@ -9,6 +9,9 @@ namespace brook::host {
 /// Makes an `int main` of `main` and of `void main`.
 void giveMainItsType(frontend::Tokens code, Edits& edits);
 
+/// BrookGPU read a number such as `0629` up to its first digit that is not octal.
+void shortenBadOctals(frontend::Tokens code, Edits& edits);
+
 /// For a file that has been through cpp. Its markers become #line, and the text of each system
 /// header becomes an #include again.
 void rewriteLineMarkers(const RawTokens& tokens, Edits& edits);

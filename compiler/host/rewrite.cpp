@@ -63,6 +63,7 @@ public:
         const std::vector<Token> code = removeKernels(file, tokens.code, edits);
         rewriteCode(code, edits);
         giveMainItsType(code, edits);
+        shortenBadOctals(code, edits);
         rewriteLineMarkers(tokens, edits);
         std::vector<std::pair<Tokens, const SourceFile*>> plainIncludes;
         for (const Tokens directive : tokens.directives) {

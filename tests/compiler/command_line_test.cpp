@@ -30,6 +30,17 @@ TEST(CommandLine, LeavesTheProgramsArgumentsAlone) {
     EXPECT_THAT(line.programArguments, ElementsAre("-o", "--help"));
 }
 
+TEST(CommandLine, IgnoresTheOriginalsOptions) {
+    const std::vector<std::string> lines[] = {
+        {"brcc", "-k", "-p", "ps20", "-pcpu", "-A", "-N", "-S", "-ty", "-f", "cgc", "a.br"},
+        {"brcc", "-a", "x800", "-w", "512", "a.br"},
+        {"brcc", "-r", "-pp", "-n", "l", "-f", "-a", "a.br"}};
+    for (const auto& line : lines) EXPECT_THAT(parseCommandLine(line).inputs, ElementsAre("a.br"));
+    const CommandLine line = parse({"-x", "-i", "folder", "a.br"});
+    EXPECT_TRUE(line.frontend.warningsAreErrors);
+    EXPECT_THAT(line.frontend.includeFolders, ElementsAre("folder"));
+}
+
 TEST(CommandLine, SaysWhatIsWrong) {
     const std::pair<std::vector<std::string>, const char*> cases[] = {
         {{}, "no input file"},
