@@ -4,6 +4,7 @@
 #include "gpu/group_on_threads.h"
 #include "gpu/reduce_on_threads.h"
 #include "ir/verify.h"
+#include "passes/join_barriers.h"
 #include "passes/simplify.h"
 
 #include <algorithm>
@@ -105,6 +106,7 @@ Entry mapToThreads(const Kernel& kernel, Variant variant, const Target& target) 
     Entry entry = binder.finish(variant);
     entry.groupSize = variant == Variant::Grouped ? kernel.groupSize : target.groupSize;
     entry.function = passes::simplify(entry.function);
+    if (target.emulatesThreads) passes::sealBarrierRegions(entry.function);
     verify(entry.function, {}, "mapping to threads");
     return entry;
 }

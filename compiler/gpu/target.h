@@ -11,6 +11,7 @@ struct Target {
     emit::Language language = emit::Language::Cuda;
     int groupSize = preferredGroupSize; ///< A power of two.
     int maxParameterBytes = 4096;
+    bool emulatesThreads = false; ///< A CPU runs the threads of a group in a loop.
 
     static Target cuda() { return {}; }
     /// What the OpenCL standard promises of a desktop GPU.

@@ -4,6 +4,8 @@
 #include "passes/divergence.h"
 #include "passes/phases.h"
 
+#include <algorithm>
+
 namespace brook::passes {
 namespace {
 
@@ -121,7 +123,26 @@ private:
     int waitCount_;
 };
 
+void seal(Block& block, const Divergence& divergence) {
+    std::vector<size_t> ends;
+    for (size_t index = 0; index < block.size(); ++index) {
+        Instruction& control = block[index];
+        const auto holdsBarrier = [](const Block& nested) { return contains(nested, Op::Barrier); };
+        if (std::ranges::none_of(control.blocks, holdsBarrier)) continue;
+        if (!divergence.losesLanes(control)) ends.push_back(index + 1);
+        for (Block& nested : control.blocks) seal(nested, divergence);
+        if (control.op == Op::Loop && !endsInLeave(control.blocks[0]))
+            control.blocks[0].push_back({.op = Op::Barrier});
+    }
+    for (auto end = ends.rbegin(); end != ends.rend(); ++end)
+        block.insert(block.begin() + static_cast<ptrdiff_t>(*end), {.op = Op::Barrier});
+}
+
 } // namespace
+
+void sealBarrierRegions(Function& entry) {
+    if (contains(entry.body, Op::Barrier)) seal(entry.body, Divergence(entry));
+}
 
 Function joinBarriers(const Function& function, const std::vector<Parameter>& parameters) {
     return Divergence(function, parameters).hasDivergentBarrier() ? LockStep(function).run()

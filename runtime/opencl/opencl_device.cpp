@@ -29,6 +29,8 @@ gpu::Target targetOf(cl_device_id device) {
                  infoOf<std::array<size_t, 16>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES)[0]);
     target.groupSize =
         static_cast<int>(std::bit_floor(std::min<size_t>(mostThreads, target.groupSize)));
+    target.emulatesThreads =
+        (infoOf<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) == 0;
     return target;
 }
 
