@@ -1,8 +1,24 @@
 #include "argument_block.h"
+#include <numeric>
 
 namespace brook::runtime {
 
 using mapping::StreamView;
+
+namespace {
+
+/// Resizes an input by its strides alone, if it only needs whole rows or planes repeated.
+bool repeatRows(StreamView& view, const Extents& positions) {
+    if (view.extents[0] != positions[0] || view.strides[0] != 1) return false;
+    for (int dimension = 1; dimension < ir::maxRank; ++dimension)
+        if (view.extents[dimension] != positions[dimension] && view.extents[dimension] != 1)
+            return false;
+    for (int dimension = 1; dimension < ir::maxRank; ++dimension)
+        if (view.extents[dimension] == 1) view.strides[dimension] = 0;
+    return true;
+}
+
+} // namespace
 
 StreamView pairedWith(const View& view, int rank) {
     StreamView paired{view.offset(), {}, {1, 1, 1, 1}};
@@ -27,9 +43,12 @@ ArgumentBlock::ArgumentBlock(Call& call, int rank, const mapping::LaunchHeader& 
         views_[index] = {view->offset(), view->strides, view->extents};
         if (call.parameter(index).kind != ir::ParameterKind::Input) continue;
         views_[index] = pairedWith(*view, rank);
-        work_.resizes |= view->rank != rank || view->extents != positions();
-        work_.inputsAreDense &= !work_.resizes && view->isDense();
+        const bool fits = view->rank == rank && view->extents == positions();
+        work_.inputsAreDense &= fits && view->isDense();
+        work_.resizes |=
+            !fits && (call.kernel().traits.usesIndexOf || !repeatRows(views_[index], positions()));
     }
+    work_.arguments = bytes_;
     const bool isWhole = header.first == Extents{} && header.end == extents;
     if (isWhole && !work_.resizes && !call.kernel().traits.usesPosition) mergeDimensions();
     for (int index = 0; index < call.parameterCount(); ++index) write(index, rank);
@@ -89,10 +108,13 @@ void ArgumentBlock::write(int parameter, int rank) {
     setBuffer(layout.bufferOf(parameter), call_.view(parameter)->storage->buffer.memory());
     if (!declared.isElementwise()) return;
     const Extents extents = positions();
-    work_.rowsAreAligned &= view.offset % mapping::wideFactor == 0;
+    const auto align = [](int& alignment, int64_t index) {
+        alignment = static_cast<int>(std::gcd(alignment, index & 15));
+    };
+    align(work_.startAlignment, view.offset);
+    align(work_.rowAlignment, view.offset);
     for (int dimension = 1; dimension < ir::maxRank; ++dimension)
-        work_.rowsAreAligned &=
-            extents[dimension] == 1 || view.strides[dimension] % mapping::wideFactor == 0;
+        if (extents[dimension] > 1) align(work_.rowAlignment, view.strides[dimension]);
     if (declared.kind != ir::ParameterKind::Input) return;
     mapping::Resize resize;
     if (work_.resizes) {
@@ -107,7 +129,7 @@ void ArgumentBlock::write(int parameter, int rank) {
 
 void ArgumentBlock::launch(const mapping::Launch& launch) {
     put(0, launch.header);
-    code_.launch(launch, bytes_, buffers_);
+    call_.device().pool().withRoom([&] { code_.launch(launch, bytes_, buffers_); });
 }
 
 } // namespace brook::runtime

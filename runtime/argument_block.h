@@ -19,6 +19,7 @@ public:
     ArgumentBlock(Call& call, int rank, const mapping::LaunchHeader& header)
         : ArgumentBlock(call, rank, header, header.end) {}
 
+    const mapping::Planner& planner() const { return code_.planner(); }
     const mapping::Work& work() const { return work_; }
     void setBuffer(int buffer, Memory memory) { buffers_[buffer] = memory; }
     void launch(const mapping::Launch& launch);

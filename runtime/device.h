@@ -25,6 +25,7 @@ class DeviceCode {
 public:
     virtual ~DeviceCode() = default;
 
+    virtual const mapping::Planner& planner() const = 0;
     /// Takes what it needs of the arguments before it returns.
     virtual void launch(const mapping::Launch& launch, std::span<const std::byte> arguments,
                         std::span<const Memory> buffers) = 0;
@@ -41,7 +42,7 @@ public:
     MemoryPool& pool() { return pool_; }
 
     virtual bool isGpu() const = 0;
-    virtual const mapping::Planner& planner() const = 0;
+
     virtual std::unique_ptr<DeviceCode> load(const LoadedKernel& kernel) = 0;
 
     virtual void zero(Memory memory, size_t bytes) = 0;

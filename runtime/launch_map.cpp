@@ -9,8 +9,9 @@ void launchOver(Call& call, const Space& space) {
     if (!space.isWhole()) call.notePartial();
     call.prepareStreams();
     ArgumentBlock block(call, space);
-    call.device().planner().planMap(call.kernel().traits, block.work(),
-                                    [&](const mapping::Launch& launch) { block.launch(launch); });
+    const mapping::Planner& planner = block.planner();
+    planner.planMap(planner.choose(block.work()), block.work(),
+                    [&](const mapping::Launch& launch) { block.launch(launch); });
     call.noteWritten();
 }
 

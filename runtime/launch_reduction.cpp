@@ -36,11 +36,12 @@ void runPasses(Call& call, int rank, const mapping::LaunchHeader& header) {
     const LoadedKernel& kernel = call.kernel();
     call.prepareStreams();
     ArgumentBlock block(call, rank, header);
+    const mapping::Planner& planner = block.planner();
     mapping::Work work = block.work();
     Buffer partials;
     for (bool isFirst = true; isFirst || work.header.length > 1; isFirst = false) {
-        const mapping::Launch launch =
-            call.device().planner().planReductionPass(kernel.traits, work, isFirst);
+        const mapping::Launch launch = planner.planReductionPass(
+            isFirst ? planner.choose(work) : mapping::Variant::Merge, work);
         const int64_t chunks = launch.header.chunks;
         Buffer next = chunks > 1 ? call.device().pool().take(chunks * header.resultCount *
                                                              kernel.traits.partialBytes)

@@ -30,7 +30,7 @@ LoadedKernel& LoadedKernel::of(detail::KernelImage& image) {
 DeviceCode& LoadedKernel::codeOn(Device& device) {
     const std::lock_guard lock(mutex_);
     std::unique_ptr<DeviceCode>& code = code_[&device];
-    if (!code) code = device.load(*this);
+    if (!code) code = device.pool().withRoom([&] { return device.load(*this); });
     return *code;
 }
 

@@ -1,7 +1,5 @@
 #include "memory_pool.h"
 
-#include "failure.h"
-
 #include <algorithm>
 #include <bit>
 
@@ -36,7 +34,7 @@ MemoryPool::MemoryPool(Allocator& allocator, size_t mostIdleBytes)
 
 Buffer MemoryPool::take(size_t bytes) {
     bytes = blockSizeFor(bytes);
-    const std::lock_guard lock(mutex_);
+    std::unique_lock lock(mutex_);
     const auto newest = std::find_if(idle_.rbegin(), idle_.rend(),
                                      [&](const Block& block) { return block.bytes == bytes; });
     if (newest != idle_.rend()) {
@@ -45,12 +43,13 @@ Buffer MemoryPool::take(size_t bytes) {
         idleBytes_ -= bytes;
         return {*this, memory, bytes};
     }
-    try {
-        return {*this, allocator_.allocate(bytes), bytes};
-    } catch (const OutOfMemory&) {
-        while (!idle_.empty()) releaseOldest();
-        return {*this, allocator_.allocate(bytes), bytes};
-    }
+    lock.unlock();
+    return {*this, withRoom([&] { return allocator_.allocate(bytes); }), bytes};
+}
+
+void MemoryPool::releaseIdle() {
+    const std::lock_guard lock(mutex_);
+    while (!idle_.empty()) releaseOldest();
 }
 
 void MemoryPool::giveBack(Block block) noexcept {

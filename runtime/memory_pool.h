@@ -2,6 +2,8 @@
 // Reuse is safe at once, because a device runs its work in order.
 #pragma once
 
+#include "failure.h"
+
 #include <cstddef>
 #include <mutex>
 #include <utility>
@@ -55,6 +57,17 @@ public:
     /// Gives all idle memory back to the device before it fails.
     Buffer take(size_t bytes);
 
+    /// The same for anything else that takes the device's memory, such as loading or launching
+    /// code.
+    template <typename Action> auto withRoom(const Action& action) {
+        try {
+            return action();
+        } catch (const OutOfMemory&) {
+            releaseIdle();
+            return action();
+        }
+    }
+
 private:
     friend class Buffer;
 
@@ -64,6 +77,7 @@ private:
     };
 
     void giveBack(Block block) noexcept;
+    void releaseIdle();
     void releaseOldest() noexcept;
 
     Allocator& allocator_;

@@ -34,14 +34,14 @@ set(back_ends cuda opencl cpu cpu/x86-64-v3 cpu/x86-64 reference)
 
 function(add_test_on_back_ends name)
     foreach(back_end IN LISTS back_ends)
-        string(REPLACE / - label ${back_end})
+        string(REGEX REPLACE "[/@]" - label ${back_end})
         set(folder ${CMAKE_CURRENT_BINARY_DIR}/work/${label})
         file(MAKE_DIRECTORY ${folder})
         add_test(NAME ${name}.${label}
-                 COMMAND ${PROJECT_SOURCE_DIR}/tests/on_back_end $<TARGET_FILE:brinfo> ${back_end} ${ARGN}
-                 WORKING_DIRECTORY ${folder})
+            COMMAND ${PROJECT_SOURCE_DIR}/tests/on_back_end $<TARGET_FILE:brinfo> ${back_end} ${ARGN}
+            WORKING_DIRECTORY ${folder})
         set_tests_properties(${name}.${label} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300 LABELS ${label}
-                             ENVIRONMENT "LOCPATH=${CMAKE_CURRENT_BINARY_DIR}/locales")
+            ENVIRONMENT "LOCPATH=${CMAKE_CURRENT_BINARY_DIR}/locales;BRT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
     endforeach()
 endfunction()
 
@@ -50,6 +50,13 @@ function(add_program_test group source)
     cmake_path(GET source STEM name)
     add_executable(${group}_${name})
     brook_add_sources(${group}_${name} ${source})
+    # Small calls reach the fast variants only when they are asked for.
+    list(APPEND back_ends cuda@0 opencl@0)
+    if(name MATCHES "^(tiles_of|reduce_blocks)")
+        list(APPEND back_ends cuda@1 cuda@2 cuda@3 opencl@1 opencl@2 opencl@3 oclgrind@0 oclgrind@1)
+    elseif(name STREQUAL groups)
+        list(APPEND back_ends oclgrind)
+    endif()
     add_test_on_back_ends(${group}.${name} ${PROJECT_SOURCE_DIR}/tests/check_program $<TARGET_FILE:${group}_${name}>)
 endfunction()
 

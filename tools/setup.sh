@@ -27,7 +27,7 @@ build_packages=(g++ cmake ninja-build ccache llvm-19-dev libclang-19-dev libclan
     clang-19 opencl-c-headers ocl-icd-libopencl1)
 
 require_test_packages() {
-    require_packages "${build_packages[@]}" pocl-opencl-icd libgtest-dev libgmock-dev locales python3
+    require_packages "${build_packages[@]}" pocl-opencl-icd oclgrind libgtest-dev libgmock-dev locales python3
 }
 
 # Passes its arguments to CMake. A build folder that is already there keeps its generator.

@@ -18,6 +18,7 @@ const std::string_view usage = R"(Usage:
   brcc [options] --exe -o program files    build a program from .br, C++, C and object files
   brcc [options] --run files [-- args]     build a program and run it
   brcc [options] --emit=form foo.br        print the kernels: ir, cuda, ptx, opencl, llvm or cpp
+       brcc [options] --explain foo.br          say how each kernel runs, and what holds it back
 
 Options:
   -I folder        look there for #include files
@@ -35,12 +36,13 @@ The options of BrookGPU's and Brook+'s brcc are accepted too.
 
 namespace {
 
-enum LongOption : uint16_t { Input = 1, Exe = 256, Run, Emit, FastMath, Version };
+enum LongOption : uint16_t { Input = 1, Exe = 256, Run, Emit, Explain, FastMath, Version };
 
-constexpr std::array<option, 7> longOptions{{
+constexpr std::array<option, 8> longOptions{{
     {"exe", no_argument, nullptr, Exe},
     {"run", no_argument, nullptr, Run},
     {"emit", required_argument, nullptr, Emit},
+    {"explain", no_argument, nullptr, Explain},
     {"fast-math", no_argument, nullptr, FastMath},
     {"help", no_argument, nullptr, 'h'},
     {"version", no_argument, nullptr, Version},
@@ -54,7 +56,7 @@ template <typename... Pieces> [[noreturn]] void refuse(const Pieces&... pieces) 
 void setMode(CommandLine& line, Mode mode) {
     if (line.mode >= Mode::Help) return;
     if (mode < Mode::Help && line.mode != Mode::Translate && line.mode != mode)
-        refuse("choose one of --exe, --run and --emit");
+        refuse("choose one of --exe, --run, --emit and --explain");
     line.mode = mode;
 }
 
@@ -75,6 +77,7 @@ bool take(CommandLine& line, int option, const std::string& value) {
     case Run: setMode(line, Mode::Run); break;
     case 'h': setMode(line, Mode::Help); break;
     case Version: setMode(line, Mode::Version); break;
+    case Explain: setMode(line, Mode::Explain); break;
     case Emit:
         setMode(line, Mode::Emit);
         line.form = value;

@@ -11,7 +11,8 @@ bool run(const CommandLine& line) {
     switch (line.mode) {
     case Mode::Help: llvm::outs() << usage; return true;
     case Mode::Version: llvm::outs() << "brcc " BROOK_VERSION "\n"; return true;
-    case Mode::Emit: return emit(line);
+    case Mode::Emit:
+    case Mode::Explain: return emit(line);
     case Mode::Build: return buildProgram(line);
     case Mode::Run: runProgram(line); return false;
     case Mode::Translate: break;

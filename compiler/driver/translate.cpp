@@ -58,8 +58,11 @@ bool translate(const CommandLine& line, const std::string& input, const Path& pr
     }
     const host::GeneratedFiles files = host::generateFiles(*program, stem, line.frontend.macros);
     // BrookGPU wrote no header, so its programs may have their own of that name.
-    if (const Path header = prefix.string() + ".h"; reads(program->source, header))
-        llvm::errs() << "brcc: warning: '" << header.string()
+    // Ours would replace it, or hide it from the generated code.
+    const Path header = prefix.string() + ".h";
+    const Path own = Path(input).replace_filename(header.filename());
+    if (reads(program->source, header) || reads(program->source, own))
+        llvm::errs() << "brcc: warning: '" << header.filename().string()
                      << "' is a source file, so no header is written\n";
     else
         add(header, files.header);
@@ -74,6 +77,7 @@ bool emit(const CommandLine& line) {
     if (!program) return false;
     const host::DeviceCode code(line.inputs[0], program->kernels);
     std::string text;
+    if (line.mode == Mode::Explain) text = code.explanation();
     if (line.form == "ir") text = code.ir();
     if (line.form == "cuda") text = code.cuda();
     if (line.form == "ptx") text = code.ptx();

@@ -1,6 +1,7 @@
 #include "emit/c_printer.h"
 
 #include "emit/dialect.h"
+#include "gpu/tuning.h"
 #include "ir/builtins.h"
 #include "ir/text.h"
 #include "support/text.h"
@@ -124,7 +125,8 @@ private:
         for (size_t buffer = 0; buffer < entry_.isBufferReadOnly.size(); ++buffer)
             parameters.push_back(bufferDeclaration(buffer));
         if (options_.language == Language::Cuda)
-            line("extern \"C\" __global__ __launch_bounds__(", entry_.groupSize, ')');
+            line("extern \"C\" __global__ __launch_bounds__(", entry_.groupSize,
+                 tuned("MB", 0) ? concat(",", tuned("MB", 0)) : "", ')');
         else
             line("__kernel __attribute__((reqd_work_group_size(", entry_.groupSize, ", 1, 1)))");
         line("void ", entry_.name, '(', join(parameters, ", "), ") {");

@@ -7,7 +7,7 @@ namespace {
 
 constexpr Dialect cuda{
     .globalSpace = "",
-    .sharedSpace = "__shared__ ",
+    .sharedSpace = "__shared__ __align__(16) ",
     .tableSpace = "static __device__ const ",
     .restrictKeyword = "__restrict__ ",
     .floatFunctionSuffix = "f",
@@ -18,7 +18,7 @@ constexpr Dialect cuda{
 
 constexpr Dialect openCl{
     .globalSpace = "__global ",
-    .sharedSpace = "__local ",
+    .sharedSpace = "__local __attribute__((aligned(16))) ",
     .tableSpace = "__constant ",
     .restrictKeyword = "restrict ",
     .floatFunctionSuffix = "",

@@ -217,8 +217,10 @@ void Checker::requireLaunchable(const Routine& routine, const ir::Kernel& kernel
 }
 
 ir::Kernel Checker::kernelOf(const Routine& routine) {
+    const ir::Location location = diagnostics_.lineOf(routine.source->location);
     ir::Kernel kernel{.name = routine.source->name,
                       .files = diagnostics_.files(),
+                      .location = location,
                       .parameters = routine.parameters,
                       .groupSize = routine.groupSize,
                       .body = routine.function,

@@ -228,8 +228,10 @@ void splitReduction(const Routine& routine, Kernel& kernel, Diagnostics& diagnos
 }
 
 Kernel stepOf(const Routine& routine, Diagnostics& diagnostics) {
+    const Location location = diagnostics.lineOf(routine.source->location);
     Kernel kernel{.name = "brook_step_" + routine.source->name,
                   .files = diagnostics.files(),
+                  .location = location,
                   .parameters = routine.parameters,
                   .body = routine.function,
                   .combine = {},

@@ -1,7 +1,9 @@
 #include "gpu/grid_plan.h"
 
-#include <algorithm>
-#include <bit>
+#include "gpu/reduction_plan.h"
+#include "gpu/windows.h"
+
+#include <cstring>
 
 namespace brook::gpu {
 
@@ -11,66 +13,130 @@ namespace {
 
 /// CUDA's limit on the groups along y and z, which OpenCL drivers for the same cards share.
 constexpr int64_t maxGroups = 65535;
-/// Below this many positions, four for each thread would leave a GPU idle.
-constexpr int64_t fewestWidePositions = int64_t{1} << 16;
+/// A tile's positions must be ints, those past the end too.
+constexpr int32_t highestTiledEnd = INT32_MAX - (1 << 16);
 
-/// The bits that number `count` things, or `available` if those are fewer.
-int bitsFor(int64_t count, int available) {
-    return std::min(static_cast<int>(std::bit_width(static_cast<uint64_t>(count - 1))), available);
+int64_t spanOf(const LaunchHeader& box, int dimension) {
+    return int64_t{box.end[dimension]} - box.first[dimension];
 }
 
-int bitsOfGroup(const Target& target) {
-    return std::countr_zero(static_cast<unsigned>(target.groupSize));
-}
-
-bool hasRunsVariant(const Traits& traits) { return traits.isStreaming && !traits.usesPosition; }
-
-/// Whether each result's values lie one after another in a dense input.
-bool blocksAreRuns(const LaunchHeader& header) {
-    bool isPastSplit = false;
-    for (int dimension = 0; dimension < ir::maxRank; ++dimension) {
-        if (isPastSplit && header.block[dimension] > 1) return false;
-        isPastSplit |= header.results[dimension] > 1;
-    }
-    return true;
+bool isAligned(const Tiling& tiling, const Work& work) {
+    const int run = tiling.spreads[0].run;
+    return work.rowAlignment % run == 0 && work.header.first[0] % run == 0;
 }
 
 } // namespace
 
-std::vector<Variant> variantsOf(const ir::Kernel& kernel, const Traits& traits) {
+GridPlanner::GridPlanner(const ir::Kernel& kernel, Target target)
+    : kernel_(kernel), target_(target), traits_(kernel), layout_(kernel), tiles_(kernel, target),
+      windowLengths_(kernel.parameters.size(), 1) {
     if (kernel.isReduction()) {
-        if (hasRunsVariant(traits))
-            return {Variant::ReduceRuns, Variant::ReduceBlocks, Variant::Merge};
-        return {Variant::ReduceBlocks, Variant::Merge};
+        variants_ = reductionVariants(traits_, target);
+    } else if (kernel.groupSize > 0) {
+        variants_ = {Variant::Grouped};
+    } else {
+        variants_ = {Variant::Tiles, Variant::OtherTiles};
+        variants_.resize(tiles_.tilings.size());
+        variants_.push_back(Variant::Plane);
+        variants_.push_back(Variant::General);
     }
-    if (traits.groupSize > 0) return {Variant::Grouped};
-    if (traits.isStreaming) return {Variant::General, Variant::Plane, Variant::Wide};
-    return {Variant::General, Variant::Plane};
+    if (tiles_.tilings.empty() || tiles_.tilings[0].stages()) return;
+    for (const Window& window : windowsOf(kernel, *tiles_.accesses, tiles_.tilings[0]))
+        windowLengths_[window.first.parameter] =
+            std::max(windowLengths_[window.first.parameter], window.count);
 }
 
-bool combinesInGroup(const Traits& traits, const Target& target) {
-    constexpr int sharedBytes = 16384;
-    return traits.partialBytes * target.groupSize <= sharedBytes;
+Tiling GridPlanner::tilingOf(Variant variant) const {
+    if (variant == Variant::Tiles || variant == Variant::OtherTiles)
+        return tiles_.tilings[variant == Variant::Tiles ? 0 : 1];
+    // Positions that are close in both dimensions gather the same lines, and loop alike.
+    const int compactBits = tuned("PB", 5);
+    const bool isCompact = traits_.usesRows && !traits_.isStreaming;
+    return {.xBits = std::min(isCompact ? compactBits : INT32_MAX, target_.groupBits())};
 }
 
-void GridPlanner::cover(Variant variant, const LaunchHeader& box, const Launcher& run) const {
-    const auto span = [&](int dimension) {
-        return int64_t{box.end[dimension]} - box.first[dimension];
+std::array<int, 2> GridPlanner::threadBitsFor(Variant variant, const LaunchHeader& box) const {
+    const Tiling tiling = tilingOf(variant);
+    const int groupBits = target_.groupBits();
+    if (tiling.hasFixedShape()) return {tiling.xBits, groupBits - tiling.xBits};
+    const auto wanted = [&](int dimension) {
+        return bitsFor(divideRoundingUp(spanOf(box, dimension), tiling.spreads[dimension].count()),
+                       groupBits);
     };
-    if (span(0) == 0) return;
-    const int64_t threadsAlongX = span(0) / (variant == Variant::Wide ? wideFactor : 1);
-    const int groupBits = bitsOfGroup(target_);
-    const int xBits = bitsFor(threadsAlongX, groupBits);
-    const int yBits =
-        variant == Variant::General ? bitsFor(span(1), groupBits - xBits) : groupBits - xBits;
-    const int zBits = groupBits - xBits - yBits;
-    const int64_t depthGroups = std::min(divideRoundingUp(span(2), int64_t{1} << zBits), maxGroups);
+    const int xBits = std::min(wanted(0), std::max(tiling.xBits, groupBits - wanted(1)));
+    return {xBits,
+            std::min(variant == Variant::General ? wanted(1) : groupBits, groupBits - xBits)};
+}
 
+bool GridPlanner::isRight(Variant variant, const Work& work) const {
+    if (kernel_.isReduction()) return canReduce(variant, work);
+    if (variant == Variant::General || variant == Variant::Grouped) return true;
+    const Extents& end = work.header.end;
+    if (work.resizes) return false;
+    if (variant == Variant::Plane) return end[2] == 1 && end[3] == 1;
+    const Tiling tiling = tilingOf(variant);
+    return std::max(end[0], end[1]) <= highestTiledEnd &&
+           (tiling.stages() || isAligned(tiling, work)) &&
+           provisosHold(*tiles_.accesses, kernel_, layout_, work);
+}
+
+bool GridPlanner::gathersAreAligned(const Tiling& tiling, const Work& work) const {
+    if (tiling.spreads[0].run == 1) return true;
+    for (int parameter = 0; parameter < std::ssize(windowLengths_); ++parameter) {
+        const int length = windowLengths_[parameter];
+        if (length == 1) continue;
+        StreamView view;
+        std::memcpy(&view, &work.arguments[layout_.offsetOf(parameter)], sizeof view);
+        if (view.offset % length != 0 || (view.extents[1] > 1 && view.strides[1] % length != 0))
+            return false;
+    }
+    return true;
+}
+
+bool GridPlanner::suits(Variant variant, const Work& work) const {
+    if (variant == Variant::ReduceRuns)
+        return hasWholeRuns(traits_, work) || variants_[1] != Variant::ReducePlane ||
+               !canReduce(Variant::ReducePlane, work);
+    if (variant != Variant::Tiles && variant != Variant::OtherTiles) return true;
+
+    const Tiling tiling = tilingOf(variant);
+    const LaunchHeader& box = work.header;
+    const std::array<int, 2> bits = threadBitsFor(variant, box);
+    int64_t groups = spanOf(box, 2) * spanOf(box, 3);
+    for (int dimension = 0; dimension < 2; ++dimension)
+        groups *= divideRoundingUp(spanOf(box, dimension),
+                                   int64_t{tiling.spreads[dimension].count()} << bits[dimension]);
+    // A large GPU has over a hundred processors. Staging pays even if it leaves some idle.
+    const bool isLast = variant == Variant::OtherTiles || tiles_.tilings.size() == 1;
+    const int64_t fewestGroups = !tiling.stages()                ? 64
+                                 : isLast                        ? 4
+                                 : tiling.spreads[1].count() > 1 ? 128
+                                                                 : 512;
+    const int64_t places = groups * target_.groupSize * tiling.pointCount();
+    const int mostWaste = tiling.stages() && isLast ? 4 : 2;
+    return groups >= fewestGroups && places < mostWaste * box.positionCount() &&
+           gathersAreAligned(tiling, work);
+}
+
+void GridPlanner::planMap(Variant variant, const Work& work, const Launcher& run) const {
+    const LaunchHeader& box = work.header;
+    if (variant == Variant::Grouped) {
+        run({variant,
+             box,
+             {divideRoundingUp(box.positionCount(), traits_.groupSize), 1, 1},
+             traits_.groupSize});
+        return;
+    }
+    const Tiling tiling = tilingOf(variant);
     Launch launch{.variant = variant, .header = box, .groupSize = target_.groupSize};
     LaunchHeader& header = launch.header;
-    header.threadBits = {xBits, yBits};
-    header.depthGroups = static_cast<int32_t>(depthGroups);
-    header.depthReciprocal = (int64_t{1} << 32) / depthGroups + 1;
+    header.threadBits = threadBitsFor(variant, box);
+    header.isAligned = isAligned(tiling, work);
+    const int64_t width = int64_t{tiling.spreads[0].count()} << header.threadBits[0];
+    const int64_t height = int64_t{tiling.spreads[1].count()} << header.threadBits[1];
+    const int64_t depth = target_.groupSize >> (header.threadBits[0] + header.threadBits[1]);
+    const int64_t depthGroups = std::min(divideRoundingUp(spanOf(box, 2), depth), maxGroups);
+
     const auto forEachPiece = [&](int dimension, int64_t limit, const auto& body) {
         for (int64_t first = box.first[dimension]; first < box.end[dimension]; first += limit) {
             const int64_t count = std::min(limit, box.end[dimension] - first);
@@ -80,61 +146,20 @@ void GridPlanner::cover(Variant variant, const LaunchHeader& box, const Launcher
         }
     };
     forEachPiece(3, maxGroups / depthGroups, [&](int64_t volumes) {
-        forEachPiece(2, depthGroups << zBits, [&](int64_t /*planes*/) {
-            forEachPiece(1, maxGroups << yBits, [&](int64_t rows) {
-                launch.grid = {divideRoundingUp(threadsAlongX, int64_t{1} << xBits),
-                               divideRoundingUp(rows, int64_t{1} << yBits), depthGroups * volumes};
+        forEachPiece(2, depthGroups * depth, [&](int64_t planes) {
+            header.depthGroups = static_cast<int32_t>(divideRoundingUp(planes, depth));
+            header.depthReciprocal = (int64_t{1} << 32) / header.depthGroups + 1;
+            forEachPiece(1, maxGroups * height, [&](int64_t rows) {
+                launch.grid = {divideRoundingUp(spanOf(box, 0), width),
+                               divideRoundingUp(rows, height), header.depthGroups * volumes};
                 run(launch);
             });
         });
     });
 }
 
-void GridPlanner::planMap(const Traits& traits, const Work& work, const Launcher& run) const {
-    LaunchHeader box = work.header;
-    if (traits.groupSize > 0) {
-        run({Variant::Grouped,
-             box,
-             {divideRoundingUp(box.positionCount(), traits.groupSize), 1, 1},
-             traits.groupSize});
-        return;
-    }
-    if (work.resizes || box.end[2] > 1 || box.end[3] > 1) {
-        cover(Variant::General, box, run);
-        return;
-    }
-    const int32_t width = box.end[0] - box.first[0];
-    const int64_t positions = int64_t{width} * (box.end[1] - box.first[1]);
-    if (traits.isStreaming && work.rowsAreAligned && box.first[0] % wideFactor == 0 &&
-        positions >= fewestWidePositions) {
-        LaunchHeader wide = box;
-        wide.end[0] -= width % wideFactor;
-        cover(Variant::Wide, wide, run);
-        box.first[0] = wide.end[0];
-    }
-    cover(Variant::Plane, box, run);
-}
-
-Launch GridPlanner::planReductionPass(const Traits& traits, const Work& work, bool isFirst) const {
-    constexpr int coalescedResults = 16;
-    Launch launch{.variant = Variant::Merge, .header = work.header, .groupSize = target_.groupSize};
-    LaunchHeader& header = launch.header;
-    if (isFirst) {
-        const bool isRuns = hasRunsVariant(traits) && work.inputsAreDense && blocksAreRuns(header);
-        launch.variant = isRuns ? Variant::ReduceRuns : Variant::ReduceBlocks;
-        header.isAligned =
-            work.rowsAreAligned && (header.resultCount == 1 || header.length % wideFactor == 0);
-        header.resultsFirst = !isRuns && header.block[0] < traits.valuesPerThread &&
-                              header.results[0] >= coalescedResults;
-    }
-    const int64_t threadsWanted = divideRoundingUp(header.length, traits.valuesPerThread);
-    const bool isAlone = header.resultsFirst || !combinesInGroup(traits, target_);
-    const int bits = isAlone ? 0 : bitsFor(threadsWanted, bitsOfGroup(target_));
-    header.threadBits[0] = bits;
-    header.chunks = divideRoundingUp(threadsWanted, int64_t{1} << bits);
-    launch.grid[0] =
-        divideRoundingUp(header.resultCount * header.chunks, target_.groupSize >> bits);
-    return launch;
+Launch GridPlanner::planReductionPass(Variant variant, const Work& work) const {
+    return planReduction(variant, traits_, target_, work);
 }
 
 } // namespace brook::gpu

@@ -1,18 +1,14 @@
 // Maps a kernel onto GPU threads. CUDA and OpenCL get the same code.
 #pragma once
 
-#include "gpu/target.h"
-#include "mapping/binder.h"
-
-#include <span>
+#include "gpu/grid_plan.h"
 
 namespace brook::gpu {
 
-/// Each of these takes a simplified kernel.
-mapping::Entry mapToThreads(const ir::Kernel& kernel, mapping::Variant variant,
-                            const Target& target);
-std::string sourceOf(const ir::Kernel& kernel, mapping::Variant variant, const Target& target);
-/// Every variant of every kernel.
+mapping::Entry mapToThreads(const GridPlanner& planner, mapping::Variant variant);
+std::string sourceOf(const GridPlanner& planner, mapping::Variant variant);
+
+/// Every variant of each of these simplified kernels.
 std::string sourceOf(std::span<const ir::Kernel> kernels, const Target& target);
 
 } // namespace brook::gpu

@@ -1,6 +1,6 @@
 #include "gpu/reduce_on_threads.h"
 
-#include "gpu/grid_plan.h"
+#include "gpu/reduction_plan.h"
 #include "mapping/reduction_tree.h"
 
 namespace brook::gpu {
@@ -87,7 +87,7 @@ private:
     /// The `count` values from number `first + index` on, in a dense input or among the partials.
     std::vector<Values> valuesOfRun(Value first, Value index, int count) {
         std::vector<Values> values;
-        const int atOnce = variant_ == Variant::Merge ? 1 : std::min(count, wideFactor);
+        const int atOnce = variant_ == Variant::Merge ? 1 : std::min(count, runLengthOf(traits_));
         for (int done = 0; done < count; done += atOnce) {
             const Value x = b_.add(index, b_.i32(done));
             if (variant_ == Variant::Merge) {

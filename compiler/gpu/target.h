@@ -2,10 +2,18 @@
 
 #include "emit/c_printer.h"
 
+#include <algorithm>
+#include <bit>
+
 namespace brook::gpu {
 
 /// The threads of a group, unless the device allows fewer. Groups are one-dimensional.
 constexpr int preferredGroupSize = 256;
+
+/// The bits that number `count` things, or `available` if those are fewer.
+inline int bitsFor(int64_t count, int available) {
+    return std::min(static_cast<int>(std::bit_width(static_cast<uint64_t>(count - 1))), available);
+}
 
 struct Target {
     emit::Language language = emit::Language::Cuda;
@@ -16,6 +24,8 @@ struct Target {
     static Target cuda() { return {}; }
     /// What the OpenCL standard promises of a desktop GPU.
     static Target openCl() { return {emit::Language::OpenCl, preferredGroupSize, 1024}; }
+
+    int groupBits() const { return std::countr_zero(static_cast<unsigned>(groupSize)); }
 
     /// Otherwise the argument block is a parameter of the entry point.
     bool passesArgumentsInMemory(int argumentBytes, size_t bufferCount) const {

@@ -3,6 +3,7 @@
 #include "emit/c_printer.h"
 #include "gpu/map_to_threads.h"
 #include "gpu/nvrtc.h"
+#include "host/explain.h"
 #include "ir/text.h"
 #include "ir/verify.h"
 #include "mapping/fingerprint.h"
@@ -48,6 +49,8 @@ DeviceCode::DeviceCode(std::string name, std::span<const ir::Kernel> kernels)
     }
     tag_ = llvm::utohexstr(llvm::xxh3_64bits(name_ + ir()), true);
 }
+
+std::string DeviceCode::explanation() const { return join(kernels_, "", explain); }
 
 std::string DeviceCode::ir() const {
     return join(kernels_, "\n", [](const ir::Kernel& kernel) { return ir::toText(kernel); });

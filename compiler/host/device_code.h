@@ -13,6 +13,7 @@ public:
     /// `name` is that of the source file.
     DeviceCode(std::string name, std::span<const ir::Kernel> kernels);
 
+    std::string explanation() const;
     std::string ir() const;
     std::string cuda() const;
     /// Throws std::runtime_error if there is no NVRTC.

@@ -76,6 +76,24 @@ std::string bodyOf(const ir::Kernel& kernel, const Signature& signature, const s
     return concat(text, "    };\n    ::brook::detail::call(", image, ", arguments);\n}\n\n");
 }
 
+/// BrookGPU 0.5 took constants by reference, and programs copied its prototypes. As a friend, this
+/// overload links to those, yet makes no call ambiguous.
+std::string defineByReference(const ir::Kernel& kernel, Signature signature,
+                              const std::string& image) {
+    bool hasConstant = false;
+    for (size_t index = 0; index < signature.size(); ++index) {
+        CppParameter& parameter = signature[index];
+        if (kernel.parameters[index].kind != ParameterKind::Constant ||
+            !parameter.isPassedByAddress)
+            continue;
+        parameter.type = concat("const ", parameter.type, '&');
+        hasConstant = true;
+    }
+    if (!hasConstant) return {};
+    return concat("friend __attribute__((used)) void ", kernel.name,
+                  parameterListOf(kernel, signature), bodyOf(kernel, signature, image));
+}
+
 bool isInCLibrary(const std::string& name) {
     static const SharedLibrary library({"libm.so.6"}); // It brings in libc.
     return library.has(name.c_str());
@@ -123,7 +141,11 @@ std::string defineEntryPoints(const ir::Kernel& kernel, const std::string& image
     for (const Signature& signature : signaturesOf(kernel))
         append(text, "void ", kernel.name, parameterListOf(kernel, signature),
                bodyOf(kernel, signature, image));
-    return text;
+    const std::string friends = join(signaturesOf(kernel), "", [&](const Signature& signature) {
+        return defineByReference(kernel, signature, image);
+    });
+    return friends.empty() ? text
+                           : concat(text, "struct ", type, "_by_reference {\n", friends, "};\n\n");
 }
 
 } // namespace brook::host

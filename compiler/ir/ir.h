@@ -141,6 +141,7 @@ struct Parameter {
 struct Kernel {
     std::string name;
     std::vector<std::string> files;
+    Location location{}; ///< Of its name. The text form leaves it out.
     std::vector<Parameter> parameters;
     bool fastMath = false;
     /// How many consecutive positions share memory and barriers; zero if none do.

@@ -1,4 +1,4 @@
-// The IR's text form, which docs/architecture.md describes. Printing and parsing lose nothing.
+// The IR's text form, which docs/architecture.md describes. Printing and parsing lose no code.
 #pragma once
 
 #include "ir/ir.h"

@@ -16,6 +16,15 @@ using Extents = std::array<int32_t, ir::maxRank>;
 int64_t productOf(const Extents& extents);
 inline int64_t divideRoundingUp(int64_t count, int64_t unit) { return (count + unit - 1) / unit; }
 
+/// floor(i * in / out) without a division: in / out as a fixed-point number, rounded up.
+struct Ratio {
+    uint32_t whole = 1;
+    uint32_t fractionHigh = 0;
+    uint32_t fractionLow = 0;
+
+    static Ratio of(int32_t in, int32_t out);
+};
+
 struct LaunchHeader {
     // A map runs at the positions from `first` up to `end`.
     Extents first{};
@@ -34,7 +43,11 @@ struct LaunchHeader {
     int64_t depthReciprocal = 0;         ///< Divides a 16-bit number by `depthGroups`.
     int32_t depthGroups = 0;
     int32_t resultsFirst = 0; ///< Neighbouring threads work on neighbouring results.
-    int32_t isAligned = 0;    ///< Every result's values start at a multiple of four elements.
+    int32_t isAligned = 0;    ///< Runs of elements start where the widest access may.
+    // ReducePlane divides by block[0], by results[0], and by `innerGroups`, which is how many
+    // groups pass before the chunk or the results change.
+    int32_t innerGroups = 0;
+    std::array<Ratio, 3> reciprocals{};
 
     /// Of a map.
     int64_t positionCount() const;
@@ -45,15 +58,6 @@ struct StreamView {
     int64_t offset = 0;
     std::array<int64_t, ir::maxRank> strides{};
     Extents extents{};
-};
-
-/// floor(i * in / out) without a division: in / out as a fixed-point number, rounded up.
-struct Ratio {
-    uint32_t whole = 1;
-    uint32_t fractionHigh = 0;
-    uint32_t fractionLow = 0;
-
-    static Ratio of(int32_t in, int32_t out);
 };
 
 /// Follows the view of an input.

@@ -25,7 +25,7 @@ ParameterValues elementOf(const ParameterValues& values, int element, int count)
 }
 
 Binder::Binder(const Kernel& kernel, AccessWidth width, passes::TargetArithmetic arithmetic)
-    : kernel_(kernel), layout_(kernel), io_(builder_, width) {
+    : kernel_(kernel), layout_(kernel), arithmetic_(arithmetic), io_(builder_, width) {
     kernel_.body = passes::defineEdgeCases(kernel.body, kernel.parameters, arithmetic);
     kernel_.combine = passes::defineEdgeCases(kernel.combine, kernel.parameters, arithmetic);
 }
@@ -41,15 +41,37 @@ Coordinates Binder::coordinatesAt(int offset) {
     return coordinates;
 }
 
+Value Binder::extent(int parameter, int dimension) {
+    return argument(layout_.offsetOf(parameter) + extentsOffset + dimension * extentBytes,
+                    Scalar::I32);
+}
+
+Value Binder::stride(int parameter, int dimension) {
+    return argument(layout_.offsetOf(parameter) + stridesOffset + dimension * strideBytes,
+                    Scalar::I64);
+}
+
 Address Binder::locateSubscripts(int parameter, std::span<const Value> subscripts) {
     Builder& b = builder_;
-    const int view = layout_.offsetOf(parameter);
-    Value row = argument(view, Scalar::I64);
-    for (int dimension = 1; dimension < static_cast<int>(subscripts.size()); ++dimension) {
-        const Value stride = argument(view + stridesOffset + dimension * strideBytes, Scalar::I64);
-        row = b.add(row, b.mul(b.convert(subscripts[dimension], Scalar::I64), stride));
+    Value row = argument(layout_.offsetOf(parameter), Scalar::I64);
+    for (int dimension = static_cast<int>(subscripts.size()) - 1; dimension > 0; --dimension) {
+        const Value subscript = b.convert(subscripts[dimension], Scalar::I64);
+        row = b.add(row, b.mul(subscript, stride(parameter, dimension)));
     }
     return {layout_.bufferOf(parameter), row, subscripts[0]};
+}
+
+Values Binder::clamped(int parameter, Values subscripts, int first) {
+    for (int dimension = first; dimension < std::ssize(subscripts); ++dimension)
+        subscripts[dimension] =
+            passes::clampSubscript(builder_, subscripts[dimension], extent(parameter, dimension));
+    return subscripts;
+}
+
+Values Binder::gather(int parameter, const Values& subscripts) {
+    Address address = locateSubscripts(parameter, clamped(parameter, subscripts));
+    address.clamped = true;
+    return load(parameter, address);
 }
 
 Address Binder::locate(int parameter, const Coordinates& position) {
@@ -57,9 +79,12 @@ Address Binder::locate(int parameter, const Coordinates& position) {
 }
 
 Value Binder::resized(int input, int dimension, Value coordinate) {
+    return scaled(layout_.resizeOffsetOf(input) + dimension * int{sizeof(Ratio)}, coordinate);
+}
+
+Value Binder::scaled(int ratio, Value value) {
     Builder& b = builder_;
-    const int ratio = layout_.resizeOffsetOf(input) + dimension * int{sizeof(Ratio)};
-    const Value wide = b.convert(b.convert(coordinate, Scalar::U32), Scalar::U64);
+    const Value wide = b.convert(b.convert(value, Scalar::U32), Scalar::U64);
     const auto times = [&](int member) {
         return b.mul(wide, b.convert(argument(ratio + member, Scalar::U32), Scalar::U64));
     };
@@ -80,9 +105,9 @@ Address Binder::locateResized(int parameter, const Coordinates& position) {
     Builder& b = builder_;
     Address address = locateResizedRow(parameter, position);
     if (kernel_.parameters[parameter].kind != ParameterKind::Input) return address;
-    const Value stride = argument(layout_.offsetOf(parameter) + stridesOffset, Scalar::I64);
+
     const Value x = b.convert(resized(parameter, 0, position[0]), Scalar::I64);
-    return {address.buffer, b.add(address.row, b.mul(x, stride)), b.i32(0)};
+    return {address.buffer, b.add(address.row, b.mul(x, stride(parameter, 0))), b.i32(0)};
 }
 
 Value Binder::isUnitStride(int input) {
@@ -118,14 +143,11 @@ ParameterValues Binder::loadInputs(const std::function<Values(int)>& load) {
     return inputs;
 }
 
-/// Binds the instructions that do not depend on the position.
 std::optional<Values> Binder::bindAnywhere(const Instruction& instruction, const Values& operands) {
     if (infoOf(instruction.op).target != TargetKind::Parameter) return std::nullopt;
     const Parameter& parameter = kernel_.parameters[instruction.target];
     const int offset = layout_.offsetOf(instruction.target);
-    if (instruction.op == Op::Extent)
-        return Values{
-            argument(offset + extentsOffset + instruction.index * extentBytes, Scalar::I32)};
+    if (instruction.op == Op::Extent) return Values{extent(instruction.target, instruction.index)};
     if (instruction.op == Op::Read) {
         Values values;
         for (const Field& field : parameter.element.fields) {

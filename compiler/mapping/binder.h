@@ -33,6 +33,16 @@ public:
 
     ir::Value argument(int offset, ir::Scalar type);
     Coordinates coordinatesAt(int offset);
+    /// An i32 that is not negative, times the Ratio at this offset.
+    ir::Value scaled(int ratio, ir::Value value);
+
+    ir::Value extent(int parameter, int dimension);
+    ir::Value stride(int parameter, int dimension);
+    /// The subscripts must be in range.
+    Address locateSubscripts(int parameter, std::span<const ir::Value> subscripts);
+    /// Clamps the subscripts from dimension `first` on.
+    ir::Values clamped(int parameter, ir::Values subscripts, int first = 0);
+    ir::Values gather(int parameter, const ir::Values& subscripts);
 
     /// Where a `<>` stream of the launch's own shape has this position.
     Address locate(int parameter, const Coordinates& position);
@@ -53,6 +63,10 @@ public:
     std::optional<ir::Values> bindAt(const Coordinates& position,
                                      const ir::Instruction& instruction,
                                      const ir::Values& operands);
+    /// Binds the instructions on parameters that do not depend on the position.
+    std::optional<ir::Values> bindAnywhere(const ir::Instruction& instruction,
+                                           const ir::Values& operands);
+    passes::TargetArithmetic arithmetic() const { return arithmetic_; }
     void storeOutputs(const ParameterValues& outputs, const Coordinates& position);
     ir::Values combine(const ir::Values& left, const ir::Values& right);
 
@@ -61,12 +75,10 @@ public:
 private:
     ir::Value resized(int input, int dimension, ir::Value coordinate);
     ir::Value indexOf(int input, int dimension, const Coordinates& position);
-    Address locateSubscripts(int parameter, std::span<const ir::Value> subscripts);
-    std::optional<ir::Values> bindAnywhere(const ir::Instruction& instruction,
-                                           const ir::Values& operands);
 
     ir::Kernel kernel_;
     ArgumentLayout layout_;
+    passes::TargetArithmetic arithmetic_;
     ir::Builder builder_;
     ElementIo io_;
 };

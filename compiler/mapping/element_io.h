@@ -18,6 +18,9 @@ struct Address {
     bool clamped = false;
 };
 
+/// The fewest elements that make up whole accesses of 16 bytes.
+int elementsInWidestAccess(const ir::Element& element);
+
 class ElementIo {
 public:
     ElementIo(ir::Builder& builder, AccessWidth width) : builder_(builder), width_(width) {}
@@ -29,9 +32,15 @@ public:
                size_t firstField = 0);
 
 private:
+    using Access = std::function<void(ir::Instruction, std::vector<ir::Scalar>)>;
+
     /// Calls `access` with an instruction for each run of fields, and that run.
     void forEachRun(const ir::Element& element, const Address& address, size_t begin, size_t end,
-                    const std::function<void(ir::Instruction, std::vector<ir::Scalar>)>& access);
+                    const Access& access);
+    /// Small and mixed fields are packed into 32-bit words, of which one access takes four.
+    bool movesAsWords(const ir::Element& element, size_t fieldCount) const;
+    void forEachWordRun(const ir::Element& element, const Address& address, size_t wordCount,
+                        const Access& access);
 
     ir::Builder& builder_;
     AccessWidth width_;

@@ -1,9 +1,11 @@
 #include "mapping/plan.h"
 
+#include "mapping/element_io.h"
 #include "support/text.h"
 
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
 
 namespace brook::mapping {
 namespace {
@@ -30,8 +32,19 @@ int64_t costOf(const ir::Block& block) {
 
 std::string entryName(const ir::Kernel& kernel, Variant variant) {
     constexpr std::array<std::string_view, variantCount> names{
-        "general", "plane", "wide", "grouped", "runs", "blocks", "merge"};
+        "general", "plane", "tiles", "other_tiles", "grouped", "runs", "plane", "blocks", "merge"};
     return concat("brook_", identifierFor(kernel.name), '_', names[static_cast<size_t>(variant)]);
+}
+
+Variant Planner::choose(const Work& work) const {
+    // Tests name a variant by its place, so that small calls reach it too.
+    static const char* const wanted = std::getenv("BROOK_DETAIL_VARIANT");
+    const size_t last = variants_.size() - (variants_.back() == Variant::Merge ? 2 : 1);
+    for (size_t place = wanted ? std::strtoul(wanted, nullptr, 10) : 0; place < last; ++place) {
+        const Variant variant = variants_[place];
+        if ((wanted || suits(variant, work)) && isRight(variant, work)) return variant;
+    }
+    return variants_[last];
 }
 
 Traits::Traits(const ir::Kernel& kernel)
@@ -40,12 +53,21 @@ Traits::Traits(const ir::Kernel& kernel)
     bool isIrregular = groupSize > 0;
     ir::walk(kernel.body.body, [&](const ir::Instruction& instruction) {
         const Op op = instruction.op;
-        usesPosition |= op == Op::Position || op == Op::IndexOf;
+        const bool isPosition = op == Op::Position || op == Op::IndexOf;
+        usesPosition |= isPosition;
+        usesIndexOf |= op == Op::IndexOf;
+        usesRows |= isPosition && instruction.index == 1;
         isIrregular |= op == Op::Loop || op == Op::Gather || op == Op::Scatter;
     });
     size_t fields = 0;
-    for (const ir::Parameter& parameter : kernel.parameters)
-        if (parameter.isElementwise()) fields += parameter.element.fields.size();
+    uint32_t largest = 0;
+    for (const ir::Parameter& parameter : kernel.parameters) {
+        if (!parameter.isElementwise()) continue;
+        fields += parameter.element.fields.size();
+        if (parameter.element.size <= largest) continue;
+        largest = parameter.element.size;
+        run = elementsInWidestAccess(parameter.element);
+    }
     isStreaming = !isIrregular && cost <= streamingCost && fields > 0 && fields <= streamingFields;
     if (!kernel.isReduction()) return;
     partialBytes = static_cast<int>(partialElement(kernel).size);

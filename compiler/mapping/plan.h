@@ -5,20 +5,22 @@
 #include "mapping/arguments.h"
 
 #include <functional>
+#include <span>
 
 namespace brook::mapping {
 
 enum class Variant : uint8_t {
     General,      ///< A map over any shapes.
     Plane,        ///< A map over two dimensions, with no resizing.
-    Wide,         ///< The same, with four neighbouring positions for each thread.
+    Tiles,        ///< A map with no resizing, that works on several positions together.
+    OtherTiles,   ///< The same, for the shapes that the first tiles do not suit.
     Grouped,      ///< A map whose positions form groups.
     ReduceRuns,   ///< The first pass of a reduction whose blocks are long along x.
+    ReducePlane,  ///< The first pass of a reduction over two dimensions, with no resizing.
     ReduceBlocks, ///< The first pass of any reduction.
     Merge,        ///< The later passes.
 };
 constexpr int variantCount = static_cast<int>(Variant::Merge) + 1;
-constexpr int wideFactor = 4;
 
 std::string entryName(const ir::Kernel& kernel, Variant variant);
 
@@ -36,9 +38,13 @@ struct Traits {
     explicit Traits(const ir::Kernel& kernel);
 
     bool usesPosition = false;
+    bool usesIndexOf = false; ///< Of an input.
+    bool usesRows = false;    ///< Its position in y.
     int groupSize = 0;
     /// Short, straight code on small elements, whose speed is that of memory.
     bool isStreaming = false;
+    /// The fewest neighbouring positions that move the largest `<>` element in the widest accesses.
+    int run = 1;
     int64_t cost = 0;        ///< A guess at the instructions run for one position.
     int partialBytes = 0;    ///< The size of a partial result.
     int valuesPerThread = 0; ///< How many values one thread or lane combines in a pass.
@@ -48,8 +54,10 @@ struct Traits {
 struct Work {
     LaunchHeader header;
     bool resizes = false;
-    /// Every row of every `<>` stream starts at a multiple of `wideFactor` elements.
-    bool rowsAreAligned = true;
+    std::span<const std::byte> arguments{}; ///< All but the header are filled in.
+    // Powers of two that divide the first element of every `<>` stream, and that of every row.
+    int startAlignment = 16;
+    int rowAlignment = 16;
     /// Every input has the launch's shape and no gaps.
     bool inputsAreDense = true;
 };
@@ -64,15 +72,27 @@ struct Launch {
 
 using Launcher = std::function<void(const Launch&)>;
 
+/// Plans the launches of one kernel.
 class Planner {
 public:
     virtual ~Planner() = default;
 
-    virtual void planMap(const Traits& traits, const Work& work, const Launcher& run) const = 0;
+    /// The fastest first. The last that can start a call can start any.
+    const std::vector<Variant>& variants() const { return variants_; }
+    /// The variant that starts this call.
+    Variant choose(const Work& work) const;
+
+    virtual void planMap(Variant variant, const Work& work, const Launcher& run) const = 0;
     /// Chooses `chunks` for the given `length`. Any power of two values make a chunk, and the
     /// result is the same for all of them.
-    virtual Launch planReductionPass(const Traits& traits, const Work& work,
-                                     bool isFirst) const = 0;
+    virtual Launch planReductionPass(Variant variant, const Work& work) const = 0;
+
+protected:
+    virtual bool isRight(Variant variant, const Work& work) const = 0;
+    /// Whether the variant is likely to beat those that follow it.
+    virtual bool suits(Variant variant, const Work& work) const = 0;
+
+    std::vector<Variant> variants_;
 };
 
 } // namespace brook::mapping

@@ -41,10 +41,18 @@ Values combineInLoop(Binder& binder, int capacity, Value count,
     return values.get(b.i32(0));
 }
 
-Values combineUnrolled(Binder& binder, std::vector<Values> values) {
-    for (size_t count = values.size(); count > 1; count /= 2)
-        for (size_t index = 0; index < count / 2; ++index)
-            values[index] = binder.combine(values[2 * index], values[2 * index + 1]);
+Values combineUnrolled(Binder& binder, std::vector<Values> values,
+                       const std::function<Value(int)>& exists) {
+    Builder& b = binder.builder();
+    for (int apart = 1; apart < std::ssize(values); apart *= 2) {
+        for (int right = apart; right < std::ssize(values); right += 2 * apart) {
+            Values& left = values[right - apart];
+            const Values both = binder.combine(left, values[right]);
+            const Value isPair = exists ? exists(right) : b.boolean(true);
+            for (size_t field = 0; field < left.size(); ++field)
+                left[field] = b.select(isPair, both[field], left[field]);
+        }
+    }
     return values[0];
 }
 

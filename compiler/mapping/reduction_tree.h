@@ -28,8 +28,10 @@ private:
 ir::Values combineInLoop(Binder& binder, int capacity, ir::Value count,
                          const std::function<ir::Values(ir::Value index)>& produce);
 
-/// Combines a power of two values in straight code.
-ir::Values combineUnrolled(Binder& binder, std::vector<ir::Values> values);
+/// Combines values in straight code. If `exists` is given, only the leading ones for which it holds
+/// count.
+ir::Values combineUnrolled(Binder& binder, std::vector<ir::Values> values,
+                           const std::function<ir::Value(int index)>& exists = {});
 
 ir::Values loadPartial(Binder& binder, ir::Value row, ir::Value x);
 /// In the last pass `row + x` numbers the result, and the value goes to the result's buffer.

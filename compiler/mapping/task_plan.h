@@ -14,8 +14,16 @@ int valuesPerRun(const Traits& traits);
 
 class TaskPlanner final : public Planner {
 public:
-    void planMap(const Traits& traits, const Work& work, const Launcher& run) const override;
-    Launch planReductionPass(const Traits& traits, const Work& work, bool isFirst) const override;
+    explicit TaskPlanner(const ir::Kernel& kernel);
+
+    void planMap(Variant variant, const Work& work, const Launcher& run) const override;
+    Launch planReductionPass(Variant variant, const Work& work) const override;
+
+private:
+    bool isRight(Variant variant, const Work& work) const override;
+    bool suits(Variant variant, const Work& work) const override;
+
+    Traits traits_;
 };
 
 } // namespace brook::mapping

@@ -58,10 +58,9 @@ Value extentOf(Builder& b, const Instruction& access, int dimension) {
 }
 
 Values clampedGather(Builder& b, Instruction gather, const Parameter& parameter) {
-    for (int dimension = 0; dimension < parameter.rank; ++dimension) {
-        const Value last = b.sub(extentOf(b, gather, dimension), b.i32(1));
-        gather.operands[dimension] = b.clamp(gather.operands[dimension], b.i32(0), last);
-    }
+    for (int dimension = 0; dimension < parameter.rank; ++dimension)
+        gather.operands[dimension] =
+            clampSubscript(b, gather.operands[dimension], extentOf(b, gather, dimension));
     return b.emit(std::move(gather), parameter.element.valueTypes());
 }
 
@@ -77,45 +76,51 @@ void guardedScatter(Builder& b, const Instruction& scatter, const Parameter& par
 
 } // namespace
 
+std::optional<Values> defineArithmetic(Builder& b, Op op, const Values& x, Scalar resultType,
+                                       TargetArithmetic target) {
+    switch (op) {
+    case Op::Div:
+    case Op::Rem:
+        if (isFloat(resultType)) break;
+        return Values{b.binary(op, x[0], safeDivisor(b, x[0], x[1]))};
+    case Op::Shl:
+    case Op::Shr:
+        return Values{b.binary(op, x[0], b.bitAnd(x[1], b.like(x[1], bitsOf(resultType) - 1)))};
+    case Op::Convert:
+        if (!isFloat(b.typeOf(x[0])) || isFloat(resultType)) break;
+        return Values{saturatingConvert(b, x[0], resultType)};
+    case Op::Min:
+    case Op::Max:
+        if (target.hasMinMax || !isFloat(resultType)) break;
+        return Values{floatMinMax(b, op, x[0], x[1])};
+    default: break;
+    }
+    return std::nullopt;
+}
+
+Value clampSubscript(Builder& b, Value subscript, Value extent) {
+    const Value last = b.sub(extent, b.i32(1));
+    return b.clamp(subscript, b.i32(0), last);
+}
+
 Function defineEdgeCases(const Function& function, const std::vector<Parameter>& parameters,
                          TargetArithmetic target) {
     Builder b;
-    inlineFunction(
-        b, function, [&](const Instruction& instruction, const Values& x) -> std::optional<Values> {
-            const Op op = instruction.op;
-            const auto withOperands = [&] {
-                Instruction copy = instruction;
-                copy.operands = x;
-                return copy;
-            };
-            switch (op) {
-            case Op::Div:
-            case Op::Rem:
-                if (isFloat(b.typeOf(x[0]))) break;
-                return Values{b.binary(op, x[0], safeDivisor(b, x[0], x[1]))};
-            case Op::Shl:
-            case Op::Shr:
-                return Values{
-                    b.binary(op, x[0], b.bitAnd(x[1], b.like(x[1], bitsOf(b.typeOf(x[0])) - 1)))};
-            case Op::Convert: {
-                const Scalar type = function.typeOf(instruction.results[0]);
-                if (!isFloat(b.typeOf(x[0])) || isFloat(type)) break;
-                return Values{saturatingConvert(b, x[0], type)};
-            }
-            case Op::Min:
-            case Op::Max:
-                if (target.hasMinMax || !isFloat(b.typeOf(x[0]))) break;
-                return Values{floatMinMax(b, op, x[0], x[1])};
-            case Op::Gather:
-            case Op::ReadBack:
-                return clampedGather(b, withOperands(), parameters[instruction.target]);
-            case Op::Scatter:
-                guardedScatter(b, withOperands(), parameters[instruction.target]);
-                return Values{};
-            default: break;
-            }
-            return std::nullopt;
-        });
+    const auto define = [&](const Instruction& instruction,
+                            const Values& operands) -> std::optional<Values> {
+        const Op op = instruction.op;
+        if (op < Op::Call)
+            return defineArithmetic(b, op, operands, function.typeOf(instruction.results[0]),
+                                    target);
+        if (op != Op::Gather && op != Op::ReadBack && op != Op::Scatter) return std::nullopt;
+        Instruction access = instruction;
+        access.operands = operands;
+        const Parameter& parameter = parameters[access.target];
+        if (op != Op::Scatter) return clampedGather(b, std::move(access), parameter);
+        guardedScatter(b, access, parameter);
+        return Values{};
+    };
+    inlineFunction(b, function, define);
     return b.finish();
 }
 

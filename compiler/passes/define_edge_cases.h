@@ -2,7 +2,7 @@
 // what follows may use each target's own operators.
 #pragma once
 
-#include "ir/ir.h"
+#include "ir/builder.h"
 
 namespace brook::passes {
 
@@ -15,5 +15,12 @@ struct TargetArithmetic {
 /// gathers are clamped and scatters are guarded.
 ir::Function defineEdgeCases(const ir::Function& function,
                              const std::vector<ir::Parameter>& parameters, TargetArithmetic target);
+
+// The same rules, for a mapping that copies instructions one by one.
+
+/// Gives nothing, and emits nothing, if the instruction is safe as it is.
+std::optional<ir::Values> defineArithmetic(ir::Builder& b, ir::Op op, const ir::Values& x,
+                                           ir::Scalar resultType, TargetArithmetic target);
+ir::Value clampSubscript(ir::Builder& b, ir::Value subscript, ir::Value extent);
 
 } // namespace brook::passes

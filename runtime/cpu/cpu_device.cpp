@@ -72,11 +72,15 @@ void share(bool isThreaded, int64_t count, int64_t itemCost, const Body& body) {
 
 class CpuCode final : public DeviceCode {
 public:
-    CpuCode(const detail::KernelImage& image, int isa, bool isThreaded) : isThreaded_(isThreaded) {
+    CpuCode(const LoadedKernel& kernel, int isa, bool isThreaded)
+        : planner_(kernel.ir), isThreaded_(isThreaded) {
+        const detail::KernelImage& image = kernel.image;
         for (const detail::CpuCode& code : std::span(image.cpuCode, image.cpuCodeCount))
             entries_[code.variant] =
                 isa != noIsa && code.vector[isa] ? code.vector[isa] : code.scalar;
     }
+
+    const mapping::Planner& planner() const override { return planner_; }
 
     void launch(const mapping::Launch& launch, std::span<const std::byte> arguments,
                 std::span<const Memory> buffers) override {
@@ -88,6 +92,7 @@ public:
     }
 
 private:
+    mapping::TaskPlanner planner_;
     std::array<detail::CpuEntry, mapping::variantCount> entries_{};
     bool isThreaded_;
 };
@@ -102,9 +107,9 @@ public:
         : Device(backEnd, model, hostMemoryBytes()), isa_(isa), isThreaded_(isThreaded) {}
 
     bool isGpu() const override { return false; }
-    const mapping::Planner& planner() const override { return planner_; }
+
     std::unique_ptr<DeviceCode> load(const LoadedKernel& kernel) override {
-        return std::make_unique<CpuCode>(kernel.image, isa_, isThreaded_);
+        return std::make_unique<CpuCode>(kernel, isa_, isThreaded_);
     }
 
     Memory allocate(size_t bytes) override {
@@ -145,7 +150,6 @@ public:
     bool isIdle() override { return true; }
 
 private:
-    mapping::TaskPlanner planner_;
     int isa_;
     bool isThreaded_;
 };

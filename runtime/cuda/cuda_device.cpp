@@ -1,11 +1,16 @@
 #include "cuda/cuda_device.h"
 
+#include "code_cache.h"
 #include "cuda/driver.h"
+#include "cuda/last_uses.h"
+#include "cuda/staged_copier.h"
 #include "failure.h"
 #include "gpu/grid_plan.h"
 #include "gpu/map_to_threads.h"
 #include "gpu/nvrtc.h"
+#include "gpu/tuning.h"
 #include "loaded_kernel.h"
+#include "mapping/fingerprint.h"
 
 #include <atomic>
 #include <bit>
@@ -53,14 +58,25 @@ cuda::CopySide sideOf(const Rows& rows) {
             .pitch = rows.pitch};
 }
 
-// All work goes to the context's default stream, which keeps it in order across threads.
+std::string ptxOf(const ir::Kernel& kernel) {
+    const std::string source = gpu::sourceOf({&kernel, 1}, gpu::Target::cuda());
+    const std::string key = concat("NVRTC ", gpu::nvrtcVersion(), ' ', mapping::fingerprint,
+                                   kernel.fastMath ? " fast\n" : " exact\n", source);
+    if (auto known = CodeCache::shared().find(key)) return std::move(*known);
+    std::string ptx = gpu::compileToPtx(source, kernel.fastMath);
+    CodeCache::shared().store(key, ptx);
+    return ptx;
+}
+
+// Work goes to the context's default stream, which keeps it in order across threads. Only large
+// transfers run beside it, and they are over when they return.
 class CudaDevice final : public Device {
 public:
     CudaDevice(int device, const char* model, size_t memoryBytes)
         : Device("cuda", model, memoryBytes), device_(device) {}
 
     bool isGpu() const override { return true; }
-    const mapping::Planner& planner() const override { return planner_; }
+
     std::unique_ptr<DeviceCode> load(const LoadedKernel& kernel) override;
 
     /// The driver, with this device's context current on the calling thread.
@@ -73,10 +89,13 @@ public:
     Memory allocate(size_t bytes) override {
         cuda::Address address = 0;
         use().cuMemAlloc(&address, bytes);
+        if (bytes >= cuda::StagedCopier::fewestBytes)
+            lastUses_.watch(std::bit_cast<Memory>(address));
         return std::bit_cast<Memory>(address);
     }
 
     void release(Memory memory, size_t /*bytes*/) noexcept override {
+        lastUses_.forget(memory);
         int status = driver().cuCtxSetCurrent.unchecked(context_);
         if (status == 0) status = driver().cuMemFree.unchecked(addressOf(memory));
         // A global stream may outlive the driver.
@@ -84,19 +103,22 @@ public:
             std::fprintf(stderr, "brook: error: cuMemFree failed: error %d\n", status);
     }
 
+    /// `work` puts something on these blocks into the default stream.
+    template <typename Work> void enqueue(std::span<const Memory> blocks, const Work& work) {
+        use();
+        lastUses_.during(blocks, work);
+    }
+
     void zero(Memory memory, size_t bytes) override {
-        use().cuMemsetD8(addressOf(memory), 0, bytes);
+        enqueue({&memory, 1}, [&] { driver().cuMemsetD8(addressOf(memory), 0, bytes); });
     }
 
     void copy(const Rows& to, const Rows& from, size_t rowBytes, size_t rowCount) override {
-        if (rowCount > 1 && std::max(to.pitch, from.pitch) <= INT32_MAX) {
-            const cuda::Copy2d copy{sideOf(from), sideOf(to), rowBytes, rowCount};
-            use().cuMemcpy2DUnaligned(&copy);
-            return;
-        }
-        for (size_t row = 0; row < rowCount; ++row)
-            copyRow({to.memory, to.offset + row * to.pitch, 0, to.isOnHost},
-                    {from.memory, from.offset + row * from.pitch, 0, from.isOnHost}, rowBytes);
+        if (rowCount == 1 && copyStaged(to, from, rowBytes)) return;
+        // A download is over when it returns, and other threads should not wait for that.
+        if (to.isOnHost) return copyRows(to, from, rowBytes, rowCount);
+        enqueue(std::array{to.memory, from.memory},
+                [&] { copyRows(to, from, rowBytes, rowCount); });
     }
 
     void finish() override { use().cuStreamSynchronize(nullptr); }
@@ -108,6 +130,26 @@ public:
     }
 
 private:
+    bool copyStaged(const Rows& to, const Rows& from, size_t bytes) {
+        if (to.isOnHost == from.isOnHost || bytes < cuda::StagedCopier::fewestBytes) return false;
+        const Rows& onDevice = from.isOnHost ? to : from;
+        use();
+        return stagedCopier_.copy(context_, {addressOf(onDevice.memory, onDevice.offset),
+                                             hostAddressOf(from.isOnHost ? from : to), bytes,
+                                             from.isOnHost, lastUses_.after(onDevice.memory)});
+    }
+
+    void copyRows(const Rows& to, const Rows& from, size_t rowBytes, size_t rowCount) {
+        if (rowCount > 1 && std::max(to.pitch, from.pitch) <= INT32_MAX) {
+            const cuda::Copy2d copy{sideOf(from), sideOf(to), rowBytes, rowCount};
+            use().cuMemcpy2DUnaligned(&copy);
+            return;
+        }
+        for (size_t row = 0; row < rowCount; ++row)
+            copyRow({to.memory, to.offset + row * to.pitch, 0, to.isOnHost},
+                    {from.memory, from.offset + row * from.pitch, 0, from.isOnHost}, rowBytes);
+    }
+
     void copyRow(const Rows& to, const Rows& from, size_t bytes) {
         if (from.isOnHost)
             use().cuMemcpyHtoD(addressOf(to.memory, to.offset), hostAddressOf(from), bytes);
@@ -126,14 +168,15 @@ private:
         try {
             use().cuModuleLoadDataEx(&module, ptx, options.size(), options.data(), values.data());
         } catch (const Failure& failure) {
-            throw Failure(concat(failure.what(), log[0] ? "\n" : "", log.data()));
+            if (!log[0]) throw;
+            throw Failure(concat(failure.what(), '\n', log.data()));
         }
         return module;
     }
 
     cuda::Module moduleFor(const LoadedKernel& kernel) {
         const detail::FileImage& file = *kernel.image.file;
-        if (versionNeededBy(file) <= driverVersion()) {
+        if (versionNeededBy(file) <= driverVersion() && !tuned("TUNE", 0)) {
             const std::lock_guard lock(mutex_);
             cuda::Module& module = modules_[&file];
             if (!module) module = loadPtx(file.ptx);
@@ -146,15 +189,15 @@ private:
                                 : " was compiled without NVRTC",
                        ", and ", reason),
                 BR_ERROR_NOT_SUPPORTED);
-        return loadPtx(gpu::compileToPtx(gpu::sourceOf({&kernel.ir, 1}, gpu::Target::cuda()),
-                                         kernel.ir.fastMath)
-                           .c_str());
+        return loadPtx(ptxOf(kernel.ir).c_str());
     }
 
     int device_;
-    gpu::GridPlanner planner_{gpu::Target::cuda()};
+
     std::once_flag retained_;
     cuda::Context context_ = nullptr;
+    cuda::LastUses lastUses_;
+    cuda::StagedCopier stagedCopier_;
     std::mutex mutex_;
     std::map<const detail::FileImage*, cuda::Module> modules_;
 };
@@ -162,17 +205,18 @@ private:
 class CudaCode final : public DeviceCode {
 public:
     CudaCode(CudaDevice& device, const LoadedKernel& kernel, cuda::Module module)
-        : device_(device) {
-        for (const mapping::Variant variant : gpu::variantsOf(kernel.ir, kernel.traits))
+        : device_(device), planner_(kernel.ir, gpu::Target::cuda()) {
+        for (const mapping::Variant variant : planner_.variants())
             device.use().cuModuleGetFunction(&functions_[static_cast<size_t>(variant)], module,
                                              mapping::entryName(kernel.ir, variant).c_str());
     }
 
+    const mapping::Planner& planner() const override { return planner_; }
+
     void launch(const mapping::Launch& launch, std::span<const std::byte> arguments,
                 std::span<const Memory> buffers) override {
-        const gpu::Target target = gpu::Target::cuda();
-        const bool isInMemory =
-            target.passesArgumentsInMemory(static_cast<int>(arguments.size()), buffers.size());
+        const bool isInMemory = planner_.target().passesArgumentsInMemory(
+            static_cast<int>(arguments.size()), buffers.size());
         const Buffer block = isInMemory ? device_.upload(arguments) : Buffer();
         Memory blockAddress = block.memory();
         std::array<const void*, 1 + mapping::mostBuffers>
@@ -180,14 +224,16 @@ public:
         parameters[0] = isInMemory ? static_cast<const void*>(&blockAddress) : arguments.data();
         for (size_t index = 0; index < buffers.size(); ++index)
             parameters[1 + index] = &buffers[index];
-        device_.use().cuLaunchKernel(functions_[static_cast<size_t>(launch.variant)],
-                                     launch.grid[0], launch.grid[1], launch.grid[2],
-                                     launch.groupSize, 1, 1, 0, nullptr,
-                                     const_cast<void**>(parameters.data()), nullptr);
+        device_.enqueue(buffers, [&] {
+            driver().cuLaunchKernel(functions_[static_cast<size_t>(launch.variant)], launch.grid[0],
+                                    launch.grid[1], launch.grid[2], launch.groupSize, 1, 1, 0,
+                                    nullptr, const_cast<void**>(parameters.data()), nullptr);
+        });
     }
 
 private:
     CudaDevice& device_;
+    gpu::GridPlanner planner_;
     std::array<cuda::Function, mapping::variantCount> functions_{};
 };
 

@@ -10,12 +10,15 @@ using Context = struct ContextObject*;
 using Module = struct ModuleObject*;
 using Function = struct FunctionObject*;
 using Queue = struct QueueObject*;
+using Event = struct EventObject*;
 
 constexpr int outOfMemory = 2;
 constexpr int deinitialized = 4;
 constexpr int notReady = 600;
 constexpr int hostMemory = 1;
 constexpr int deviceMemory = 2;
+constexpr unsigned independentQueue = 1;
+constexpr unsigned untimedEvent = 2;
 constexpr int jitErrorLog = 5;
 constexpr int jitErrorLogBytes = 6;
 
@@ -49,6 +52,14 @@ struct Copy2d {
     X(cuCtxSetCurrent, cuCtxSetCurrent, Context)                                                   \
     X(cuStreamSynchronize, cuStreamSynchronize, Queue)                                             \
     X(cuStreamQuery, cuStreamQuery, Queue)                                                         \
+    X(cuStreamCreate, cuStreamCreate, Queue*, unsigned)                                            \
+    X(cuStreamWaitEvent, cuStreamWaitEvent, Queue, Event, unsigned)                                \
+    X(cuEventCreate, cuEventCreate, Event*, unsigned)                                              \
+    X(cuEventRecord, cuEventRecord, Event, Queue)                                                  \
+    X(cuEventSynchronize, cuEventSynchronize, Event)                                               \
+    X(cuMemHostAlloc, cuMemHostAlloc, void**, size_t, unsigned)                                    \
+    X(cuMemcpyHtoDAsync, cuMemcpyHtoDAsync_v2, Address, const void*, size_t, Queue)                \
+    X(cuMemcpyDtoHAsync, cuMemcpyDtoHAsync_v2, void*, Address, size_t, Queue)                      \
     X(cuMemAlloc, cuMemAlloc_v2, Address*, size_t)                                                 \
     X(cuMemFree, cuMemFree_v2, Address)                                                            \
     X(cuMemsetD8, cuMemsetD8_v2, Address, unsigned char, size_t)                                   \

@@ -21,6 +21,8 @@
     X(clEnqueueWriteBufferRect)                                                                    \
     X(clEnqueueCopyBufferRect)                                                                     \
     X(clCreateProgramWithSource)                                                                   \
+    X(clCreateProgramWithBinary)                                                                   \
+    X(clGetProgramInfo)                                                                            \
     X(clBuildProgram)                                                                              \
     X(clGetProgramBuildInfo)                                                                       \
     X(clReleaseProgram)                                                                            \
@@ -64,5 +66,11 @@ struct Loader {
 
 /// Throws std::runtime_error if it is not installed.
 const Loader& loader();
+
+template <typename Value> Value infoOf(cl_device_id device, cl_device_info what) {
+    Value value{};
+    loader().clGetDeviceInfo(device, what, sizeof value, &value, nullptr);
+    return value;
+}
 
 } // namespace brook::runtime::opencl

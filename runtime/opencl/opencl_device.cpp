@@ -5,6 +5,7 @@
 #include "gpu/map_to_threads.h"
 #include "loaded_kernel.h"
 #include "opencl/loader.h"
+#include "opencl/program.h"
 
 #include <algorithm>
 #include <atomic>
@@ -14,13 +15,8 @@
 namespace brook::runtime {
 namespace {
 
+using opencl::infoOf;
 using opencl::loader;
-
-template <typename Value> Value infoOf(cl_device_id device, cl_device_info what) {
-    Value value{};
-    loader().clGetDeviceInfo(device, what, sizeof value, &value, nullptr);
-    return value;
-}
 
 gpu::Target targetOf(cl_device_id device) {
     gpu::Target target = gpu::Target::openCl();
@@ -49,11 +45,11 @@ public:
                  infoOf<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE)),
           device_(device),
           isGpu_((infoOf<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) == 0),
-          target_(targetOf(device)), planner_(target_) {}
+          target_(targetOf(device)) {}
 
     bool isGpu() const override { return isGpu_; }
     const gpu::Target& target() const { return target_; }
-    const mapping::Planner& planner() const override { return planner_; }
+
     std::unique_ptr<DeviceCode> load(const LoadedKernel& kernel) override;
 
     Memory allocate(size_t bytes) override {
@@ -129,19 +125,13 @@ public:
         return status == CL_COMPLETE;
     }
 
-    cl_kernel compile(const ir::Kernel& kernel, mapping::Variant variant) {
-        const std::string source = gpu::sourceOf(kernel, variant, target_);
-        const char* text = source.c_str();
-        const std::unique_ptr<std::remove_pointer_t<cl_program>, cl_int (*)(cl_program)> program(
-            loader().clCreateProgramWithSource(context_, 1, &text, nullptr),
-            loader().clReleaseProgram.unchecked);
-        try {
-            loader().clBuildProgram(program.get(), 1, &device_, optionsFor(kernel).c_str(), nullptr,
-                                    nullptr);
-        } catch (const Failure& failure) {
-            throw Failure(concat(failure.what(), '\n', buildLogOf(program.get())));
-        }
-        return loader().clCreateKernel(program.get(), mapping::entryName(kernel, variant).c_str());
+    cl_kernel compile(const gpu::GridPlanner& planner, mapping::Variant variant) {
+        const opencl::Program program = opencl::buildProgram(
+            context_, device_, gpu::sourceOf(planner, variant), optionsFor(planner.kernel()),
+            // PoCL has a cache of its own, and compiles a second time to give a binary.
+            target_.emulatesThreads ? nullptr : &CodeCache::shared());
+        return loader().clCreateKernel(program.get(),
+                                       mapping::entryName(planner.kernel(), variant).c_str());
     }
 
     void enqueue(cl_kernel kernel, const mapping::Launch& launch) {
@@ -187,19 +177,10 @@ private:
         return dividesExactly ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
     }
 
-    std::string buildLogOf(cl_program program) const {
-        size_t bytes = 0;
-        loader().clGetProgramBuildInfo(program, device_, CL_PROGRAM_BUILD_LOG, 0, nullptr, &bytes);
-        std::vector<char> log(bytes + 1);
-        loader().clGetProgramBuildInfo(program, device_, CL_PROGRAM_BUILD_LOG, bytes, log.data(),
-                                       nullptr);
-        return log.data();
-    }
-
     cl_device_id device_;
     bool isGpu_;
     gpu::Target target_;
-    gpu::GridPlanner planner_;
+
     std::once_flag started_;
     cl_context context_ = nullptr;
     cl_command_queue queue_ = nullptr;
@@ -211,13 +192,16 @@ private:
 /// Compiles each variant when it is first launched.
 class OpenClCode final : public DeviceCode {
 public:
-    OpenClCode(OpenClDevice& device, const ir::Kernel& kernel) : device_(device), kernel_(kernel) {}
+    OpenClCode(OpenClDevice& device, const ir::Kernel& kernel)
+        : device_(device), planner_(kernel, device.target()) {}
+
+    const mapping::Planner& planner() const override { return planner_; }
 
     void launch(const mapping::Launch& launch, std::span<const std::byte> arguments,
                 std::span<const Memory> buffers) override {
         const std::lock_guard lock(mutex_); // A cl_kernel holds its arguments.
         cl_kernel& kernel = variants_[static_cast<size_t>(launch.variant)];
-        if (!kernel) kernel = device_.compile(kernel_, launch.variant);
+        if (!kernel) kernel = device_.compile(planner_, launch.variant);
         const auto setBuffer = [&](size_t index, Memory memory) {
             loader().clSetKernelArg(kernel, index, sizeof memory, &memory);
         };
@@ -236,7 +220,7 @@ public:
 
 private:
     OpenClDevice& device_;
-    const ir::Kernel& kernel_;
+    gpu::GridPlanner planner_;
     std::mutex mutex_;
     std::array<cl_kernel, mapping::variantCount> variants_{};
 };

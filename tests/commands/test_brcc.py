@@ -56,6 +56,14 @@ class Translating(Workspace):
         self.assertIn("no header is written", self.brcc("foo.br").stderr)
         self.assertEqual(self.read("foo.h"), "#define N 3\n")
 
+    def test_does_not_hide_a_header_that_the_source_includes(self):
+        self.write("foo.h", "static const int three = 3;\n")
+        self.write("foo.br", '#include "foo.h"\nint main() { return three - 3; }\n' + KERNEL)
+        (self.folder / "built").mkdir()
+        self.brcc("-o", "built/foo", "foo.br")
+        self.command(CXX, "-I.", "built/foo.cpp", *LINK)
+        self.command("./a.out")
+
     def test_prints_each_form(self):
         self.write("foo.br", KERNEL)
         for form, mark in [

@@ -92,6 +92,16 @@ class HostCode(Workspace):
         )
         self.assertEqual(self.output_of("foo.br"), "10.00 \n")
 
+    def test_a_prototype_by_hand_may_take_references(self):
+        self.write("k.br", KERNEL)
+        prototype = "void twice(const brook::stream&, const brook::stream&);\n"
+        self.write("main.br", prototype + MAIN)
+        self.assertEqual(self.output_of("k.br", "main.br"), "42\n")
+
+    def test_the_sentinel_stream_needs_no_namespace(self):
+        self.write("foo.br", "int main() { streamPrint(*sentinelStream(1)); }")
+        self.assertEqual(self.output_of("foo.br"), "inf \n")
+
     def test_a_brook_header_declares_kernels(self):
         self.write("api.brh", "kernel void twice(float a<>, out float b<>);\n")
         self.write("k.br", KERNEL)

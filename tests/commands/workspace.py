@@ -46,7 +46,7 @@ class Workspace(unittest.TestCase):
         result = subprocess.run(
             words,
             cwd=self.folder,
-            env={**os.environ, **variables},
+            env={**os.environ, "BRT_CACHE_DIR": f"{BUILD}/tests/cache", **variables},
             capture_output=True,
             text=True,
             errors="replace",

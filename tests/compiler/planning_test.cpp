@@ -28,7 +28,7 @@ TEST(Ratio, ResizesExactly) {
     }
 }
 
-const Traits copying(ir::parseKernel(R"(kernel "copy"
+const ir::Kernel copying(ir::parseKernel(R"(kernel "copy"
 input @0 "a" "float" size 4 0:f32
 output @1 "o" "float" size 4 0:f32
 body {
@@ -38,16 +38,16 @@ body {
 
 TEST(GridPlanner, CoversAnyShapeOnceWithinTheDevicesLimits) {
     std::mt19937 random(4);
-    const gpu::Target target = gpu::Target::cuda();
+    const gpu::GridPlanner planner(copying, gpu::Target::cuda());
     for (int round = 0; round < 20000; ++round) {
-        Work work{.header = {.end = {1, 1, 1, 1}}, .rowsAreAligned = round % 2 == 0};
+        Work work{.header = {.end = {1, 1, 1, 1}}, .rowAlignment = round % 2 == 0 ? 16 : 1};
         for (int32_t& extent : work.header.end)
             if (random() % 2) extent = anySize(random, 31);
         double count = 1;
         for (const int32_t extent : work.header.end) count *= extent;
         if (count > 0x1p36) continue;
         int64_t covered = 0;
-        gpu::GridPlanner(target).planMap(copying, work, [&](const Launch& launch) {
+        planner.planMap(planner.choose(work), work, [&](const Launch& launch) {
             int64_t positions = 1;
             for (int dimension = 0; dimension < ir::maxRank; ++dimension)
                 positions *= launch.header.end[dimension] - launch.header.first[dimension];

@@ -1,66 +1,93 @@
-// The cpu back end against ISPC. Both sides use every OpenMP thread.
-#include "harness.h"
-#include "kernels.h"
+// The cpu back end against ISPC, C++ and PoCL. All use the same number of threads.
+#include "contest.h"
+#include "cpu_peers.h"
 
 #include <cstdlib>
-
-extern "C" {
-void ispcMandelbrotRow(float left, float top, float step, int limit, int row, int width,
-                       int* escape);
-void ispcBlackScholes(const float* price, const float* strike, const float* years, float rate,
-                      float volatility, int count, float* call);
-}
+#include <cstring>
+#include <omp.h>
+#include <sys/mman.h>
 
 namespace {
 
+using namespace bench;
 using brook::Shape;
 
-void timeMandelbrot(const std::string& row) {
-    constexpr int size = 1024;
-    constexpr int limit = 256;
-    constexpr float left = -2;
-    constexpr float top = -1.5F;
-    constexpr float step = 3.0F / size;
-    const brook::Stream<int> ours(Shape(size, size));
-    std::vector<int> theirs(ours.size());
-    const auto peer = [&] {
-#pragma omp parallel for schedule(dynamic, 4)
-        for (int y = 0; y < size; ++y)
-            ispcMandelbrotRow(left, top, step, limit, y, size, &theirs[size_t{size} * y]);
-    };
-    bench::compare(row, [&] { mandelbrot(left, top, step, limit, ours); }, {{"plain ISPC", peer}});
-    bench::check(row, bench::contentsOf(ours), theirs);
+/// Peers get huge pages, as our streams do.
+std::shared_ptr<char> allocate(size_t bytes) {
+    constexpr size_t page = size_t{2} << 20;
+    bytes = (bytes + page - 1) / page * page;
+    auto* memory = static_cast<char*>(std::aligned_alloc(page, bytes));
+    if (!memory) throw std::bad_alloc();
+    madvise(memory, bytes, MADV_HUGEPAGE);
+    return {memory, std::free};
 }
 
-void timeBlackScholes(const std::string& row) {
-    constexpr int count = 1 << 20;
-    constexpr int share = 1 << 14;
-    constexpr float rate = 0.02F;
-    constexpr float volatility = 0.3F;
-    const auto price = bench::randomFloats(count, 5, 30);
-    const auto strike = bench::randomFloats(count, 1, 100);
-    const auto years = bench::randomFloats(count, 0.25F, 10);
-    const auto prices = bench::streamOf(Shape(count), price);
-    const auto strikes = bench::streamOf(Shape(count), strike);
-    const auto durations = bench::streamOf(Shape(count), years);
-    const brook::Stream<float> ours(prices.shape());
-    std::vector<float> theirs(count);
-    const auto peer = [&] {
-#pragma omp parallel for schedule(dynamic)
-        for (int first = 0; first < count; first += share)
-            ispcBlackScholes(&price[first], &strike[first], &years[first], rate, volatility, share,
-                             &theirs[first]);
+constexpr PeerMemory hostMemory{
+    allocate, [](void* to, const void* from, size_t bytes) { std::memcpy(to, from, bytes); },
+    [](void* memory, size_t bytes) { std::memset(memory, 0, bytes); }, [] {}};
+
+/// Hands out `step` rows or elements at a time.
+Peer threaded(std::string name, Share* share, int step, bool isSum = false) {
+    return {std::move(name), [=](const Job& job) {
+                const int count = job.height > 1 ? job.height : job.width;
+                double total = 0;
+#pragma omp parallel for schedule(dynamic) reduction(+ : total)
+                for (int first = 0; first < count; first += step)
+                    total += share(&job, first, std::min(first + step, count));
+                if (isSum) *static_cast<float*>(job.output) = static_cast<float>(total);
+            }};
+}
+
+struct Peers {
+    Share* scalar;
+    Share* plain;
+    Share* narrow;
+    Share* wide;
+    Share* openMp = nullptr;
+};
+
+#define PEERS(name) scalar##name, plain##name, narrow##name, wide##name
+
+Row row(std::string name, Work work, int step, Peers shares) {
+    const bool isSum = work.output.count() == 1;
+    std::vector<Peer> peers{threaded("tuned ISPC", shares.narrow, step, isSum),
+                            threaded("tuned ISPC", shares.wide, step, isSum),
+                            threaded("plain ISPC", shares.plain, step, isSum),
+                            threaded("scalar C++", shares.scalar, step, isSum),
+                            {"PoCL", {}}};
+    if (shares.openMp)
+        peers.insert(peers.begin(), threaded("OpenMP loop", shares.openMp, step, isSum));
+    return contest(std::move(name), std::move(work), hostMemory, std::move(peers));
+}
+
+std::vector<Row> rows() {
+    const Shape small(512, 512);
+    const Shape large(4096, 4096);
+    const auto tinySaxpy = [](const Job& job) { scalarSaxpy(&job, 0, job.width); };
+    return {
+        row("saxpy, 2^24", works::saxpy(Shape(1 << 24)), 1 << 17, {PEERS(Saxpy), openMpSaxpy}),
+        row("sum, 4096²", works::sums(large, Shape(1, 1)), 8, {PEERS(Sum), openMpSum}),
+        row("Mandelbrot, 1024²", works::mandelbrot(1024), 4, {PEERS(Mandelbrot)}),
+        row("Black-Scholes, 2^20", works::blackScholes(1 << 20), 1 << 13, {PEERS(BlackScholes)}),
+        row("stencil, 512²", works::stencil(small), 32, {PEERS(Stencil)}),
+        row("stencil, 4096²", works::stencil(large), 32, {PEERS(Stencil)}),
+        row("blur of bytes, 4096²", works::byteBlur(large), 32, {PEERS(ByteBlur)}),
+        row("transpose, 512²", works::transpose(small), 32, {PEERS(Transpose)}),
+        row("transpose, 4096²", works::transpose(large), 64, {PEERS(Transpose)}),
+        row("matrix product, 512³", works::product(512), 32, {PEERS(Product)}),
+        row("n-body, 4096", works::nBody(4096), 64, {PEERS(NBody)}),
+        row("CSR matrix-vector, 2^18 rows", works::sparseProduct(1 << 18), 2048,
+            {PEERS(SparseProduct)}),
+        row("integer hash, 2^20", works::hash(1 << 20), 1 << 14, {PEERS(Hash)}),
+        contest("a tiny launch, 256", works::saxpy(Shape(256)), hostMemory,
+                {{"scalar C++", tinySaxpy}}),
     };
-    bench::compare(row, [&] { blackScholes(prices, strikes, durations, rate, volatility, ours); },
-                   {{"plain ISPC", peer}});
-    bench::check(row, bench::contentsOf(ours), theirs, 1e-4);
 }
 
 } // namespace
 
 int main(int argumentCount, char** arguments) {
     setenv("BRT_RUNTIME", "cpu", 1);
-    return bench::run(
-        argumentCount, arguments,
-        {{"Mandelbrot, 1024²", timeMandelbrot}, {"Black-Scholes, 2^20", timeBlackScholes}});
+    setenv("POCL_MAX_PTHREAD_COUNT", std::to_string(omp_get_max_threads()).c_str(), 1);
+    return run(argumentCount, arguments, rows());
 }

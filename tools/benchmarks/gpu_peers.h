@@ -1,30 +1,43 @@
-// What CUDA programmers would use in place of kernels.br. Work starts on the default stream.
+// What CUDA programmers would use in place of our kernels. Work starts on the default stream.
 #pragma once
 
+#include "job.h"
+
 #include <memory>
-#include <vector>
 
 namespace peer {
 
 bool hasDevice();
+std::shared_ptr<char> allocate(size_t bytes);
+void copy(void* to, const void* from, size_t bytes);
+void clear(void* memory, size_t bytes);
 void wait();
+/// Throws if the last call of CUDA failed.
+void checkLaunch();
 
-/// Floats on the device.
-class Array {
-public:
-    explicit Array(size_t count);
-    explicit Array(const std::vector<float>& values);
+// Libraries.
+void deviceCopy(const Job& job, size_t elementBytes);
+void cubSaxpy(const Job& job);
+void cubSum(const Job& job);
+void cublasProduct(const Job& job);
+void takeAndFreeFromPool(size_t bytes);
+void launchByDriver(const Job& job);
 
-    float* data() const { return data_.get(); }
-    size_t size() const { return size_; }
-    std::vector<float> contents() const;
+// One output a thread.
+void plainSaxpy(const Job& job);
+void plainStencil(const Job& job);
+void plainBlur(const Job& job);
+void plainByteBlur(const Job& job);
+void plainTranspose(const Job& job);
+void plainProduct(const Job& job, bool fuses);
+void plainMandelbrot(const Job& job);
+void plainBlackScholes(const Job& job);
+void plainNBody(const Job& job);
+void plainSparseProduct(const Job& job);
 
-private:
-    std::shared_ptr<float> data_;
-    size_t size_;
-};
-
-void cubSaxpy(float a, const Array& x, const Array& y, const Array& result);
-void cubSum(const Array& values, const Array& total);
+// These need extents that are multiples of 64.
+void tunedStencil(const Job& job);
+void tunedBlur(const Job& job);
+void tunedTranspose(const Job& job);
 
 } // namespace peer

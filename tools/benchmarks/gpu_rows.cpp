@@ -1,52 +1,155 @@
-// The default device, or the one that BRT_RUNTIME names, against CUDA's own libraries.
+// The default device, or the one that BRT_RUNTIME names, against CUDA written by hand and CUDA's
+// libraries.
+#include "contest.h"
 #include "gpu_peers.h"
-#include "harness.h"
-#include "kernels.h"
 
 #include <cstdio>
 #include <numeric>
+#include <stdexcept>
 
 namespace {
 
+using namespace bench;
 using brook::Shape;
 
-constexpr int count = 1 << 28;
+struct Size {
+    std::string name;
+    Shape shape;
+    bool isHuge = false; ///< Too large to hold a third time, for OpenCL.
+};
 
-void timeSaxpy(const std::string& row) {
-    constexpr float a = 2.7F;
-    const auto x = bench::randomFloats(count, -1, 1);
-    const auto y = bench::randomFloats(count, -1, 1);
-    const auto xs = bench::streamOf(Shape(count), x);
-    const auto ys = bench::streamOf(Shape(count), y);
-    const brook::Stream<float> ours(xs.shape());
-    const peer::Array theirX(x);
-    const peer::Array theirY(y);
-    const peer::Array theirs(count);
-    bench::compare(row, [&] { saxpy(a, xs, ys, ours); },
-                   {{"CUB", [&] { peer::cubSaxpy(a, theirX, theirY, theirs); }, peer::wait}});
-    bench::check(row, bench::contentsOf(ours), theirs.contents());
-}
+class Rows {
+public:
+    Rows() {
+        addMemoryBound();
+        addSums();
+        addComputeBound();
+        addRuntime();
+    }
 
-void timeSum(const std::string& row) {
-    const auto values = bench::randomFloats(count, 0, 1);
-    const auto stream = bench::streamOf(Shape(count), values);
-    const brook::Stream<float> ours(Shape(1));
-    const peer::Array theirValues(values);
-    const peer::Array theirs(1);
-    bench::compare(row, [&] { sum(stream, ours); },
-                   {{"CUB", [&] { peer::cubSum(theirValues, theirs); }, peer::wait}});
-    const std::vector exact{static_cast<float>(std::accumulate(values.begin(), values.end(), 0.0))};
-    bench::check(row, bench::contentsOf(ours), exact, 1e-6);
-    bench::check(row + ", the peer", theirs.contents(), exact, 1e-5);
-}
+    std::vector<Row> all;
+
+private:
+    static Peer copyOf(size_t elementBytes) {
+        return {"a copy", [=](const Job& job) { peer::deviceCopy(job, elementBytes); }, false};
+    }
+
+    static Peer plain(std::function<void(const Job&)> start) {
+        return {"plain CUDA", std::move(start)};
+    }
+
+    void add(const std::string& name, const Size& size, Work work, std::vector<Peer> peers) {
+        if (!size.isHuge) peers.push_back({"our OpenCL", {}});
+        all.push_back(contest(name + ", " + size.name, std::move(work),
+                              {peer::allocate, peer::copy, peer::clear, peer::wait},
+                              std::move(peers)));
+    }
+
+    void addFilter(const std::string& name, const Size& size, Work work,
+                   void (*plainly)(const Job&), void (*tuned)(const Job&)) {
+        std::vector<Peer> peers{copyOf(sizeof(float)), plain(plainly)};
+        if (size.shape[0] % 64 == 0 && size.shape[1] % 64 == 0)
+            peers.push_back({"tuned CUDA", tuned});
+        add(name, size, std::move(work), std::move(peers));
+    }
+
+    void addMemoryBound() {
+        for (const Size& size : sizes_)
+            add("saxpy", size, works::saxpy(size.shape),
+                {{"CUB", peer::cubSaxpy}, plain(peer::plainSaxpy)});
+        add("scaling float3", {"2^26", {}}, works::triples(Shape(1 << 26)),
+            {copyOf(sizeof(float3))});
+        add("inverting bytes", {"2^30", {}}, works::bytes(Shape(1 << 30)), {copyOf(1)});
+        for (const Size& size : sizes_)
+            addFilter("stencil", size, works::stencil(size.shape), peer::plainStencil,
+                      peer::tunedStencil);
+        addFilter("stencil, float indices", usual_, works::stencil(usual_.shape, true),
+                  peer::plainStencil, peer::tunedStencil);
+        for (const Size& size : sizes_)
+            addFilter("blur", size, works::blur(size.shape), peer::plainBlur, peer::tunedBlur);
+        addFilter("blur, float indices", usual_, works::blur(usual_.shape, true), peer::plainBlur,
+                  peer::tunedBlur);
+        for (const Size& size : {usual_, odd_})
+            add("blur of bytes", size, works::byteBlur(size.shape),
+                {plain(peer::plainByteBlur), copyOf(1)});
+        for (const Size& size : sizes_)
+            addFilter("transpose", size, works::transpose(size.shape), peer::plainTranspose,
+                      peer::tunedTranspose);
+    }
+
+    void addSums() {
+        const auto addParts = [&](const std::string& name, const Size& size, Shape results) {
+            add(name, size, works::sums(size.shape, results),
+                {{"CUB's whole sum", peer::cubSum, false}});
+        };
+        for (const Size& size : sizes_)
+            add("sum", size, works::sums(size.shape, Shape(1, 1)), {{"CUB", peer::cubSum}});
+        for (const Size& size : sizes_) addParts("row sums", size, Shape(size.shape[0], 1));
+        addParts("row sums", {"2^22 x 64", Shape(1 << 22, 64)}, Shape(1 << 22, 1));
+        for (const Size& size : sizes_) addParts("column sums", size, Shape(1, size.shape[1]));
+        addParts("column sums", {"2^26 x 4", Shape(1 << 26, 4)}, Shape(1, 4));
+        addParts("column sums", {"64 x 2^22", Shape(64, 1 << 22)}, Shape(1, 1 << 22));
+        addParts("16 x 16 block sums", usual_, Shape(1024, 1024));
+    }
+
+    void addComputeBound() {
+        const auto plainProduct = [](bool fuses) {
+            return plain([=](const Job& job) { peer::plainProduct(job, fuses); });
+        };
+        for (const int size : {4096, 4001, 256})
+            add("matrix product, --fast-math", {std::to_string(size) + "³", {}},
+                works::product(size, true), {{"cuBLAS", peer::cublasProduct}, plainProduct(true)});
+        add("matrix product", {"4096³", {}}, works::product(4096), {plainProduct(false)});
+        add("Black-Scholes", {"2^26", {}}, works::blackScholes(1 << 26),
+            {plain(peer::plainBlackScholes)});
+        add("Mandelbrot", {"8192²", {}}, works::mandelbrot(8192), {plain(peer::plainMandelbrot)});
+        add("n-body", {"2^16", {}}, works::nBody(1 << 16), {plain(peer::plainNBody)});
+        add("CSR matrix-vector", {"2^22 rows", {}}, works::sparseProduct(1 << 22),
+            {plain(peer::plainSparseProduct)});
+    }
+
+    static std::vector<Contender> prepareTransfer(bool isUpload) {
+        constexpr int count = 1 << 28;
+        constexpr size_t bytes = count * sizeof(int);
+        const auto host = std::make_shared<std::vector<int>>(count);
+        std::iota(host->begin(), host->end(), 0);
+        const brook::Stream<int> ours{Shape(count)};
+        const std::shared_ptr<char> theirs = peer::allocate(bytes);
+        std::vector<int> back(count);
+        ours.read(host->data());
+        ours.write(back.data());
+        if (back != *host) throw std::runtime_error("the values changed on their way");
+        if (isUpload)
+            return {
+                {"Brook", [=] { ours.read(host->data()); }, brook::finish},
+                {"cudaMemcpy", [=] { peer::copy(theirs.get(), host->data(), bytes); }, peer::wait}};
+        return {{"Brook", [=] { ours.write(host->data()); }},
+                {"cudaMemcpy", [=] { peer::copy(host->data(), theirs.get(), bytes); }}};
+    }
+
+    void addRuntime() {
+        all.push_back({"1 GiB to the device", [] { return prepareTransfer(true); }});
+        all.push_back({"1 GiB from the device", [] { return prepareTransfer(false); }});
+        add("a tiny launch", {"256", {}}, works::saxpy(Shape(256)),
+            {{"cuLaunchKernel", peer::launchByDriver}});
+        all.push_back({"making and freeing a stream, 2^24", [] {
+                           return std::vector<Contender>{
+                               {"Brook", [] { const brook::Stream<float> stream{Shape(1 << 24)}; }},
+                               {"CUDA's pool",
+                                [] { peer::takeAndFreeFromPool(sizeof(float) << 24); },
+                                peer::wait}};
+                       }});
+    }
+
+    Size usual_{"16384²", Shape(16384, 16384)};
+    Size odd_{"16001 x 15999", Shape(16001, 15999)};
+    std::vector<Size> sizes_{
+        usual_, odd_, {"256²", Shape(256, 256)}, {"51840²", Shape(51840, 51840), true}};
+};
 
 } // namespace
 
 int main(int argumentCount, char** arguments) {
-    if (!peer::hasDevice()) {
-        std::puts("The GPU benchmarks are skipped: there is no CUDA device.");
-        return 0;
-    }
-    return bench::run(argumentCount, arguments,
-                      {{"saxpy, 2^28", timeSaxpy}, {"sum, 2^28", timeSum}});
+    if (peer::hasDevice()) return run(argumentCount, arguments, Rows().all);
+    std::puts("The GPU benchmarks are skipped: there is no CUDA device.");
 }

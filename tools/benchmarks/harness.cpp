@@ -1,19 +1,23 @@
 #include "harness.h"
 
+#include "chart.h"
+
+#include <brook/brook.h>
+
 #include <algorithm>
 #include <chrono>
-#include <cmath>
 #include <cstdio>
-#include <random>
+#include <regex>
 
 namespace bench {
 namespace {
 
-constexpr int rounds = 15;
 /// A sample repeats its work until waiting for the device is a small part of it.
 constexpr double shortestSampleSeconds = 0.01;
-
-bool hasFailed = false;
+constexpr int mostRounds = 15;
+constexpr size_t fewestRounds = 3;
+/// A slow contender stops after the fewest rounds that take this long.
+constexpr double secondsEachContender = 1;
 
 double secondsEach(const Contender& contender, int repeats) {
     const auto start = std::chrono::steady_clock::now();
@@ -23,67 +27,78 @@ double secondsEach(const Contender& contender, int repeats) {
            repeats;
 }
 
-template <typename T>
-void checkValues(const std::string& row, std::span<const T> got, std::span<const T> expected,
-                 double tolerance) {
-    const auto [mine, theirs] = std::ranges::mismatch(got, expected, [&](double a, double b) {
-        return std::abs(a - b) <= tolerance * std::max(1.0, std::abs(b));
-    });
-    if (mine == got.end() && theirs == expected.end()) return;
-    std::printf("WRONG: %s differs at element %td\n", row.c_str(), mine - got.begin());
-    hasFailed = true;
+struct Timing {
+    std::string name;
+    double milliseconds;
+};
+
+std::vector<Timing> timingsOf(const std::vector<Contender>& all) {
+    std::vector<int> repeats;
+    for (const Contender& contender : all) {
+        int count = 1;
+        secondsEach(contender, count);
+        while (secondsEach(contender, count) * count < shortestSampleSeconds) count *= 2;
+        repeats.push_back(count);
+    }
+    std::vector<std::vector<double>> samples(all.size());
+    for (int round = 0; round < mostRounds; ++round)
+        for (size_t index = 0; index < all.size(); ++index)
+            if (std::vector<double>& times = samples[index];
+                times.size() < fewestRounds || times.back() * round < secondsEachContender)
+                times.push_back(secondsEach(all[index], repeats[index]));
+
+    std::vector<Timing> timings;
+    for (size_t index = 0; index < all.size(); ++index) {
+        std::ranges::sort(samples[index]);
+        const double median = 1000 * samples[index][samples[index].size() / 2];
+        if (index > 0 && timings.back().name == all[index].name)
+            timings.back().milliseconds = std::min(timings.back().milliseconds, median);
+        else
+            timings.push_back({all[index].name, median});
+    }
+    return timings;
+}
+
+Bar report(const Row& row) {
+    const std::vector<Timing> timings = timingsOf(row.prepare());
+    const double ours = timings[0].milliseconds;
+    const Bar bar{row.name, timings[1].name, timings[1].milliseconds / ours};
+    std::printf("| %s | %.4g | %s | %.4g | **%.2f** |", row.name.c_str(), ours, bar.peer.c_str(),
+                timings[1].milliseconds, bar.speed);
+    for (size_t index = 2; index < timings.size(); ++index)
+        std::printf("%s %.2f of %s", index > 2 ? "," : "", timings[index].milliseconds / ours,
+                    timings[index].name.c_str());
+    std::puts(" |");
+    std::fflush(stdout);
+    return bar;
 }
 
 } // namespace
 
-int run(int argumentCount, char** arguments, const std::vector<Row>& rows) {
+int run(int argumentCount, char** arguments, const std::vector<Row>& rows) try {
     brook::throwOnError();
-    std::printf("%s\n\n| Work | Brook, ms | Peer | Peer, ms | Speed |\n|---|--:|---|--:|--:|\n",
-                brook::deviceName());
-    for (const Row& row : rows)
-        if (argumentCount < 2 || row.name.find(arguments[1]) != std::string::npos)
-            row.time(row.name);
-    std::puts("");
-    return hasFailed ? 1 : 0;
-}
-
-void compare(const std::string& row, const std::function<void()>& ours,
-             const std::vector<Contender>& peers) {
-    std::vector<Contender> all{{"Brook", ours, brook::finish}};
-    all.insert(all.end(), peers.begin(), peers.end());
-    std::vector<int> repeats;
-    for (const Contender& contender : all) {
-        secondsEach(contender, 1);
-        repeats.push_back(1 + static_cast<int>(shortestSampleSeconds / secondsEach(contender, 2)));
+    const std::regex wanted(argumentCount > 1 ? arguments[1] : "");
+    const std::string device = brook::deviceName();
+    std::printf("%s\n\n| Work | Brook, ms | Peer | Peer, ms | Speed | Speed against others "
+                "|\n|---|--:|---|--:|--:|---|\n",
+                device.c_str());
+    std::vector<Bar> bars;
+    int status = 0;
+    for (const Row& row : rows) {
+        try {
+            if (std::regex_search(row.name, wanted)) bars.push_back(report(row));
+        } catch (const std::exception& failure) {
+            std::printf("FAILED: %s: %s\n", row.name.c_str(), failure.what());
+            status = 1;
+        }
     }
-    std::vector<std::vector<double>> samples(all.size());
-    for (int round = 0; round < rounds; ++round)
-        for (size_t index = 0; index < all.size(); ++index)
-            samples[index].push_back(secondsEach(all[index], repeats[index]));
-    for (std::vector<double>& times : samples) std::ranges::sort(times);
-    const auto milliseconds = [&](size_t index) { return 1000 * samples[index][rounds / 2]; };
-    for (size_t index = 1; index < all.size(); ++index)
-        std::printf("| %s | %.4g | %s | %.4g | %.2f |\n", row.c_str(), milliseconds(0),
-                    all[index].name.c_str(), milliseconds(index),
-                    milliseconds(index) / milliseconds(0));
-    std::fflush(stdout);
-}
-
-void check(const std::string& row, std::span<const float> got, std::span<const float> expected,
-           double tolerance) {
-    checkValues(row, got, expected, tolerance);
-}
-
-void check(const std::string& row, std::span<const int> got, std::span<const int> expected) {
-    checkValues(row, got, expected, 0);
-}
-
-std::vector<float> randomFloats(size_t count, float low, float high) {
-    static std::minstd_rand generator;
-    std::uniform_real_distribution<float> distribution(low, high);
-    std::vector<float> values(count);
-    for (float& value : values) value = distribution(generator);
-    return values;
+    std::puts("");
+    if (argumentCount > 2) drawChart(arguments[2], device, bars);
+    return status;
+} catch (const std::exception& failure) {
+    std::fprintf(stderr, "error: %s\nusage: %s [regular expression [chart.svg]]\n", failure.what(),
+                 arguments[0]);
+    return 1;
 }
 
 } // namespace bench

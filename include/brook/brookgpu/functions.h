@@ -44,6 +44,8 @@ BROOK_API void scatterOp(const stream& to, const stream& index, const stream& fr
 } // namespace detail
 } // namespace brook
 
+using brook::sentinelStream;
+
 #define streamGatherOp(to, index, from, op)                                                        \
     ::brook::detail::gatherOp(to, index, from, brook_step_##op)
 #define streamScatterOp(to, index, from, op)                                                       \

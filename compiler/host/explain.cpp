@@ -1,0 +1,146 @@
+#include "host/explain.h"
+
+#include "gpu/grid_plan.h"
+#include "gpu/reduction_plan.h"
+
+#include "support/text.h"
+
+namespace brook::host {
+namespace {
+
+using namespace ir;
+using mapping::Variant;
+using passes::Pattern;
+
+class Explainer {
+public:
+    explicit Explainer(const Kernel& kernel) : kernel_(kernel), gpu_(kernel, gpu::Target::cuda()) {}
+
+    std::string run() {
+        if (kernel_.isReduction())
+            explainReduction();
+        else if (kernel_.groupSize > 0)
+            note({}, "gpu: one position a thread, in its own groups of ", kernel_.groupSize);
+        else
+            explainMap();
+
+        std::ranges::stable_sort(notes_, {}, [](const Note& each) {
+            return std::pair(each.location.file, each.location.line);
+        });
+        std::string text;
+        for (const auto& [location, words] : notes_) {
+            const Location place = location.line > 0 ? location : kernel_.location;
+            append(text, kernel_.files.at(place.file), ':', place.line, ": ", kernel_.name, ": ",
+                   words, '\n');
+        }
+        return text;
+    }
+
+private:
+    struct Note {
+        Location location; ///< Empty for the kernel as a whole.
+        std::string words;
+    };
+
+    template <typename... Pieces> void note(Location location, const Pieces&... pieces) {
+        Note added{location, concat(pieces...)};
+        const auto isSame = [&](const Note& each) {
+            return each.location.file == location.file && each.location.line == location.line &&
+                   each.words == added.words;
+        };
+        if (std::ranges::none_of(notes_, isSame)) notes_.push_back(std::move(added));
+    }
+
+    std::string nameOf(int parameter) const {
+        return concat('\'', kernel_.parameters[parameter].name, '\'');
+    }
+
+    void explainReduction() {
+        const auto has = [&](Variant variant) {
+            return std::ranges::count(gpu_.variants(), variant) > 0;
+        };
+        if (has(Variant::ReduceRuns))
+            note({}, "gpu: whole streams and long rows load ",
+                 counted(gpu::runLengthOf(gpu_.traits()), "element"), " at once");
+        else if (gpu_.traits().isStreaming)
+            note({}, "gpu: no wide loads, since it uses its position");
+        if (has(Variant::ReducePlane))
+            note({}, "gpu: columns and blocks keep ", valuesInSlot * slotsPerThread,
+                 " loads a thread in flight");
+        else
+            note({}, "gpu: columns and blocks load one value at a time, since ",
+                 gpu_.traits().isStreaming ? "the result is large"
+                                           : "it loops, gathers or is long");
+    }
+
+    void explainMap() {
+        const gpu::TilePlan& plan = gpu_.tiles();
+        if (plan.tilings.empty())
+            note(plan.obstacle, "gpu: one position a thread, since ", plan.whyNone);
+        for (const gpu::Tiling& tiling : plan.tilings) explainTiling(tiling);
+        if (!plan.accesses) return;
+        walk(plan.accesses->function().body, [&](const Instruction& instruction) {
+            if (instruction.op == Op::Gather) explainGather(*plan.accesses, instruction);
+            if (instruction.op == Op::Loop && !plan.tilings.empty()) explainLoop(plan, instruction);
+        });
+        if (!plan.tilings.empty() && !plan.accesses->provisos().empty())
+            note({}, "a call falls back to one position a thread unless its float subscripts and "
+                     "counters "
+                     "are below 2^22 and made of whole constants, and its int counters below 2^29");
+    }
+
+    void explainTiling(const gpu::Tiling& tiling) {
+        const int run = tiling.spreads[0].run;
+        const bool isFirst = &tiling == gpu_.tiles().tilings.data();
+        note({}, "gpu: ", tiling.spreads[0].count(), " x ", tiling.spreads[1].count(),
+             " positions a thread", run > 1 ? concat(", with ", run, " elements to an access") : "",
+             run > 1 && !tiling.stages() ? " where rows are aligned" : "",
+             isFirst           ? ""
+             : tiling.stages() ? ", in small calls"
+                               : ", elsewhere");
+    }
+
+    void explainLoop(const gpu::TilePlan& plan, const Instruction& loop) {
+        if (!plan.stages.contains(loop.target)) {
+            note(loop.location, "a thread's positions share this loop");
+            return;
+        }
+        const std::vector<gpu::Stage>& stages = plan.stages.at(loop.target);
+        std::set<std::string> names;
+        for (const gpu::Stage& stage : stages) names.insert(nameOf(stage.cell.parameter));
+        note(loop.location, "gpu: this loop takes ", join(names, " and "),
+             " through shared memory, ", gpu::turnsInStage(kernel_, stages, plan.tilings[0]),
+             " turns at a time");
+    }
+
+    void explainGather(const passes::Accesses& accesses, const Instruction& gather) {
+        const Pattern pattern = accesses.patternOf(gather);
+        constexpr std::array<std::string_view, 4> descriptions{
+            "is the same at every position", "is affine in the position",
+            "is affine in the loop's turn",
+            "is irregular, so each position clamps and loads for itself"};
+        std::string words =
+            concat(nameOf(gather.target), ' ', descriptions[static_cast<size_t>(pattern)]);
+        if (const std::vector<passes::Reach> footprint = accesses.footprintOf(gather.target);
+            !footprint.empty()) {
+            int dimension = 0;
+            append(words, ", and reaches ", join(footprint, ", ", [&](passes::Reach reach) {
+                       return concat(reach.low, " to ", reach.high, " in ", "xyzw"[dimension++]);
+                   }));
+        }
+        if (const int length = gpu_.windowLengthOf(gather.target);
+            length > 1 && pattern == Pattern::Affine)
+            append(words, "; gpu: inside a row, ", length, " elements load at once with no clamp");
+        note(gather.location, words);
+    }
+
+    const Kernel& kernel_;
+    gpu::GridPlanner gpu_;
+    std::vector<Note> notes_;
+};
+
+} // namespace
+
+std::string explain(const Kernel& kernel) { return Explainer(kernel).run(); }
+
+} // namespace brook::host

@@ -1,0 +1,106 @@
+#include "passes/unroll.h"
+
+#include "passes/copier.h"
+
+#include <algorithm>
+
+namespace brook::passes {
+namespace {
+
+using namespace ir;
+
+constexpr int64_t mostTurns = 32;
+/// What unrolling may add to a function.
+constexpr int64_t mostInstructions = 1536;
+
+class Unroller {
+public:
+    Unroller(const Function& source, std::span<const Parameter> parameters, Provisos& provisos)
+        : source_(source), invariants_(source, parameters), forms_(source, invariants_),
+          copier_(b_, source), provisos_(provisos) {}
+
+    Function run() {
+        choose(source_.body);
+        copy(source_.body);
+        return b_.finish();
+    }
+
+private:
+    bool subscripts(const Block& block) const {
+        bool found = false;
+        walk(block, [&](const Instruction& instruction) {
+            const bool isVariable = instruction.op == Op::Get || instruction.op == Op::Set;
+            found |= instruction.op == Op::Gather ||
+                     (isVariable && source_.variables[instruction.target].isArray());
+        });
+        return found;
+    }
+
+    /// Zero unless it is a short loop with a fixed count.
+    int64_t turnsOf(const Instruction& loop) const {
+        const CountedLoop* count = loop.op == Op::Loop ? forms_.countOf(loop.target) : nullptr;
+        if (!count || count->hasOtherExits || !count->distance.isConstant()) return 0;
+        // Invariants are numbered anew in the copy, so no proviso can name one.
+        for (const Proviso& proviso : count->provisos)
+            if (proviso.magnitude.has(Atom::Kind::Invariant)) return 0;
+        const int64_t turns = (count->distance.constantTerm() + count->step - 1) / count->step;
+        return turns > 0 && turns <= mostTurns && subscripts(loop.blocks[0]) ? turns : 0;
+    }
+
+    /// Works from the inside out, and gives the block's new size.
+    int64_t choose(const Block& block) {
+        int64_t size = 0;
+        for (const Instruction& instruction : block) {
+            int64_t inner = 0;
+            for (const Block& nested : instruction.blocks) inner += choose(nested);
+            if (const int64_t turns = turnsOf(instruction);
+                turns > 0 && added_ + inner * (turns - 1) <= mostInstructions) {
+                chosen_[&instruction] = turns;
+                added_ += inner * (turns - 1);
+                inner *= turns;
+            }
+            size += 1 + inner;
+        }
+        return size;
+    }
+
+    void copy(std::span<const Instruction> instructions) {
+        for (const Instruction& instruction : instructions) {
+            b_.setLocation(instruction.location);
+            if (chosen_.contains(&instruction))
+                unroll(instruction);
+            else if (infoOf(instruction.op).effect == Effect::Control)
+                copier_.copyControl(instruction, [&](const Block& nested) { copy(nested); });
+            else
+                copier_.copy({&instruction, 1});
+        }
+    }
+
+    void unroll(const Instruction& loop) {
+        const CountedLoop& count = *forms_.countOf(loop.target);
+        provisos_.insert(count.provisos.begin(), count.provisos.end());
+        const std::span body(loop.blocks[0]);
+        for (int64_t turn = 0; turn < chosen_.at(&loop); ++turn) {
+            copy(body.first(count.test));
+            copy(body.subspan(count.test + 1));
+        }
+    }
+
+    const Function& source_;
+    Invariants invariants_;
+    AffineForms forms_;
+    Builder b_;
+    Copier copier_;
+    Provisos& provisos_;
+    std::map<const Instruction*, int64_t> chosen_;
+    int64_t added_ = 0;
+};
+
+} // namespace
+
+Function unrollShortLoops(const Function& function, std::span<const Parameter> parameters,
+                          Provisos& provisos) {
+    return Unroller(function, parameters, provisos).run();
+}
+
+} // namespace brook::passes

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "passes/affine_forms.h"
+
+namespace brook::passes {
+
+/// Writes out the turns of short loops that subscript something, so that the subscripts become
+/// known. Takes a simplified function, and adds the provisos that its counts rest on.
+ir::Function unrollShortLoops(const ir::Function& function,
+                              std::span<const ir::Parameter> parameters, Provisos& provisos);
+
+} // namespace brook::passes

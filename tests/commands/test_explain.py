@@ -1,0 +1,43 @@
+"""brcc --explain, and through it, that the corpus reaches the fast variants."""
+
+from workspace import ROOT, Workspace
+
+
+class Explain(Workspace):
+    def explain(self, source):
+        self.write("k.br", source)
+        text = self.brcc("--explain", "k.br").stdout
+        self.assertEqual(self.files(), ["k.br"])
+        return text
+
+    def test_says_what_was_chosen_at_each_line(self):
+        text = self.explain(
+            """kernel void k(float a[][], float b[][], int n, out float o<>) {
+                for (int i = 0; i < n; i++)
+                    o += a[instance().y][i] * b[i][instance().x];
+            }"""
+        )
+        self.assertIn("k.br:1: k: gpu: 8 x 8 positions a thread", text)
+        self.assertIn("k.br:2: k: gpu: this loop takes 'a' and 'b' through shared", text)
+        self.assertIn("k.br:3: k: 'b' is affine in the loop's turn", text)
+
+    def test_says_what_blocked_a_faster_form(self):
+        text = self.explain(
+            """kernel void k(float a[], int n<>, out float o<>) {
+                for (int i = 0; i < n; i++)
+                    o += a[i * n];
+            }"""
+        )
+        self.assertIn("k.br:2: k: gpu: one position a thread, since this loop", text)
+        self.assertIn("k.br:3: k: 'a' is irregular", text)
+
+    def test_every_kernel_of_the_tests_of_tiles_has_tiles(self):
+        for name in ["tiles_of_gathers.br", "tiles_of_loops.br"]:
+            source = ROOT / "tests/corpus" / name
+            text = self.brcc("--explain", source).stdout
+            tiled = {
+                line.split(": ")[1]
+                for line in text.splitlines()
+                if " positions a thread" in line
+            }
+            self.assertEqual(len(tiled), source.read_text().count("kernel void"), text)

@@ -1,0 +1,88 @@
+#include "frontend/frontend.h"
+#include "passes/accesses.h"
+#include "passes/simplify.h"
+
+#include <gmock/gmock.h>
+#include <llvm/Support/raw_ostream.h>
+
+namespace brook::passes {
+namespace {
+
+using testing::Each;
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+Accesses analysed(const std::string& body) {
+    const std::string source =
+        "kernel void k(float a[][], int n, float f, int where<>, out float o<>) {"
+        "int x = instance().x, y = instance().y; float2 here = indexof(o).xy;" +
+        body + '}';
+    return Accesses(
+        simplify(frontend::compile("test.br", source, {}, llvm::errs()).value().kernels[0]));
+}
+
+std::vector<Pattern> patternsOf(const std::string& body) {
+    const Accesses accesses = analysed(body);
+    std::vector<Pattern> patterns;
+    walk(accesses.function().body, [&](const ir::Instruction& instruction) {
+        if (instruction.op == ir::Op::Gather) patterns.push_back(accesses.patternOf(instruction));
+    });
+    return patterns;
+}
+
+bool holds(const std::string& body, int32_t width, double constant) {
+    const Accesses accesses = analysed(body);
+    return accesses.holdFor(std::array{width, 1, 1, 1}, [&](const ir::Instruction& read, size_t) {
+        const ir::Scalar type = accesses.function().typeOf(read.results[0]);
+        return isFloat(type) ? ir::Constant::fromDouble(type, constant)
+                             : ir::Constant::fromInteger(type, static_cast<int64_t>(constant));
+    });
+}
+
+TEST(Accesses, TellTheFourPatternsApart) {
+    EXPECT_THAT(patternsOf("o = a[n][n / 2] + a[x][2 * y + n] + a[y][where];"
+                           "for (int k = 0; k < n; k++) o += a[y][k];"),
+                ElementsAre(Pattern::Uniform, Pattern::Affine, Pattern::Irregular,
+                            Pattern::LoopAffine));
+}
+
+TEST(Accesses, SeeThroughFloatSubscripts) {
+    EXPECT_THAT(patternsOf("o = a[here + float2(f, 0.5f)];"
+                           "for (float k = 0; k < f; k += 2) o += a[float2(k, here.y)];"),
+                ElementsAre(Pattern::Affine, Pattern::LoopAffine));
+}
+
+TEST(Accesses, LeaveWhatTheyCannotProve) {
+    EXPECT_THAT(patternsOf("o = a[y][x * y] + a[y][x / 2] + a[here * 0.3f] + a[here + 0.1f];"
+                           "for (int k = 1; k < n; k *= 2) o += a[y][k];"
+                           "for (int k = 0; k < where; k++) o += a[y][k];"
+                           "if (where) x++;"
+                           "o += a[y][x];"),
+                testing::AllOf(testing::SizeIs(7), Each(Pattern::Irregular)));
+}
+
+TEST(Accesses, GiveFootprints) {
+    EXPECT_THAT(analysed("o = a[y][x - 1] + a[y + 2][x];").footprintOf(0),
+                ElementsAre(Reach{-1, 0}, Reach{0, 2}));
+    EXPECT_THAT(
+        analysed("for (float d = -3; d <= 3; d++) o += a[here + float2(d, 1)];").footprintOf(0),
+        ElementsAre(Reach{-3, 3}, Reach{1, 1}));
+    EXPECT_THAT(analysed("o = a[y][x] + a[x][y];").footprintOf(0), IsEmpty());
+}
+
+TEST(Accesses, HoldOnlyWhileFloatsAreExact) {
+    const std::string body = "o = a[here + float2(f, 0)];";
+    EXPECT_TRUE(holds(body, 1 << 20, -7));
+    EXPECT_FALSE(holds(body, 1 << 24, -7));
+    EXPECT_FALSE(holds(body, 100, 1.5));
+    EXPECT_FALSE(holds(body, 100, 1e9));
+}
+
+TEST(Accesses, HoldOnlyWhileCountersDoNotWrap) {
+    const std::string body = "for (int k = 0; k <= n; k++) o += a[y][k];";
+    EXPECT_TRUE(holds(body, 100, 1 << 20));
+    EXPECT_FALSE(holds(body, 100, INT32_MAX));
+}
+
+} // namespace
+} // namespace brook::passes

@@ -1,0 +1,43 @@
+#include "streams.h"
+
+#include "kernels.h"
+
+#include <cstdlib>
+
+namespace {
+thread_local long allocations = 0;
+}
+
+// These two replace the library's own, in libbrook too.
+[[gnu::noinline, gnu::visibility("default")]] void* operator new(size_t bytes) {
+    ++allocations;
+    if (void* memory = std::malloc(bytes)) return memory;
+    throw std::bad_alloc();
+}
+[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory, size_t /*bytes*/) noexcept {
+    std::free(memory);
+}
+
+namespace {
+
+TEST(Launches, AllocateNothingOnceTheyHaveRun) {
+    if (std::string(brook::deviceName()).starts_with("opencl"))
+        GTEST_SKIP() << "an OpenCL driver's own allocations would be counted";
+    const long atStart = allocations;
+    const brook::Stream<float> values{300, 300};
+    const brook::Stream<float> totals{300, 1};
+    ASSERT_GT(allocations, atStart);
+
+    long before = 0;
+    for (int round = 0; round < 100; ++round) {
+        if (round == 50) before = allocations;
+        increment(values, values);
+        sum(values, totals);
+        totals.finish();
+    }
+    EXPECT_EQ(allocations, before);
+    EXPECT_EQ(contentsOf(totals), Floats(300, 300 * 100));
+}
+
+} // namespace

@@ -1,0 +1,17 @@
+// What our kernels and their peers agree on. C++, CUDA and ISPC all read this file.
+#pragma once
+
+#define SAXPY_FACTOR 2.7f
+#define MANDELBROT_LIMIT 256
+#define INTEREST_RATE 0.02f
+#define VOLATILITY 0.3f
+#define SOFTENING 0.01f
+#define HASH_ROUNDS 8
+
+/// The memory of one run of a peer.
+struct Job {
+    const void* inputs[4];
+    void* output;
+    int width; // Of the positions.
+    int height;
+};
