@@ -92,11 +92,14 @@ class HostCode(Workspace):
         )
         self.assertEqual(self.output_of("foo.br"), "10.00 \n")
 
-    def test_a_prototype_by_hand_may_take_references(self):
-        self.write("k.br", KERNEL)
-        prototype = "void twice(const brook::stream&, const brook::stream&);\n"
-        self.write("main.br", prototype + MAIN)
-        self.assertEqual(self.output_of("k.br", "main.br"), "42\n")
+    def test_a_prototype_by_hand_may_take_constants_by_reference(self):
+        self.write("k.br", "kernel void set(float to, out float b<>) { b = to; }")
+        self.write(
+            "main.br",
+            """void set(const float&, brook::stream);
+            int main() { float s<1>; set(42, s); streamPrint(s); }""",
+        )
+        self.assertEqual(self.output_of("k.br", "main.br"), "42.00 \n")
 
     def test_the_sentinel_stream_needs_no_namespace(self):
         self.write("foo.br", "int main() { streamPrint(*sentinelStream(1)); }")
