@@ -59,7 +59,7 @@ public:
     }
 
     const std::map<int, std::vector<Stage>>& stagedLoops() const { return stagedLoops_; }
-    bool hasWork() const { return gatherCount_ > 0 || traits_.isStreaming; }
+    bool hasWork() const { return gatherCount_ > 0 || (!hasLoop_ && elementWords_ > 0); }
 
     std::vector<Tiling> choose() const {
         std::vector<Tiling> chosen;
@@ -242,7 +242,7 @@ TilePlan::TilePlan(const Kernel& kernel, const Target& target) {
     } else if (target.groupSize != preferredGroupSize) {
         whyNone = "the device's groups are too small";
     } else if (!chooser.hasWork()) {
-        whyNone = "its speed is that of its arithmetic";
+        whyNone = "its speed is that of its loops";
     } else if ((tilings = chooser.choose()).empty()) {
         whyNone = "more would need too many registers, or widen no access";
     }
