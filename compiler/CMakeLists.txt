@@ -2,7 +2,7 @@
 file(GLOB core_sources CONFIGURE_DEPENDS
      support/*.cpp ir/*.cpp passes/*.cpp mapping/*.cpp emit/*.cpp gpu/*.cpp)
 
-file(GLOB contract CONFIGURE_DEPENDS ir/* passes/* mapping/* gpu/* simd/map_to_lanes.* simd/group_on_lanes.*)
+file(GLOB contract CONFIGURE_DEPENDS ir/* passes/* mapping/* gpu/* simd/*_lanes.* simd/lane_loops.*)
 add_custom_command(
     OUTPUT fingerprint.cpp
     COMMAND ${CMAKE_COMMAND} "-DSOURCES=${contract}" -DOUTPUT=fingerprint.cpp

@@ -18,6 +18,16 @@ bool repeatRows(StreamView& view, const Extents& positions) {
     return true;
 }
 
+bool isFlat(const StreamView& view, const mapping::LaunchHeader& box) {
+    int64_t before = 1;
+    for (int dimension = 0; dimension < ir::maxRank; ++dimension) {
+        const int32_t span = box.end[dimension] - box.first[dimension];
+        if (span > 1 && view.strides[dimension] != before) return false;
+        before *= span;
+    }
+    return true;
+}
+
 } // namespace
 
 StreamView pairedWith(const View& view, int rank) {
@@ -115,7 +125,12 @@ void ArgumentBlock::write(int parameter, int rank) {
     align(work_.rowAlignment, view.offset);
     for (int dimension = 1; dimension < ir::maxRank; ++dimension)
         if (extents[dimension] > 1) align(work_.rowAlignment, view.strides[dimension]);
-    if (declared.kind != ir::ParameterKind::Input) return;
+    const int buffer = layout.bufferOf(parameter);
+    const bool isInput = declared.kind == ir::ParameterKind::Input;
+    if (buffer < 32 && !(isInput && work_.resizes && view.extents != extents) &&
+        isFlat(view, work_.header))
+        work_.header.flatBuffers |= uint32_t{1} << buffer;
+    if (!isInput) return;
     mapping::Resize resize;
     if (work_.resizes) {
         for (int dimension = 0; dimension < ir::maxRank; ++dimension)

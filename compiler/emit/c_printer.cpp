@@ -1,7 +1,6 @@
 #include "emit/c_printer.h"
 
 #include "emit/dialect.h"
-#include "gpu/tuning.h"
 #include "ir/builtins.h"
 #include "ir/text.h"
 #include "support/text.h"
@@ -126,7 +125,7 @@ private:
             parameters.push_back(bufferDeclaration(buffer));
         if (options_.language == Language::Cuda)
             line("extern \"C\" __global__ __launch_bounds__(", entry_.groupSize,
-                 tuned("MB", 0) ? concat(",", tuned("MB", 0)) : "", ')');
+                 entry_.sharesProcessor ? ", 2" : "", ')');
         else
             line("__kernel __attribute__((reqd_work_group_size(", entry_.groupSize, ", 1, 1)))");
         line("void ", entry_.name, '(', join(parameters, ", "), ") {");

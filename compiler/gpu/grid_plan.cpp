@@ -13,8 +13,6 @@ namespace {
 
 /// CUDA's limit on the groups along y and z, which OpenCL drivers for the same cards share.
 constexpr int64_t maxGroups = 65535;
-/// A tile's positions must be ints, those past the end too.
-constexpr int32_t highestTiledEnd = INT32_MAX - (1 << 16);
 
 int64_t spanOf(const LaunchHeader& box, int dimension) {
     return int64_t{box.end[dimension]} - box.first[dimension];
@@ -50,7 +48,7 @@ Tiling GridPlanner::tilingOf(Variant variant) const {
     if (variant == Variant::Tiles || variant == Variant::OtherTiles)
         return tiles_.tilings[variant == Variant::Tiles ? 0 : 1];
     // Positions that are close in both dimensions gather the same lines, and loop alike.
-    const int compactBits = tuned("PB", 5);
+    constexpr int compactBits = 4;
     const bool isCompact = traits_.usesRows && !traits_.isStreaming;
     return {.xBits = std::min(isCompact ? compactBits : INT32_MAX, target_.groupBits())};
 }
@@ -75,8 +73,7 @@ bool GridPlanner::isRight(Variant variant, const Work& work) const {
     if (work.resizes) return false;
     if (variant == Variant::Plane) return end[2] == 1 && end[3] == 1;
     const Tiling tiling = tilingOf(variant);
-    return std::max(end[0], end[1]) <= highestTiledEnd &&
-           (tiling.stages() || isAligned(tiling, work)) &&
+    return (tiling.stages() || isAligned(tiling, work)) &&
            provisosHold(*tiles_.accesses, kernel_, layout_, work);
 }
 

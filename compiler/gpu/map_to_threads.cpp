@@ -60,6 +60,8 @@ Entry mapToThreads(const GridPlanner& planner, Variant variant) {
         emitMap(binder, planner, variant);
     Entry entry = binder.finish(variant);
     entry.groupSize = variant == Variant::Grouped ? kernel.groupSize : target.groupSize;
+    entry.sharesProcessor = (variant == Variant::Tiles || variant == Variant::OtherTiles) &&
+                            planner.tilingOf(variant).stages();
     entry.function = passes::simplify(entry.function);
     if (target.emulatesThreads) passes::sealBarrierRegions(entry.function);
     verify(entry.function, {}, "mapping to threads");

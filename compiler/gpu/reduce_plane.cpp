@@ -18,15 +18,28 @@ public:
 
     void emit() {
         findWork();
-        // No slot of these blocks turns a corner.
         const Value isThin = b_.eq(b_.min(block_[0], block_[1]), b_.i32(1));
         const Value isEven = b_.eq(b_.bitAnd(block_[0], b_.i32(valuesInSlot - 1)), b_.i32(0));
-        b_.ifThen(b_.bitOr(isThin, isEven), [&] { fillSlots(true); }, [&] { fillSlots(false); });
+        const Value isAligned =
+            b_.convert(binder_.argument(BROOK_HEADER(isAligned), Scalar::I32), Scalar::Bool);
+        b_.ifThen(
+            isAligned, [&] { fillSlots(Slots::Aligned); },
+            [&] {
+                b_.ifThen(
+                    b_.bitOr(isThin, isEven), [&] { fillSlots(Slots::Straight); },
+                    [&] { fillSlots(Slots::Bent); });
+            });
         combineSlots();
         storeResults();
     }
 
 private:
+    enum class Slots : uint8_t {
+        Aligned,  ///< Each is whole, and moves in the widest accesses.
+        Straight, ///< None turns a corner of its block.
+        Bent,
+    };
+
     Value wide(Value value) { return b_.convert(value, Scalar::I64); }
     Value narrowed(int offset) {
         return b_.convert(binder_.argument(offset, Scalar::I64), Scalar::I32);
@@ -76,13 +89,28 @@ private:
         std::vector<ParameterValues> inputs;
     };
 
-    Slot load(Value slot, bool isStraight) {
+    Slot loadAligned(Coordinates position) {
+        const ParameterValues inputs = binder_.loadInputs([&](int input) {
+            return binder_.load(input, binder_.locate(input, position), valuesInSlot);
+        });
+        Slot loaded{b_.i32(valuesInSlot), {}, {}};
+        for (int index = 0; index < valuesInSlot; ++index) {
+            loaded.positions.push_back(position);
+            loaded.inputs.push_back(elementOf(inputs, index, valuesInSlot));
+            position[0] = b_.add(position[0], b_.i32(1));
+        }
+        return loaded;
+    }
+
+    Slot load(Value slot, Slots kind) {
+        const bool isStraight = kind != Slots::Bent;
         const Value high =
             shifted(b_.binary(Op::Shr, slot, b_.add(resultBits_, chunkBits_)), resultBits_);
         const Value result = b_.min(b_.add(firstResult_, b_.add(high, lowBits(slot, resultBits_))),
                                     b_.sub(narrowed(BROOK_HEADER(resultCount)), b_.i32(1)));
         const Value length = narrowed(BROOK_HEADER(length));
-        const Value start = b_.min(startOf(slot), b_.sub(length, b_.i32(1)));
+        const Value start = b_.min(
+            startOf(slot), b_.sub(length, b_.i32(kind == Slots::Aligned ? valuesInSlot : 1)));
         const Division corner =
             divided(result, binder_.argument(BROOK_HEADER(results), Scalar::I32), 1);
         const Division inBlock = divided(start, block_[0], 0);
@@ -91,6 +119,7 @@ private:
                                 b_.add(b_.mul(corner.quotient, block_[1]), inBlock.quotient),
                                 b_.i32(0), b_.i32(0)};
 
+        if (kind == Slots::Aligned) return loadAligned(first);
         Slot loaded{b_.sub(length, start), {}, {}};
         const Value isColumn = b_.eq(block_[0], b_.i32(1));
         Coordinates position = first;
@@ -115,10 +144,10 @@ private:
         return loaded;
     }
 
-    void fillSlots(bool isStraight) {
+    void fillSlots(Slots kind) {
         std::vector<Slot> all;
         for (int first = 0; first < slotCount_; first += threads_)
-            all.push_back(load(b_.add(thread_, b_.i32(first)), isStraight));
+            all.push_back(load(b_.add(thread_, b_.i32(first)), kind));
         int first = 0;
         for (const Slot& slot : all) {
             std::vector<Values> values;

@@ -8,17 +8,7 @@ namespace {
 
 constexpr int sharedBytes = 16384;
 /// So many neighbouring elements make a warp's access efficient.
-#define coalescedElements tuned("CO", 32)
-
-/// Whether each result's values lie one after another in a dense input.
-bool blocksAreRuns(const LaunchHeader& header) {
-    bool isPastSplit = false;
-    for (int dimension = 0; dimension < ir::maxRank; ++dimension) {
-        if (isPastSplit && header.block[dimension] > 1) return false;
-        isPastSplit |= header.results[dimension] > 1;
-    }
-    return true;
-}
+constexpr int coalescedElements = 32;
 
 bool runsAreAligned(const Traits& traits, const Work& work) {
     const int length = runLengthOf(traits);
@@ -69,7 +59,7 @@ std::vector<Variant> reductionVariants(const Traits& traits, const Target& targe
 
 bool canReduce(Variant variant, const Work& work) {
     const LaunchHeader& header = work.header;
-    if (variant == Variant::ReduceRuns) return work.inputsAreDense && blocksAreRuns(header);
+    if (variant == Variant::ReduceRuns) return work.inputsAreDense && header.blocksAreRuns();
     if (variant != Variant::ReducePlane) return variant == Variant::ReduceBlocks;
     // It counts in ints, with room for the idle slots of the last group.
     constexpr int64_t most = INT32_MAX - (1 << 16);
@@ -82,7 +72,7 @@ bool hasWholeRuns(const Traits& traits, const Work& work) {
     constexpr int64_t longRun = 2048;
     const int64_t length = work.header.length;
     return runsAreAligned(traits, work) &&
-           (length % traits.valuesPerThread == 0 || length >= longRun) && tuned("RUNS", 1);
+           (length % traits.valuesPerThread == 0 || length >= longRun);
 }
 
 Launch planReduction(Variant variant, const Traits& traits, const Target& target,
@@ -90,6 +80,8 @@ Launch planReduction(Variant variant, const Traits& traits, const Target& target
     Launch launch{.variant = variant, .header = work.header, .groupSize = target.groupSize};
     if (variant == Variant::ReducePlane) {
         planPlane(launch, target);
+        launch.header.isAligned =
+            work.header.block[0] % valuesInSlot == 0 && work.rowAlignment % valuesInSlot == 0;
         return launch;
     }
     LaunchHeader& header = launch.header;

@@ -2,14 +2,13 @@
 #pragma once
 
 #include "gpu/target.h"
-#include "gpu/tuning.h"
 #include "mapping/plan.h"
 
 namespace brook::gpu {
 
 /// In ReducePlane, a slot is this many neighbouring values of one result.
-#define valuesInSlot tuned("V", 4)
-#define slotsPerThread tuned("S", 4)
+constexpr int valuesInSlot = 4;
+constexpr int slotsPerThread = 4;
 
 /// Whether a group's partial results fit in shared memory, so that its threads can combine them.
 bool combinesInGroup(const mapping::Traits& traits, const Target& target);

@@ -1,7 +1,6 @@
 #include "gpu/tile_on_threads.h"
 
 #include "gpu/staging.h"
-#include "gpu/tuning.h"
 #include "gpu/windows.h"
 #include <utility>
 
@@ -172,28 +171,18 @@ private:
                 fetch(staged[index], stages[index], turnAtom, firstTurn);
         };
 
-        const bool ahead = tuned("AHEAD", 1);
-        if (ahead) fetchAll(b_.i32(0));
+        fetchAll(b_.i32(0));
         b_.forRange(b_.i32(0), turns, b_.i32(length), [&](Value first) {
-            if (!ahead) fetchAll(first);
             b_.emit({.op = Op::Barrier});
             for (StagedGather& each : staged) each.publish();
             b_.emit({.op = Op::Barrier});
-            if (ahead) fetchAll(b_.add(first, b_.i32(length)));
+            fetchAll(b_.add(first, b_.i32(length)));
             const Value count = b_.min(b_.sub(turns, first), b_.i32(length));
-            const auto turnsUpTo = [&](Value end) {
-                b_.forRange(b_.i32(0), end, b_.i32(1), [&](Value turn) {
-                    for (size_t index = 0; index < stages.size(); ++index)
-                        takeCells(staged[index], stages[index], turn);
-                    body(b_.add(first, turn));
-                });
-            };
-            if (tuned("FULL", 0))
-                b_.ifThen(
-                    b_.eq(count, b_.i32(length)), [&] { turnsUpTo(b_.i32(length)); },
-                    [&] { turnsUpTo(count); });
-            else
-                turnsUpTo(count);
+            b_.forRange(b_.i32(0), count, b_.i32(1), [&](Value turn) {
+                for (size_t index = 0; index < stages.size(); ++index)
+                    takeCells(staged[index], stages[index], turn);
+                body(b_.add(first, turn));
+            });
         });
     }
 

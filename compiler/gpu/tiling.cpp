@@ -1,6 +1,5 @@
 #include "gpu/tiling.h"
 #include "gpu/tuning.h"
-#include "passes/remove_dead_code.h"
 
 #include <bit>
 
@@ -8,6 +7,7 @@ namespace brook::gpu {
 namespace {
 
 using namespace ir;
+using mapping::wordsOf;
 using passes::Atom;
 using passes::Cell;
 
@@ -23,14 +23,6 @@ constexpr int groupBits = std::countr_zero(unsigned{preferredGroupSize});
 
 constexpr Atom x = Atom::position(0);
 constexpr Atom y = Atom::position(1);
-
-size_t wordsOf(Scalar type) { return sizeOf(type) > 4 ? 2 : 1; }
-
-size_t wordsOf(const Element& element) {
-    size_t words = 0;
-    for (const Field& field : element.fields) words += wordsOf(field.type);
-    return words;
-}
 
 std::vector<Stage> stagesOf(const passes::Accesses& accesses, const Instruction& loop,
                             bool usesRows) {
@@ -51,11 +43,10 @@ std::vector<Stage> stagesOf(const passes::Accesses& accesses, const Instruction&
 class Chooser {
 public:
     Chooser(const Kernel& kernel, const passes::Accesses& accesses)
-        : kernel_(kernel), traits_(kernel), accesses_(accesses) {
+        : kernel_(kernel), traits_(kernel), accesses_(accesses), cost_(accesses) {
         walk(accesses.function().body, [&](const Instruction& instruction) { note(instruction); });
         for (const Parameter& parameter : kernel.parameters)
             if (parameter.isElementwise()) elementWords_ += wordsOf(parameter.element);
-        measureArithmetic();
     }
 
     const std::map<int, std::vector<Stage>>& stagedLoops() const { return stagedLoops_; }
@@ -102,35 +93,10 @@ private:
         isTransposed_ |= cell->has(x) && cell->walksRowWith(y) && !cell->walksRowWith(x);
     }
 
-    /// Leaves out what only serves regular subscripts, which a tile does not compute at each point.
-    void measureArithmetic() {
-        Function rest = accesses_.function();
-        std::vector<bool> isRegular;
-        walk(accesses_.function().body,
-             [&](const Instruction& each) { isRegular.push_back(accesses_.cellOf(each)); });
-        size_t next = 0;
-        walk(rest.body, [&](Instruction& each) {
-            if (isRegular[next++]) each.operands.clear();
-        });
-        passes::removeDeadCode(rest);
-        std::set<int> carried;
-        walk(rest.body, [&](const Instruction& each) {
-            constexpr size_t sizeOfCall = 8;
-            instructions_ += each.op == Op::Call || each.op == Op::Div ? sizeOfCall : 1;
-            if (each.op == Op::Get && !accesses_.isCounter(each.results[0]) && (hasLoop_ || rest.variables[each.target].isArray()))
-                carried.insert(each.target);
-        });
-        for (const int variable : carried) {
-            const Variable& info = rest.variables[variable];
-            if (info.storage == Storage::Private)
-                carriedWords_ += std::max(info.length, 1) * wordsOf(info.type);
-        }
-    }
-
     bool fits(const Tiling& tiling) const {
         const size_t points = tiling.pointCount();
-        if (points > 1 &&
-            (instructions_ * points > mostInstructions || carriedWords_ * points > mostCarried))
+        if (points > 1 && (cost_.instructions * points > mostInstructions ||
+                           cost_.carriedWords * points > mostCarried))
             return false;
         if (tiling.stages())
             return std::ranges::all_of(stagedLoops_, [&](const auto& loop) {
@@ -186,10 +152,9 @@ private:
     bool hasLoop_ = false;
     bool isTransposed_ = false;
     // For one position.
-    size_t instructions_ = 0;
+    mapping::PointCost cost_;
     size_t elementWords_ = 0;
     size_t irregularWords_ = 0;
-    size_t carriedWords_ = 0;
 };
 
 } // namespace
@@ -209,7 +174,7 @@ std::vector<mapping::Point> Tiling::points() const {
 int turnsInStage(const Kernel& kernel, std::span<const Stage> stages, const Tiling& tiling) {
 
     constexpr int fewestTurns = 4;
-    constexpr int mostWordsInFlight = 16;
+    constexpr int mostWordsInFlight = 8;
     int bytes = 0;
     int words = 0;
     for (const Stage& stage : stages) {
@@ -219,9 +184,9 @@ int turnsInStage(const Kernel& kernel, std::span<const Stage> stages, const Tili
         bytes += (span > 1 ? span + mostStagePadding : 1) * static_cast<int>(wordsOf(element)) * 4;
     }
 
-    const int turns = std::min(
-        {tiling.stageBytes / bytes, preferredGroupSize,
-         std::max(tuned("FLIGHT", mostWordsInFlight) * preferredGroupSize / words, fewestTurns)});
+    const int turns =
+        std::min({tiling.stageBytes / bytes, preferredGroupSize,
+                  std::max(mostWordsInFlight * preferredGroupSize / words, fewestTurns)});
     return turns < fewestTurns ? 0 : static_cast<int>(std::bit_floor(static_cast<unsigned>(turns)));
 }
 

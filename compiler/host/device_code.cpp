@@ -17,6 +17,7 @@
 #include <llvm/Support/xxhash.h>
 
 #include <future>
+#include <map>
 
 namespace brook::host {
 namespace {
@@ -40,12 +41,6 @@ DeviceCode::DeviceCode(std::string name, std::span<const ir::Kernel> kernels)
     for (const ir::Kernel& written : kernels) {
         const ir::Kernel& kernel = kernels_.emplace_back(passes::simplify(written));
         ir::verify(kernel, "simplifying");
-        for (const mapping::Variant variant : simd::variantsOf(kernel)) {
-            mapping::Entry& entry = laneEntries_.emplace_back(
-                simd::mapToLanes(kernel, mapping::Traits(kernel), variant));
-            entry.function = passes::simplify(entry.function);
-            ir::verify(entry.function, {}, "mapping to lanes");
-        }
     }
     tag_ = llvm::utohexstr(llvm::xxh3_64bits(name_ + ir()), true);
 }
@@ -59,8 +54,18 @@ std::string DeviceCode::ir() const {
 std::string DeviceCode::cuda() const { return gpu::sourceOf(kernels_, gpu::Target::cuda()); }
 std::string DeviceCode::ptx() const { return gpu::compileToPtx(cuda(), fastMath_); }
 std::string DeviceCode::openCl() const { return gpu::sourceOf(kernels_, gpu::Target::openCl()); }
+std::vector<mapping::Entry> DeviceCode::entriesFor(const simd::Isa& isa) const {
+    std::vector<mapping::Entry> entries;
+    for (const ir::Kernel& kernel : kernels_) {
+        const mapping::TaskPlanner planner(kernel, isa.registerBits);
+        for (const mapping::Variant variant : planner.variants())
+            entries.push_back(simd::mapToLanes(kernel, planner, variant));
+    }
+    return entries;
+}
+
 std::string DeviceCode::llvm(const simd::Isa& isa) const {
-    return simd::toLlvm({laneEntries_, isa, fastMath_, tag_});
+    return simd::toLlvm({entriesFor(isa), isa, fastMath_, tag_});
 }
 
 // From the kernels as they were written, so that it also checks the optimiser, and so that a
@@ -71,12 +76,10 @@ std::string DeviceCode::scalarCpp() const {
                " {\n", emit::preludeOf(emit::Language::Cpp, fastMath_));
     for (size_t index = 0; index < kernels_.size(); ++index) {
         const ir::Kernel& kernel = asWritten_[index];
-        for (const mapping::Variant variant : simd::variantsOf(kernel)) {
-            mapping::Entry entry =
-                simd::mapToLanes(kernel, mapping::Traits(kernels_[index]), variant);
-            passes::removeDeadCode(entry.function);
-            text += emit::printEntry(entry, {.files = kernel.files});
-        }
+        const mapping::TaskPlanner planner(kernels_[index], 0);
+        for (const mapping::Variant variant : planner.variants())
+            text += emit::printEntry(simd::mapToOneLane(kernel, planner, variant),
+                                     {.files = kernel.files});
     }
     return concat(text, emit::cppEpilogue(), "}\n");
 }
@@ -84,35 +87,35 @@ std::string DeviceCode::scalarCpp() const {
 std::string DeviceCode::scope() const { return "brook_generated_" + tag_; }
 std::string DeviceCode::imageOf(size_t kernel) const { return concat(scope(), "::kernel", kernel); }
 
-std::string DeviceCode::vectorDeclarations() const {
-    std::string text;
-    for (const mapping::Entry& entry : laneEntries_)
-        for (const simd::Isa& isa : simd::isas)
-            append(text, "extern \"C\" __attribute__((visibility(\"hidden\"))) void ",
-                   simd::symbolOf(entry, isa, tag_),
-                   "(const void*, void* const*, int64_t, int64_t);\n");
-    return text;
-}
+// The newest instruction set has every variant, and scalar code the fewest.
+std::string DeviceCode::image(size_t index) const {
+    const ir::Kernel& kernel = kernels_[index];
+    std::map<int, std::vector<mapping::Variant>> variants{
+        {0, mapping::TaskPlanner(kernel, 0).variants()}};
+    for (const simd::Isa& isa : simd::isas)
+        variants[isa.registerBits] = mapping::TaskPlanner(kernel, isa.registerBits).variants();
+    const std::vector<mapping::Variant>& all = variants.rbegin()->second;
 
-std::string DeviceCode::images() const {
-    std::string text;
-    auto entry = laneEntries_.begin();
-    for (size_t index = 0; index < kernels_.size(); ++index) {
-        const std::vector<mapping::Variant> variants = simd::variantsOf(kernels_[index]);
-        append(text, "static const ::brook::detail::CpuCode cpuCode", index, "[] = {\n");
-        for (const mapping::Variant variant : variants) {
-            const auto vectorCode = [&](const simd::Isa& isa) {
-                return concat("BROOK_DETAIL_VECTOR_CODE(", simd::symbolOf(*entry, isa, tag_), ')');
-            };
-            append(text, "    {", static_cast<int>(variant), ", ", entry->name, ", {",
-                   join(simd::isas, ", ", vectorCode), "}},\n");
-            ++entry;
-        }
-        append(text, "};\nstatic ::brook::detail::KernelImage kernel", index, " = {&file,",
-               longLiteral(ir::toText(kernels_[index])), ",\ncpuCode", index, ", ", variants.size(),
-               ", 0};\n");
+    std::string declarations;
+    std::string rows;
+    for (const mapping::Variant variant : all) {
+        const std::string name = mapping::entryName(kernel, variant);
+        const auto isIn = [&](int bits) { return std::ranges::count(variants[bits], variant) > 0; };
+        const auto vectorCode = [&](const simd::Isa& isa) {
+            if (!isIn(isa.registerBits)) return std::string("0");
+            const std::string symbol = simd::symbolOf(name, isa, tag_);
+            append(declarations, "extern \"C\" __attribute__((visibility(\"hidden\"))) void ",
+                   symbol, "(const void*, void* const*, int64_t, int64_t);\n");
+            return concat("BROOK_DETAIL_VECTOR_CODE(", symbol, ')');
+        };
+        append(rows, "    {", static_cast<int>(variant), ", ", isIn(0) ? name : "0", ", {",
+               join(simd::isas, ", ", vectorCode), "}},\n");
     }
-    return text;
+    return concat("#ifdef BROOK_DETAIL_HAS_VECTOR_CODE\n", declarations,
+                  "#endif\nstatic const ::brook::detail::CpuCode cpuCode", index, "[] = {\n", rows,
+                  "};\nstatic ::brook::detail::KernelImage kernel", index, " = {&file,",
+                  longLiteral(ir::toText(kernel)), ",\ncpuCode", index, ", ", all.size(),
+                  ", 0};\n");
 }
 
 std::string DeviceCode::embedded() const {
@@ -120,17 +123,19 @@ std::string DeviceCode::embedded() const {
     std::vector<std::future<std::string>> assembly;
     for (const simd::Isa& isa : simd::isas)
         assembly.push_back(std::async(std::launch::async, [&] {
-            return simd::toAssembly({laneEntries_, isa, fastMath_, tag_});
+            return simd::toAssembly({entriesFor(isa), isa, fastMath_, tag_});
         }));
     const std::string gpuCode =
         gpu::whyNoNvrtc().empty() ? concat(longLiteral(ptx()), ", ", gpu::nvrtcVersion()) : " 0, 0";
-    std::string text = concat("#ifdef BROOK_DETAIL_HAS_VECTOR_CODE\n", vectorDeclarations());
+    std::string images;
+    for (size_t index = 0; index < kernels_.size(); ++index) images += image(index);
+    std::string text = "#ifdef BROOK_DETAIL_HAS_VECTOR_CODE\n";
     for (std::future<std::string>& code : assembly)
         append(text, "__asm__(", longLiteral(code.get()), ");\n");
     return concat(text, "#endif\n\n", scalarCpp(), "\nnamespace ", scope(),
                   " {\nstatic const ::brook::detail::FileImage file = {",
                   stringLiteral(mapping::fingerprint), ", ", stringLiteral(name_), ',', gpuCode,
-                  "};\nstatic const int announced = ::brook::detail::announce(file);\n", images(),
+                  "};\nstatic const int announced = ::brook::detail::announce(file);\n", images,
                   "}\n");
 }
 

@@ -28,13 +28,13 @@ public:
 
 private:
     std::string scope() const;
-    std::string vectorDeclarations() const;
-    std::string images() const;
+    std::vector<mapping::Entry> entriesFor(const simd::Isa& isa) const;
+    std::string image(size_t index) const;
 
     std::string name_;
     std::span<const ir::Kernel> asWritten_;
     std::vector<ir::Kernel> kernels_; ///< Simplified.
-    std::vector<mapping::Entry> laneEntries_;
+
     bool fastMath_;
     std::string tag_;
 };

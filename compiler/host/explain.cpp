@@ -65,7 +65,7 @@ private:
         else if (gpu_.traits().isStreaming)
             note({}, "gpu: no wide loads, since it uses its position");
         if (has(Variant::ReducePlane))
-            note({}, "gpu: columns and blocks keep ", valuesInSlot * slotsPerThread,
+            note({}, "gpu: columns and blocks keep ", gpu::valuesInSlot * gpu::slotsPerThread,
                  " loads a thread in flight");
         else
             note({}, "gpu: columns and blocks load one value at a time, since ",

@@ -15,6 +15,15 @@ int64_t LaunchHeader::positionCount() const {
     return count;
 }
 
+bool LaunchHeader::blocksAreRuns() const {
+    bool isPastSplit = false;
+    for (int dimension = 0; dimension < ir::maxRank; ++dimension) {
+        if (isPastSplit && block[dimension] > 1) return false;
+        isPastSplit |= results[dimension] > 1;
+    }
+    return true;
+}
+
 // The error stays under 2^-33 for any position, too little to reach the next whole number.
 Ratio Ratio::of(int32_t in, int32_t out) {
     const uint64_t divisor = out;

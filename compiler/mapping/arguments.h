@@ -32,6 +32,7 @@ struct LaunchHeader {
 
     // A pass of a reduction turns `length` values of each result into `chunks` values. The first
     // pass finds them in a `block` of the input. With one chunk, it writes the result itself.
+    // Tiles on the CPU cut the positions into such blocks too.
     Extents block{};
     Extents results{};
     int64_t resultCount = 0;
@@ -49,8 +50,14 @@ struct LaunchHeader {
     int32_t innerGroups = 0;
     std::array<Ratio, 3> reciprocals{};
 
+    /// A bit for each of the first buffers, if it is a `<>` stream that has the launch's positions
+    /// one after another.
+    uint32_t flatBuffers = 0;
+
     /// Of a map.
     int64_t positionCount() const;
+    /// Whether each result's values would lie one after another in a dense input.
+    bool blocksAreRuns() const;
 };
 
 /// In elements. An input's dimensions are already paired with those of the launch.

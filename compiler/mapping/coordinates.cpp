@@ -52,6 +52,11 @@ Coordinates Cursor::get() {
     return coordinates;
 }
 
+void Cursor::set(const Coordinates& coordinates) {
+    for (int dimension = 0; dimension < maxRank; ++dimension)
+        builder_.set(variables_[dimension], coordinates[dimension]);
+}
+
 void Cursor::advance(Value step) {
     Builder& b = builder_;
     for (int dimension = 0; dimension < maxRank; ++dimension) {

@@ -31,6 +31,7 @@ public:
     Cursor(ir::Builder& builder, const Coordinates& start, const Coordinates& extents);
 
     Coordinates get();
+    void set(const Coordinates& coordinates);
     /// The step must not go past the end of the row.
     void advance(ir::Value step);
 

@@ -55,7 +55,7 @@ int elementsInWidestAccess(const Element& element) {
 
 bool ElementIo::movesAsWords(const Element& element, size_t fieldCount) const {
     const size_t bytes = fieldCount / element.fields.size() * element.size;
-    if (width_ != AccessWidth::Aligned16 || fieldCount % element.fields.size() != 0 ||
+    if (width_ == AccessWidth::Unlimited || fieldCount % element.fields.size() != 0 ||
         bytes % wordBytes != 0)
         return false;
     return std::ranges::any_of(element.fields, [&](const Field& field) {

@@ -8,6 +8,7 @@ namespace brook::mapping {
 enum class AccessWidth : uint8_t {
     Aligned16, ///< One, two or four scalars at their joint alignment, up to 16 bytes.
     Unlimited, ///< Any run of scalars of one type.
+    Words, ///< The same, but small and mixed fields move as 32-bit words, as they do in Aligned16.
 };
 
 /// Element `row + x` of a buffer.

@@ -32,7 +32,8 @@ int64_t costOf(const ir::Block& block) {
 
 std::string entryName(const ir::Kernel& kernel, Variant variant) {
     constexpr std::array<std::string_view, variantCount> names{
-        "general", "plane", "tiles", "other_tiles", "grouped", "runs", "plane", "blocks", "merge"};
+        "general", "plane", "tiles", "other_tiles", "narrow",
+        "grouped", "runs",  "plane", "blocks",      "merge"};
     return concat("brook_", identifierFor(kernel.name), '_', names[static_cast<size_t>(variant)]);
 }
 

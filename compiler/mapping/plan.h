@@ -14,6 +14,7 @@ enum class Variant : uint8_t {
     Plane,        ///< A map over two dimensions, with no resizing.
     Tiles,        ///< A map with no resizing, that works on several positions together.
     OtherTiles,   ///< The same, for the shapes that the first tiles do not suit.
+    Narrow,       ///< A map whose rows are too short to fill a vector.
     Grouped,      ///< A map whose positions form groups.
     ReduceRuns,   ///< The first pass of a reduction whose blocks are long along x.
     ReducePlane,  ///< The first pass of a reduction over two dimensions, with no resizing.
@@ -31,6 +32,8 @@ struct Entry {
     int argumentBytes = 0;
     int groupSize = 0;                  ///< The threads of a GPU's group.
     std::vector<bool> isBufferReadOnly; ///< Nothing changes what the entry reads there.
+    /// Two groups must fit a GPU's processor, so that one works while the other waits at a barrier.
+    bool sharesProcessor = false;
 };
 
 /// Facts about a simplified kernel that decide its variants and its launches.
@@ -67,7 +70,9 @@ struct Launch {
     LaunchHeader header;
     std::array<int64_t, 3> grid{1, 1, 1}; ///< Thread groups; on the CPU, grid[0] items.
     int groupSize = 0;                    ///< GPU only.
-    int64_t itemCost = 0;                 ///< CPU only.
+    // CPU only.
+    int64_t itemCost = 0;
+    int64_t grain = 1; ///< A task should start at a multiple of this item.
 };
 
 using Launcher = std::function<void(const Launch&)>;

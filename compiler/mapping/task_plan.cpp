@@ -1,4 +1,5 @@
 #include "mapping/task_plan.h"
+#include "gpu/tuning.h"
 
 #include <algorithm>
 #include <bit>
@@ -9,35 +10,84 @@ int valuesPerRun(const Traits& traits) {
     return static_cast<int>(std::bit_floor(std::clamp(8192U / traits.partialBytes, 16U, 2048U)));
 }
 
-TaskPlanner::TaskPlanner(const ir::Kernel& kernel) : traits_(kernel) {
-    if (kernel.isReduction())
+TaskPlanner::TaskPlanner(const ir::Kernel& kernel, int registerBits, int threads)
+    : kernel_(kernel), traits_(kernel), layout_(kernel), threads_(threads) {
+    if (kernel.isReduction()) {
         variants_ = {Variant::ReduceRuns, Variant::ReduceBlocks, Variant::Merge};
-    else
-        variants_ = {kernel.groupSize > 0 ? Variant::Grouped : Variant::General};
+        return;
+    }
+    // Every variant takes time to compile, which long kernels and old processors are not worth.
+    constexpr size_t mostInstructions = 600;
+    if (kernel.groupSize == 0 && registerBits >= 256) {
+        if (ir::countInstructions(kernel.body.body) <= mostInstructions)
+            variants_.push_back(Variant::Narrow);
+        if (tiling_.emplace(kernel, registerBits).accesses) variants_.push_back(Variant::Tiles);
+    }
+    variants_.push_back(kernel.groupSize > 0 ? Variant::Grouped : Variant::General);
 }
 
-bool TaskPlanner::isRight(Variant /*variant*/, const Work& /*work*/) const { return true; }
+bool TaskPlanner::isRight(Variant variant, const Work& work) const {
+    return variant != Variant::Tiles || (!(work.resizes && traits_.usesIndexOf) &&
+                                         provisosHold(*tiling_->accesses, kernel_, layout_, work));
+}
 
-bool TaskPlanner::suits(Variant /*variant*/, const Work& work) const {
+bool TaskPlanner::suits(Variant variant, const Work& work) const {
     constexpr int longRow = 32;
-    return work.header.block[0] >= std::min(longRow, work.header.results[0]);
+    const LaunchHeader& box = work.header;
+    if (variant == Variant::ReduceRuns) return box.block[0] >= std::min(longRow, box.results[0]);
+    if (variant == Variant::Tiles) return box.end[1] - box.first[1] > tiling_->rows / 2;
+    // Narrow gathers what a row would load whole.
+    const int width = box.end[0] - box.first[0];
+    const int widest = tiling_->accesses ? 3 : traits_.isStreaming ? longRow / 2 : 2 * longRow - 8;
+    return width <= widest && box.positionCount() > width;
 }
 
 void TaskPlanner::planMap(Variant variant, const Work& work, const Launcher& run) const {
     Launch launch{.variant = variant, .header = work.header, .itemCost = traits_.cost};
     launch.grid[0] = work.header.positionCount();
-    if (traits_.groupSize > 0) {
-
+    if (variant == Variant::Tiles) {
+        planBlocks(launch);
+    } else if (variant == Variant::Grouped) {
         launch.grid[0] = divideRoundingUp(launch.grid[0], traits_.groupSize);
         launch.itemCost *= traits_.groupSize;
+    } else {
+        launch.grain = wholeVectors;
     }
     run(launch);
+}
+
+// Long rows suit the prefetcher. Otherwise a block keeps in the cache the lines that its tiles
+// share.
+void TaskPlanner::planBlocks(Launch& launch) const {
+    LaunchHeader& header = launch.header;
+    const auto cutInto = [&](const Extents& block) {
+        header.block = block;
+        for (int dimension = 0; dimension < ir::maxRank; ++dimension)
+            header.results[dimension] = static_cast<int32_t>(divideRoundingUp(
+                header.end[dimension] - header.first[dimension], block[dimension]));
+        launch.grid[0] = productOf(header.results);
+    };
+    cutInto(tiling_->transposes
+                ? Extents{tuned("BW", wholeVectors), tuned("BH", 4 * mostTileRows), 1, 1}
+            : tiling_->sharesColumns
+                ? Extents{tuned("MW", wholeVectors), tuned("MH", 8 * mostTileRows), 1, 1}
+                : Extents{8192, tiling_->rows, 1, 1});
+    constexpr int blocksPerThread = 8;
+    while (threads_ > 1 && launch.grid[0] < blocksPerThread * threads_) {
+        Extents block = header.block;
+        const bool isTall = block[1] > tiling_->rows;
+        if (!isTall && block[0] == wholeVectors) break;
+        block[isTall ? 1 : 0] /= 2;
+        cutInto(block);
+    }
+    launch.itemCost *= divideRoundingUp(header.positionCount(), launch.grid[0]);
 }
 
 Launch TaskPlanner::planReductionPass(Variant variant, const Work& work) const {
     Launch launch{.variant = variant, .header = work.header};
     LaunchHeader& header = launch.header;
     if (variant == Variant::ReduceRuns) {
+        header.isAligned = work.inputsAreDense && header.blocksAreRuns();
         header.chunks = divideRoundingUp(header.length, valuesPerRun(traits_));
         launch.grid[0] = header.resultCount * header.chunks;
     } else {

@@ -2,9 +2,13 @@
 // simd/map_to_lanes.h says what an item is in each variant.
 #pragma once
 
+#include "mapping/lane_tiling.h"
 #include "mapping/plan.h"
 
 namespace brook::mapping {
+
+/// Every entry point's count of lanes divides this.
+constexpr int wholeVectors = 64;
 
 /// How many neighbouring results make one item of ReduceBlocks or Merge.
 constexpr int resultsPerItem = 256;
@@ -14,7 +18,12 @@ int valuesPerRun(const Traits& traits);
 
 class TaskPlanner final : public Planner {
 public:
-    explicit TaskPlanner(const ir::Kernel& kernel);
+    /// The kernel is simplified, and must outlive the planner. Scalar code has no register bits.
+    TaskPlanner(const ir::Kernel& kernel, int registerBits, int threads = 1);
+
+    const Traits& traits() const { return traits_; }
+    /// Of a map with no groups, from AVX2 on.
+    const std::optional<LaneTiling>& tiling() const { return tiling_; }
 
     void planMap(Variant variant, const Work& work, const Launcher& run) const override;
     Launch planReductionPass(Variant variant, const Work& work) const override;
@@ -22,8 +31,13 @@ public:
 private:
     bool isRight(Variant variant, const Work& work) const override;
     bool suits(Variant variant, const Work& work) const override;
+    void planBlocks(Launch& launch) const;
 
+    const ir::Kernel& kernel_;
     Traits traits_;
+    ArgumentLayout layout_;
+    std::optional<LaneTiling> tiling_;
+    int threads_;
 };
 
 } // namespace brook::mapping

@@ -1,4 +1,5 @@
 #include "mapping/tile_body.h"
+#include "passes/remove_dead_code.h"
 
 #include <cstring>
 
@@ -7,6 +8,45 @@ namespace brook::mapping {
 using namespace ir;
 using passes::Atom;
 using passes::Cell;
+
+namespace {
+
+size_t wordsIn(Scalar type) { return sizeOf(type) > 4 ? 2 : 1; }
+
+} // namespace
+
+size_t wordsOf(const Element& element) {
+    size_t words = 0;
+    for (const Field& field : element.fields) words += wordsIn(field.type);
+    return words;
+}
+
+// Leaves out what only serves regular subscripts, which a tile does not compute at each point.
+PointCost::PointCost(const passes::Accesses& accesses) {
+    Function rest = accesses.function();
+    std::vector<bool> isRegular;
+    walk(accesses.function().body,
+         [&](const Instruction& each) { isRegular.push_back(accesses.cellOf(each)); });
+    size_t next = 0;
+    walk(rest.body, [&](Instruction& each) {
+        if (isRegular[next++]) each.operands.clear();
+    });
+    passes::removeDeadCode(rest);
+    const bool hasLoop = contains(rest.body, Op::Loop);
+    std::set<int> carried;
+    walk(rest.body, [&](const Instruction& each) {
+        constexpr size_t sizeOfCall = 8;
+        instructions += each.op == Op::Call || each.op == Op::Div ? sizeOfCall : 1;
+        if (each.op == Op::Get && !accesses.isCounter(each.results[0]) &&
+            (hasLoop || rest.variables[each.target].isArray()))
+            carried.insert(each.target);
+    });
+    for (const int variable : carried) {
+        const Variable& info = rest.variables[variable];
+        if (info.storage == Storage::Private)
+            carriedWords += std::max(info.length, 1) * wordsIn(info.type);
+    }
+}
 
 std::set<Cell> cellsOf(const passes::Accesses& accesses, std::span<const Instruction> instructions,
                        std::span<const Point> points) {
@@ -42,7 +82,9 @@ bool provisosHold(const passes::Accesses& accesses, const Kernel& kernel,
                     sizeOf(wanted.type));
         return Constant::fromBits(wanted.type, bits);
     };
-    return accesses.holdFor(work.header.end, std::cref(valueOf));
+    constexpr int32_t highestEnd = INT32_MAX - (1 << 16);
+    const Extents& end = work.header.end;
+    return std::max(end[0], end[1]) <= highestEnd && accesses.holdFor(end, std::cref(valueOf));
 }
 
 TileBody::TileBody(Binder& binder, const passes::Accesses& accesses, std::vector<Point> points)
@@ -71,10 +113,12 @@ void TileBody::runBlock(Stretch block) {
 
 void TileBody::runStretch(Stretch stretch) {
     preload(stretch);
-    for (size_t point = 0; point < points_.size(); ++point)
+    for (size_t point = 0; point < points_.size(); ++point) {
+        preloadFor(points_[point], stretch);
         copiers_[point].copy(stretch, [&](const Instruction& instruction, const Values& operands) {
             return bind(point, instruction, operands);
         });
+    }
     cells_.clear();
 }
 

@@ -22,7 +22,18 @@ std::set<passes::Cell> cellsOf(const passes::Accesses& accesses,
 /// Why a kernel cannot run in tiles, or null. Tiles may run at positions that a call leaves out.
 const ir::Instruction* obstacleToTiles(const passes::Accesses& accesses);
 
-/// Whether what the analysis says is true of this call.
+/// What a tile repeats for each of its points.
+struct PointCost {
+    explicit PointCost(const passes::Accesses& accesses);
+
+    size_t instructions = 0;
+    size_t carriedWords = 0; ///< Through loops, or in arrays.
+};
+
+/// The 32-bit registers that it takes.
+size_t wordsOf(const ir::Element& element);
+
+/// Whether what the analysis says is true of this call, and its tiles' positions are all ints.
 bool provisosHold(const passes::Accesses& accesses, const ir::Kernel& kernel,
                   const ArgumentLayout& layout, const Work& work);
 
@@ -39,8 +50,10 @@ protected:
     /// Gives what each point writes.
     std::vector<ParameterValues> run(const Coordinates& origin);
 
-    /// Must fill `inputs_` for what the stretch reads, and may add to `cells_`.
+    /// These two must fill `inputs_` for what the stretch reads, and may add to `cells_`.
     virtual void preload(Stretch stretch) = 0;
+    /// Comes just before one point runs the stretch, which keeps fewer values live.
+    virtual void preloadFor(Point /*point*/, Stretch /*stretch*/) {}
     virtual void runLoop(const ir::Instruction& loop, ir::Value turns, const Turn& body);
 
     /// The `<>` streams that a stretch reads.

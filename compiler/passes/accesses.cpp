@@ -135,8 +135,8 @@ const CountedLoop* Accesses::jointCountOf(const Instruction& loop) const {
 }
 
 bool Accesses::isCounter(Value value) const {
-const Form* form = forms_.of(value);
-return form && !form->whole.has(Atom::Kind::Position);
+    const Form* form = forms_.of(value);
+    return form && !form->whole.has(Atom::Kind::Position);
 }
 
 bool Accesses::holdFor(std::span<const int32_t, maxRank> ends, const CallValues& call) const {

@@ -56,9 +56,9 @@ public:
     const CountedLoop* jointCountOf(const ir::Instruction& loop) const;
 
     /// Whether the value follows from the turns of loops alone, as their counters do.
-bool isCounter(ir::Value value) const;
+    bool isCounter(ir::Value value) const;
 
-/// All of the above is true only of a call that meets these.
+    /// All of the above is true only of a call that meets these.
     const Provisos& provisos() const { return provisos_; }
     bool holdFor(std::span<const int32_t, ir::maxRank> ends, const CallValues& call) const;
 

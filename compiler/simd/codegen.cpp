@@ -72,7 +72,7 @@ struct Compilation {
         module.addModuleFlag(llvm::Module::Min, "cf-protection-branch", 1);
         for (const mapping::Entry& entry : source.entries)
             vectorize(entry, source.isa, source.fastMath,
-                      declare(module, symbolOf(entry, source.isa, source.tag), source.isa));
+                      declare(module, symbolOf(entry.name, source.isa, source.tag), source.isa));
         std::string problems;
         llvm::raw_string_ostream stream(problems);
         if (llvm::verifyModule(module, &stream))
@@ -111,8 +111,8 @@ std::string embeddable(llvm::StringRef assembly, std::string_view suffix) {
 
 } // namespace
 
-std::string symbolOf(const mapping::Entry& entry, const Isa& isa, std::string_view tag) {
-    return entry.name + suffixOf(isa, tag);
+std::string symbolOf(const std::string& entryName, const Isa& isa, std::string_view tag) {
+    return entryName + suffixOf(isa, tag);
 }
 
 std::string toLlvm(const Module& module) {

@@ -16,7 +16,7 @@ struct Module {
     std::string_view tag;
 };
 
-std::string symbolOf(const mapping::Entry& entry, const Isa& isa, std::string_view tag);
+std::string symbolOf(const std::string& entryName, const Isa& isa, std::string_view tag);
 
 /// Optimised LLVM IR, as text.
 std::string toLlvm(const Module& module);

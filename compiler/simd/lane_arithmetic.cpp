@@ -67,7 +67,7 @@ Value* callVectorLibrary(LaneBuilder& b, std::string_view name, LlvmValues opera
         parts.push_back(callExternal(b, symbol, pieces));
         if (isUniform) return b.CreateExtractElement(parts[0], uint64_t{0});
     }
-    return parts.size() == 1 ? parts[0] : llvm::concatenateVectors(b, parts);
+    return b.concatenate(parts);
 }
 
 Value* absolute(LaneBuilder& b, Value* x) { return b.CreateUnaryIntrinsic(Intrinsic::fabs, x); }

@@ -2,6 +2,7 @@
 
 #include <llvm/IR/MDBuilder.h>
 
+#include <llvm/Analysis/VectorUtils.h>
 #include <numeric>
 
 namespace brook::simd {
@@ -45,6 +46,10 @@ Value* LaneBuilder::broadcast(Value* value) {
     if (value->getType()->isIntegerTy(1) && !isa_.hasMaskRegisters())
         value = CreateSExt(value, getInt32Ty());
     return CreateVectorSplat(lanes_, value);
+}
+
+Value* LaneBuilder::concatenate(const LlvmValues& vectors) {
+    return vectors.size() == 1 ? vectors[0] : llvm::concatenateVectors(*this, vectors);
 }
 
 Value* LaneBuilder::toBits(Value* truth) {

@@ -30,6 +30,7 @@ public:
     llvm::Value* laneNumbers();
     /// Leaves a vector as it is.
     llvm::Value* broadcast(llvm::Value* value);
+    llvm::Value* concatenate(const LlvmValues& vectors);
 
     // Between the form in which bools are kept and LLVM's i1. Both leave a scalar as it is.
     llvm::Value* toBits(llvm::Value* truth);

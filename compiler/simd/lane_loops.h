@@ -1,7 +1,7 @@
 // The loops that put neighbouring positions in neighbouring lanes.
 #pragma once
 
-#include "mapping/coordinates.h"
+#include "mapping/binder.h"
 
 namespace brook::simd {
 
@@ -15,5 +15,20 @@ using PositionVisitor = std::function<void(const mapping::Coordinates& position,
 void forEachPosition(ir::Builder& b, const mapping::Coordinates& corner,
                      const mapping::Coordinates& extents, ir::Value first, ir::Value count,
                      const PositionVisitor& visit);
+
+/// The same, with the lanes running on from one row into the next. `number` is an i64 that counts
+/// from the box's start to the vector's first lane.
+using FlatVisitor =
+    std::function<void(const mapping::Coordinates& position, ir::Value number, ir::Value lane)>;
+void forEachPositionAcrossRows(ir::Builder& b, const mapping::Coordinates& corner,
+                               const mapping::Coordinates& extents, ir::Value first, ir::Value end,
+                               const FlatVisitor& visit);
+
+/// Loads a `<>` stream for lanes that lie along one row.
+ir::Values loadInRow(mapping::Binder& binder, int input, const mapping::Coordinates& position);
+
+/// Runs the kernel's body at such lanes, and gives what it writes.
+mapping::ParameterValues evaluateInRow(mapping::Binder& binder,
+                                       const mapping::Coordinates& position);
 
 } // namespace brook::simd

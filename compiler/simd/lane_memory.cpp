@@ -1,15 +1,12 @@
 #include "simd/lane_memory.h"
+#include "simd/lane_records.h"
 
 #include <llvm/Analysis/VectorUtils.h>
 
 namespace brook::simd {
 namespace {
 
-using ir::Op;
 using llvm::Value;
-
-/// Beyond this many scalars from one lane to the next, shuffles cost more than a gather.
-constexpr int widestShuffle = 8;
 
 int bytesOf(const Access& access) {
     return static_cast<int>(access.scalar->getScalarSizeInBits() / 8);
@@ -46,14 +43,6 @@ void storeScalars(LaneBuilder& b, const Access& access, Value* first,
         b.CreateStore(values[field], b.CreateConstGEP1_64(access.scalar, first, field));
 }
 
-/// The scalars from one lane's element to the next, if all lie in one short stretch, or else zero.
-int spacingOf(const Access& access) {
-    if (LaneBuilder::isVector(access.row) || !access.x.progression) return 0;
-    const int step = access.x.progression->step;
-    const int spacing = step * access.stride / bytesOf(access);
-    return (step == 1 || (step == 2 && access.isPadded)) && spacing <= widestShuffle ? spacing : 0;
-}
-
 bool hasMaskedMoves(const LaneBuilder& b, const Access& access) {
     return b.isa().hasMaskRegisters() || (b.isa().hasAvx2() && bytesOf(access) >= 4);
 }
@@ -73,90 +62,189 @@ void storeOneByOne(LaneBuilder& b, const Access& access, LlvmValues values, Valu
 }
 
 LlvmValues gather(LaneBuilder& b, const Access& access, Value* mask, bool isRare) {
-    const bool isNative = b.isa().hasAvx2() && bytesOf(access) >= 4;
+    if (access.count > 1 && access.isInBounds && !isRare) {
+        Value* all = b.broadcast(fieldAddress(b, access, access.x.value, 0));
+        LlvmValues addresses;
+        for (int lane = 0; lane < b.lanes(); ++lane)
+            addresses.push_back(b.CreateExtractElement(all, lane));
+        return loadRecords(b, addresses, access.scalar, access.count);
+    }
+    const bool isNative = b.isa().hasAvx2() && bytesOf(access) >= 4 && access.count == 1;
     if (!isNative && (isRare || !access.isInBounds)) return loadOneByOne(b, access, mask);
     llvm::Type* type = b.vectorOf(access.scalar);
-    LlvmValues values;
-    for (int field = 0; field < access.count; ++field)
-        values.push_back(b.CreateMaskedGather(
-            type, fieldAddress(b, access, access.x.value, field), alignmentOf(access),
-            isNative ? b.toBits(mask) : nullptr, llvm::Constant::getNullValue(type)));
-    return values;
+    return {b.CreateMaskedGather(type, fieldAddress(b, access, access.x.value, 0),
+                                 alignmentOf(access), isNative ? b.toBits(mask) : nullptr,
+                                 llvm::Constant::getNullValue(type))};
 }
 
 void scatter(LaneBuilder& b, const Access& access, const LlvmValues& values, Value* mask) {
-    if (!b.isa().hasMaskRegisters() || bytesOf(access) < 4) {
+    if (!b.isa().hasMaskRegisters() || bytesOf(access) < 4 || access.count > 1)
         storeOneByOne(b, access, values, mask);
-        return;
-    }
-    for (int field = 0; field < access.count; ++field)
-        b.CreateMaskedScatter(values[field],
-                              b.broadcast(fieldAddress(b, access, access.x.value, field)),
+    else
+        b.CreateMaskedScatter(values[0], b.broadcast(fieldAddress(b, access, access.x.value, 0)),
                               alignmentOf(access), mask);
 }
 
-} // namespace
-
-std::optional<Progression> progressionOf(LaneBuilder& b, Op op, ir::Scalar type,
-                                         const Operand& left, const Operand& right) {
-    if (!isInteger(type) || sizeOf(type) != 4) return std::nullopt;
-    if (op == Op::Convert) return left.progression;
-    const bool isSwapped = !left.progression && op != Op::Sub;
-    const std::optional<Progression>& given = isSwapped ? right.progression : left.progression;
-    Value* other = isSwapped ? left.value : right.value;
-    if (!given || LaneBuilder::isVector(other)) return std::nullopt;
-    Progression result = *given;
-    const auto* factor = llvm::dyn_cast<llvm::ConstantInt>(other);
-    if (op == Op::Add || op == Op::Sub) {
-        result.first =
-            op == Op::Add ? b.CreateAdd(result.first, other) : b.CreateSub(result.first, other);
-    } else if (op == Op::Mul && factor && result.step == 1 && factor->getZExtValue() == 2) {
-        result.first = b.CreateMul(result.first, other);
-        result.step = 2;
-    } else if (op == Op::Min || op == Op::Max) {
-        // One check of the two ends stands for a clamp in every lane.
-        const auto wide = [&](Value* value) {
-            return b.CreateIntCast(value, b.getInt64Ty(), isSigned(type));
-        };
-        Value* last =
-            b.CreateAdd(wide(result.first), b.getInt64(int64_t{result.step} * (b.lanes() - 1)));
-        Value* limit = op == Op::Min ? other : b.constant(ir::Constant::highest(type));
-        result.guard = b.CreateAnd(b.CreateICmpSLE(last, wide(limit)), result.guard);
-        if (op == Op::Max)
-            result.guard =
-                b.CreateAnd(b.CreateICmpSGE(wide(result.first), wide(other)), result.guard);
-    } else {
-        return std::nullopt;
+/// An access whose lanes lie at even distances in one row, if its guard holds.
+class EvenAccess {
+public:
+    EvenAccess(LaneBuilder& builder, const Access& access)
+        : b_(builder), access_(access), x_(*access.x.progression),
+          byteStep_(int64_t{x_.step} * access.stride) {
+        // Beyond this, shuffles of a whole stretch cost more than records or a gather.
+        const int widestSpacing = access.count > 2 && !b_.isa().hasMaskRegisters() ? 3 : 4;
+        const int64_t spacing = std::abs(byteStep_) / bytesOf(access);
+        if (byteStep_ % bytesOf(access) == 0 && spacing >= access.count && spacing <= widestSpacing)
+            spacing_ = static_cast<int>(spacing);
     }
-    return result;
-}
+
+    static bool appliesTo(const Access& access) {
+        return access.x.progression && !LaneBuilder::isVector(access.row);
+    }
+
+    LlvmValues load(Value* mask) {
+        if (spacing_ == 0 && access_.count == 1) return gather(b_, access_, mask, false);
+        const auto all = [&] { return loadAll(); };
+        const auto masked = [&] { return loadMasked(b_.toBits(mask)); };
+        const auto rarely = [&] { return gather(b_, access_, mask, true); };
+        if (access_.isInBounds && x_.low && x_.step == 1 && canBeMasked())
+            return b_.usually(x_.guard, all, [&] { return loadAtEdge(); });
+        if (access_.isInBounds || staysInPadding()) return b_.usually(x_.guard, all, rarely);
+        if (canBeMasked() && access_.count == 1) return b_.usually(x_.guard, masked, rarely);
+        return b_.usually(b_.CreateAnd(b_.all(mask), x_.guard), all, [&] {
+            return canBeMasked() ? b_.usually(x_.guard, masked, rarely) : rarely();
+        });
+    }
+
+    void store(const LlvmValues& values, Value* mask) {
+        if (!isDense() && access_.count == 1) return scatter(b_, access_, values, mask);
+        const auto oneByOne = [&] {
+            storeOneByOne(b_, access_, values, mask);
+            return LlvmValues{};
+        };
+        const auto masked = [&] {
+            b_.CreateMaskedStore(interleaved(values), start(), alignmentOf(access_),
+                                 ofScalars(b_.toBits(mask)));
+            return LlvmValues{};
+        };
+        const auto blended = [&] { return storeAll({b_.blend(mask, values[0], loadAll()[0])}); };
+        if (canBeMasked() && access_.count == 1 && b_.isa().hasMaskRegisters() && !access_.isPadded)
+            b_.usually(x_.guard, masked, oneByOne);
+        else if (staysInPadding())
+            b_.usually(x_.guard, blended, oneByOne);
+        else
+            b_.usually(
+                b_.CreateAnd(b_.all(mask), x_.guard), [&] { return storeAll(values); },
+                [&] {
+                    return canBeMasked() ? b_.usually(x_.guard, masked, oneByOne) : oneByOne();
+                });
+    }
+
+private:
+    bool isDense() const { return spacing_ == access_.count; }
+    bool canBeMasked() const { return isDense() && x_.step > 0 && hasMaskedMoves(b_, access_); }
+    bool staysInPadding() const { return access_.isPadded && (x_.step == 1 || x_.step == 2); }
+
+    Value* addressOf(int lane, int64_t scalarsOn = 0) {
+        return b_.CreateConstGEP1_64(b_.getInt8Ty(), fieldAddress(b_, access_, x_.first, 0),
+                                     lane * byteStep_ + scalarsOn * bytesOf(access_));
+    }
+
+    LlvmValues addresses() {
+        LlvmValues all;
+        for (int lane = 0; lane < b_.lanes(); ++lane) all.push_back(addressOf(lane));
+        return all;
+    }
+
+    /// Of the stretch that holds all the lanes.
+    Value* start(int64_t scalarsOn = 0) { return addressOf(rankOf(0), scalarsOn); }
+    /// A lane's place in the order of addresses.
+    int rankOf(int lane) const { return x_.step > 0 ? lane : b_.lanes() - 1 - lane; }
+
+    llvm::Type* stretchType(int lanes) const {
+        return llvm::FixedVectorType::get(access_.scalar, lanes * spacing_);
+    }
+
+    Value* ofScalars(Value* bits) {
+        return b_.CreateShuffleVector(bits, llvm::createReplicatedMask(spacing_, b_.lanes()));
+    }
+
+    /// The upper half of the stretch starts early by the gap between two lanes.
+    LlvmValues fieldsOf(Value* stretch) {
+        LlvmValues fields;
+        for (int field = 0; field < access_.count; ++field) {
+            std::vector<int> places;
+            for (int lane = 0; lane < b_.lanes(); ++lane) {
+                const bool isUpper = rankOf(lane) >= b_.lanes() / 2;
+                places.push_back(rankOf(lane) * spacing_ + field +
+                                 (isUpper ? spacing_ - access_.count : 0));
+            }
+            fields.push_back(b_.CreateShuffleVector(stretch, places));
+        }
+        return fields;
+    }
+
+    Value* interleaved(const LlvmValues& fields) {
+        std::vector<int> places;
+        for (int rank = 0; rank < b_.lanes(); ++rank)
+            for (int field = 0; field < access_.count; ++field)
+                places.push_back(field * b_.lanes() + rankOf(rank));
+        return b_.CreateShuffleVector(b_.concatenate(fields), places);
+    }
+
+    /// Reads nothing past the last lane's scalars.
+    LlvmValues loadAll() {
+        if (spacing_ == 0) return loadRecords(b_, addresses(), access_.scalar, access_.count);
+        const auto part = [&](int lanes, int first) -> Value* {
+            return b_.CreateAlignedLoad(stretchType(lanes), start(first), alignmentOf(access_));
+        };
+        if (isDense()) return fieldsOf(part(b_.lanes(), 0));
+        const int half = b_.lanes() / 2;
+        return fieldsOf(
+            b_.concatenate({part(half, 0), part(half, (half - 1) * spacing_ + access_.count)}));
+    }
+
+    LlvmValues loadMasked(Value* bits) {
+        llvm::Type* type = stretchType(b_.lanes());
+        return fieldsOf(b_.CreateMaskedLoad(type, start(), alignmentOf(access_), ofScalars(bits),
+                                            llvm::Constant::getNullValue(type)));
+    }
+
+    /// Lanes that were clamped take the element at their end of the row.
+    LlvmValues loadAtEdge() {
+        Value* unclamped = b_.CreateAdd(b_.broadcast(x_.first), b_.laneNumbers());
+        Value* isInside = b_.CreateICmpEQ(access_.x.value, unclamped);
+        Value* isLow = b_.CreateICmpEQ(access_.x.value, b_.broadcast(x_.low));
+        const LlvmValues lows = loadScalars(b_, access_, fieldAddress(b_, access_, x_.low, 0));
+        const LlvmValues highs = loadScalars(b_, access_, fieldAddress(b_, access_, x_.high, 0));
+        LlvmValues fields = loadMasked(isInside);
+        for (const auto [field, low, high] : llvm::zip(fields, lows, highs))
+            field = b_.blend(isInside, field, b_.blend(isLow, low, high));
+        return fields;
+    }
+
+    LlvmValues storeAll(const LlvmValues& values) {
+        if (isDense())
+            b_.CreateAlignedStore(interleaved(values), start(), alignmentOf(access_));
+        else
+            storeRecords(b_, addresses(), values);
+        return {};
+    }
+
+    LaneBuilder& b_;
+    const Access& access_;
+    const Progression& x_;
+    int64_t byteStep_;
+    int spacing_ = 0; ///< The scalars from one lane to the next, if they are few.
+};
+
+} // namespace
 
 LlvmValues load(LaneBuilder& b, const Access& access, Value* mask) {
     if (isUniform(access))
         return loadScalars(b, access, fieldAddress(b, access, access.x.value, 0));
-    const int spacing = spacingOf(access);
-    if (spacing == 0) return gather(b, access, mask, false);
-    const Progression& x = *access.x.progression;
-    const bool ignoresMask = access.isInBounds || access.isPadded;
-    const bool isMasked = !ignoresMask && spacing == 1 && hasMaskedMoves(b, access);
-    const auto whole = [&] {
-        llvm::Type* type = llvm::FixedVectorType::get(access.scalar, spacing * b.lanes());
-        Value* address = elementAddress(b, access, x.first);
-        if (isMasked)
-            return LlvmValues{b.CreateMaskedLoad(type, address, alignmentOf(access), b.toBits(mask),
-                                                 llvm::Constant::getNullValue(type))};
-        Value* stretch = b.CreateAlignedLoad(type, address, alignmentOf(access));
-        LlvmValues values;
-        for (int field = 0; field < access.count; ++field)
-            values.push_back(b.CreateShuffleVector(
-                stretch, llvm::createStrideMask(access.offset / bytesOf(access) + field, spacing,
-                                                b.lanes())));
-        return values;
-    };
-    if (ignoresMask || isMasked)
-        return b.usually(x.guard, whole, [&] { return gather(b, access, mask, true); });
-    return b.usually(b.CreateAnd(b.all(mask), x.guard), whole,
-                     [&] { return loadOneByOne(b, access, mask); });
+    return EvenAccess::appliesTo(access) ? EvenAccess(b, access).load(mask)
+                                         : gather(b, access, mask, false);
 }
 
 void store(LaneBuilder& b, const Access& access, LlvmValues values, Value* mask) {
@@ -165,34 +253,10 @@ void store(LaneBuilder& b, const Access& access, LlvmValues values, Value* mask)
         return;
     }
     for (Value*& value : values) value = b.broadcast(value);
-    if (spacingOf(access) != access.count) {
+    if (EvenAccess::appliesTo(access))
+        EvenAccess(b, access).store(values, mask);
+    else
         scatter(b, access, values, mask);
-        return;
-    }
-    const Progression& x = *access.x.progression;
-    const bool isMasked = access.count == 1 && b.isa().hasMaskRegisters();
-    const auto whole = [&] {
-        Value* address = elementAddress(b, access, x.first);
-        Value* stretch =
-            access.count == 1
-                ? values[0]
-                : b.CreateShuffleVector(llvm::concatenateVectors(b, values),
-                                        llvm::createInterleaveMask(b.lanes(), access.count));
-        if (access.isPadded)
-            stretch =
-                b.blend(mask, stretch,
-                        b.CreateAlignedLoad(stretch->getType(), address, alignmentOf(access)));
-        if (isMasked && !access.isPadded)
-            b.CreateMaskedStore(stretch, address, alignmentOf(access), mask);
-        else
-            b.CreateAlignedStore(stretch, address, alignmentOf(access));
-        return LlvmValues{};
-    };
-    b.usually(isMasked || access.isPadded ? x.guard : b.CreateAnd(b.all(mask), x.guard), whole,
-              [&] {
-                  storeOneByOne(b, access, values, mask);
-                  return LlvmValues{};
-              });
 }
 
 } // namespace brook::simd

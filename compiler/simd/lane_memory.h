@@ -1,26 +1,9 @@
 // Loads and stores for all lanes, in the cheapest form that their addresses allow.
 #pragma once
 
-#include "ir/ir.h"
-#include "simd/lane_builder.h"
+#include "simd/lane_progression.h"
 
 namespace brook::simd {
-
-/// If `guard` holds, lane n of a 32-bit vector is `first + n * step`, wrapping.
-struct Progression {
-    llvm::Value* first = nullptr;
-    int step = 1;
-    llvm::Value* guard = nullptr;
-};
-
-struct Operand {
-    llvm::Value* value = nullptr;
-    std::optional<Progression> progression{};
-};
-
-/// What the instruction makes of its operands' progressions.
-std::optional<Progression> progressionOf(LaneBuilder& b, ir::Op op, ir::Scalar type,
-                                         const Operand& left, const Operand& right);
 
 /// `count` scalars at byte `(row + x) * stride + offset` from `base`.
 struct Access {

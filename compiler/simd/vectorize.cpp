@@ -1,7 +1,9 @@
 #include "simd/vectorize.h"
 
 #include "simd/lane_arithmetic.h"
+#include "simd/lane_count.h"
 #include "simd/lane_variables.h"
+#include "simd/narrow_integers.h"
 
 #include <map>
 #include <span>
@@ -14,22 +16,6 @@ using ir::Instruction;
 using ir::Op;
 using llvm::BasicBlock;
 using llvm::Value;
-
-/// Two registers a value hide the latency of each other's instructions, while few are live.
-int chooseLanes(const ir::Function& function, const Divergence& divergence, const Isa& isa) {
-    constexpr uint32_t mostVaryingBytes = 48;
-    if (!isa.hasMaskRegisters()) return 2 * isa.registerBits / 32;
-    uint32_t varyingBytes = 0;
-    for (int variable = 0; variable < std::ssize(function.variables); ++variable) {
-        const ir::Variable& info = function.variables[variable];
-        if (divergence.variableVaries(variable))
-            varyingBytes += sizeOf(info.type) * std::max(info.length, 1);
-    }
-    constexpr size_t mostInstructions = 600;
-    return varyingBytes <= mostVaryingBytes && countInstructions(function.body) <= mostInstructions
-               ? 32
-               : 16;
-}
 
 /// Whether running the block with no active lane is harmless, and cheaper than testing for that.
 bool runsUntested(const Block& block, const ir::Function& function) {
@@ -64,6 +50,7 @@ public:
         setMask(llvm::Constant::getAllOnesValue(maskType_));
         translate(function_.body);
         b_.CreateRetVoid();
+        narrowIntegers(target_);
     }
 
 private:

@@ -22,6 +22,7 @@ namespace brook::runtime {
 namespace {
 
 constexpr int noIsa = -1;
+constexpr int64_t pageBytes = 4096;
 constexpr size_t hugePageBytes = size_t{2} << 20;
 /// Roughly the instructions that pay for waking another thread.
 constexpr int64_t costOfTask = int64_t{1} << 17;
@@ -53,14 +54,13 @@ private:
 
 /// Calls `body` for ranges that together make up `count` items of this cost each.
 template <typename Body>
-void share(bool isThreaded, int64_t count, int64_t itemCost, const Body& body) {
+void share(bool isThreaded, int64_t count, int64_t itemCost, int64_t grain, const Body& body) {
+    if (count <= costOfTask && count * itemCost <= costOfTask) return body(0, count);
     const int64_t threads = isThreaded ? omp_get_max_threads() : 1;
     const int64_t itemsWorthTask = mapping::divideRoundingUp(costOfTask, itemCost);
     int64_t step =
         std::max(itemsWorthTask, mapping::divideRoundingUp(count, threads * tasksPerThread));
-    constexpr int64_t wholeVectors = 64;
-    if (count >= wholeVectors * threads)
-        step = mapping::divideRoundingUp(step, wholeVectors) * wholeVectors;
+    if (count >= grain * threads) step = mapping::divideRoundingUp(step, grain) * grain;
     if (threads == 1 || count <= step) {
         body(0, count);
         return;
@@ -70,14 +70,20 @@ void share(bool isThreaded, int64_t count, int64_t itemCost, const Body& body) {
         body(begin, std::min(begin + step, count));
 }
 
+/// The last variant is there for every instruction set, or for none.
+bool hasVectorCode(const detail::KernelImage& image, int isa) {
+    return isa != noIsa && image.cpuCode[image.cpuCodeCount - 1].vector[isa];
+}
+
 class CpuCode final : public DeviceCode {
 public:
     CpuCode(const LoadedKernel& kernel, int isa, bool isThreaded)
-        : planner_(kernel.ir), isThreaded_(isThreaded) {
+        : planner_(kernel.ir, hasVectorCode(kernel.image, isa) ? simd::isas[isa].registerBits : 0,
+                   isThreaded ? omp_get_max_threads() : 1),
+          isThreaded_(isThreaded) {
         const detail::KernelImage& image = kernel.image;
         for (const detail::CpuCode& code : std::span(image.cpuCode, image.cpuCodeCount))
-            entries_[code.variant] =
-                isa != noIsa && code.vector[isa] ? code.vector[isa] : code.scalar;
+            entries_[code.variant] = hasVectorCode(image, isa) ? code.vector[isa] : code.scalar;
     }
 
     const mapping::Planner& planner() const override { return planner_; }
@@ -85,10 +91,11 @@ public:
     void launch(const mapping::Launch& launch, std::span<const std::byte> arguments,
                 std::span<const Memory> buffers) override {
         const detail::CpuEntry entry = entries_[static_cast<size_t>(launch.variant)];
-        share(isThreaded_, launch.grid[0], launch.itemCost, [&](int64_t begin, int64_t end) {
-            const DefaultArithmetic arithmetic;
-            entry(arguments.data(), buffers.data(), begin, end);
-        });
+        share(isThreaded_, launch.grid[0], launch.itemCost, launch.grain,
+              [&](int64_t begin, int64_t end) {
+                  const DefaultArithmetic arithmetic;
+                  entry(arguments.data(), buffers.data(), begin, end);
+              });
     }
 
 private:
@@ -124,13 +131,14 @@ public:
     void release(Memory memory, size_t /*bytes*/) noexcept override { std::free(memory); }
 
     void zero(Memory memory, size_t bytes) override {
-        share(isThreaded_, static_cast<int64_t>(bytes), 1, [&](int64_t begin, int64_t end) {
-            std::memset(static_cast<char*>(memory) + begin, 0, end - begin);
-        });
+        share(isThreaded_, static_cast<int64_t>(bytes), 1, pageBytes,
+              [&](int64_t begin, int64_t end) {
+                  std::memset(static_cast<char*>(memory) + begin, 0, end - begin);
+              });
     }
 
     void copy(const Rows& to, const Rows& from, size_t rowBytes, size_t rowCount) override {
-        share(isThreaded_, static_cast<int64_t>(rowBytes * rowCount), 1,
+        share(isThreaded_, static_cast<int64_t>(rowBytes * rowCount), 1, pageBytes,
               [&](size_t begin, size_t end) {
                   while (begin < end) {
                       const size_t row = begin / rowBytes;

@@ -1,5 +1,4 @@
 #include "cuda/staged_copier.h"
-#include "gpu/tuning.h"
 
 #include "failure.h"
 
@@ -12,6 +11,7 @@ namespace brook::runtime::cuda {
 namespace {
 
 constexpr size_t chunkBytes = size_t{1} << 20;
+constexpr size_t mostLanes = 16;
 
 } // namespace
 
@@ -59,7 +59,7 @@ void StagedCopier::download(const Lane& lane, const Transfer& transfer, size_t f
 
 bool StagedCopier::copy(Context context, const Transfer& transfer) {
     const std::lock_guard lock(mutex_);
-    const size_t worthwhile = std::min<size_t>(transfer.bytes / chunkBytes, tuned("LANES", 16));
+    const size_t worthwhile = std::min<size_t>(transfer.bytes / chunkBytes, mostLanes);
     const int count = prepareLanes(std::min(static_cast<int>(worthwhile), omp_get_max_threads()));
     if (count == 0) return false;
 

@@ -40,10 +40,10 @@ bool holds(const std::string& body, int32_t width, double constant) {
 }
 
 TEST(Accesses, TellTheFourPatternsApart) {
-    EXPECT_THAT(patternsOf("o = a[n][n / 2] + a[x][2 * y + n] + a[y][where];"
-                           "for (int k = 0; k < n; k++) o += a[y][k];"),
-                ElementsAre(Pattern::Uniform, Pattern::Affine, Pattern::Irregular,
-                            Pattern::LoopAffine));
+    EXPECT_THAT(
+        patternsOf("o = a[n][n / 2] + a[x][2 * y + n] + a[y][where];"
+                   "for (int k = 0; k < n; k++) o += a[y][k];"),
+        ElementsAre(Pattern::Uniform, Pattern::Affine, Pattern::Irregular, Pattern::LoopAffine));
 }
 
 TEST(Accesses, SeeThroughFloatSubscripts) {

@@ -39,8 +39,7 @@ TEST(Transfers, WaitForTheKernelsThatUseTheirStream) {
         const auto first = static_cast<float>(round * 1000);
         const Floats next = ramp(count, -1);
         input.read(ramp(count, first));
-        for (int call = 0; call < calls; ++call)
-            increment(busy, busy);
+        for (int call = 0; call < calls; ++call) increment(busy, busy);
         increment(input, output);
         input.read(next);
         EXPECT_TRUE(contentsOf(output) == ramp(count, first + 1));

@@ -34,7 +34,7 @@ struct FileImage {
 
 struct CpuCode {
     int variant;
-    CpuEntry scalar;
+    CpuEntry scalar;    ///< Null in a variant that only vectors gain from.
     CpuEntry vector[3]; ///< For each instruction set, or null.
 };
 
