@@ -1,4 +1,5 @@
 #include "mapping/lane_tiling.h"
+#include "gpu/tuning.h"
 
 #include <algorithm>
 
@@ -24,7 +25,7 @@ std::set<Cell> vectorCellsOf(const passes::Accesses& accesses, std::span<const P
 } // namespace
 
 bool isTransposed(const Cell& cell) {
-    return cell.has(x) && !cell.subscripts[0].has(x) && cell.walksRowWith(y) &&
+    return cell.has(x) && !cell.subscripts[0].has(x) && !cell.subscripts[0].has(Atom::Kind::Turn) && cell.walksRowWith(y) &&
            cell.subscripts[0].coefficientOf(y) == passes::Polynomial(1);
 }
 
@@ -41,6 +42,9 @@ LaneTiling::LaneTiling(const Kernel& kernel, int registerBits) {
     const std::set<Cell> cells = vectorCellsOf(*analysis, points());
     if (cells.empty()) return;
     accesses = std::move(analysis);
+    const PointCost cost(*accesses);
+    constexpr size_t mostInstructionsPerLoad = 16;
+    hasInterior = !obstacleToTiles(*accesses) && cost.instructions <= mostInstructionsPerLoad * cells.size();
     if (!Traits(kernel).usesRows) return;
     if (const Instruction* loop = obstacleToTiles(*accesses)) {
         obstacle = loop->location;
@@ -60,14 +64,16 @@ LaneTiling::LaneTiling(const Kernel& kernel, int registerBits) {
     // A carried value takes two vector registers, and half of them all are left for the rest.
     const size_t mostCarried = registerBits / 64;
     const size_t mostTransposed = registerBits / 32;
-    const PointCost cost(*accesses);
-    for (rows = transposes ? mostTileRows : sharesColumns ? 8 : 4; rows > 1; rows /= 2) {
+    
+    for (rows = transposes ? mostTileRows : sharesColumns ? 8 : tuned("R", 4); rows > 1; rows /= 2) {
         const size_t count = rows;
         if (!transposes && 8 * vectorCellsOf(*accesses, points()).size() > 7 * count * cells.size())
             continue;
         if (cost.instructions * count <= mostInstructions &&
-            cost.carriedWords * count <= mostCarried && transposedWords * count <= mostTransposed)
+            cost.carriedWords * count <= mostCarried && transposedWords * count <= mostTransposed) {
+            hasInterior = true;
             return;
+        }
         whyOneRow = "more would need too many registers";
     }
 }

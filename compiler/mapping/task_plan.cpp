@@ -6,9 +6,11 @@
 
 namespace brook::mapping {
 
-int valuesPerRun(const Traits& traits) {
-    return static_cast<int>(std::bit_floor(std::clamp(8192U / traits.partialBytes, 16U, 2048U)));
+int valuesPerPiece(const Traits& traits) {
+    return static_cast<int>(std::bit_floor(std::clamp(4096U / traits.partialBytes, 32U, unsigned(tuned("RL",1024)))));
 }
+
+int valuesPerRun(const Traits& traits) { return valuesPerPiece(traits) * (traits.isStreaming ? 16 : 1); }
 
 TaskPlanner::TaskPlanner(const ir::Kernel& kernel, int registerBits, int threads)
     : kernel_(kernel), traits_(kernel), layout_(kernel), threads_(threads) {
@@ -71,7 +73,7 @@ void TaskPlanner::planBlocks(Launch& launch) const {
                 ? Extents{tuned("BW", wholeVectors), tuned("BH", 4 * mostTileRows), 1, 1}
             : tiling_->sharesColumns
                 ? Extents{tuned("MW", wholeVectors), tuned("MH", 8 * mostTileRows), 1, 1}
-                : Extents{8192, tiling_->rows, 1, 1});
+                : Extents{8192, 4 * mostTileRows, 1, 1});
     constexpr int blocksPerThread = 8;
     while (threads_ > 1 && launch.grid[0] < blocksPerThread * threads_) {
         Extents block = header.block;
@@ -89,7 +91,7 @@ Launch TaskPlanner::planReductionPass(Variant variant, const Work& work) const {
     if (variant == Variant::ReduceRuns) {
         header.isAligned = work.inputsAreDense && header.blocksAreRuns();
         header.chunks = divideRoundingUp(header.length, valuesPerRun(traits_));
-        launch.grid[0] = header.resultCount * header.chunks;
+launch.grid[0] = header.resultCount * header.chunks;
     } else {
         const int64_t rowLength =
             variant == Variant::ReduceBlocks ? header.results[0] : header.resultCount;

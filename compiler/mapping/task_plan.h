@@ -13,7 +13,10 @@ constexpr int wholeVectors = 64;
 /// How many neighbouring results make one item of ReduceBlocks or Merge.
 constexpr int resultsPerItem = 256;
 
-/// How many values make one item of ReduceRuns; they fit in the first-level cache.
+/// How many values ReduceRuns loads before it combines them. With more, the pause in loading stops
+/// the processor's prefetcher.
+int valuesPerPiece(const Traits& traits);
+/// How many make one item.
 int valuesPerRun(const Traits& traits);
 
 class TaskPlanner final : public Planner {

@@ -2,8 +2,8 @@
 
 #include "ir/builtins.h"
 #include "support/text.h"
+#include "simd/lane_exponentials.h"
 
-#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/Module.h>
 
 #include <cmath>
@@ -58,16 +58,8 @@ Value* callVectorLibrary(LaneBuilder& b, std::string_view name, LlvmValues opera
     const std::string symbol =
         concat("_ZGV", b.isa().vectorAbiLetter, 'N', width, std::string(operands.size(), 'v'), '_',
                libraryName(name, operands[0]));
-    LlvmValues parts;
-    for (int first = 0; first < b.lanes(); first += width) {
-        LlvmValues pieces;
-        for (Value* operand : operands)
-            pieces.push_back(
-                b.CreateShuffleVector(operand, llvm::createSequentialMask(first, width, 0)));
-        parts.push_back(callExternal(b, symbol, pieces));
-        if (isUniform) return b.CreateExtractElement(parts[0], uint64_t{0});
-    }
-    return b.concatenate(parts);
+    Value* result = b.registerByRegister(operands, [&](const LlvmValues& pieces) { return callExternal(b, symbol, pieces); });
+    return isUniform ? b.CreateExtractElement(result, uint64_t{0}) : result;
 }
 
 Value* absolute(LaneBuilder& b, Value* x) { return b.CreateUnaryIntrinsic(Intrinsic::fabs, x); }
@@ -119,7 +111,8 @@ Value* remainder(LaneBuilder& b, const LlvmValues& operands, Value* mask) {
 
 Value* call(LaneBuilder& b, const ir::Builtin& builtin, const LlvmValues& x, Value* mask) {
     const std::string_view name = builtin.name;
-    if (!builtin.isExact) return callVectorLibrary(b, name, x, mask);
+    if (Value* inlined = inlineExponential(b, name, x[0])) return inlined;
+ if (!builtin.isExact) return callVectorLibrary(b, name, x, mask);
     if (name == "fabs") return absolute(b, x[0]);
     if (name == "sqrt") return b.CreateUnaryIntrinsic(Intrinsic::sqrt, x[0]);
     if (name == "fmod") return remainder(b, x, mask);

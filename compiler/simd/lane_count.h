@@ -5,7 +5,7 @@
 
 namespace brook::simd {
 
-/// Two registers a value hide the latency of each other's instructions, while few values are live.
+/// Several registers a value hide the latency of each other's instructions, while few values are live.
 int chooseLanes(const ir::Function& function, const passes::Divergence& divergence, const Isa& isa);
 
 } // namespace brook::simd

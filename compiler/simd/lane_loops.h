@@ -5,6 +5,9 @@
 
 namespace brook::simd {
 
+ir::Value laneOf(ir::Builder& b);
+ir::Value laneCountOf(ir::Builder& b);
+
 /// Runs `body` for each i32 below `count`.
 void forEachLane(ir::Builder& b, ir::Value count, const std::function<void(ir::Value)>& body);
 

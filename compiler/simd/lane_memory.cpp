@@ -1,12 +1,18 @@
 #include "simd/lane_memory.h"
 #include "simd/lane_records.h"
+#include "gpu/tuning.h"
 
 #include <llvm/Analysis/VectorUtils.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Support/KnownBits.h>
 
 namespace brook::simd {
 namespace {
 
 using llvm::Value;
+namespace Intrinsic = llvm::Intrinsic;
+
+
 
 int bytesOf(const Access& access) {
     return static_cast<int>(access.scalar->getScalarSizeInBits() / 8);
@@ -47,6 +53,38 @@ bool hasMaskedMoves(const LaneBuilder& b, const Access& access) {
     return b.isa().hasMaskRegisters() || (b.isa().hasAvx2() && bytesOf(access) >= 4);
 }
 
+/// Lanes that walk short stretches of one array load out of order, which hides their stream from
+/// the processor. The next vector's stretches are likely to follow this one's.
+void prefetchNextVector(LaneBuilder& b, const LlvmValues& addresses) {
+    constexpr int64_t farthest = 16 << 10;
+    Value* span = b.CreatePtrDiff(b.getInt8Ty(), addresses.back(), addresses.front());
+    Value* distance = b.CreateSelect(b.CreateICmpULE(span, b.getInt64(farthest)), b.CreateShl(span, tuned("PS", 1)), b.getInt64(0));
+    for (Value* address : addresses)
+        b.CreateIntrinsic(Intrinsic::prefetch, {b.getPtrTy()},
+                          {b.CreatePtrAdd(address, distance), b.getInt32(0), b.getInt32(3), b.getInt32(1)});
+}
+
+/// Reading a vector's lanes back from memory takes fewer instructions than extracting them.
+LlvmValues lanesOf(LaneBuilder& b, Value* vector) {
+    llvm::AllocaInst* slot = b.allocate(vector->getType());
+    llvm::Type* scalar = vector->getType()->getScalarType();
+    b.CreateLifetimeStart(slot);
+    b.CreateStore(vector, slot, true);
+    LlvmValues lanes;
+    for (int lane = 0; lane < b.lanes(); ++lane)
+        lanes.push_back(b.CreateLoad(scalar, b.CreateConstGEP1_64(scalar, slot, lane)));
+    b.CreateLifetimeEnd(slot);
+    return lanes;
+}
+
+LlvmValues addressesOfLanes(LaneBuilder& b, const Access& access) {
+    if (LaneBuilder::isVector(access.row))
+        return lanesOf(b, fieldAddress(b, access, access.x.value, 0));
+    LlvmValues addresses = lanesOf(b, access.x.value);
+    for (Value*& each : addresses) each = fieldAddress(b, access, each, 0);
+    return addresses;
+}
+
 LlvmValues loadOneByOne(LaneBuilder& b, const Access& access, Value* mask) {
     return b.laneByLane(
         mask, {fieldAddress(b, access, access.x.value, 0)},
@@ -63,10 +101,8 @@ void storeOneByOne(LaneBuilder& b, const Access& access, LlvmValues values, Valu
 
 LlvmValues gather(LaneBuilder& b, const Access& access, Value* mask, bool isRare) {
     if (access.count > 1 && access.isInBounds && !isRare) {
-        Value* all = b.broadcast(fieldAddress(b, access, access.x.value, 0));
-        LlvmValues addresses;
-        for (int lane = 0; lane < b.lanes(); ++lane)
-            addresses.push_back(b.CreateExtractElement(all, lane));
+        const LlvmValues addresses = addressesOfLanes(b, access);
+        if (access.count * bytesOf(access) > access.stride && !LaneBuilder::isVector(access.row) && tuned("PG", 1)) prefetchNextVector(b, addresses);
         return loadRecords(b, addresses, access.scalar, access.count);
     }
     const bool isNative = b.isa().hasAvx2() && bytesOf(access) >= 4 && access.count == 1;
@@ -199,9 +235,18 @@ private:
             return b_.CreateAlignedLoad(stretchType(lanes), start(first), alignmentOf(access_));
         };
         if (isDense()) return fieldsOf(part(b_.lanes(), 0));
+        if (staysInPadding()) return loadPairs();
         const int half = b_.lanes() / 2;
         return fieldsOf(
             b_.concatenate({part(half, 0), part(half, (half - 1) * spacing_ + access_.count)}));
+    }
+
+    /// Loads that line up with the stores before them get their data without a wait.
+    LlvmValues loadPairs() {
+        const llvm::DataLayout& layout = b_.GetInsertBlock()->getDataLayout();
+        const int parity = llvm::computeKnownBits(x_.first, layout).One[0] ? 1 : 0;
+        Value* pairs = b_.CreateAlignedLoad(stretchType(b_.lanes()), start(-parity), alignmentOf(access_));
+        return {b_.CreateShuffleVector(pairs, llvm::createStrideMask(parity, 2, b_.lanes()))};
     }
 
     LlvmValues loadMasked(Value* bits) {
@@ -213,10 +258,17 @@ private:
     /// Lanes that were clamped take the element at their end of the row.
     LlvmValues loadAtEdge() {
         Value* unclamped = b_.CreateAdd(b_.broadcast(x_.first), b_.laneNumbers());
-        Value* isInside = b_.CreateICmpEQ(access_.x.value, unclamped);
-        Value* isLow = b_.CreateICmpEQ(access_.x.value, b_.broadcast(x_.low));
-        const LlvmValues lows = loadScalars(b_, access_, fieldAddress(b_, access_, x_.low, 0));
-        const LlvmValues highs = loadScalars(b_, access_, fieldAddress(b_, access_, x_.high, 0));
+        Value* isLow = b_.CreateICmpSLT(unclamped, b_.broadcast(x_.low));
+        Value* isInside = b_.CreateAnd(b_.CreateNot(isLow), b_.CreateICmpSLE(unclamped, b_.broadcast(x_.high)));
+        // Touching the row's far end would put the prefetcher off its stride.
+        const auto nearest = [&](Value* x) {
+            x = b_.CreateBinaryIntrinsic(Intrinsic::smax, x, x_.low);
+            x = b_.CreateBinaryIntrinsic(Intrinsic::smin, x, x_.high);
+            return loadScalars(b_, access_, fieldAddress(b_, access_, x, 0));
+        };
+        Value* reach = b_.getInt32(b_.lanes() - 1);
+        const LlvmValues lows = nearest(b_.CreateBinaryIntrinsic(Intrinsic::smin, x_.first, b_.CreateAdd(x_.first, reach)));
+        const LlvmValues highs = nearest(b_.CreateBinaryIntrinsic(Intrinsic::sadd_sat, x_.first, reach));
         LlvmValues fields = loadMasked(isInside);
         for (const auto [field, low, high] : llvm::zip(fields, lows, highs))
             field = b_.blend(isInside, field, b_.blend(isLow, low, high));

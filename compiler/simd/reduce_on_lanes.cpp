@@ -1,6 +1,5 @@
 #include "simd/reduce_on_lanes.h"
 
-#include "gpu/tuning.h"
 #include "mapping/reduction_tree.h"
 #include "mapping/task_plan.h"
 #include "simd/lane_loops.h"
@@ -10,6 +9,9 @@ namespace {
 
 using namespace ir;
 using namespace mapping;
+
+/// Each piece of a run is combined into nodes of so many values, and then all the nodes together.
+constexpr int valuesPerNode = 32;
 
 class LaneReduction {
 public:
@@ -23,6 +25,8 @@ public:
     }
 
 private:
+ using Store = std::function<void(Value number, const Values& value)>;
+
     Value wide(Value value) { return b_.convert(value, Scalar::I64); }
     Value narrow(Value value) { return b_.convert(value, Scalar::I32); }
     Value header(int offset) { return binder_.argument(offset, Scalar::I64); }
@@ -49,68 +53,80 @@ private:
     void reduceRun(Value item) {
         const auto [result, number] = divide(b_, item, header(BROOK_HEADER(chunks)));
         const Chunk chunk = chunkAt(number, valuesPerRun(traits_));
-        const PartialArray values(binder_, valuesPerRun(traits_), Storage::Shared);
-        const int together = hasVectors_ ? valuesPerLane(traits_) : 1;
-        const Value isDense = b_.bitAnd(
-            b_.convert(binder_.argument(BROOK_HEADER(isAligned), Scalar::I32), Scalar::Bool),
-            b_.eq(b_.bitAnd(chunk.count, b_.i32(together - 1)), b_.i32(0)));
-        const Values count = b_.choose(
-            together > 1 ? isDense : b_.boolean(false),
-            [&] { return Values{fillFromRun(values, result, chunk, together)}; },
-            [&] { return Values{fillFromRows(values, result, chunk)}; });
-        combineLevels(values, count[0]);
+        const int pieceLength = valuesPerPiece(traits_);
+        const PartialArray values(binder_, pieceLength + valuesPerRun(traits_) / valuesPerNode, Storage::Shared);
+        const int nodeCount = b_.variableWith("nodes", b_.i32(0));
+        b_.forRange(b_.i32(0), chunk.count, b_.i32(pieceLength), [&](Value done) {
+            const Chunk piece{b_.add(chunk.start, wide(done)), b_.min(b_.sub(chunk.count, done), b_.i32(pieceLength))};
+            const Value place = b_.mul(b_.div(done, b_.i32(pieceLength)), b_.i32(pieceLength / valuesPerNode));
+            b_.set(nodeCount, b_.add(place, reducePiece(values, place, result, piece)));
+        });
+        combineLevels(values, b_.i32(0), b_.get(nodeCount), b_.i32(1));
         storePartial(binder_, partialIndex(number, result), b_.i32(0), values.get(b_.i32(0)));
     }
 
-    // Both give the number of values that are left to combine.
-    Value fillFromRows(const PartialArray& values, Value result, const Chunk& chunk) {
+    /// Leaves the piece's nodes in `values` from `place` on, and gives their count.
+    Value reducePiece(const PartialArray& values, Value place, Value result, const Chunk& piece) {
+        // A lane combines so many neighbours of a dense input as they load.
+        const int together = hasVectors_ && traits_.isStreaming && !traits_.usesPosition ? std::min(traits_.run, 8) : 1;
+        const Value isDense = b_.bitAnd(
+            b_.convert(binder_.argument(BROOK_HEADER(isAligned), Scalar::I32), Scalar::Bool),
+            b_.eq(b_.bitAnd(piece.count, b_.i32(together - 1)), b_.i32(0)));
+        const Store store = [&](Value number, const Values& value) { values.set(b_.add(place, number), value); };
+        const Values count = b_.choose(
+            together > 1 ? isDense : b_.boolean(false),
+            [&] { return Values{fillFromRun(result, piece, together, store)}; },
+            [&] { return Values{fillFromRows(result, piece, store)}; });
+        const Value nodes = b_.div(b_.add(piece.count, b_.i32(valuesPerNode - 1)), b_.i32(valuesPerNode));
+        combineLevels(values, place, count[0], nodes);
+        return nodes;
+    }
+
+    // Both give the number of values that they stored.
+    Value fillFromRows(Value result, const Chunk& piece, const Store& store) {
         const Coordinates block = binder_.coordinatesAt(BROOK_HEADER(block));
         const Coordinates results = binder_.coordinatesAt(BROOK_HEADER(results));
         const Coordinates corner = zip(b_, Op::Mul, unflatten(b_, result, results), block);
-        forEachPosition(b_, corner, block, chunk.start, wide(chunk.count),
-                        [&](const Coordinates& position, Value number) {
-                            values.set(number, contributionAt(position));
-                        });
-        return chunk.count;
+        forEachPosition(b_, corner, block, piece.start, wide(piece.count),
+                        [&](const Coordinates& position, Value number) { store(number, contributionAt(position)); });
+        return piece.count;
     }
 
-    Value fillFromRun(const PartialArray& values, Value result, const Chunk& chunk, int together) {
-        const Value first = b_.add(b_.mul(result, header(BROOK_HEADER(length))), chunk.start);
-        const Value count = b_.div(chunk.count, b_.i32(together));
+    Value fillFromRun(Value result, const Chunk& piece, int together, const Store& store) {
+        const Value first = b_.add(b_.mul(result, header(BROOK_HEADER(length))), piece.start);
+        const Value count = b_.div(piece.count, b_.i32(together));
         Coordinates origin;
         origin.fill(b_.i32(0));
         forEachLane(b_, count, [&](Value number) {
             const ParameterValues inputs = binder_.loadInputs([&](int input) {
                 const Address start = binder_.locate(input, origin);
-                return binder_.load(
-                    input,
-                    {start.buffer, b_.add(start.row, first), b_.mul(number, b_.i32(together))},
-                    together);
+                return binder_.load(input, {start.buffer, b_.add(start.row, first), b_.mul(number, b_.i32(together))}, together);
             });
             std::vector<Values> contributions;
             for (int index = 0; index < together; ++index)
-                contributions.push_back(
-                    binder_.evaluate(elementOf(inputs, index, together), origin,
-                                     false)[binder_.kernel().resultParameter()]);
-            values.set(number, combineUnrolled(binder_, std::move(contributions)));
+                contributions.push_back(binder_.evaluate(elementOf(inputs, index, together), origin,
+                                                         false)[binder_.kernel().resultParameter()]);
+            store(number, combineUnrolled(binder_, std::move(contributions)));
         });
         return count;
     }
 
-    void combineLevels(const PartialArray& values, Value count) {
+    /// Climbs the tree from the `count` values at `place`, until `wanted` are left.
+    void combineLevels(const PartialArray& values, Value place, Value count, Value wanted) {
+        const auto at = [&](Value index) { return b_.add(place, index); };
         const int levelSize = b_.variableWith("size", count);
         b_.loop([&](int label) {
             const Value size = b_.get(levelSize);
-            b_.leaveIf(b_.le(size, b_.i32(1)), label);
+            b_.leaveIf(b_.le(size, wanted), label);
             const Value pairs = b_.shr(size, 1);
             forEachLane(b_, pairs, [&](Value pair) {
-                const Value left = b_.mul(pair, b_.i32(2));
+                const Value left = at(b_.mul(pair, b_.i32(2)));
                 const Values leftValues = values.get(left);
-                values.set(pair, binder_.combine(leftValues, values.get(b_.add(left, b_.i32(1)))));
+                values.set(at(pair), binder_.combine(leftValues, values.get(b_.add(left, b_.i32(1)))));
             });
             const Value nextSize = b_.sub(size, pairs);
             b_.ifThen(b_.ne(nextSize, pairs),
-                      [&] { values.set(pairs, values.get(b_.sub(size, b_.i32(1)))); });
+                      [&] { values.set(at(pairs), values.get(at(b_.sub(size, b_.i32(1))))); });
             b_.set(levelSize, nextSize);
         });
     }
@@ -181,11 +197,6 @@ private:
 };
 
 } // namespace
-
-int valuesPerLane(const Traits& traits) {
-    return traits.isStreaming && !traits.usesPosition ? tuned("VL", std::min(2 * traits.run, 8))
-                                                      : 1;
-}
 
 void emitReductionItem(Binder& binder, const Traits& traits, Variant variant, bool hasVectors,
                        Value item) {

@@ -9,21 +9,63 @@ using namespace ir;
 using namespace mapping;
 using passes::Cell;
 
+using passes::Atom;
+
+/// Whether the lanes find this cell side by side, at a place that no loop or row moves.
+bool liesAlongLanes(const Cell& cell) {
+    const passes::Polynomial& column = cell.subscripts[0];
+    return cell.walksRowWith(Atom::position(0)) &&
+           column.coefficientOf(Atom::position(0)) == passes::Polynomial(1) &&
+           !column.has(Atom::position(1)) && !column.has(Atom::Kind::Turn);
+}
+
+/// A tile in the interior has all its rows and lanes, and clamps no cell that lies along the lanes
+/// or is transposed. Elsewhere a tile has one row.
 class LaneTile final : TileBody {
 public:
-    LaneTile(Binder& binder, const LaneTiling& tiling, Value endRow)
-        : TileBody(binder, *tiling.accesses, tiling.points()), endRow_(endRow) {}
+    LaneTile(Binder& binder, const LaneTiling& tiling, bool isInterior)
+        : TileBody(binder, *tiling.accesses, isInterior ? tiling.points() : std::vector<Point>(1)),
+          isInterior_(isInterior) {}
 
-    void emit(const Coordinates& origin) {
-        const std::vector<ParameterValues> outputs = run(origin);
-        for (size_t row = 0; row < points_.size(); ++row) {
-            const Coordinates position = positionOf(points_[row]);
-            b_.ifThen(row == 0 ? b_.boolean(true) : b_.lt(position[1], endRow_),
-                      [&] { binder_.storeOutputs(outputs[row], position); });
+    /// `start` is the first lane's position.
+    Value fitsAt(const Coordinates& start) {
+        std::map<Atom, Value> atRowStart{{Atom::position(0), b_.i32(0)}};
+        for (int dimension = 1; dimension < maxRank; ++dimension)
+            atRowStart[Atom::position(dimension)] = start[dimension];
+        Value fits = b_.boolean(true);
+        for (const int input : inputsOf(accesses_.function().body))
+            fits = b_.bitAnd(fits, binder_.isUnitStride(input));
+        Value lowest = b_.i64(0);
+        Value highest = b_.i64(INT32_MAX);
+        for (const Cell& cell : cellsOf(accesses_, accesses_.function().body, std::array{Point{}})) {
+            if (!liesAlongLanes(cell) && !transposes(cell)) continue;
+            const Value column = wide(valueOf(cell.subscripts[0], atRowStart));
+            const Value room = b_.sub(wide(binder_.extent(cell.parameter, 0)), column);
+            if (liesAlongLanes(cell)) {
+                lowest = b_.max(lowest, b_.neg(column));
+                highest = b_.min(highest, b_.sub(room, wide(laneCountOf(b_))));
+            } else {
+                fits = b_.bitAnd(fits, b_.le(b_.i64(0), column));
+                fits = b_.bitAnd(fits, b_.le(b_.i64(std::ssize(points_)), room));
+            }
         }
+        const Value x = wide(start[0]);
+        return b_.bitAnd(fits, b_.bitAnd(b_.le(lowest, x), b_.le(x, highest)));
+    }
+
+    void emit(Coordinates start, Value isStored) {
+        start[0] = b_.add(start[0], laneOf(b_));
+        const std::vector<ParameterValues> outputs = run(start);
+        b_.ifThen(isStored, [&] {
+            for (size_t row = 0; row < points_.size(); ++row)
+                binder_.storeOutputs(outputs[row], positionOf(points_[row]));
+        });
     }
 
 private:
+    Value wide(Value value) { return b_.convert(value, Scalar::I64); }
+    bool transposes(const Cell& cell) const { return points_.size() > 1 && isTransposed(cell); }
+
     /// Those that are read whatever the stretch's conditions say.
     std::vector<Cell> certainCellsOf(Stretch stretch) const {
         std::vector<Cell> cells;
@@ -32,49 +74,90 @@ private:
         return cells;
     }
 
-    Values gather(const Cell& cell) { return binder_.gather(cell.parameter, subscriptsOf(cell)); }
-
-    /// Each lane loads the cell for all the tile's rows at once.
-    void loadTransposed(const Cell& cell) {
-        const int rows = static_cast<int>(points_.size());
+    Values loadInsideRow(const Cell& cell, int count) {
         const Values subscripts = binder_.clamped(cell.parameter, subscriptsOf(cell), 1);
-        const Value lastStart = b_.sub(binder_.extent(cell.parameter, 0), b_.i32(rows));
-        const auto together = [&] {
-            Address address = binder_.locateSubscripts(cell.parameter, subscripts);
-            address.clamped = true;
-            return binder_.load(cell.parameter, address, rows);
-        };
-        const auto oneByOne = [&] {
-            Values all;
-            for (int row = 0; row < rows; ++row)
-                std::ranges::copy(gather(cell.moved(0, row)), std::back_inserter(all));
-            return all;
-        };
-        const Value isInside =
-            b_.bitAnd(b_.le(b_.i32(0), subscripts[0]), b_.le(subscripts[0], lastStart));
-        const Values all = b_.choose(isInside, together, oneByOne);
-        for (int row = 0; row < rows; ++row)
-            cells_[cell.moved(0, row)] = elementOf({all}, row, rows)[0];
+        Address address = binder_.locateSubscripts(cell.parameter, subscripts);
+        address.clamped = true;
+        return binder_.load(cell.parameter, address, count);
     }
 
     void preload(Stretch stretch) override {
-        for (const Cell& cell : certainCellsOf(stretch))
-            if (points_.size() > 1 && isTransposed(cell) && !cells_.contains(cell))
-                loadTransposed(cell);
+        const int rows = static_cast<int>(points_.size());
+        for (const Cell& cell : certainCellsOf(stretch)) {
+            if (!transposes(cell) || cells_.contains(cell)) continue;
+            const Values all = loadInsideRow(cell, rows);
+            for (int row = 0; row < rows; ++row)
+                cells_[cell.moved(0, row)] = elementOf({all}, row, rows)[0];
+        }
     }
 
-    // A row past the end repeats the last one's inputs.
     void preloadFor(Point point, Stretch stretch) override {
-        Coordinates position = positionOf(point);
-        if (point.y > 0) position[1] = b_.min(position[1], b_.sub(endRow_, b_.i32(1)));
+        const Coordinates position = positionOf(point);
         for (const int input : inputsOf(stretch))
-            inputs_[point.y][input] = loadInRow(binder_, input, position);
-        for (const Cell& atOrigin : certainCellsOf(stretch))
-            if (const Cell cell = atOrigin.moved(0, point.y); !cells_.contains(cell))
-                cells_[cell] = gather(cell);
+            inputs_[point.y][input] = isInterior_ ? binder_.load(input, binder_.locateResizedRow(input, position))
+                                                  : loadInRow(binder_, input, position);
+        for (const Cell& atOrigin : certainCellsOf(stretch)) {
+            const Cell cell = atOrigin.moved(0, point.y);
+            if (cells_.contains(cell)) continue;
+            cells_[cell] = isInterior_ && liesAlongLanes(cell)
+                               ? loadInsideRow(cell, 1)
+                               : binder_.gather(cell.parameter, subscriptsOf(cell));
+        }
     }
 
-    Value endRow_;
+    bool isInterior_;
+};
+
+/// Runs the tiles of one strip, from `corner` to the end of its block.
+class Strip {
+public:
+    Strip(Binder& binder, const LaneTiling& tiling, const Coordinates& corner, const Coordinates& end)
+        : binder_(binder), b_(binder.builder()), tiling_(tiling), corner_(corner), end_(end),
+          tileEnd_(b_.add(corner[1], b_.i32(tiling.rows))), x_(b_.variableWith("x", corner[0])) {}
+
+    void emit() {
+        b_.loop([&](int done) {
+            // In a loop of their own, they keep their addresses in registers.
+            if (tiling_.hasInterior) b_.loop([&](int edge) { interiorTile(edge); });
+            const Value x = b_.get(x_);
+            b_.leaveIf(b_.le(end_[0], x), done);
+            rowByRow(x);
+            b_.set(x_, b_.add(x, laneCountOf(b_)));
+        });
+    }
+
+private:
+    void rowByRow(Value x) {
+        b_.ifThen(b_.lt(laneOf(b_), b_.sub(end_[0], x)), [&] {
+            b_.forRange(corner_[1], b_.min(tileEnd_, end_[1]), b_.i32(1), [&](Value row) {
+                LaneTile(binder_, tiling_, false).emit({x, row, corner_[2], corner_[3]}, b_.boolean(true));
+            });
+        });
+    }
+
+    void interiorTile(int whenNone) {
+        // Where single rows are much slower, the last vector moves back to overlap the one before.
+        const bool overlaps = tiling_.rows > 1 && (tiling_.transposes || tiling_.sharesColumns);
+        const Value x = b_.get(x_);
+        const Value lastStart = b_.sub(end_[0], laneCountOf(b_));
+        Coordinates start = corner_;
+        start[0] = overlaps ? b_.min(x, lastStart) : x;
+        const Value first = binder_.argument(BROOK_HEADER(first), Scalar::I32);
+        const Value hasAllLanes = overlaps ? b_.bitAnd(b_.le(first, lastStart), b_.lt(x, end_[0])) : b_.le(x, lastStart);
+        LaneTile tile(binder_, tiling_, true);
+        const Value fits = b_.bitAnd(b_.bitAnd(b_.le(tileEnd_, end_[1]), tile.fitsAt(start)), hasAllLanes);
+        b_.leaveIf(b_.bitNot(fits), whenNone);
+        tile.emit(start, overlaps ? b_.le(b_.sub(x, start[0]), laneOf(b_)) : b_.boolean(true));
+        b_.set(x_, b_.add(x, laneCountOf(b_)));
+    }
+
+    Binder& binder_;
+    Builder& b_;
+    const LaneTiling& tiling_;
+    Coordinates corner_;
+    Coordinates end_;
+    Value tileEnd_;
+    int x_;
 };
 
 } // namespace
@@ -88,10 +171,7 @@ void emitBlockOfTiles(Binder& binder, const LaneTiling& tiling, Value number) {
     const Coordinates end =
         zip(b, Op::Min, zip(b, Op::Add, corner, size), binder.coordinatesAt(BROOK_HEADER(end)));
     b.forRange(corner[1], end[1], b.i32(tiling.rows), [&](Value row) {
-        forEachLane(b, b.sub(end[0], corner[0]), [&](Value offset) {
-            LaneTile(binder, tiling, end[1])
-                .emit({b.add(corner[0], offset), row, corner[2], corner[3]});
-        });
+        Strip(binder, tiling, {corner[0], row, corner[2], corner[3]}, end).emit();
     });
 }
 
