@@ -51,7 +51,7 @@ function(add_program_test group source)
     add_executable(${group}_${name})
     brook_add_sources(${group}_${name} ${source})
     # Small calls reach the fast variants only when they are asked for.
-    list(APPEND back_ends cuda@0 opencl@0)
+    list(APPEND back_ends cuda@0 opencl@0 cpu@0 cpu@1 cpu@2 cpu/x86-64-v3@0 cpu/x86-64-v3@1)
     if(name MATCHES "^(tiles_of|reduce_blocks)")
         list(APPEND back_ends cuda@1 cuda@2 cuda@3 opencl@1 opencl@2 opencl@3 oclgrind@0 oclgrind@1)
     elseif(name STREQUAL groups)

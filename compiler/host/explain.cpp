@@ -3,6 +3,10 @@
 #include "gpu/grid_plan.h"
 #include "gpu/reduction_plan.h"
 
+#include "mapping/task_plan.h"
+#include "simd/isa.h"
+#include "simd/lane_count.h"
+#include "simd/map_to_lanes.h"
 #include "support/text.h"
 
 namespace brook::host {
@@ -23,6 +27,7 @@ public:
             note({}, "gpu: one position a thread, in its own groups of ", kernel_.groupSize);
         else
             explainMap();
+        explainCpu();
 
         std::ranges::stable_sort(notes_, {}, [](const Note& each) {
             return std::pair(each.location.file, each.location.line);
@@ -71,6 +76,26 @@ private:
             note({}, "gpu: columns and blocks load one value at a time, since ",
                  gpu_.traits().isStreaming ? "the result is large"
                                            : "it loops, gathers or is long");
+    }
+
+    void explainCpu() {
+        const simd::Isa& isa = simd::isas.back();
+        const mapping::TaskPlanner planner(kernel_, isa.registerBits);
+        const std::optional<mapping::LaneTiling>& tiling = planner.tiling();
+        const Variant usual = kernel_.isReduction()        ? Variant::ReduceRuns
+                              : tiling && tiling->accesses ? Variant::Tiles
+                                                           : planner.variants().back();
+        const Function mapped = simd::mapToLanes(kernel_, planner, usual).function;
+        const std::string lanes =
+            concat("cpu: ", simd::chooseLanes(mapped, passes::Divergence(mapped), isa),
+                   " lanes on ", isa.name);
+        if (!tiling)
+            note({}, lanes);
+        else if (tiling->rows == 1)
+            note(tiling->obstacle, lanes, ", one row at a time, since ", tiling->whyOneRow);
+        else
+            note({}, lanes, ", ", tiling->rows, " rows together",
+                 tiling->transposes ? ", transposed in registers" : "");
     }
 
     void explainMap() {

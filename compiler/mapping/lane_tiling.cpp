@@ -1,5 +1,4 @@
 #include "mapping/lane_tiling.h"
-#include "gpu/tuning.h"
 
 #include <algorithm>
 
@@ -25,8 +24,8 @@ std::set<Cell> vectorCellsOf(const passes::Accesses& accesses, std::span<const P
 } // namespace
 
 bool isTransposed(const Cell& cell) {
-    return cell.has(x) && !cell.subscripts[0].has(x) && !cell.subscripts[0].has(Atom::Kind::Turn) && cell.walksRowWith(y) &&
-           cell.subscripts[0].coefficientOf(y) == passes::Polynomial(1);
+    return cell.has(x) && !cell.subscripts[0].has(x) && !cell.subscripts[0].has(Atom::Kind::Turn) &&
+           cell.walksRowWith(y) && cell.subscripts[0].coefficientOf(y) == passes::Polynomial(1);
 }
 
 LaneTiling::LaneTiling(const Kernel& kernel, int registerBits) {
@@ -44,7 +43,8 @@ LaneTiling::LaneTiling(const Kernel& kernel, int registerBits) {
     accesses = std::move(analysis);
     const PointCost cost(*accesses);
     constexpr size_t mostInstructionsPerLoad = 16;
-    hasInterior = !obstacleToTiles(*accesses) && cost.instructions <= mostInstructionsPerLoad * cells.size();
+    hasInterior =
+        !obstacleToTiles(*accesses) && cost.instructions <= mostInstructionsPerLoad * cells.size();
     if (!Traits(kernel).usesRows) return;
     if (const Instruction* loop = obstacleToTiles(*accesses)) {
         obstacle = loop->location;
@@ -64,8 +64,8 @@ LaneTiling::LaneTiling(const Kernel& kernel, int registerBits) {
     // A carried value takes two vector registers, and half of them all are left for the rest.
     const size_t mostCarried = registerBits / 64;
     const size_t mostTransposed = registerBits / 32;
-    
-    for (rows = transposes ? mostTileRows : sharesColumns ? 8 : tuned("R", 4); rows > 1; rows /= 2) {
+
+    for (rows = transposes ? mostTileRows : sharesColumns ? 8 : 2; rows > 1; rows /= 2) {
         const size_t count = rows;
         if (!transposes && 8 * vectorCellsOf(*accesses, points()).size() > 7 * count * cells.size())
             continue;

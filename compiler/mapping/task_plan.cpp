@@ -1,5 +1,4 @@
 #include "mapping/task_plan.h"
-#include "gpu/tuning.h"
 
 #include <algorithm>
 #include <bit>
@@ -7,10 +6,12 @@
 namespace brook::mapping {
 
 int valuesPerPiece(const Traits& traits) {
-    return static_cast<int>(std::bit_floor(std::clamp(4096U / traits.partialBytes, 32U, unsigned(tuned("RL",1024)))));
+    return static_cast<int>(std::bit_floor(std::clamp(4096U / traits.partialBytes, 32U, 1024U)));
 }
 
-int valuesPerRun(const Traits& traits) { return valuesPerPiece(traits) * (traits.isStreaming ? 16 : 1); }
+int valuesPerRun(const Traits& traits) {
+    return valuesPerPiece(traits) * (traits.isStreaming ? 16 : 1);
+}
 
 TaskPlanner::TaskPlanner(const ir::Kernel& kernel, int registerBits, int threads)
     : kernel_(kernel), traits_(kernel), layout_(kernel), threads_(threads) {
@@ -69,11 +70,9 @@ void TaskPlanner::planBlocks(Launch& launch) const {
                 header.end[dimension] - header.first[dimension], block[dimension]));
         launch.grid[0] = productOf(header.results);
     };
-    cutInto(tiling_->transposes
-                ? Extents{tuned("BW", wholeVectors), tuned("BH", 4 * mostTileRows), 1, 1}
-            : tiling_->sharesColumns
-                ? Extents{tuned("MW", wholeVectors), tuned("MH", 8 * mostTileRows), 1, 1}
-                : Extents{8192, 4 * mostTileRows, 1, 1});
+    cutInto(tiling_->transposes      ? Extents{wholeVectors, 4 * mostTileRows, 1, 1}
+            : tiling_->sharesColumns ? Extents{wholeVectors, 8 * mostTileRows, 1, 1}
+                                     : Extents{8192, 4 * mostTileRows, 1, 1});
     constexpr int blocksPerThread = 8;
     while (threads_ > 1 && launch.grid[0] < blocksPerThread * threads_) {
         Extents block = header.block;
@@ -91,7 +90,7 @@ Launch TaskPlanner::planReductionPass(Variant variant, const Work& work) const {
     if (variant == Variant::ReduceRuns) {
         header.isAligned = work.inputsAreDense && header.blocksAreRuns();
         header.chunks = divideRoundingUp(header.length, valuesPerRun(traits_));
-launch.grid[0] = header.resultCount * header.chunks;
+        launch.grid[0] = header.resultCount * header.chunks;
     } else {
         const int64_t rowLength =
             variant == Variant::ReduceBlocks ? header.results[0] : header.resultCount;

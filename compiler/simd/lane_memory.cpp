@@ -1,9 +1,8 @@
 #include "simd/lane_memory.h"
 #include "simd/lane_records.h"
-#include "gpu/tuning.h"
 
-#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/Support/KnownBits.h>
 
 namespace brook::simd {
@@ -11,8 +10,6 @@ namespace {
 
 using llvm::Value;
 namespace Intrinsic = llvm::Intrinsic;
-
-
 
 int bytesOf(const Access& access) {
     return static_cast<int>(access.scalar->getScalarSizeInBits() / 8);
@@ -54,14 +51,16 @@ bool hasMaskedMoves(const LaneBuilder& b, const Access& access) {
 }
 
 /// Lanes that walk short stretches of one array load out of order, which hides their stream from
-/// the processor. The next vector's stretches are likely to follow this one's.
-void prefetchNextVector(LaneBuilder& b, const LlvmValues& addresses) {
+/// the processor. Later vectors' stretches are likely to follow this one's.
+void prefetchLaterVector(LaneBuilder& b, const LlvmValues& addresses) {
     constexpr int64_t farthest = 16 << 10;
     Value* span = b.CreatePtrDiff(b.getInt8Ty(), addresses.back(), addresses.front());
-    Value* distance = b.CreateSelect(b.CreateICmpULE(span, b.getInt64(farthest)), b.CreateShl(span, tuned("PS", 1)), b.getInt64(0));
+    Value* distance = b.CreateSelect(b.CreateICmpULE(span, b.getInt64(farthest)),
+                                     b.CreateShl(span, 1), b.getInt64(0));
     for (Value* address : addresses)
-        b.CreateIntrinsic(Intrinsic::prefetch, {b.getPtrTy()},
-                          {b.CreatePtrAdd(address, distance), b.getInt32(0), b.getInt32(3), b.getInt32(1)});
+        b.CreateIntrinsic(
+            Intrinsic::prefetch, {b.getPtrTy()},
+            {b.CreatePtrAdd(address, distance), b.getInt32(0), b.getInt32(3), b.getInt32(1)});
 }
 
 /// Reading a vector's lanes back from memory takes fewer instructions than extracting them.
@@ -102,7 +101,8 @@ void storeOneByOne(LaneBuilder& b, const Access& access, LlvmValues values, Valu
 LlvmValues gather(LaneBuilder& b, const Access& access, Value* mask, bool isRare) {
     if (access.count > 1 && access.isInBounds && !isRare) {
         const LlvmValues addresses = addressesOfLanes(b, access);
-        if (access.count * bytesOf(access) > access.stride && !LaneBuilder::isVector(access.row) && tuned("PG", 1)) prefetchNextVector(b, addresses);
+        if (access.count * bytesOf(access) > access.stride && !LaneBuilder::isVector(access.row))
+            prefetchLaterVector(b, addresses);
         return loadRecords(b, addresses, access.scalar, access.count);
     }
     const bool isNative = b.isa().hasAvx2() && bytesOf(access) >= 4 && access.count == 1;
@@ -245,7 +245,8 @@ private:
     LlvmValues loadPairs() {
         const llvm::DataLayout& layout = b_.GetInsertBlock()->getDataLayout();
         const int parity = llvm::computeKnownBits(x_.first, layout).One[0] ? 1 : 0;
-        Value* pairs = b_.CreateAlignedLoad(stretchType(b_.lanes()), start(-parity), alignmentOf(access_));
+        Value* pairs =
+            b_.CreateAlignedLoad(stretchType(b_.lanes()), start(-parity), alignmentOf(access_));
         return {b_.CreateShuffleVector(pairs, llvm::createStrideMask(parity, 2, b_.lanes()))};
     }
 
@@ -259,7 +260,8 @@ private:
     LlvmValues loadAtEdge() {
         Value* unclamped = b_.CreateAdd(b_.broadcast(x_.first), b_.laneNumbers());
         Value* isLow = b_.CreateICmpSLT(unclamped, b_.broadcast(x_.low));
-        Value* isInside = b_.CreateAnd(b_.CreateNot(isLow), b_.CreateICmpSLE(unclamped, b_.broadcast(x_.high)));
+        Value* isInside =
+            b_.CreateAnd(b_.CreateNot(isLow), b_.CreateICmpSLE(unclamped, b_.broadcast(x_.high)));
         // Touching the row's far end would put the prefetcher off its stride.
         const auto nearest = [&](Value* x) {
             x = b_.CreateBinaryIntrinsic(Intrinsic::smax, x, x_.low);
@@ -267,8 +269,10 @@ private:
             return loadScalars(b_, access_, fieldAddress(b_, access_, x, 0));
         };
         Value* reach = b_.getInt32(b_.lanes() - 1);
-        const LlvmValues lows = nearest(b_.CreateBinaryIntrinsic(Intrinsic::smin, x_.first, b_.CreateAdd(x_.first, reach)));
-        const LlvmValues highs = nearest(b_.CreateBinaryIntrinsic(Intrinsic::sadd_sat, x_.first, reach));
+        const LlvmValues lows = nearest(
+            b_.CreateBinaryIntrinsic(Intrinsic::smin, x_.first, b_.CreateAdd(x_.first, reach)));
+        const LlvmValues highs =
+            nearest(b_.CreateBinaryIntrinsic(Intrinsic::sadd_sat, x_.first, reach));
         LlvmValues fields = loadMasked(isInside);
         for (const auto [field, low, high] : llvm::zip(fields, lows, highs))
             field = b_.blend(isInside, field, b_.blend(isLow, low, high));

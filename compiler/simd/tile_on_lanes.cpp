@@ -19,13 +19,13 @@ bool liesAlongLanes(const Cell& cell) {
            !column.has(Atom::position(1)) && !column.has(Atom::Kind::Turn);
 }
 
-/// A tile in the interior has all its rows and lanes, and clamps no cell that lies along the lanes
-/// or is transposed. Elsewhere a tile has one row.
+/// In the interior, a tile has all its rows and lanes, and clamps no cell that lies along the lanes
+/// or is transposed.
 class LaneTile final : TileBody {
 public:
-    LaneTile(Binder& binder, const LaneTiling& tiling, bool isInterior)
-        : TileBody(binder, *tiling.accesses, isInterior ? tiling.points() : std::vector<Point>(1)),
-          isInterior_(isInterior) {}
+    /// Only a tile at an edge has an `endRow`.
+    LaneTile(Binder& binder, const LaneTiling& tiling, std::vector<Point> points, Value endRow = {})
+        : TileBody(binder, *tiling.accesses, std::move(points)), endRow_(endRow) {}
 
     /// `start` is the first lane's position.
     Value fitsAt(const Coordinates& start) {
@@ -37,7 +37,8 @@ public:
             fits = b_.bitAnd(fits, binder_.isUnitStride(input));
         Value lowest = b_.i64(0);
         Value highest = b_.i64(INT32_MAX);
-        for (const Cell& cell : cellsOf(accesses_, accesses_.function().body, std::array{Point{}})) {
+        for (const Cell& cell :
+             cellsOf(accesses_, accesses_.function().body, std::array{Point{}})) {
             if (!liesAlongLanes(cell) && !transposes(cell)) continue;
             const Value column = wide(valueOf(cell.subscripts[0], atRowStart));
             const Value room = b_.sub(wide(binder_.extent(cell.parameter, 0)), column);
@@ -57,14 +58,20 @@ public:
         start[0] = b_.add(start[0], laneOf(b_));
         const std::vector<ParameterValues> outputs = run(start);
         b_.ifThen(isStored, [&] {
-            for (size_t row = 0; row < points_.size(); ++row)
-                binder_.storeOutputs(outputs[row], positionOf(points_[row]));
+            for (size_t row = 0; row < points_.size(); ++row) {
+                const Coordinates position = positionOf(points_[row]);
+                b_.ifThen(isInterior() || row == 0 ? b_.boolean(true) : b_.lt(position[1], endRow_),
+                          [&] { binder_.storeOutputs(outputs[row], position); });
+            }
         });
     }
 
 private:
     Value wide(Value value) { return b_.convert(value, Scalar::I64); }
-    bool transposes(const Cell& cell) const { return points_.size() > 1 && isTransposed(cell); }
+    bool isInterior() const { return !endRow_; }
+    bool transposes(const Cell& cell) const {
+        return isInterior() && points_.size() > 1 && isTransposed(cell);
+    }
 
     /// Those that are read whatever the stretch's conditions say.
     std::vector<Cell> certainCellsOf(Stretch stretch) const {
@@ -92,26 +99,31 @@ private:
     }
 
     void preloadFor(Point point, Stretch stretch) override {
-        const Coordinates position = positionOf(point);
+        // A row past the end repeats the last one's inputs.
+        Coordinates position = positionOf(point);
+        if (!isInterior() && point.y > 0)
+            position[1] = b_.min(position[1], b_.sub(endRow_, b_.i32(1)));
         for (const int input : inputsOf(stretch))
-            inputs_[point.y][input] = isInterior_ ? binder_.load(input, binder_.locateResizedRow(input, position))
-                                                  : loadInRow(binder_, input, position);
+            inputs_[point.y][input] =
+                isInterior() ? binder_.load(input, binder_.locateResizedRow(input, position))
+                             : loadInRow(binder_, input, position);
         for (const Cell& atOrigin : certainCellsOf(stretch)) {
             const Cell cell = atOrigin.moved(0, point.y);
             if (cells_.contains(cell)) continue;
-            cells_[cell] = isInterior_ && liesAlongLanes(cell)
+            cells_[cell] = isInterior() && liesAlongLanes(cell)
                                ? loadInsideRow(cell, 1)
                                : binder_.gather(cell.parameter, subscriptsOf(cell));
         }
     }
 
-    bool isInterior_;
+    Value endRow_;
 };
 
 /// Runs the tiles of one strip, from `corner` to the end of its block.
 class Strip {
 public:
-    Strip(Binder& binder, const LaneTiling& tiling, const Coordinates& corner, const Coordinates& end)
+    Strip(Binder& binder, const LaneTiling& tiling, const Coordinates& corner,
+          const Coordinates& end)
         : binder_(binder), b_(binder.builder()), tiling_(tiling), corner_(corner), end_(end),
           tileEnd_(b_.add(corner[1], b_.i32(tiling.rows))), x_(b_.variableWith("x", corner[0])) {}
 
@@ -121,31 +133,40 @@ public:
             if (tiling_.hasInterior) b_.loop([&](int edge) { interiorTile(edge); });
             const Value x = b_.get(x_);
             b_.leaveIf(b_.le(end_[0], x), done);
-            rowByRow(x);
+            edgeTiles(x);
             b_.set(x_, b_.add(x, laneCountOf(b_)));
         });
     }
 
 private:
-    void rowByRow(Value x) {
+    /// Tall tiles are too long to write out twice, so their edges go row by row. That is much
+    /// slower, and so their last vector moves back to overlap the one before.
+    bool isTall() const { return tiling_.rows > 2; }
+
+    void edgeTiles(Value x) {
+        const auto tileAt = [&](Value row, std::vector<Point> points) {
+            LaneTile(binder_, tiling_, std::move(points), end_[1])
+                .emit({x, row, corner_[2], corner_[3]}, b_.boolean(true));
+        };
         b_.ifThen(b_.lt(laneOf(b_), b_.sub(end_[0], x)), [&] {
-            b_.forRange(corner_[1], b_.min(tileEnd_, end_[1]), b_.i32(1), [&](Value row) {
-                LaneTile(binder_, tiling_, false).emit({x, row, corner_[2], corner_[3]}, b_.boolean(true));
-            });
+            if (!isTall()) return tileAt(corner_[1], tiling_.points());
+            b_.forRange(corner_[1], b_.min(tileEnd_, end_[1]), b_.i32(1),
+                        [&](Value row) { tileAt(row, {Point{}}); });
         });
     }
 
     void interiorTile(int whenNone) {
-        // Where single rows are much slower, the last vector moves back to overlap the one before.
-        const bool overlaps = tiling_.rows > 1 && (tiling_.transposes || tiling_.sharesColumns);
+        const bool overlaps = isTall();
         const Value x = b_.get(x_);
         const Value lastStart = b_.sub(end_[0], laneCountOf(b_));
         Coordinates start = corner_;
         start[0] = overlaps ? b_.min(x, lastStart) : x;
         const Value first = binder_.argument(BROOK_HEADER(first), Scalar::I32);
-        const Value hasAllLanes = overlaps ? b_.bitAnd(b_.le(first, lastStart), b_.lt(x, end_[0])) : b_.le(x, lastStart);
-        LaneTile tile(binder_, tiling_, true);
-        const Value fits = b_.bitAnd(b_.bitAnd(b_.le(tileEnd_, end_[1]), tile.fitsAt(start)), hasAllLanes);
+        const Value hasAllLanes =
+            overlaps ? b_.bitAnd(b_.le(first, lastStart), b_.lt(x, end_[0])) : b_.le(x, lastStart);
+        LaneTile tile(binder_, tiling_, tiling_.points());
+        const Value fits =
+            b_.bitAnd(b_.bitAnd(b_.le(tileEnd_, end_[1]), tile.fitsAt(start)), hasAllLanes);
         b_.leaveIf(b_.bitNot(fits), whenNone);
         tile.emit(start, overlaps ? b_.le(b_.sub(x, start[0]), laneOf(b_)) : b_.boolean(true));
         b_.set(x_, b_.add(x, laneCountOf(b_)));

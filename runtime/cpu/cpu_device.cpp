@@ -1,5 +1,4 @@
 #include "cpu/cpu_device.h"
-#include "gpu/tuning.h"
 
 #include "back_ends.h"
 #include "failure.h"
@@ -121,8 +120,7 @@ public:
     }
 
     Memory allocate(size_t bytes) override {
-        const bool isLarge = bytes >= size_t(tuned("HP", 4<<20));
- if (isLarge) bytes = (bytes + hugePageBytes - 1) / hugePageBytes * hugePageBytes;
+        const bool isLarge = bytes >= 2 * hugePageBytes;
         Memory memory = nullptr;
         if (posix_memalign(&memory, isLarge ? hugePageBytes : 64, bytes) != 0)
             throw OutOfMemory("the system refused");

@@ -20,6 +20,7 @@ class Explain(Workspace):
         self.assertIn("k.br:1: k: gpu: 8 x 8 positions a thread", text)
         self.assertIn("k.br:2: k: gpu: this loop takes 'a' and 'b' through shared", text)
         self.assertIn("k.br:3: k: 'b' is affine in the loop's turn", text)
+        self.assertIn("k.br:1: k: cpu: 32 lanes on x86-64-v4, 8 rows together", text)
 
     def test_says_what_blocked_a_faster_form(self):
         text = self.explain(
@@ -30,6 +31,7 @@ class Explain(Workspace):
         )
         self.assertIn("k.br:2: k: gpu: one position a thread, since this loop", text)
         self.assertIn("k.br:3: k: 'a' is irregular", text)
+        self.assertIn("one row at a time, since its rows share no load", text)
 
     def test_every_kernel_of_the_tests_of_tiles_has_tiles(self):
         for name in ["tiles_of_gathers.br", "tiles_of_loops.br"]:
