@@ -1,5 +1,4 @@
 #include "gpu/tiling.h"
-#include "gpu/tuning.h"
 
 #include <bit>
 
@@ -63,12 +62,6 @@ public:
                 chosen.push_back(tiling);
                 break;
             }
-        for (size_t i = 0; i < chosen.size(); ++i)
-            if (const int t = tuned(i ? "T1" : "T0", 0)) {
-                chosen[i].spreads = {{{1 << (t / 10000 % 10), 1 << (t / 1000 % 10)},
-                                      {1 << (t / 100 % 10), 1 << (t / 10 % 10)}}};
-                chosen[i].xBits = t % 10;
-            }
         return chosen;
     }
 
@@ -111,7 +104,6 @@ private:
 
     /// The first variant moves whole accesses, and so needs aligned rows. The second does not.
     Candidates plain() const {
-
         const bool hasRows = traits_.usesRows && gatherCount_ > 0;
         std::vector<Tiling> aligned;
         std::vector<Tiling> unaligned;
@@ -120,7 +112,7 @@ private:
                 aligned.push_back({{{{run}, {rows}}}, isTransposed_ ? 4 : hasRows ? 6 : groupBits});
         for (int count = hasRows ? 8 : 4; count > 1; count /= 2) {
             if (isTransposed_)
-                unaligned.push_back({{{{1, count / 2}, {1, 2}}}, 3});
+                unaligned.push_back({{{{1, count / 2}, {2}}}, 4});
             else if (hasRows)
                 unaligned.push_back({{{{1}, {count}}}, groupBits});
             else if (gatherCount_ > 0 || traits_.run > 4)
@@ -172,7 +164,6 @@ std::vector<mapping::Point> Tiling::points() const {
 }
 
 int turnsInStage(const Kernel& kernel, std::span<const Stage> stages, const Tiling& tiling) {
-
     constexpr int fewestTurns = 4;
     constexpr int mostWordsInFlight = 8;
     int bytes = 0;

@@ -8,7 +8,6 @@
 #include "gpu/grid_plan.h"
 #include "gpu/map_to_threads.h"
 #include "gpu/nvrtc.h"
-#include "gpu/tuning.h"
 #include "loaded_kernel.h"
 #include "mapping/fingerprint.h"
 
@@ -176,7 +175,7 @@ private:
 
     cuda::Module moduleFor(const LoadedKernel& kernel) {
         const detail::FileImage& file = *kernel.image.file;
-        if (versionNeededBy(file) <= driverVersion() && !tuned("TUNE", 0)) {
+        if (versionNeededBy(file) <= driverVersion()) {
             const std::lock_guard lock(mutex_);
             cuda::Module& module = modules_[&file];
             if (!module) module = loadPtx(file.ptx);

@@ -118,10 +118,8 @@ std::vector<Contender> prepare(const Work& work, const PeerMemory& memory,
                                const std::vector<Peer>& peers) {
     const Entrant us = ours("Brook", work);
     us.contender.start();
-    if (work.output.source && !std::getenv("ONLY"))
-        requireAgreement(work, us.result, work.output.source, "the host");
+    if (work.output.source) requireAgreement(work, us.result, work.output.source, "the host");
 
-    if (std::getenv("ONLY")) return {us.contender, {"x", [] {}}}; // tuned(
     const auto data = std::make_shared<PeerData>(work, memory);
     const Source peersResult = [&](void* to, size_t first, size_t count) {
         const size_t size = work.output.elementBytes;
