@@ -109,7 +109,7 @@ void ArgumentBlock::write(int parameter, int rank) {
     const mapping::ArgumentLayout& layout = call_.kernel().layout;
     const ir::Parameter& declared = call_.parameter(parameter);
     if (declared.kind == ir::ParameterKind::Constant) {
-        std::memcpy(bytes_.data() + layout.offsetOf(parameter), call_.argument(parameter).data(),
+        std::memcpy(bytes_.data() + layout.offsetOf(parameter), call_.constant(parameter),
                     declared.element.size);
         return;
     }
@@ -143,8 +143,9 @@ void ArgumentBlock::write(int parameter, int rank) {
 }
 
 void ArgumentBlock::launch(const mapping::Launch& launch) {
-    put(0, launch.header);
-    call_.device().pool().withRoom([&] { code_.launch(launch, bytes_, buffers_); });
+
+    call_.device().countLaunch();
+    call_.device().pool().withRoom([&] { code_.launch(launch, bytesFor(launch), buffers_); });
 }
 
 } // namespace brook::runtime

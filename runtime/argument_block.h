@@ -24,6 +24,15 @@ public:
     void setBuffer(int buffer, Memory memory) { buffers_[buffer] = memory; }
     void launch(const mapping::Launch& launch);
 
+    // For one who calls the code itself.
+    Call& call() const { return call_; }
+    DeviceCode& code() const { return code_; }
+    std::span<const Memory> buffers() const { return buffers_; }
+    std::span<const std::byte> bytesFor(const mapping::Launch& launch) {
+        put(0, launch.header);
+        return bytes_;
+    }
+
 private:
     ArgumentBlock(Call& call, int rank, const mapping::LaunchHeader& header,
                   const Extents& extents);

@@ -3,6 +3,7 @@
 #include "cpu/cpu_device.h"
 #include "cuda/cuda_device.h"
 #include "failure.h"
+#include "fusion/queue.h"
 #include "opencl/opencl_device.h"
 
 #include <brook/core/device.h>
@@ -82,6 +83,7 @@ bool meansDefault(std::string_view name) {
 }
 
 Device& chooseDevice(std::string_view runtime, std::string_view adapter) {
+    fusion::settings(); // A wrong BRT_FUSION is told here, once.
     BackEnd* backEnd = meansDefault(runtime) ? &bestBackEnd() : backEndNamed(runtime);
     if (!backEnd)
         throw Failure(concat("BRT_RUNTIME is '", runtime,
@@ -124,5 +126,9 @@ const char* brook::deviceName() {
 }
 
 void brook::finish() {
-    runtime::attempt("finish", BR_ERROR_KERNEL, [] { runtime::currentDevice().finish(); });
+    runtime::attempt("finish", BR_ERROR_KERNEL, [] {
+        runtime::Device& device = runtime::currentDevice();
+        device.queue().storeResults();
+        device.finish();
+    });
 }

@@ -1,4 +1,5 @@
 #include "back_ends.h"
+#include "fusion/queue.h"
 #include "stream_handle.h"
 
 namespace brook {
@@ -13,6 +14,12 @@ void requirePointer(const View& view, const void* pointer) {
             concat("the host pointer for a stream of shape ", describe(view.shape()), " is null"));
 }
 
+/// The view's device, which has been given the work that the view's values need.
+Device& started(const View& view) {
+    if (view.storage->contents == Contents::Queued) view.prepare(Use::Read);
+    return *view.storage->device;
+}
+
 void requireBytes(const View& view, size_t bytes) {
     if (bytes != view.count() * view.storage->elementBytes)
         throw Failure(
@@ -24,7 +31,7 @@ void requireBytes(const View& view, size_t bytes) {
 
 BasicStream::BasicStream(const Shape& shape, const detail::ElementType& type)
     : BasicStream(streamOrFailure("declaring a stream", BR_ERROR_DECLARATION,
-                                  [&] { return View::allocate(currentDevice(), shape, type); })) {}
+                                  [&] { return View::declare(currentDevice(), shape, type); })) {}
 
 BasicStream::BasicStream(const BasicStream& other) : handle_(other.handle_) {
     if (handle_) ++handle_->references;
@@ -98,13 +105,12 @@ BasicStream BasicStream::domain(const Shape& first, const Shape& end) const {
 bool BasicStream::isSync() const {
     bool isIdle = true;
     operate(*this, "isSync", BR_ERROR_KERNEL,
-            [&](const View& view) { isIdle = view.storage->device->isIdle(); });
+            [&](const View& view) { isIdle = started(view).isIdle(); });
     return isIdle;
 }
 
 void BasicStream::finish() const {
-    operate(*this, "finish", BR_ERROR_KERNEL,
-            [](const View& view) { view.storage->device->finish(); });
+    operate(*this, "finish", BR_ERROR_KERNEL, [](const View& view) { started(view).finish(); });
 }
 
 BRerror BasicStream::error() const {

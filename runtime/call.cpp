@@ -21,19 +21,23 @@ std::string elementOf(const ir::Element& element) {
 
 Call::Call(LoadedKernel& kernel, const detail::Argument* arguments)
     : kernel_(kernel), arguments_(arguments), domain_(kernel.takeDomain()) {
-    views_.resize(kernel.ir.parameters.size());
+    slots_.resize(kernel.ir.parameters.size());
     for (int index = 0; index < parameterCount(); ++index)
         if (!isMadeByRuntime(parameter(index)) && arguments[index].asStream())
             bindStream(index, *arguments[index].asStream());
     if (!device_) device_ = &currentDevice();
     for (int index = 0; index < parameterCount(); ++index)
-        if (!isMadeByRuntime(parameter(index)) && !views_[index]) bindHostData(index);
+        if (!isMadeByRuntime(parameter(index)) && !view(index)) bindHostData(index);
     requireSeparateOutputs();
+}
+
+Call::Call(LoadedKernel& kernel, Device& device) : kernel_(kernel), device_(&device) {
+    slots_.resize(kernel.ir.parameters.size());
 }
 
 int Call::first(ParameterKind kind) const {
     for (int index = 0; index < parameterCount(); ++index)
-        if (parameter(index).kind == kind && views_[index]) return index;
+        if (parameter(index).kind == kind && view(index)) return index;
     return -1;
 }
 
@@ -41,14 +45,14 @@ int Call::largestInput() const {
     int largest = first(ParameterKind::Input);
     for (int index = largest + 1; index < parameterCount(); ++index)
         if (parameter(index).kind == ParameterKind::Input &&
-            views_[index]->count() > views_[largest]->count())
+            view(index)->count() > view(largest)->count())
             largest = index;
     return largest;
 }
 
 std::string Call::describe(int index) const {
     return concat('\'', parameter(index).name, "' of shape ",
-                  runtime::describe(views_[index]->shape()));
+                  runtime::describe(view(index)->shape()));
 }
 
 bool Call::isReplaced(int index) const {
@@ -59,7 +63,7 @@ bool Call::isReplaced(int index) const {
 
 void Call::bindStream(int index, const BasicStream& given) {
     const ir::Parameter& wanted = parameter(index);
-    const View* view = views_[index] = detail::StreamHandle::viewOf(given);
+    const View* view = slots_[index].view = detail::StreamHandle::viewOf(given);
     if (!view) refuse(concat("the stream for '", wanted.name, "' has not been given a shape"));
     view->requireStorage();
     const Storage& storage = *view->storage;
@@ -81,6 +85,7 @@ void Call::bindHostData(int index) {
         if (given.size() != wanted.element.size)
             refuse(concat('\'', wanted.name, "' needs ", elementOf(wanted.element),
                           ", not a type of ", given.size(), " bytes"));
+        bindConstant(index, given.data());
         return;
     }
     if (!given.data()) refuse(concat("the pointer for '", wanted.name, "' is null"));
@@ -92,50 +97,70 @@ void Call::bindHostData(int index) {
 
 void Call::requireSeparateOutputs() const {
     for (int index = 0; index < parameterCount(); ++index) {
-        if (!parameter(index).isWritten() || !views_[index]) continue;
+        if (!parameter(index).isWritten() || !view(index)) continue;
         for (int earlier = 0; earlier < index; ++earlier)
-            if (parameter(earlier).isWritten() && views_[earlier] &&
-                views_[index]->overlaps(*views_[earlier]))
+            if (parameter(earlier).isWritten() && view(earlier) &&
+                view(index)->overlaps(*view(earlier)))
                 refuse(concat("the outputs ", describe(earlier), " and ", describe(index),
                               " overlap"));
     }
 }
 
-const View& Call::substitute(int index, View view) {
-    temporaries_.push_front(std::move(view));
-    views_[index] = &temporaries_.front();
-    return *views_[index];
+const View& Call::substitute(int index, View other) {
+    temporaries_.push_front(std::move(other));
+    bind(index, temporaries_.front());
+    return *view(index);
 }
 
 bool Call::needsSnapshot(int index) const {
     if (parameter(index).isWritten()) return false;
     for (int output = 0; output < parameterCount(); ++output) {
-        if (!parameter(output).isWritten() || !views_[output] ||
-            !views_[output]->overlaps(*views_[index]))
+        if (!parameter(output).isWritten() || !view(output) ||
+            !view(output)->overlaps(*view(index)))
             continue;
         // Then each position reads the one element that it goes on to write.
         const bool isInStep = parameter(index).isElementwise() &&
-                              parameter(output).isElementwise() &&
-                              *views_[index] == *views_[output];
+                              parameter(output).isElementwise() && *view(index) == *view(output);
         if (!isInStep) return true;
     }
     return false;
 }
 
-void Call::prepareStreams() {
+void Call::requireElements() const {
     for (int index = 0; index < parameterCount(); ++index) {
-        if (!views_[index]) continue;
         const bool isRead = !parameter(index).isWritten() || kernel_.readsOldValues(index);
-        if (isRead && views_[index]->count() == 0)
+        if (view(index) && isRead && view(index)->count() == 0)
             refuse(concat(describe(index), " has no element to read"));
-        views_[index]->prepare(isReplaced(index));
-        if (needsSnapshot(index)) substitute(index, views_[index]->snapshot());
     }
+}
+
+// Replacing may drop the old values at once. An input may still need them, and so does the program
+// if a later output finds no memory.
+Use Call::useOfOutput(int index) const {
+    if (!isReplaced(index)) return Use::Change;
+    const std::shared_ptr<Storage>& storage = view(index)->storage;
+    if (!storage->concernsQueue()) return Use::Replace;
+    for (int other = 0; other < parameterCount(); ++other)
+        if (other != index && view(other) &&
+            (view(other)->storage == storage || (other > index && parameter(other).isWritten())))
+            return Use::Change;
+    return Use::Replace;
+}
+
+void Call::prepareStreams() {
+    requireElements();
+    for (int index = 0; index < parameterCount(); ++index) {
+        if (!view(index) || parameter(index).isWritten()) continue;
+        view(index)->prepare(Use::Read);
+        if (needsSnapshot(index)) substitute(index, view(index)->snapshot());
+    }
+    for (int index = 0; index < parameterCount(); ++index)
+        if (view(index) && parameter(index).isWritten()) view(index)->prepare(useOfOutput(index));
 }
 
 void Call::noteWritten() const {
     for (int index = 0; index < parameterCount(); ++index)
-        if (views_[index] && isReplaced(index)) views_[index]->noteReplaced();
+        if (view(index) && isReplaced(index)) view(index)->noteReplaced();
 }
 
 } // namespace brook::runtime

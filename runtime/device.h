@@ -5,12 +5,16 @@
 #include "mapping/plan.h"
 #include "memory_pool.h"
 
+#include <atomic>
 #include <memory>
 #include <span>
 
 namespace brook::runtime {
 
 class LoadedKernel;
+namespace fusion {
+class Queue;
+}
 
 /// Rows of bytes, on a device or on the host.
 struct Rows {
@@ -26,14 +30,25 @@ public:
     virtual ~DeviceCode() = default;
 
     virtual const mapping::Planner& planner() const = 0;
+    /// Makes sure that launching this variant will not wait for a compiler. Other variants may be
+    /// launched meanwhile.
+    virtual void compile(mapping::Variant variant) = 0;
     /// Takes what it needs of the arguments before it returns.
     virtual void launch(const mapping::Launch& launch, std::span<const std::byte> arguments,
                         std::span<const Memory> buffers) = 0;
 };
 
+/// How a device runs several calls in one pass over memory.
+enum class FusionMethod : uint8_t {
+    None,
+    OneKernel,   ///< It has a compiler.
+    SmallBlocks, ///< Its kernels are host functions.
+};
+
 class Device : public Allocator {
 public:
     Device(std::string_view backEnd, std::string_view model, size_t memoryBytes);
+    ~Device() override;
 
     /// "cuda: NVIDIA H100"
     const std::string& name() const { return name_; }
@@ -41,7 +56,12 @@ public:
     size_t memoryBytes() const { return memoryBytes_; }
     MemoryPool& pool() { return pool_; }
 
+    fusion::Queue& queue() { return *queue_; }
+
     virtual bool isGpu() const = 0;
+    virtual FusionMethod fusionMethod() const = 0;
+    /// Of a launch, beyond which its arguments take a transfer of their own.
+    virtual int mostParameterBytes() const { return INT32_MAX; }
 
     virtual std::unique_ptr<DeviceCode> load(const LoadedKernel& kernel) = 0;
 
@@ -54,10 +74,16 @@ public:
     /// A new buffer that holds these bytes.
     Buffer upload(std::span<const std::byte> bytes);
 
+    /// For tests. It may miss launches that threads make at the same time.
+    int64_t launchCount() const { return launchCount_; }
+    void countLaunch() { launchCount_.store(launchCount_ + 1, std::memory_order_relaxed); }
+
 private:
     std::string name_;
     size_t memoryBytes_;
     MemoryPool pool_;
+    std::atomic<int64_t> launchCount_ = 0;
+    std::unique_ptr<fusion::Queue> queue_;
 };
 
 /// Devices live as long as the process, since streams may outlive any other owner.

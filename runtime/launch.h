@@ -1,7 +1,7 @@
 // Turns a checked call into launches.
 #pragma once
 
-#include "space.h"
+#include "argument_block.h"
 
 namespace brook::runtime {
 
@@ -12,5 +12,10 @@ void runReduction(Call& call);
 void runPacking(Call& call, const Space& space);
 /// Runs a kernel whose every stream has a view.
 void launchOver(Call& call, const Space& space);
+
+// For calls whose streams are prepared.
+void launchMap(ArgumentBlock& block);
+/// The first pass is left to `runFirst`, if that is given.
+void launchReduction(ArgumentBlock& block, const mapping::Launcher& runFirst = {});
 
 } // namespace brook::runtime

@@ -1,17 +1,21 @@
-#include "argument_block.h"
+#include "fusion/queue.h"
 #include "launch.h"
 #include "write_filter.h"
 
 namespace brook::runtime {
+
+void launchMap(ArgumentBlock& block) {
+    const mapping::Planner& planner = block.planner();
+    planner.planMap(planner.choose(block.work()), block.work(),
+                    [&](const mapping::Launch& launch) { block.launch(launch); });
+}
 
 void launchOver(Call& call, const Space& space) {
     if (space.isEmpty()) return;
     if (!space.isWhole()) call.notePartial();
     call.prepareStreams();
     ArgumentBlock block(call, space);
-    const mapping::Planner& planner = block.planner();
-    planner.planMap(planner.choose(block.work()), block.work(),
-                    [&](const mapping::Launch& launch) { block.launch(launch); });
+    launchMap(block);
     call.noteWritten();
 }
 
@@ -27,7 +31,7 @@ void runMap(Call& call) {
         runPacking(call, space);
     else if (WriteFilter::appliesNow())
         WriteFilter::ofThread().run(call, space, kept);
-    else
+    else if (!call.device().queue().hold(call, space))
         launchOver(call, space);
 }
 

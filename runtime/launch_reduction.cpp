@@ -1,5 +1,5 @@
-#include "argument_block.h"
 #include "fill.h"
+#include "fusion/queue.h"
 #include "launch.h"
 
 namespace brook::runtime {
@@ -33,9 +33,18 @@ void fillWithIdentity(const Call& call, int input, const View& target) {
 }
 
 void runPasses(Call& call, int rank, const mapping::LaunchHeader& header) {
-    const LoadedKernel& kernel = call.kernel();
-    call.prepareStreams();
-    ArgumentBlock block(call, rank, header);
+    if (!call.device().queue().reduce(call, header)) {
+        call.prepareStreams();
+        ArgumentBlock block(call, rank, header);
+        launchReduction(block);
+    }
+    call.noteWritten();
+}
+
+} // namespace
+
+void launchReduction(ArgumentBlock& block, const mapping::Launcher& runFirst) {
+    const LoadedKernel& kernel = block.call().kernel();
     const mapping::Planner& planner = block.planner();
     mapping::Work work = block.work();
     Buffer partials;
@@ -43,19 +52,15 @@ void runPasses(Call& call, int rank, const mapping::LaunchHeader& header) {
         const mapping::Launch launch = planner.planReductionPass(
             isFirst ? planner.choose(work) : mapping::Variant::Merge, work);
         const int64_t chunks = launch.header.chunks;
-        Buffer next = chunks > 1 ? call.device().pool().take(chunks * header.resultCount *
-                                                             kernel.traits.partialBytes)
-                                 : Buffer();
+        const size_t bytes = chunks * work.header.resultCount * kernel.traits.partialBytes;
+        Buffer next = chunks > 1 ? block.call().device().pool().take(bytes) : Buffer();
         block.setBuffer(kernel.layout.partialsIn(), partials.memory());
         block.setBuffer(kernel.layout.partialsOut(), next.memory());
-        block.launch(launch);
+        isFirst&& runFirst ? runFirst(launch) : block.launch(launch);
         partials = std::move(next);
         work.header.length = chunks;
     }
-    call.noteWritten();
 }
-
-} // namespace
 
 void runReduction(Call& call) {
     if (call.domain().offset || call.domain().size)

@@ -3,12 +3,13 @@
 #include "failure.h"
 #include "ir/text.h"
 #include "mapping/fingerprint.h"
+#include <dlfcn.h>
 
 namespace brook::runtime {
 
-LoadedKernel::LoadedKernel(const detail::KernelImage& image)
-    : image(image), ir(ir::parseKernel(image.ir)), traits(ir), layout(ir),
-      label(concat("kernel '", ir.name, '\'')), isRead_(ir.parameters.size()) {
+LoadedKernel::LoadedKernel(ir::Kernel kernel, const detail::KernelImage* image)
+    : image(image), ir(std::move(kernel)), traits(ir), layout(ir),
+      label(concat("kernel '", ir.name, '\'')), profile(ir), isRead_(ir.parameters.size()) {
     ir::walk(ir.body.body, [&](const ir::Instruction& instruction) {
         if (instruction.op == ir::Op::Read || instruction.op == ir::Op::ReadBack)
             isRead_[instruction.target] = true;
@@ -22,16 +23,22 @@ LoadedKernel& LoadedKernel::of(detail::KernelImage& image) {
     if (std::string_view(image.file->fingerprint) != mapping::fingerprint)
         throw Failure(
             concat("another version of brcc compiled ", image.file->name, "; rerun brcc on it"));
-    std::unique_ptr<LoadedKernel> fresh(new LoadedKernel(image));
+    // Queued calls may run after the program has closed the library that holds their code.
+    if (Dl_info owner; dladdr(&image, &owner))
+        dlopen(owner.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    auto fresh = std::make_unique<LoadedKernel>(ir::parseKernel(image.ir), &image);
     return slot.compare_exchange_strong(loaded, fresh.get()) ? *fresh.release()
                                                              : *static_cast<LoadedKernel*>(loaded);
 }
 
 DeviceCode& LoadedKernel::codeOn(Device& device) {
+    const Code::value_type* first = firstCode_;
+    if (first && first->first == &device) return *first->second;
     const std::lock_guard lock(mutex_);
-    std::unique_ptr<DeviceCode>& code = code_[&device];
-    if (!code) code = device.pool().withRoom([&] { return device.load(*this); });
-    return *code;
+    Code::value_type& entry = *code_.try_emplace(&device).first;
+    if (!entry.second) entry.second = device.pool().withRoom([&] { return device.load(*this); });
+    if (!first) firstCode_ = &entry;
+    return *entry.second;
 }
 
 void LoadedKernel::setDomain(std::optional<uint4> ExecutionDomain::* setting, uint4 value) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device.h"
+#include "fusion/profile.h"
 
 #include <brook/core/generated.h>
 
@@ -22,11 +23,15 @@ public:
     /// Loads it on first use, for the life of the process. Throws Failure if another brcc wrote it.
     static LoadedKernel& of(detail::KernelImage& image);
 
-    const detail::KernelImage& image;
+    /// A kernel that was fused at run time has no image.
+    explicit LoadedKernel(ir::Kernel kernel, const detail::KernelImage* image = nullptr);
+
+    const detail::KernelImage* const image;
     const ir::Kernel ir;
     const mapping::Traits traits;
     const mapping::ArgumentLayout layout;
     const std::string label; ///< "kernel 'saxpy'"
+    fusion::Profile profile;
 
     /// Whether what the stream held before the call can matter.
     bool readsOldValues(int parameter) const { return isRead_[parameter]; }
@@ -37,11 +42,11 @@ public:
     ExecutionDomain takeDomain();
 
 private:
-    explicit LoadedKernel(const detail::KernelImage& image);
-
     std::vector<bool> isRead_;
     std::mutex mutex_;
-    std::map<const Device*, std::unique_ptr<DeviceCode>> code_;
+    using Code = std::map<const Device*, std::unique_ptr<DeviceCode>>;
+    Code code_;
+    std::atomic<const Code::value_type*> firstCode_ = nullptr; ///< Needs no lock.
     std::map<std::thread::id, ExecutionDomain> domains_;
     std::atomic<bool> hasHadDomain_ = false;
 };

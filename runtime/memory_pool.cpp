@@ -44,7 +44,15 @@ Buffer MemoryPool::take(size_t bytes) {
         return {*this, memory, bytes};
     }
     lock.unlock();
-    return {*this, withRoom([&] { return allocator_.allocate(bytes); }), bytes};
+    Memory memory = withRoom([&] { return allocator_.allocate(bytes); });
+    lock.lock();
+    allocatedBytes_ += bytes;
+    return {*this, memory, bytes};
+}
+
+size_t MemoryPool::bytesInUse() {
+    const std::lock_guard lock(mutex_);
+    return allocatedBytes_ - idleBytes_;
 }
 
 void MemoryPool::releaseIdle() {
@@ -62,6 +70,7 @@ void MemoryPool::giveBack(Block block) noexcept {
 void MemoryPool::releaseOldest() noexcept {
     allocator_.release(idle_.front().memory, idle_.front().bytes);
     idleBytes_ -= idle_.front().bytes;
+    allocatedBytes_ -= idle_.front().bytes;
     idle_.erase(idle_.begin());
 }
 

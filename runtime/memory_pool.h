@@ -56,6 +56,8 @@ public:
 
     /// Gives all idle memory back to the device before it fails.
     Buffer take(size_t bytes);
+    /// Of the buffers that have not been given back.
+    size_t bytesInUse();
 
     /// The same for anything else that takes the device's memory, such as loading or launching
     /// code.
@@ -85,6 +87,7 @@ private:
     std::mutex mutex_;
     std::vector<Block> idle_; ///< The oldest first.
     size_t idleBytes_ = 0;
+    size_t allocatedBytes_ = 0;
 };
 
 } // namespace brook::runtime

@@ -1,4 +1,5 @@
 #include "storage.h"
+#include "fusion/queue.h"
 
 #include <algorithm>
 #include <limits>
@@ -27,6 +28,13 @@ std::array<int64_t, ir::maxRank> denseStrides(const Extents& extents) {
     for (int dimension = 1; dimension < ir::maxRank; ++dimension)
         strides[dimension] = strides[dimension - 1] * extents[dimension - 1];
     return strides;
+}
+
+[[noreturn]] void refuseMemory(const View& view, std::string_view cause) {
+    throw OutOfMemory(concat("no memory on ", view.storage->device->name(), " for the ",
+                             view.storage->bytes(), " bytes of ",
+                             view.isWhole() ? "" : "a stream with a domain of ", "shape ",
+                             describe(view.shape()), " (", cause, ')'));
 }
 
 /// One side of a copy.
@@ -107,7 +115,7 @@ std::string describe(const Shape& shape) {
     return text + '>';
 }
 
-View View::allocate(Device& device, int rank, const Extents& extents, size_t elementBytes) {
+View View::withoutMemory(Device& device, int rank, const Extents& extents, size_t elementBytes) {
     View view{std::make_shared<Storage>(), rank, {}, extents, {}};
     // Leaves room for the arithmetic on sizes, and counts an empty stream by its other extents.
     auto bytes = static_cast<double>(elementBytes);
@@ -115,28 +123,37 @@ View View::allocate(Device& device, int rank, const Extents& extents, size_t ele
     if (bytes > 0x1p62)
         throw OutOfMemory(
             concat("the shape ", describe(view.shape()), " has more bytes than any memory"));
+
     view.strides = denseStrides(extents);
     Storage& storage = *view.storage;
+    storage.device = &device;
     storage.elementBytes = elementBytes;
     storage.elementCount = view.count();
-    try {
-        // A system or a driver may grant more than it has, and fail when that is touched.
-        if (view.count() * elementBytes > device.memoryBytes())
-            throw OutOfMemory(concat("it has ", device.memoryBytes() >> 20, " MiB"));
-        storage.buffer = device.pool().take(view.count() * elementBytes);
-    } catch (const OutOfMemory& cause) {
-        throw OutOfMemory(concat("no memory on ", device.name(), " for the ",
-                                 view.count() * elementBytes, " bytes of shape ",
-                                 describe(view.shape()), " (", cause.what(), ')'));
-    }
-    storage.device = &device;
+    // A system or a driver may grant more than it has, and fail when that is touched.
+    if (storage.bytes() > device.memoryBytes())
+        refuseMemory(view, concat("it has ", device.memoryBytes() >> 20, " MiB"));
     return view;
 }
 
-View View::allocate(Device& device, const Shape& shape, const detail::ElementType& type) {
-    View view = allocate(device, shape.rank(), extentsOf(shape), type.size);
+View View::allocate(Device& device, int rank, const Extents& extents, size_t elementBytes) {
+    View view = withoutMemory(device, rank, extents, elementBytes);
+    view.storage->buffer = view.takeBuffer();
+    return view;
+}
+
+View View::declare(Device& device, const Shape& shape, const detail::ElementType& type) {
+    View view = withoutMemory(device, shape.rank(), extentsOf(shape), type.size);
+    if (!device.queue().isOn()) view.storage->buffer = view.takeBuffer();
     if (type.name) view.storage->elementName = type.name;
     return view;
+}
+
+Buffer View::takeBuffer() const {
+    try {
+        return storage->device->pool().take(storage->bytes());
+    } catch (const OutOfMemory& cause) {
+        refuseMemory(*this, cause.what());
+    }
 }
 
 int64_t View::offset() const {
@@ -191,29 +208,31 @@ void View::requireStorage() const {
     throw Failure("the stream could not be made");
 }
 
-void View::prepare(bool isReplaced) const {
-    if (!storage->awaitsZeros || (isReplaced && isWhole())) return;
-    std::call_once(storage->zeroing, [&] {
-        storage->device->zero(storage->buffer.memory(),
-                              storage->elementCount * storage->elementBytes);
-    });
-    storage->awaitsZeros = false;
+void View::prepare(Use use) const {
+    if (use == Use::Replace && !isWhole()) use = Use::Change;
+    const bool isReady = use == Use::Replace
+                             ? !storage->concernsQueue() && storage->buffer.memory()
+                             : storage->contents == Contents::Stored &&
+                                   (use == Use::Read || storage->queue.readers == 0);
+    if (!isReady) storage->device->queue().prepare(*this, use);
+    if (use != Use::Replace) storage->queue.noteUse();
 }
 
 void View::noteReplaced() const {
     if (!isWhole()) return;
-    storage->awaitsZeros = false;
+    storage->contents.store(Contents::Stored, std::memory_order_release);
+    storage->queue.forgetUses();
     storage->damage.heal();
 }
 
 void View::copyFromHost(const void* source) const {
-    prepare(true);
+    prepare(Use::Replace);
     copyBox(*this, sideOf(*this), hostSideOf(*this, source));
     noteReplaced();
 }
 
 void View::copyToHost(void* destination) const {
-    prepare(false);
+    prepare(Use::Read);
     copyBox(*this, hostSideOf(*this, destination), sideOf(*this));
 }
 
@@ -224,8 +243,8 @@ std::vector<std::byte> View::contents() const {
 }
 
 void View::copyFrom(const View& source) const {
-    source.prepare(false);
-    prepare(true);
+    source.prepare(Use::Read);
+    prepare(Use::Replace);
     copyBox(*this, sideOf(*this), sideOf(source));
     noteReplaced();
 }
@@ -237,14 +256,14 @@ View View::snapshot() const {
 }
 
 View View::reshaped(int newRank, const Extents& newExtents, size_t elementBytes) const {
-    prepare(false);
+    prepare(Use::Read);
     View view{std::make_shared<Storage>(), newRank, {}, newExtents, denseStrides(newExtents)};
     Storage& alias = *view.storage;
     alias.device = storage->device;
     alias.buffer = Buffer::borrowing(storage->buffer.memory());
     alias.elementBytes = elementBytes;
     alias.elementCount = view.count();
-    alias.awaitsZeros = false;
+    alias.contents = Contents::Stored;
     return view;
 }
 

@@ -3,6 +3,7 @@
 
 #include "device.h"
 #include "failure.h"
+#include "fusion/stream_state.h"
 
 #include <brook/core/basic_stream.h>
 
@@ -19,7 +20,7 @@ public:
     /// Throws the first failure, as a repeat, if the elements are not to be trusted.
     void requireSound() const;
     /// Every element has a new value. The failures can still be asked for.
-    void heal() { isSpoiled_ = false; }
+    void heal() { isSpoiled_.store(false, std::memory_order_release); }
 
     BRerror takeCode();
     const char* takeLog();
@@ -33,16 +34,32 @@ private:
     std::string takenLog_;
 };
 
+enum class Use : uint8_t {
+    Read,
+    Change,
+    Replace, ///< Writes every element of the view, and reads none.
+};
+
+enum class Contents : uint8_t {
+    Blank,  ///< They read as zeros, but most are overwritten first.
+    Queued, ///< A call in the device's queue would compute them.
+    Stored,
+};
+
 struct Storage {
     Device* device = nullptr; ///< Null if the stream could not be made.
-    Buffer buffer;
+    Buffer buffer;            ///< Until the contents are stored, there may be none.
     size_t elementBytes = 0;
     std::string elementName; ///< Empty for a struct.
     int64_t elementCount = 0;
-    /// New streams read as zeros, but most are overwritten first.
-    std::atomic<bool> awaitsZeros = true;
-    std::once_flag zeroing;
     Damage damage;
+
+    std::atomic<Contents> contents = Contents::Blank;
+    std::atomic<int> handles = 0; ///< Without any, the program can no longer read it.
+    fusion::StreamState queue;
+
+    size_t bytes() const { return elementCount * elementBytes; }
+    bool concernsQueue() const { return queue.readers > 0 || contents == Contents::Queued; }
 
     /// Only sizes are compared where either type has no name.
     bool holds(std::string_view name, size_t bytes) const {
@@ -66,7 +83,10 @@ struct View {
 
     /// Throws Failure.
     static View allocate(Device& device, int rank, const Extents& extents, size_t elementBytes);
-    static View allocate(Device& device, const Shape& shape, const detail::ElementType& type);
+    static View withoutMemory(Device& device, int rank, const Extents& extents,
+                              size_t elementBytes);
+    /// A stream of the program's, which gets memory only when it needs some if calls may fuse.
+    static View declare(Device& device, const Shape& shape, const detail::ElementType& type);
 
     int64_t count() const { return mapping::productOf(extents); }
     int64_t offset() const;
@@ -80,9 +100,10 @@ struct View {
 
     /// Throws Failure unless the stream exists.
     void requireStorage() const;
-    /// Must come before any use of the memory. `isReplaced` says that the use writes every element
-    /// of the view and reads none.
-    void prepare(bool isReplaced) const;
+    /// Throws OutOfMemory.
+    Buffer takeBuffer() const;
+    /// Must come before any use of the memory. An operation prepares what it reads first.
+    void prepare(Use use) const;
     /// Must come after a use that replaced the view.
     void noteReplaced() const;
 

@@ -1,4 +1,5 @@
 #include "stream_handle.h"
+#include "fusion/queue.h"
 
 #include <algorithm>
 
@@ -8,6 +9,12 @@ using detail::StreamHandle;
 
 StreamHandle::StreamHandle(runtime::View given) : view(std::move(given)) {
     std::reverse_copy(view.extents.begin(), view.extents.begin() + view.rank, slowestFirst.begin());
+    ++view.storage->handles;
+}
+
+StreamHandle::~StreamHandle() {
+    if (--view.storage->handles == 0 && view.storage->concernsQueue())
+        view.storage->device->queue().dropDeadCalls();
 }
 
 BasicStream StreamHandle::streamOf(runtime::View view) {

@@ -7,6 +7,7 @@
 class brook::detail::StreamHandle {
 public:
     explicit StreamHandle(runtime::View given);
+    ~StreamHandle();
 
     const runtime::View view;
     std::array<unsigned, ir::maxRank> slowestFirst{}; ///< The extents.

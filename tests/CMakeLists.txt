@@ -34,7 +34,7 @@ set(back_ends cuda opencl cpu cpu/x86-64-v3 cpu/x86-64 reference)
 
 function(add_test_on_back_ends name)
     foreach(back_end IN LISTS back_ends)
-        string(REGEX REPLACE "[/@]" - label ${back_end})
+        string(REGEX REPLACE "[/@+]" - label ${back_end})
         set(folder ${CMAKE_CURRENT_BINARY_DIR}/work/${label})
         file(MAKE_DIRECTORY ${folder})
         add_test(NAME ${name}.${label}
@@ -52,6 +52,7 @@ function(add_program_test group source)
     brook_add_sources(${group}_${name} ${source})
     # Small calls reach the fast variants only when they are asked for.
     list(APPEND back_ends cuda@0 opencl@0 cpu@0 cpu@1 cpu@2 cpu/x86-64-v3@0 cpu/x86-64-v3@1)
+    list(APPEND back_ends cuda+fused cpu+fused)
     if(name MATCHES "^(tiles_of|reduce_blocks)")
         list(APPEND back_ends cuda@1 cuda@2 cuda@3 opencl@1 opencl@2 opencl@3 oclgrind@0 oclgrind@1)
     elseif(name STREQUAL groups)
@@ -73,6 +74,13 @@ add_executable(runtime_tests ${runtime_tests})
 brook_add_sources(runtime_tests runtime/kernels.br)
 target_link_libraries(runtime_tests PRIVATE GTest::gmock_main)
 add_test_on_back_ends(runtime $<TARGET_FILE:runtime_tests>)
+
+# These count the device's launches and bytes, so they link the runtime's parts too.
+file(GLOB fusion_tests CONFIGURE_DEPENDS fusion/*.cpp)
+add_executable(fusion_tests ${fusion_tests})
+brook_compile_sources(fusion_tests fusion/steps.br)
+target_link_libraries(fusion_tests PRIVATE brook_runtime GTest::gmock_main)
+add_test_on_back_ends(fusion $<TARGET_FILE:fusion_tests>)
 
 file(GLOB runtime_parts_tests CONFIGURE_DEPENDS runtime_parts/*.cpp)
 add_executable(runtime_parts_tests ${runtime_parts_tests})

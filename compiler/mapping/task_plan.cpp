@@ -103,4 +103,26 @@ Launch TaskPlanner::planReductionPass(Variant variant, const Work& work) const {
     return launch;
 }
 
+Sweep TaskPlanner::sweepOf(const Launch& launch) const {
+    const LaunchHeader& header = launch.header;
+    const int64_t items = launch.grid[0];
+    const int64_t positions = header.resultCount * header.length;
+    if (header.blocksAreRuns()) {
+        if (launch.variant == Variant::ReduceRuns)
+            return {1, std::min<int64_t>(valuesPerRun(traits_), header.length), header.chunks,
+                    header.length};
+        if (header.resultCount == header.results[0] && header.chunks == 1)
+            return {1, resultsPerItem * header.length, items, positions};
+    }
+    const int64_t rowsOfResults = header.resultCount / header.results[0];
+    if (header.length != int64_t{header.block[0]} * header.block[1])
+        return {items, positions, 1, positions};
+    const int64_t band = positions / rowsOfResults;
+    if (launch.variant == Variant::ReduceRuns || header.block[0] > 1)
+        return {items / rowsOfResults, band, 1, band};
+    return {items / rowsOfResults / header.chunks,
+            std::min(band, int64_t{traits_.valuesPerThread} * header.results[0]), header.chunks,
+            band};
+}
+
 } // namespace brook::mapping

@@ -19,6 +19,19 @@ int valuesPerPiece(const Traits& traits);
 /// How many make one item.
 int valuesPerRun(const Traits& traits);
 
+/// Puts the items of a launch in steps, each of which reads the next stretch of positions in
+/// row-major order. The steps form bands, and the last of each band may be short.
+struct Sweep {
+    int64_t itemsInStep = 1;
+    int64_t positionsInStep = 1;
+    int64_t stepsInBand = 1;
+    int64_t positionsInBand = 1;
+
+    int64_t firstPositionOf(int64_t step) const {
+        return step / stepsInBand * positionsInBand + step % stepsInBand * positionsInStep;
+    }
+};
+
 class TaskPlanner final : public Planner {
 public:
     /// The kernel is simplified, and must outlive the planner. Scalar code has no register bits.
@@ -30,6 +43,9 @@ public:
 
     void planMap(Variant variant, const Work& work, const Launcher& run) const override;
     Launch planReductionPass(Variant variant, const Work& work) const override;
+
+    /// Of the first pass of a reduction.
+    Sweep sweepOf(const Launch& launch) const;
 
 private:
     bool isRight(Variant variant, const Work& work) const override;

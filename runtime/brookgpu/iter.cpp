@@ -23,7 +23,7 @@ void iter::fill(const Shape& shape, int lanes, const float* first, const float* 
     BasicStream::operator=(streamOrFailure("declaring an iterator", BR_ERROR_DECLARATION, [&] {
         if (lanes == 0) throw Failure("its type must be one of float to float4");
         const std::array fields{static_cast<StreamType>(lanes), __BRTNONE};
-        View view = View::allocate(currentDevice(), shape, elementTypeOf(fields.data()));
+        View view = View::declare(currentDevice(), shape, elementTypeOf(fields.data()));
         float4 from;
         float4 to;
         float4 extents(1, 1, 1, 1);

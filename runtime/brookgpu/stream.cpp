@@ -18,7 +18,7 @@ StreamHandle* handleOf(const StreamInterface* interface) {
 BasicStream streamWith(const StreamType* fields, const Shape& shape) {
     using namespace runtime;
     return streamOrFailure("declaring a stream", BR_ERROR_DECLARATION, [&] {
-        return View::allocate(currentDevice(), shape, elementTypeOf(fields));
+        return View::declare(currentDevice(), shape, elementTypeOf(fields));
     });
 }
 

@@ -49,7 +49,9 @@ void write_mask::unbind() {
 
 void write_mask::clear() {
     runtime::operate(marks_, "clearing a write mask", BR_ERROR_KERNEL, [](const View& view) {
+        view.prepare(runtime::Use::Replace);
         view.storage->device->zero(view.storage->buffer.memory(), view.count());
+        view.noteReplaced();
     });
 }
 

@@ -1,10 +1,13 @@
 #include "cuda/cuda_device.h"
 
 #include "code_cache.h"
+#include "compiled_variants.h"
 #include "cuda/driver.h"
+#include "cuda/graphs.h"
 #include "cuda/last_uses.h"
 #include "cuda/staged_copier.h"
 #include "failure.h"
+#include "fusion/settings.h"
 #include "gpu/grid_plan.h"
 #include "gpu/map_to_threads.h"
 #include "gpu/nvrtc.h"
@@ -57,12 +60,13 @@ cuda::CopySide sideOf(const Rows& rows) {
             .pitch = rows.pitch};
 }
 
-std::string ptxOf(const ir::Kernel& kernel) {
-    const std::string source = gpu::sourceOf({&kernel, 1}, gpu::Target::cuda());
+std::string ptxOf(const gpu::GridPlanner& planner, mapping::Variant variant) {
+    const bool fastMath = planner.kernel().fastMath;
+    const std::string source = gpu::sourceOf(planner, variant);
     const std::string key = concat("NVRTC ", gpu::nvrtcVersion(), ' ', mapping::fingerprint,
-                                   kernel.fastMath ? " fast\n" : " exact\n", source);
+                                   fastMath ? " fast\n" : " exact\n", source);
     if (auto known = CodeCache::shared().find(key)) return std::move(*known);
-    std::string ptx = gpu::compileToPtx(source, kernel.fastMath);
+    std::string ptx = gpu::compileToPtx(source, fastMath);
     CodeCache::shared().store(key, ptx);
     return ptx;
 }
@@ -75,6 +79,8 @@ public:
         : Device("cuda", model, memoryBytes), device_(device) {}
 
     bool isGpu() const override { return true; }
+    FusionMethod fusionMethod() const override { return FusionMethod::OneKernel; }
+    int mostParameterBytes() const override { return gpu::Target::cuda().maxParameterBytes; }
 
     std::unique_ptr<DeviceCode> load(const LoadedKernel& kernel) override;
 
@@ -88,14 +94,21 @@ public:
     Memory allocate(size_t bytes) override {
         cuda::Address address = 0;
         use().cuMemAlloc(&address, bytes);
+        const std::lock_guard lock(queueMutex_);
         if (bytes >= cuda::StagedCopier::fewestBytes)
             lastUses_.watch(std::bit_cast<Memory>(address));
         return std::bit_cast<Memory>(address);
     }
 
     void release(Memory memory, size_t /*bytes*/) noexcept override {
-        lastUses_.forget(memory);
         int status = driver().cuCtxSetCurrent.unchecked(context_);
+        try {
+            const std::lock_guard lock(queueMutex_);
+            lastUses_.forget(memory);
+            if (status == 0) repeats_.flush();
+        } catch (const Failure& failure) {
+            std::fprintf(stderr, "brook: error: %s\n", failure.what());
+        }
         if (status == 0) status = driver().cuMemFree.unchecked(addressOf(memory));
         // A global stream may outlive the driver.
         if (status != 0 && status != cuda::deinitialized)
@@ -105,7 +118,21 @@ public:
     /// `work` puts something on these blocks into the default stream.
     template <typename Work> void enqueue(std::span<const Memory> blocks, const Work& work) {
         use();
-        lastUses_.during(blocks, work);
+        const std::lock_guard lock(queueMutex_);
+        repeats_.flush();
+        lastUses_.note(blocks);
+        work();
+    }
+
+    /// A short launch on small blocks may wait for those that follow it.
+    void launch(const cuda::PackedLaunch& launch, std::span<const Memory> blocks, bool isShort) {
+        use();
+        const std::lock_guard lock(queueMutex_);
+        if (isShort && fusion::settings().isOn && !lastUses_.watchesAny(blocks))
+            return repeats_.launch(launch.bytes());
+        repeats_.flush();
+        lastUses_.note(blocks);
+        graphs_.launch(launch.bytes());
     }
 
     void zero(Memory memory, size_t bytes) override {
@@ -115,27 +142,46 @@ public:
     void copy(const Rows& to, const Rows& from, size_t rowBytes, size_t rowCount) override {
         if (rowCount == 1 && copyStaged(to, from, rowBytes)) return;
         // A download is over when it returns, and other threads should not wait for that.
-        if (to.isOnHost) return copyRows(to, from, rowBytes, rowCount);
+        if (to.isOnHost) {
+            flushed();
+            return copyRows(to, from, rowBytes, rowCount);
+        }
         enqueue(std::array{to.memory, from.memory},
                 [&] { copyRows(to, from, rowBytes, rowCount); });
     }
 
-    void finish() override { use().cuStreamSynchronize(nullptr); }
+    void finish() override { flushed().cuStreamSynchronize(nullptr); }
 
     bool isIdle() override {
-        const int status = use().cuStreamQuery.unchecked(nullptr);
+        const int status = flushed().cuStreamQuery.unchecked(nullptr);
         if (status != cuda::notReady) cuda::check("cuStreamQuery", status);
         return status == 0;
     }
 
+    cuda::Module compile(const gpu::GridPlanner& planner, mapping::Variant variant) {
+        if (const std::string reason = whyNoCompiler(); !reason.empty())
+            throw Failure(reason, BR_ERROR_NOT_SUPPORTED);
+        return loadPtx(ptxOf(planner, variant).c_str());
+    }
+
 private:
+    const cuda::Driver& flushed() {
+        use();
+        const std::lock_guard lock(queueMutex_);
+        repeats_.flush();
+        return driver();
+    }
+
     bool copyStaged(const Rows& to, const Rows& from, size_t bytes) {
         if (to.isOnHost == from.isOnHost || bytes < cuda::StagedCopier::fewestBytes) return false;
         const Rows& onDevice = from.isOnHost ? to : from;
         use();
+        std::unique_lock lock(queueMutex_);
+        cuda::Event lastUse = lastUses_.after(onDevice.memory);
+        lock.unlock();
         return stagedCopier_.copy(context_, {addressOf(onDevice.memory, onDevice.offset),
                                              hostAddressOf(from.isOnHost ? from : to), bytes,
-                                             from.isOnHost, lastUses_.after(onDevice.memory)});
+                                             from.isOnHost, lastUse});
     }
 
     void copyRows(const Rows& to, const Rows& from, size_t rowBytes, size_t rowCount) {
@@ -173,8 +219,8 @@ private:
         return module;
     }
 
-    cuda::Module moduleFor(const LoadedKernel& kernel) {
-        const detail::FileImage& file = *kernel.image.file;
+    /// Null if its kernels must be compiled here.
+    cuda::Module moduleOf(const detail::FileImage& file) {
         if (versionNeededBy(file) <= driverVersion()) {
             const std::lock_guard lock(mutex_);
             cuda::Module& module = modules_[&file];
@@ -188,15 +234,20 @@ private:
                                 : " was compiled without NVRTC",
                        ", and ", reason),
                 BR_ERROR_NOT_SUPPORTED);
-        return loadPtx(ptxOf(kernel.ir).c_str());
+        return nullptr;
     }
 
     int device_;
 
     std::once_flag retained_;
     cuda::Context context_ = nullptr;
-    cuda::LastUses lastUses_;
     cuda::StagedCopier stagedCopier_;
+
+    std::mutex queueMutex_;
+    cuda::LastUses lastUses_;
+    cuda::Graphs graphs_;
+    cuda::Repeats repeats_{graphs_};
+
     std::mutex mutex_;
     std::map<const detail::FileImage*, cuda::Module> modules_;
 };
@@ -204,13 +255,10 @@ private:
 class CudaCode final : public DeviceCode {
 public:
     CudaCode(CudaDevice& device, const LoadedKernel& kernel, cuda::Module module)
-        : device_(device), planner_(kernel.ir, gpu::Target::cuda()) {
-        for (const mapping::Variant variant : planner_.variants())
-            device.use().cuModuleGetFunction(&functions_[static_cast<size_t>(variant)], module,
-                                             mapping::entryName(kernel.ir, variant).c_str());
-    }
+        : device_(device), planner_(kernel.ir, gpu::Target::cuda()), module_(module) {}
 
     const mapping::Planner& planner() const override { return planner_; }
+    void compile(mapping::Variant variant) override { functionOf(variant); }
 
     void launch(const mapping::Launch& launch, std::span<const std::byte> arguments,
                 std::span<const Memory> buffers) override {
@@ -218,26 +266,33 @@ public:
             static_cast<int>(arguments.size()), buffers.size());
         const Buffer block = isInMemory ? device_.upload(arguments) : Buffer();
         Memory blockAddress = block.memory();
-        std::array<const void*, 1 + mapping::mostBuffers>
-            parameters; // NOLINT(*-member-init): filled as far as it is read
-        parameters[0] = isInMemory ? static_cast<const void*>(&blockAddress) : arguments.data();
-        for (size_t index = 0; index < buffers.size(); ++index)
-            parameters[1 + index] = &buffers[index];
-        device_.enqueue(buffers, [&] {
-            driver().cuLaunchKernel(functions_[static_cast<size_t>(launch.variant)], launch.grid[0],
-                                    launch.grid[1], launch.grid[2], launch.groupSize, 1, 1, 0,
-                                    nullptr, const_cast<void**>(parameters.data()), nullptr);
-        });
+        if (isInMemory) arguments = std::as_bytes(std::span(&blockAddress, 1));
+
+        constexpr int64_t mostShortCost = 1024;
+        device_.launch({functionOf(launch.variant), launch, arguments, buffers}, buffers,
+                       planner_.traits().cost <= mostShortCost);
     }
 
 private:
+    cuda::Function functionOf(mapping::Variant variant) {
+        return functions_.get(variant, [&] {
+            cuda::Module module = module_ ? module_ : device_.compile(planner_, variant);
+            cuda::Function function = nullptr;
+            device_.use().cuModuleGetFunction(
+                &function, module, mapping::entryName(planner_.kernel(), variant).c_str());
+            return function;
+        });
+    }
+
     CudaDevice& device_;
     gpu::GridPlanner planner_;
-    std::array<cuda::Function, mapping::variantCount> functions_{};
+    cuda::Module module_;
+    CompiledVariants<cuda::Function> functions_;
 };
 
 std::unique_ptr<DeviceCode> CudaDevice::load(const LoadedKernel& kernel) {
-    return std::make_unique<CudaCode>(*this, kernel, moduleFor(kernel));
+    return std::make_unique<CudaCode>(*this, kernel,
+                                      kernel.image ? moduleOf(*kernel.image->file) : nullptr);
 }
 
 } // namespace

@@ -11,6 +11,8 @@ using Module = struct ModuleObject*;
 using Function = struct FunctionObject*;
 using Queue = struct QueueObject*;
 using Event = struct EventObject*;
+using Graph = struct GraphObject*;
+using RunnableGraph = struct RunnableGraphObject*;
 
 constexpr int outOfMemory = 2;
 constexpr int deinitialized = 4;
@@ -19,6 +21,7 @@ constexpr int hostMemory = 1;
 constexpr int deviceMemory = 2;
 constexpr unsigned independentQueue = 1;
 constexpr unsigned untimedEvent = 2;
+constexpr int relaxedCapture = 2;
 constexpr int jitErrorLog = 5;
 constexpr int jitErrorLogBytes = 6;
 
@@ -54,6 +57,13 @@ struct Copy2d {
     X(cuStreamQuery, cuStreamQuery, Queue)                                                         \
     X(cuStreamCreate, cuStreamCreate, Queue*, unsigned)                                            \
     X(cuStreamWaitEvent, cuStreamWaitEvent, Queue, Event, unsigned)                                \
+    X(cuStreamBeginCapture, cuStreamBeginCapture_v2, Queue, int)                                   \
+    X(cuStreamEndCapture, cuStreamEndCapture, Queue, Graph*)                                       \
+    X(cuGraphInstantiateWithFlags, cuGraphInstantiateWithFlags, RunnableGraph*, Graph,             \
+      unsigned long long)                                                                          \
+    X(cuGraphLaunch, cuGraphLaunch, RunnableGraph, Queue)                                          \
+    X(cuGraphExecDestroy, cuGraphExecDestroy, RunnableGraph)                                       \
+    X(cuGraphDestroy, cuGraphDestroy, Graph)                                                       \
     X(cuEventCreate, cuEventCreate, Event*, unsigned)                                              \
     X(cuEventRecord, cuEventRecord, Event, Queue)                                                  \
     X(cuEventSynchronize, cuEventSynchronize, Event)                                               \

@@ -1,18 +1,20 @@
 #include "cuda/last_uses.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace brook::runtime::cuda {
 
 void LastUses::watch(Memory memory) {
-    const std::lock_guard lock(mutex_);
+
     if (eventCount_ == 0) recordEvent();
     uses_[memory] = {};
 }
 
-void LastUses::forget(Memory memory) {
-    const std::lock_guard lock(mutex_);
-    uses_.erase(memory);
+void LastUses::forget(Memory memory) { uses_.erase(memory); }
+
+bool LastUses::watchesAny(std::span<const Memory> blocks) const {
+    return std::ranges::any_of(blocks, [&](Memory memory) { return uses_.contains(memory); });
 }
 
 void LastUses::recordEvent() {
@@ -42,7 +44,7 @@ void LastUses::note(std::span<const Memory> blocks) {
 }
 
 Event LastUses::after(Memory memory) {
-    const std::lock_guard lock(mutex_);
+
     const uint64_t number = uses_.at(memory).event;
     if (number == eventCount_) recordEvent();
     return events_[number % events_.size()];

@@ -11,19 +11,15 @@
 
 namespace brook::runtime::cuda {
 
-/// The device's context must be current.
+/// The device's context must be current, and its lock held.
 class LastUses {
 public:
     void watch(Memory memory);
     void forget(Memory memory);
 
-    /// `enqueue` puts work on these blocks into the default stream.
-    template <typename Enqueue>
-    void during(std::span<const Memory> blocks, const Enqueue& enqueue) {
-        const std::lock_guard lock(mutex_);
-        note(blocks);
-        enqueue();
-    }
+    bool watchesAny(std::span<const Memory> blocks) const;
+    /// Must come just before work on these blocks goes into the default stream.
+    void note(std::span<const Memory> blocks);
 
     /// Happens no sooner than the end of all work so far on this watched block.
     Event after(Memory memory);
@@ -34,10 +30,8 @@ private:
         uint64_t work = 0;
     };
 
-    void note(std::span<const Memory> blocks);
     void recordEvent();
 
-    std::mutex mutex_;
     std::map<Memory, Use> uses_;
     /// They are used in turn. One that has been used again only makes a transfer wait longer.
     std::array<Event, 256> events_{};

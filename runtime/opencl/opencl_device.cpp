@@ -1,5 +1,6 @@
 #include "opencl/opencl_device.h"
 
+#include "compiled_variants.h"
 #include "failure.h"
 #include "gpu/grid_plan.h"
 #include "gpu/map_to_threads.h"
@@ -48,6 +49,8 @@ public:
           target_(targetOf(device)) {}
 
     bool isGpu() const override { return isGpu_; }
+    FusionMethod fusionMethod() const override { return FusionMethod::OneKernel; }
+    int mostParameterBytes() const override { return target_.maxParameterBytes; }
     const gpu::Target& target() const { return target_; }
 
     std::unique_ptr<DeviceCode> load(const LoadedKernel& kernel) override;
@@ -126,6 +129,7 @@ public:
     }
 
     cl_kernel compile(const gpu::GridPlanner& planner, mapping::Variant variant) {
+        start();
         const opencl::Program program = opencl::buildProgram(
             context_, device_, gpu::sourceOf(planner, variant), optionsFor(planner.kernel()),
             // PoCL has a cache of its own, and compiles a second time to give a binary.
@@ -197,11 +201,12 @@ public:
 
     const mapping::Planner& planner() const override { return planner_; }
 
+    void compile(mapping::Variant variant) override { kernelOf(variant); }
+
     void launch(const mapping::Launch& launch, std::span<const std::byte> arguments,
                 std::span<const Memory> buffers) override {
+        cl_kernel kernel = kernelOf(launch.variant);
         const std::lock_guard lock(mutex_); // A cl_kernel holds its arguments.
-        cl_kernel& kernel = variants_[static_cast<size_t>(launch.variant)];
-        if (!kernel) kernel = device_.compile(planner_, launch.variant);
         const auto setBuffer = [&](size_t index, Memory memory) {
             loader().clSetKernelArg(kernel, index, sizeof memory, &memory);
         };
@@ -219,10 +224,14 @@ public:
     }
 
 private:
+    cl_kernel kernelOf(mapping::Variant variant) {
+        return variants_.get(variant, [&] { return device_.compile(planner_, variant); });
+    }
+
     OpenClDevice& device_;
     gpu::GridPlanner planner_;
     std::mutex mutex_;
-    std::array<cl_kernel, mapping::variantCount> variants_{};
+    CompiledVariants<cl_kernel> variants_;
 };
 
 std::unique_ptr<DeviceCode> OpenClDevice::load(const LoadedKernel& kernel) {

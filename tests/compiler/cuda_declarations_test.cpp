@@ -53,6 +53,7 @@ TEST(CudaDeclarations, ConstantsAndLayoutsMatch) {
     EXPECT_EQ(deviceMemory, CU_MEMORYTYPE_DEVICE);
     EXPECT_EQ(independentQueue, CU_STREAM_NON_BLOCKING);
     EXPECT_EQ(untimedEvent, CU_EVENT_DISABLE_TIMING);
+    EXPECT_EQ(relaxedCapture, CU_STREAM_CAPTURE_MODE_RELAXED);
     EXPECT_EQ(jitErrorLog, CU_JIT_ERROR_LOG_BUFFER);
     EXPECT_EQ(jitErrorLogBytes, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
     EXPECT_EQ(sizeof(Copy2d), sizeof(CUDA_MEMCPY2D));

@@ -21,6 +21,21 @@ thread_local long allocations = 0;
 
 namespace {
 
+// On CUDA, these come to go as a graph.
+TEST(Launches, ThatRepeatAllRunInOrder) {
+    const brook::Stream<float> even{4};
+    const brook::Stream<float> odd{4};
+    const brook::stream low = even.domain(brook::Shape(0), brook::Shape(3));
+    for (int round = 1; round <= 3; ++round) {
+        for (int step = 0; step < 1001; ++step) {
+            increment(low, odd.domain(brook::Shape(0), brook::Shape(3)));
+            increment(odd.domain(brook::Shape(0), brook::Shape(3)), low);
+        }
+        const auto steps = static_cast<float>(2002 * round);
+        EXPECT_EQ(contentsOf(even), (Floats{steps, steps, steps, 0}));
+    }
+}
+
 TEST(Launches, AllocateNothingOnceTheyHaveRun) {
     if (std::string(brook::deviceName()).starts_with("opencl"))
         GTEST_SKIP() << "an OpenCL driver's own allocations would be counted";

@@ -127,12 +127,13 @@ std::vector<Contender> prepare(const Work& work, const PeerMemory& memory,
     };
     std::vector<Contender> all{us.contender};
     for (const Peer& peer : peers) {
-        if (!peer.start && !openClDevice()) continue;
+        if (!peer.start && !peer.ownWork && !openClDevice()) continue;
         const Entrant entrant =
-            peer.start ? Entrant{{peer.name, [data, start = peer.start] { start(data->job); },
-                                  memory.wait},
+            peer.start     ? Entrant{{peer.name, [data, start = peer.start] { start(data->job); },
+                                      memory.wait},
                                  peersResult}
-                       : throughOpenCl(peer.name, work, openClDevice());
+            : peer.ownWork ? ours(peer.name, *peer.ownWork)
+                           : throughOpenCl(peer.name, work, openClDevice());
         all.push_back(entrant.contender);
         if (!peer.hasOurResult) continue;
         memory.clear(data->job.output, work.output.bytes());

@@ -6,6 +6,7 @@
 #include "works.h"
 
 #include <memory>
+#include <optional>
 
 namespace bench {
 
@@ -21,6 +22,7 @@ struct Peer {
     std::string name;
     std::function<void(const Job&)> start; ///< If empty, it is our own kernel through OpenCL.
     bool hasOurResult = true;              ///< Otherwise it is a yardstick, such as a copy.
+    std::optional<Work> ownWork{};         ///< If given, it is our own device on this work.
 };
 
 /// OpenCL is left out where it has no device.

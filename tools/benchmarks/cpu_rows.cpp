@@ -84,10 +84,21 @@ std::vector<Row> rows() {
     };
 }
 
+std::vector<Row> fusionRows() {
+    std::vector<Row> all;
+    for (const int bits : {26, 20})
+        all.push_back(contest("four maps and a sum, 2^" + std::to_string(bits),
+                              works::fourMapsAndASum(1 << bits), hostMemory,
+                              {{.name = "unfused",
+                                .start = {},
+                                .ownWork = works::fourMapsAndASum(1 << bits, false)}}));
+    return all;
+}
+
 } // namespace
 
 int main(int argumentCount, char** arguments) {
     setenv("BRT_RUNTIME", "cpu", 1);
     setenv("POCL_MAX_PTHREAD_COUNT", std::to_string(omp_get_max_threads()).c_str(), 1);
-    return run(argumentCount, arguments, rows());
+    return run(argumentCount, arguments, {rows(), fusionRows()});
 }

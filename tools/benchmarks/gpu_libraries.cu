@@ -23,6 +23,12 @@ const float* floats(const Job& job, int input) {
     return static_cast<const float*>(job.inputs[input]);
 }
 
+cublasHandle_t cublas() {
+    static cublasHandle_t handle = nullptr;
+    if (!handle) check(cublasCreate(&handle));
+    return handle;
+}
+
 __global__ void tinySaxpy(Job job) {
     const int i = threadIdx.x;
     if (i < job.width)
@@ -70,13 +76,18 @@ void cubSum(const Job& job) {
 }
 
 void cublasProduct(const Job& job) {
-    static cublasHandle_t handle = nullptr;
-    if (!handle) check(cublasCreate(&handle));
+
     const float one = 1, zero = 0;
     const int n = job.width;
     // cuBLAS reads columns where we read rows, so the operands change places.
-    check(cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, floats(job, 1), n,
+    check(cublasSgemm(cublas(), CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, floats(job, 1), n,
                       floats(job, 0), n, &zero, static_cast<float*>(job.output), n));
+}
+
+void cublasMatrixVector(const Job& job) {
+    const float one = 1, zero = 0;
+    check(cublasSgemv(cublas(), CUBLAS_OP_T, job.width, job.height, &one, floats(job, 0), job.width,
+                      floats(job, 1), 1, &zero, static_cast<float*>(job.output), 1));
 }
 
 void takeAndFreeFromPool(size_t bytes) {

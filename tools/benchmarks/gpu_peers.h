@@ -20,6 +20,7 @@ void deviceCopy(const Job& job, size_t elementBytes);
 void cubSaxpy(const Job& job);
 void cubSum(const Job& job);
 void cublasProduct(const Job& job);
+void cublasMatrixVector(const Job& job);
 void takeAndFreeFromPool(size_t bytes);
 void launchByDriver(const Job& job);
 
@@ -34,6 +35,10 @@ void plainMandelbrot(const Job& job);
 void plainBlackScholes(const Job& job);
 void plainNBody(const Job& job);
 void plainSparseProduct(const Job& job);
+
+// In place of chains of calls.
+void fusedChain(const Job& job);
+void plainConjugateGradients(const Job& job);
 
 // These need extents that are multiples of 64.
 void tunedStencil(const Job& job);

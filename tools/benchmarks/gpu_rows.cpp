@@ -147,9 +147,39 @@ private:
         usual_, odd_, {"256²", Shape(256, 256)}, {"51840²", Shape(51840, 51840), true}};
 };
 
+std::vector<Row> fusionRows() {
+    const auto row = [](std::string name, Work work, std::vector<Peer> peers) {
+        return contest(std::move(name), std::move(work),
+                       {peer::allocate, peer::copy, peer::clear, peer::wait}, std::move(peers));
+    };
+    const Peer openCl{"our OpenCL", {}};
+    const Peer twoLaunches{
+        "cuLaunchKernel",
+        [](const Job& job) {
+            const Job tiny{{job.inputs[0], job.inputs[0]}, job.output, job.width * job.height, 1};
+            peer::launchByDriver(tiny);
+            peer::launchByDriver(tiny);
+        },
+        false};
+    return {
+        row("four maps and a sum, 2^28", works::fourMapsAndASum(1 << 28),
+            {{"one hand-fused kernel", peer::fusedChain},
+             {.name = "unfused", .start = {}, .ownWork = works::fourMapsAndASum(1 << 28, false)},
+             openCl}),
+        row("sgemv as a multiply and a sum, 16384²", works::matrixVector(16384),
+            {{"cuBLAS", peer::cublasMatrixVector}, openCl}),
+        row("conjugate gradients, 4096²", works::conjugateGradients(4096),
+            {{"plain CUDA", peer::plainConjugateGradients}}),
+        row("conjugate gradients, 256²", works::conjugateGradients(256),
+            {{"plain CUDA", peer::plainConjugateGradients}}),
+        row("tiny launches that repeat", works::tinySteps(true), {twoLaunches}),
+        row("tiny launches that change", works::tinySteps(false), {twoLaunches}),
+    };
+}
+
 } // namespace
 
 int main(int argumentCount, char** arguments) {
-    if (peer::hasDevice()) return run(argumentCount, arguments, Rows().all);
+    if (peer::hasDevice()) return run(argumentCount, arguments, {Rows().all, fusionRows()});
     std::puts("The GPU benchmarks are skipped: there is no CUDA device.");
 }

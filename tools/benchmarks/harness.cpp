@@ -18,6 +18,8 @@ constexpr int mostRounds = 15;
 constexpr size_t fewestRounds = 3;
 /// A slow contender stops after the fewest rounds that take this long.
 constexpr double secondsEachContender = 1;
+/// Of warm-up, in which a GPU compiles its fused kernels.
+constexpr double secondsToFuse = 1.5;
 
 double secondsEach(const Contender& contender, int repeats) {
     const auto start = std::chrono::steady_clock::now();
@@ -32,11 +34,11 @@ struct Timing {
     double milliseconds;
 };
 
-std::vector<Timing> timingsOf(const std::vector<Contender>& all) {
+std::vector<Timing> timingsOf(const std::vector<Contender>& all, double warmUpSeconds) {
     std::vector<int> repeats;
     for (const Contender& contender : all) {
         int count = 1;
-        secondsEach(contender, count);
+        for (double spent = 0; spent <= warmUpSeconds;) spent += secondsEach(contender, count);
         while (secondsEach(contender, count) * count < shortestSampleSeconds) count *= 2;
         repeats.push_back(count);
     }
@@ -59,8 +61,8 @@ std::vector<Timing> timingsOf(const std::vector<Contender>& all) {
     return timings;
 }
 
-Bar report(const Row& row) {
-    const std::vector<Timing> timings = timingsOf(row.prepare());
+Bar report(const Row& row, double warmUpSeconds) {
+    const std::vector<Timing> timings = timingsOf(row.prepare(), warmUpSeconds);
     const double ours = timings[0].milliseconds;
     const Bar bar{row.name, timings[1].name, timings[1].milliseconds / ours};
     std::printf("| %s | %.4g | %s | %.4g | **%.2f** |", row.name.c_str(), ours, bar.peer.c_str(),
@@ -75,29 +77,34 @@ Bar report(const Row& row) {
 
 } // namespace
 
-int run(int argumentCount, char** arguments, const std::vector<Row>& rows) try {
+int run(int argumentCount, char** arguments, const Tables& tables) try {
+    const std::string table = argumentCount > 1 ? arguments[1] : "";
+    if (table != "kernels" && table != "fusion") throw std::runtime_error("name a table");
+    const bool fuses = table == "fusion";
+    if (!fuses) setenv("BRT_FUSION", "0", 1);
     brook::throwOnError();
-    const std::regex wanted(argumentCount > 1 ? arguments[1] : "");
+    const std::regex wanted(argumentCount > 2 ? arguments[2] : "");
     const std::string device = brook::deviceName();
     std::printf("%s\n\n| Work | Brook, ms | Peer | Peer, ms | Speed | Speed against others "
                 "|\n|---|--:|---|--:|--:|---|\n",
                 device.c_str());
     std::vector<Bar> bars;
     int status = 0;
-    for (const Row& row : rows) {
+    for (const Row& row : fuses ? tables.fusion : tables.kernels) {
         try {
-            if (std::regex_search(row.name, wanted)) bars.push_back(report(row));
+            if (std::regex_search(row.name, wanted))
+                bars.push_back(report(row, fuses ? secondsToFuse : 0));
         } catch (const std::exception& failure) {
             std::printf("FAILED: %s: %s\n", row.name.c_str(), failure.what());
             status = 1;
         }
     }
     std::puts("");
-    if (argumentCount > 2) drawChart(arguments[2], device, bars);
+    if (argumentCount > 3) drawChart(arguments[3], device, bars);
     return status;
 } catch (const std::exception& failure) {
-    std::fprintf(stderr, "error: %s\nusage: %s [regular expression [chart.svg]]\n", failure.what(),
-                 arguments[0]);
+    std::fprintf(stderr, "error: %s\nusage: %s kernels|fusion [regular expression [chart.svg]]\n",
+                 failure.what(), arguments[0]);
     return 1;
 }
 

@@ -20,7 +20,13 @@ struct Row {
     std::function<std::vector<Contender>()> prepare;
 };
 
-/// Prints a table of the rows that the command line asks for, and gives the exit status.
-int run(int argumentCount, char** arguments, const std::vector<Row>& rows);
+struct Tables {
+    /// They run with fusion off, since it would drop a repeated call whose output nobody reads.
+    std::vector<Row> kernels;
+    std::vector<Row> fusion;
+};
+
+/// Prints the rows that the command line asks for, and gives the exit status.
+int run(int argumentCount, char** arguments, const Tables& tables);
 
 } // namespace bench

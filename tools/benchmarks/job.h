@@ -7,6 +7,7 @@
 #define VOLATILITY 0.3f
 #define SOFTENING 0.01f
 #define HASH_ROUNDS 8
+#define SOLVER_STEPS 50
 
 /// The memory of one run of a peer.
 struct Job {

@@ -5,6 +5,11 @@
 #include "kernels.h"
 
 #include <algorithm>
+#include <cmath>
+#include <memory>
+
+// From the sample.
+void solveByConjugateGradients(brook::stream b, brook::stream x, int steps);
 
 namespace bench {
 namespace {
@@ -182,5 +187,66 @@ Work works::sparseProduct(int rows) {
 }
 
 Work works::hash(int count) { return filter(integers<uint>(Shape(count)), ::hash); }
+
+Work works::fourMapsAndASum(int count, bool fuses) {
+    const Shape shape(count);
+    const auto exactSum = [=](size_t /*result*/) {
+        double total = 0;
+        for (int index = 0; index < count; ++index)
+            total +=
+                0.5 * (std::pow(SAXPY_FACTOR * fractionAt(1, index) + fractionAt(2, index), 2) + 1);
+        return static_cast<float>(total);
+    };
+    const auto call = [=](const Streams& in, const stream& out) {
+        const brook::Stream<float> a(shape), b(shape), c(shape), d(shape);
+        const auto next = [&](const stream& temporary) {
+            if (!fuses) temporary.isSync();
+            return temporary;
+        };
+        ::saxpy(SAXPY_FACTOR, in[0], in[1], a);
+        square(next(a), b);
+        shift(next(b), 1, c);
+        halve(next(c), d);
+        sum(next(d), out);
+    };
+    return {shape,
+            {reals(shape, 1, 0, 1), reals(shape, 2, 0, 1)},
+            made<float>(Shape(1), exactSum),
+            call,
+            1e-4};
+}
+
+Work works::matrixVector(int size) {
+    const Shape shape(size, size);
+    const auto call = [=](const Streams& in, const stream& out) {
+        const brook::Stream<float> products(shape);
+        multiply(in[0], in[1], products);
+        sum(products, out);
+    };
+    return {shape,
+            {reals(shape, 1), reals(Shape(1, size), 2)},
+            blank<float>(Shape(size, 1)),
+            call,
+            1e-3};
+}
+
+Work works::conjugateGradients(int size) {
+    Work work = filter(reals(Shape(size, size), 1), [](const stream& b, const stream& x) {
+        solveByConjugateGradients(b, x, SOLVER_STEPS);
+        x.isSync();
+    });
+    work.tolerance = 1e-3;
+    return work;
+}
+
+Work works::tinySteps(bool repeats) {
+    const Shape shape(16, 16);
+    const auto calls = std::make_shared<int>(0);
+    const auto call = [=](const Streams& in, const stream& out) {
+        ::stencil(in[0], out);
+        lookAhead(out, repeats ? 0.0F : static_cast<float>(++*calls), in[0]);
+    };
+    return {shape, {reals(shape, 1)}, blank<float>(shape), call};
+}
 
 } // namespace bench

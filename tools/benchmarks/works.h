@@ -50,5 +50,13 @@ Work nBody(int count);
 Work sparseProduct(int rows);
 Work hash(int count);
 
+// Chains of calls.
+/// Unless `fuses`, each temporary is stored.
+Work fourMapsAndASum(int count, bool fuses = true);
+Work matrixVector(int size);
+Work conjugateGradients(int size);
+/// Two launches on tiny streams, which cannot fuse. Unless `repeats`, a constant keeps changing.
+Work tinySteps(bool repeats);
+
 } // namespace works
 } // namespace bench

@@ -1,0 +1,35 @@
+#include "cpu/cpu_code.h"
+
+#include "cpu/tasks.h"
+#include "simd/isa.h"
+
+namespace brook::runtime {
+namespace {
+
+/// The last variant is there for every instruction set, or for none.
+bool hasVectorCode(const detail::KernelImage& image, int isa) {
+    return isa != noIsa && image.cpuCode[image.cpuCodeCount - 1].vector[isa];
+}
+
+} // namespace
+
+CpuCode::CpuCode(const LoadedKernel& kernel, int isa, bool isThreaded)
+    : planner_(kernel.ir, hasVectorCode(*kernel.image, isa) ? simd::isas[isa].registerBits : 0,
+               isThreaded ? omp_get_max_threads() : 1),
+      isThreaded_(isThreaded) {
+    const detail::KernelImage& image = *kernel.image;
+    for (const detail::CpuCode& code : std::span(image.cpuCode, image.cpuCodeCount))
+        entries_[code.variant] = hasVectorCode(image, isa) ? code.vector[isa] : code.scalar;
+}
+
+void CpuCode::launch(const mapping::Launch& launch, std::span<const std::byte> arguments,
+                     std::span<const Memory> buffers) {
+    const detail::CpuEntry entry = entryOf(launch.variant);
+    share(isThreaded_, launch.grid[0], launch.itemCost, launch.grain,
+          [&](int64_t begin, int64_t end) {
+              const DefaultArithmetic arithmetic;
+              entry(arguments.data(), buffers.data(), begin, end);
+          });
+}
+
+} // namespace brook::runtime

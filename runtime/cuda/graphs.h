@@ -1,0 +1,36 @@
+// Launches into the default stream, one by one or as a CUDA graph.
+#pragma once
+
+#include "cuda/driver.h"
+#include "cuda/repeats.h"
+#include "device.h"
+
+namespace brook::runtime::cuda {
+
+/// A launch as bytes that hold all its values.
+class PackedLaunch {
+public:
+    /// The arguments must be within the limit for a kernel's parameters.
+    PackedLaunch(Function function, const mapping::Launch& launch,
+                 std::span<const std::byte> arguments, std::span<const Memory> buffers);
+
+    Repeats::Bytes bytes() const { return std::span(bytes_).first(size_); }
+
+private:
+    std::array<std::byte, 8192> bytes_;
+    size_t size_ = 0;
+};
+
+/// The device's context must be current.
+class Graphs final : public Repeats::Target {
+public:
+    void launch(Repeats::Bytes launch) override;
+    bool record(std::span<const Repeats::Bytes> launches) override;
+    void replay() override;
+
+private:
+    Queue recording_ = nullptr;
+    RunnableGraph graph_ = nullptr;
+};
+
+} // namespace brook::runtime::cuda

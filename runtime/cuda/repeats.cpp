@@ -1,0 +1,73 @@
+#include "cuda/repeats.h"
+
+#include <cstring>
+#include <utility>
+
+namespace brook::runtime::cuda {
+namespace {
+
+/// A shorter sequence is as fast launch by launch.
+constexpr size_t shortest = 4;
+/// A sequence that comes round sooner is taken several times over.
+constexpr size_t shortestWanted = 32;
+constexpr size_t longest = 256;
+/// So many launches must have repeated, to pay for recording.
+constexpr size_t fewestRepeated = 512;
+
+} // namespace
+
+Repeats::Repeats(Target& target) : target_(target) {
+    constexpr size_t usualBytes = 1024;
+    bytes_.reserve(longest * usualBytes);
+    ends_.reserve(longest);
+}
+
+Repeats::Bytes Repeats::known(size_t index) const {
+    const size_t start = index == 0 ? 0 : ends_[index - 1];
+    return Bytes(bytes_).subspan(start, ends_[index] - start);
+}
+
+bool Repeats::isKnown(size_t index, Bytes launch) const {
+    const Bytes expected = known(index);
+    return expected.size() == launch.size() &&
+           std::memcmp(expected.data(), launch.data(), launch.size()) == 0;
+}
+
+void Repeats::launch(Bytes launch) {
+    if (isGrowing_ && ends_.size() >= shortestWanted &&
+        (ends_.size() == longest || isKnown(0, launch)))
+        isGrowing_ = false;
+    if (!isGrowing_ && isKnown(matched_, launch)) {
+        if (!isRecorded_) target_.launch(launch);
+        if (++matched_ == ends_.size()) completeRound();
+        return;
+    }
+    if (!isGrowing_) {
+        flush();
+        bytes_.clear();
+        ends_.clear();
+        rounds_ = 0;
+        isRecorded_ = false;
+        isGrowing_ = true;
+    }
+    target_.launch(launch);
+    bytes_.insert(bytes_.end(), launch.begin(), launch.end());
+    ends_.push_back(bytes_.size());
+}
+
+void Repeats::completeRound() {
+    matched_ = 0;
+    if (isRecorded_) return target_.replay();
+    if (ends_.size() < shortest || ++rounds_ != fewestRepeated / ends_.size()) return;
+    std::vector<Bytes> launches;
+    for (size_t index = 0; index < ends_.size(); ++index) launches.push_back(known(index));
+    isRecorded_ = target_.record(launches);
+}
+
+void Repeats::flush() {
+    if (!ends_.empty()) isGrowing_ = false;
+    const size_t held = std::exchange(matched_, 0);
+    for (size_t index = 0; isRecorded_ && index < held; ++index) target_.launch(known(index));
+}
+
+} // namespace brook::runtime::cuda

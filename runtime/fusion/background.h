@@ -1,0 +1,11 @@
+// One thread for compiling, which the program waits for when it ends.
+#pragma once
+
+#include <functional>
+
+namespace brook::runtime::fusion {
+
+/// Does nothing while an earlier task runs. The task must not throw.
+void startInBackground(std::function<void()> task);
+
+} // namespace brook::runtime::fusion

@@ -1,0 +1,45 @@
+#include "fusion/profile.h"
+
+#include "mapping/plan.h"
+#include "passes/accesses.h"
+
+#include <algorithm>
+
+namespace brook::runtime::fusion {
+namespace {
+
+using namespace ir;
+
+/// Past this, a kernel's time is not that of its memory.
+constexpr int64_t mostInstructions = 400;
+constexpr size_t mostParameters = 16;
+
+Profile::Costs measure(const Kernel& kernel) {
+    if (kernel.groupSize > 0) return {"its positions form groups"};
+    if (kernel.parameters.size() > mostParameters) return {"it has too many parameters"};
+    for (const Parameter& parameter : kernel.parameters)
+        if (parameter.kind == ParameterKind::Scatter || parameter.isHidden())
+            return {"it scatters, pushes or discards"};
+
+    constexpr const char* heavy = "it spends its time computing, not moving memory";
+    if (countInstructions(kernel.body.body) > mostInstructions) return {heavy};
+    Kernel unrolled = kernel;
+    if (contains(kernel.body.body, Op::Loop)) unrolled.body = passes::Accesses(kernel).function();
+    Profile::Costs costs{.instructions = mapping::Traits(unrolled).cost,
+                         .gathers = std::vector<int>(kernel.parameters.size())};
+    if (contains(unrolled.body.body, Op::Loop) || costs.instructions > mostInstructions)
+        return {heavy};
+    walk(unrolled.body.body, [&](const Instruction& instruction) {
+        if (instruction.op == Op::Gather) ++costs.gathers[instruction.target];
+    });
+    return costs;
+}
+
+} // namespace
+
+const Profile::Costs& Profile::costs() {
+    std::call_once(measured_, [&] { costs_ = measure(kernel_); });
+    return costs_;
+}
+
+} // namespace brook::runtime::fusion

@@ -1,0 +1,329 @@
+#include "fusion/queue.h"
+
+#include "fusion/block_runner.h"
+#include "fusion/kernel_runner.h"
+
+#include <algorithm>
+
+namespace brook::runtime::fusion {
+namespace {
+
+constexpr int mostDepth = 16;
+constexpr size_t mostCalls = 128;
+
+/// Below these, an output stays in the CPU's cache, or a GPU's time is that of launching.
+constexpr size_t smallOnCpu = size_t{1} << 20;
+constexpr size_t smallOnGpu = size_t{4} << 20;
+
+// Queueing a small call in vain costs a share of its time. A kernel that keeps running alone is
+// tried again only in the first calls of each round, as are all others, so that chains can form.
+constexpr unsigned mostTimesAlone = 8;
+constexpr unsigned callsInRound = 2048;
+constexpr unsigned trialsInRound = 64;
+
+/// Values that only queued calls can reach may take twice the memory that is saved, and this.
+constexpr size_t spareBytes = size_t{16} << 20;
+
+void explainAlone(const LoadedKernel& kernel, const char* why) {
+    if (settings().explains) explain(concat(kernel.ir.name, " is not held back: ", why));
+}
+
+void explainStored(const QueuedCall& call, const QueuedCall& reader, const char* why) {
+    if (settings().explains)
+        explain(
+            concat(call.kernel.ir.name, " is stored before ", reader.kernel.ir.name, ": ", why));
+}
+
+template <typename Predicate>
+Storage* findOutput(const QueuedCalls& calls, const Predicate& isWanted) {
+    for (const QueuedCall& call : calls)
+        for (const Binding& binding : call.bindings)
+            if (Storage* output = binding.written.storage.get();
+                output && output->queue.producer == &call && output->handles > 0 &&
+                isWanted(*output))
+                return output;
+    return nullptr;
+}
+
+} // namespace
+
+/// Puts a call in the queue, which drops it again unless it has been given outputs.
+class Queue::Arrival {
+public:
+    Arrival(Queue& queue, const Call& given, const View& positions)
+        : call(queue.calls_.emplace_back(given, positions, queue.callCount_++, &queue.memory_)),
+          queue_(queue) {}
+    ~Arrival() {
+        if (call.kernel.ir.isReduction())
+            call.bindings[call.kernel.ir.resultParameter()].written.storage.reset();
+        call.isArriving = false;
+        queue_.dropDeadCalls();
+    }
+
+    QueuedCall& call;
+
+private:
+    Queue& queue_;
+};
+
+const char* Queue::whyNotHeld(const Call& call, const Space& space) {
+    Profile& profile = call.kernel().profile;
+    const int64_t positions = mapping::productOf(space.extents);
+    const bool isOnCpu = device_.fusionMethod() == FusionMethod::SmallBlocks;
+    const View* output = call.view(std::max(call.first(ir::ParameterKind::Output), 0));
+    if (output && output->storage->bytes() < (isOnCpu ? smallOnCpu : smallOnGpu) &&
+        !settings().isForced) {
+        if (isOnCpu) return "its streams are small enough for the cache";
+        const unsigned number = smallCalls_;
+        smallCalls_.store(number + 1, std::memory_order_relaxed);
+        if (profile.timesAlone >= mostTimesAlone && number % callsInRound >= trialsInRound)
+            return "it is small, and its last calls ran alone";
+    }
+    if (const char* why = profile.costs().whyAlone) return why;
+    if (!space.isWhole() || positions == 0) return "it leaves positions out";
+    for (int index = 0; index < call.parameterCount(); ++index) {
+        const View* view = call.view(index);
+        if (!view) continue;
+        if (call.parameter(index).isWritten() && !view->isWhole()) return "it writes to a domain";
+        // A change to such an input would have to copy all of it first.
+        if (view->storage->elementCount / 4 > positions + 1024 &&
+            view->storage->contents != Contents::Queued)
+            return "an input is much larger than its output";
+    }
+    return nullptr;
+}
+
+bool Queue::hold(Call& call, const Space& space) {
+    if (!isOn() || operationDepth != 1) return false;
+    if (const char* why = whyNotHeld(call, space)) {
+        explainAlone(call.kernel(), why);
+        return false;
+    }
+    // Both throw what the call would if it ran now.
+    call.requireElements();
+    call.kernel().codeOn(device_);
+
+    const std::lock_guard lock(mutex_);
+    while (calls_.size() >= mostCalls) advance(calls_.front());
+    const Arrival arrival(*this, call, *call.view(call.first(ir::ParameterKind::Output)));
+    storeInputsOf(arrival.call);
+    for (int index = 0; index < call.parameterCount(); ++index)
+        if (call.parameter(index).isWritten()) takeOutput(arrival.call, index, *call.view(index));
+    return true;
+}
+
+/// Those that it is sure to need in memory.
+void Queue::storeInputsOf(QueuedCall& call) {
+    const bool isMap = !call.kernel.ir.isReduction();
+    for (int index = 0; index < call.parameterCount(); ++index) {
+        const Binding& binding = call.bindings[index];
+        if (const QueuedCall* producer = binding.producer()) {
+            const char* why = isMap && producer->depth >= mostDepth
+                                  ? "the chain is too long"
+                                  : whyNotJoined(call, index, device_.fusionMethod());
+            if (!why) continue;
+            explainStored(*producer, call, why);
+        }
+        if (binding.read.storage) binding.read.prepare(Use::Read);
+    }
+    for (const Binding& binding : call.bindings)
+        if (binding.producer()) call.depth = std::max(call.depth, binding.producer()->depth + 1);
+}
+
+void Queue::takeOutput(QueuedCall& call, int parameter, const View& view) {
+    Storage& storage = *view.storage;
+    // A stream that is updated from its own stored values is a state, and no temporary.
+    const StreamState& old = storage.queue;
+    const bool wasKept = !old.producer || old.producer->bindings[old.parameter].isKept;
+    const auto readsIt = [&](const Binding& each) { return each.read.storage == view.storage; };
+    call.bindings[parameter].isKept =
+        std::ranges::any_of(call.bindings, readsIt) ? wasKept : old.uses() > 1;
+
+    retire(storage);
+    call.bindings[parameter].written = view;
+    storage.queue.producer = &call;
+    storage.queue.parameter = parameter;
+    storage.queue.forgetUses();
+    storage.contents = Contents::Queued;
+    storage.damage.heal();
+}
+
+bool Queue::reduce(Call& call, const mapping::LaunchHeader& header) {
+    const int result = call.kernel().ir.resultParameter();
+    bool readsQueued = false;
+    for (int index = 0; index < call.parameterCount(); ++index)
+        readsQueued |= index != result && call.view(index) &&
+                       call.view(index)->storage->contents == Contents::Queued;
+    if (!readsQueued) return false;
+    if (const char* why = call.kernel().profile.costs().whyAlone) {
+        explainAlone(call.kernel(), why);
+        return false;
+    }
+    call.requireElements();
+
+    const std::lock_guard lock(mutex_);
+    const Arrival arrival(*this, call, *call.view(call.largestInput()));
+    storeInputsOf(arrival.call);
+    // The result keeps its old values for as long as can be, in case this fails.
+    while (QueuedCall* first = obstacleTo(arrival.call)) advance(*first);
+    call.view(result)->prepare(Use::Replace);
+    arrival.call.bindings[result].written = *call.view(result);
+    while (QueuedCall* first = obstacleTo(arrival.call)) advance(*first);
+
+    pass_.header = single_.header = header;
+    const Outcome outcome = runTogether();
+    if (outcome == Outcome::NotYet) runOneByOne();
+    return outcome != Outcome::Never;
+}
+
+void Queue::store(Storage& storage) {
+    while (storage.queue.producer) advance(*storage.queue.producer);
+}
+
+QueuedCall* Queue::obstacleTo(QueuedCall& call) {
+    pass_.root = &call;
+    const std::optional<Obstacle> obstacle = planPass(pass_, calls_, device_);
+    if (obstacle) explainStored(*obstacle->call, call, obstacle->why);
+    return obstacle ? obstacle->call : nullptr;
+}
+
+void Queue::advance(QueuedCall& call) {
+    for (QueuedCall* next = &call; next;) next = obstacleTo(*next);
+    if (runTogether() != Outcome::Ran) runOneByOne();
+    dropDeadCalls();
+}
+
+Outcome Queue::runTogether() {
+    if (pass_.members.size() == 1) return Outcome::NotYet;
+    if (!runner_)
+        runner_ = device_.fusionMethod() == FusionMethod::OneKernel ? makeKernelRunner(device_)
+                                                                    : makeBlockRunner(device_);
+    const auto [outcome, why] = runner_->run(pass_);
+    if (settings().explains)
+        explain(why ? concat(pass_.name(), " is not fused: ", why)
+                    : concat(pass_.name(), " ran as one pass, which left ", pass_.bytesNotStored(),
+                             " bytes unstored"));
+    if (outcome == Outcome::Ran) pass_.markStored();
+    return outcome;
+}
+
+void Queue::runOneByOne() {
+    for (const Member& member : pass_.members) {
+        planAlone(single_, *member.call);
+        runAlone(single_, device_);
+        single_.markStored();
+        if (!member.call->isArriving)
+            calls_.remove_if([&](const QueuedCall& call) { return &call == member.call; });
+    }
+}
+
+void Queue::dropDeadCalls() {
+    const std::lock_guard lock(mutex_);
+    for (auto call = calls_.end(); call != calls_.begin();) {
+        bool isLive = (--call)->isArriving;
+        if (isLive) continue;
+        for (Binding& binding : call->bindings) {
+            Storage* output = binding.written.storage.get();
+            if (output && output->handles == 0) {
+                output->buffer = {};
+                if (output->queue.readers == 0) retire(*output);
+            }
+            isLive |= binding.written.storage != nullptr;
+        }
+        if (!isLive) call = calls_.erase(call);
+    }
+}
+
+void Queue::retire(Storage& storage) {
+    StreamState& state = storage.queue;
+    std::shared_ptr<Storage> old;
+    if (state.readers > 0) {
+        old = std::allocate_shared<Storage>(std::pmr::polymorphic_allocator<Storage>(&memory_));
+        old->device = &device_;
+        old->elementBytes = storage.elementBytes;
+        old->elementCount = storage.elementCount;
+        old->contents = storage.contents.load();
+        old->queue.producer = state.producer;
+        old->queue.parameter = state.parameter;
+        old->queue.readers = state.readers.exchange(0);
+        if (!state.producer) old->buffer = std::move(storage.buffer);
+        for (QueuedCall& call : calls_)
+            for (Binding& binding : call.bindings)
+                if (binding.read.storage.get() == &storage) binding.read.storage = old;
+    }
+    storage.contents = Contents::Blank;
+    // This may be the last owner of the storage.
+    if (QueuedCall* producer = std::exchange(state.producer, nullptr))
+        producer->bindings[state.parameter].written.storage = std::move(old);
+}
+
+void Queue::prepare(const View& view, Use use) {
+    Storage& storage = *view.storage;
+    const std::lock_guard lock(mutex_);
+    limitKeptMemory();
+    if (use != Use::Replace) store(storage);
+    const auto mustMove = [&] { return use != Use::Read && storage.queue.readers > 0; };
+    Buffer fresh;
+    if (!storage.buffer.memory() || mustMove()) fresh = takeBuffer(view);
+
+    if (use == Use::Change && mustMove())
+        device_.copy({fresh.memory()}, {storage.buffer.memory()}, storage.bytes(), 1);
+    const bool isBlank = storage.contents == Contents::Blank;
+    if (use == Use::Replace || mustMove()) retire(storage);
+    if (!storage.buffer.memory()) storage.buffer = std::move(fresh);
+    if (use == Use::Replace) return dropDeadCalls();
+    if (isBlank) device_.zero(storage.buffer.memory(), storage.bytes());
+    storage.contents = Contents::Stored;
+}
+
+Buffer Queue::takeBuffer(const View& view) {
+    for (;;) {
+        try {
+            return view.takeBuffer();
+        } catch (const OutOfMemory&) {
+            if (memoryKept().bytes == 0 || !storeOldestOutput()) throw;
+        }
+    }
+}
+
+Queue::KeptMemory Queue::memoryKept() const {
+    KeptMemory kept;
+    for (const QueuedCall& call : calls_) {
+        for (const Binding& binding : call.bindings) {
+            const Storage* input = binding.read.storage.get();
+            const Storage* output = binding.written.storage.get();
+            if (input && !call.isArriving && input->handles == 0 && input->buffer.memory())
+                kept.bytes += input->bytes() / input->queue.readers;
+            if (output && output->handles > 0 && !output->buffer.memory())
+                kept.savedBytes += output->bytes();
+        }
+    }
+    return kept;
+}
+
+void Queue::limitKeptMemory() {
+    for (;;) {
+        const KeptMemory kept = memoryKept();
+        if (kept.bytes <= 2 * kept.savedBytes + spareBytes || !storeOldestOutput()) return;
+    }
+}
+
+bool Queue::storeOldestOutput() {
+    const Storage* output = findOutput(calls_, [](const Storage&) { return true; });
+    if (!output) return false;
+    if (settings().explains)
+        explain(concat(output->queue.producer->kernel.ir.name,
+                       " is stored: queued calls keep too much memory"));
+    advance(*output->queue.producer);
+    return true;
+}
+
+void Queue::storeResults() {
+    const std::lock_guard lock(mutex_);
+    const auto isUnread = [](const Storage& each) {
+        return each.queue.readers == 0 && each.queue.uses() == 0;
+    };
+    while (Storage* output = findOutput(calls_, isUnread)) advance(*output->queue.producer);
+}
+
+} // namespace brook::runtime::fusion

@@ -1,0 +1,67 @@
+// Holds a device's light maps back until their results are needed, so that they can run together.
+//
+// An output that was computed but not stored keeps its call in the queue, and that keeps the call's
+// inputs, in case the output is read after all.
+#pragma once
+
+#include "fusion/pass_planner.h"
+#include "fusion/settings.h"
+
+namespace brook::runtime::fusion {
+
+class Queue {
+public:
+    explicit Queue(Device& device) : device_(device) {}
+
+    bool isOn() const { return settings().isOn && device_.fusionMethod() != FusionMethod::None; }
+
+    /// Takes a map, unless it is better run at once.
+    bool hold(Call& call, const Space& space);
+    /// Runs a reduction along with the calls that compute its inputs, if there are any.
+    bool reduce(Call& call, const mapping::LaunchHeader& header);
+
+    /// The slow part of View::prepare.
+    void prepare(const View& view, Use use);
+    /// Computes the outputs that nothing has read.
+    void storeResults();
+    /// Forgets the calls whose outputs nothing can read any more.
+    void dropDeadCalls();
+
+private:
+    class Arrival;
+
+    const char* whyNotHeld(const Call& call, const Space& space);
+    void storeInputsOf(QueuedCall& call);
+    void takeOutput(QueuedCall& call, int parameter, const View& view);
+
+    void store(Storage& storage);
+    /// Stores the outputs of this call, or of an earlier one that is in its way.
+    void advance(QueuedCall& call);
+    QueuedCall* obstacleTo(QueuedCall& call);
+    Outcome runTogether();
+    void runOneByOne();
+
+    /// Leaves the storage blank. Calls that read its values keep them.
+    void retire(Storage& storage);
+    struct KeptMemory {
+        size_t bytes = 0;      ///< Of values that only queued calls can reach.
+        size_t savedBytes = 0; ///< Of the program's streams that have none.
+    };
+    KeptMemory memoryKept() const;
+    void limitKeptMemory();
+    bool storeOldestOutput();
+    Buffer takeBuffer(const View& view);
+
+    Device& device_;
+    std::atomic<unsigned> smallCalls_ = 0;
+
+    std::recursive_mutex mutex_;
+    std::pmr::unsynchronized_pool_resource memory_;
+    QueuedCalls calls_{&memory_};
+    int64_t callCount_ = 0;
+    Pass pass_;
+    Pass single_;
+    std::unique_ptr<Runner> runner_;
+};
+
+} // namespace brook::runtime::fusion

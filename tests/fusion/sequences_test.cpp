@@ -1,0 +1,192 @@
+// Random sequences of calls give the same bits, fused or not. BROOK_TEST_SEEDS says how many to
+// try.
+#include "fixture.h"
+
+#include <brook/core/fixed.h>
+#include <brook/core/half.h>
+
+#include <future>
+#include <random>
+
+namespace {
+
+using brook::Shape;
+
+constexpr int stepsInSequence = 60;
+
+class Sequence {
+public:
+    /// `common` is read by other threads too.
+    Sequence(unsigned seed, const FloatStream& common) : random_(seed), common_(common) {
+        // Large sizes give the CPU several blocks and threads.
+        const int scale = seed % 3 == 0 ? 9 : 1;
+        height_ = 2 * (1 + below(4 * scale));
+        width_ = 2 * (1 + below(40 * scale));
+        for (int index = 0; index < 6; ++index) {
+            streams_.emplace_back(anyShape());
+            if (below(4) > 0) fill(streams_.back());
+        }
+    }
+
+    /// All that the host was given.
+    Floats run() {
+        for (int step = 0; step < stepsInSequence; ++step) {
+            const int kind = below(10);
+            kind < 6 ? map() : kind < 7 ? otherCall() : kind < 8 ? reduction() : hostWork();
+        }
+        for (const FloatStream& stream : streams_) observe(stream);
+        return seen_;
+    }
+
+private:
+    int below(int limit) { return static_cast<int>(random_() % limit); }
+    float fraction() { return static_cast<float>(below(2001) - 1000) / 1000; }
+
+    Shape anyShape() {
+        const std::array others{Shape(1, width_), Shape(height_, 1), Shape(height_ / 2, width_ / 2),
+                                Shape(height_)};
+        return below(5) > 0 ? Shape(height_, width_) : others[below(others.size())];
+    }
+
+    FloatStream& any() { return streams_[below(std::ssize(streams_))]; }
+
+    brook::stream partOf(const FloatStream& whole) {
+        const Shape shape = whole.shape();
+        const int64_t last = shape[shape.rank() - 1];
+        if (below(10) > 0) return whole;
+        if (shape.rank() == 1) return whole.domain(Shape(below(last)), shape);
+        return whole.domain(Shape(below(shape[0]), below(2) * below(last)), shape);
+    }
+
+    /// Mostly the latest output, so that chains form.
+    brook::stream input() {
+        if (below(20) == 0) return common_;
+        return partOf(latest_.size() > 0 && below(2) ? latest_ : any());
+    }
+    brook::stream output() { return partOf(latest_ = any()); }
+
+    void fill(const brook::stream& stream) {
+        Floats values(stream.size());
+        for (float& value : values) value = fraction();
+        stream.read(values.data());
+    }
+
+    void observe(const brook::stream& stream) {
+        const Floats values = contentsOf(stream);
+        seen_.insert(seen_.end(), values.begin(), values.end());
+    }
+
+    void map() {
+        const brook::stream a = input(), b = input(), result = output();
+        switch (below(12)) {
+        case 0: return accumulate(a, result);
+        case 1: return keepPositive(a, result);
+        case 2: return ramp(result);
+        case 3: return addIndex(a, result);
+        case 4: return smooth(a, result);
+        case 5: return lookUp(a, b, result);
+        case 6: {
+            const FloatStream other(result.shape());
+            below(2) ? split(a, result, other) : split(a, other, result);
+            if (below(2)) any() = other;
+            return;
+        }
+        case 7:
+        case 8: return scale(fraction(), a, result);
+        default: return mix(a, b, result);
+        }
+    }
+
+    void otherCall() {
+        const brook::stream a = input(), result = output();
+        switch (below(5)) {
+        case 0: return heavy(below(3), a, result);
+        case 1: return scatterEven(a, result);
+        case 2: return transpose(a, result);
+        case 3: scale.domainSize(uint4(1, 1, 1, 1)); return scale(0.5F, a, result);
+        default:
+            const brook::Stream<half> halves(result.shape());
+            const brook::Stream<fixed> fractions(result.shape());
+            const brook::Stream<float2> pairs(a.shape());
+            toHalf(a, halves);
+            toFixed(a, fractions);
+            toPair(a, pairs);
+            widen(halves, fractions, pairs, result);
+        }
+    }
+
+    void reduction() {
+        const brook::stream a = input(), b = input();
+        const Shape shape = a.shape();
+        const auto divisorOf = [&](int64_t extent) {
+            return std::array<int64_t, 3>{1, extent, extent % 2 ? 1 : extent / 2}[below(3)];
+        };
+        const float share = 0.1F / static_cast<float>(std::max(a.size(), b.size()));
+        if (shape.rank() == 1 || below(3) == 0) {
+            below(2) ? sum(a, seen_.emplace_back())
+                     : meanProduct(share, a, b, seen_.emplace_back());
+            return;
+        }
+        const int64_t rows = divisorOf(shape[0]);
+        FloatStream result(Shape(rows, divisorOf(shape[1])));
+        for (const FloatStream& stream : streams_)
+            if (stream.shape() == result.shape()) result = stream;
+        below(2) ? last(a, result) : meanProduct(share, a, a, result);
+        observe(result);
+    }
+
+    void hostWork() {
+        FloatStream& one = any();
+        FloatStream& other = any();
+        switch (below(8)) {
+        case 0: return fill(partOf(one));
+        case 1: return one.swap(other);
+        case 2: one = FloatStream(anyShape()); return;
+        case 3: return one.shape() == other.shape() ? one.assign(other) : one.finish();
+        case 4: return below(2) ? brook::finish() : static_cast<void>(one.isSync());
+        case 5: latest_ = FloatStream(); return;
+        default: return observe(input());
+        }
+    }
+
+    std::mt19937 random_;
+    FloatStream common_;
+    int height_ = 0;
+    int width_ = 0;
+    std::vector<FloatStream> streams_;
+    FloatStream latest_;
+    Floats seen_;
+};
+
+/// Of two threads, which share a stream that is still to be computed.
+std::array<Floats, 2> resultsOf(unsigned seed) {
+    const FloatStream common(Shape(4, 50));
+    ramp(common);
+    auto second =
+        std::async(std::launch::async, [&] { return Sequence(2 * seed + 1, common).run(); });
+    return {Sequence(2 * seed, common).run(), second.get()};
+}
+
+TEST_F(Fusion, RandomSequencesKeepTheirBits) {
+    const char* asked = std::getenv("BROOK_TEST_SEEDS");
+    const int seeds = asked ? std::atoi(asked) : !compiles() ? 300 : device().isGpu() ? 6 : 1;
+    int64_t launchesSaved = 0;
+    for (int seed = 0; seed < seeds; ++seed) {
+        settings() = {.isOn = false};
+        startCounting();
+        const auto unfused = resultsOf(seed);
+        launchesSaved += launches();
+        settings() = {.isForced = true};
+        startCounting();
+        const auto fused = resultsOf(seed);
+        launchesSaved -= launches();
+        for (size_t thread = 0; thread < fused.size(); ++thread)
+            ASSERT_TRUE(std::ranges::equal(std::as_bytes(std::span(fused[thread])),
+                                           std::as_bytes(std::span(unfused[thread]))))
+                << "seed " << seed << ", thread " << thread;
+        ASSERT_EQ(newBytes(), 0) << "seed " << seed;
+    }
+    EXPECT_GT(launchesSaved, 10 * seeds);
+}
+
+} // namespace
