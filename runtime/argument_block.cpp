@@ -1,5 +1,5 @@
 #include "argument_block.h"
-#include <numeric>
+#include <bit>
 
 namespace brook::runtime {
 
@@ -60,13 +60,14 @@ ArgumentBlock::ArgumentBlock(Call& call, int rank, const mapping::LaunchHeader& 
     }
     work_.arguments = bytes_;
     const bool isWhole = header.first == Extents{} && header.end == extents;
-    if (isWhole && !work_.resizes && !call.kernel().traits.usesPosition) mergeDimensions();
+    if (rank > 1 && isWhole && !work_.resizes && !call.kernel().traits.usesPosition)
+        mergeDimensions();
     for (int index = 0; index < call.parameterCount(); ++index) write(index, rank);
 }
 
 Extents ArgumentBlock::positions() const {
     const mapping::LaunchHeader& header = work_.header;
-    if (!call_.kernel().ir.isReduction()) return extents_;
+    if (!call_.kernel().traits.isReduction) return extents_;
     Extents extents;
     for (int dimension = 0; dimension < ir::maxRank; ++dimension)
         extents[dimension] = header.block[dimension] * header.results[dimension];
@@ -119,7 +120,7 @@ void ArgumentBlock::write(int parameter, int rank) {
     if (!declared.isElementwise()) return;
     const Extents extents = positions();
     const auto align = [](int& alignment, int64_t index) {
-        alignment = static_cast<int>(std::gcd(alignment, index & 15));
+        alignment = 1 << std::countr_zero(static_cast<uint64_t>(index | alignment));
     };
     align(work_.startAlignment, view.offset);
     align(work_.rowAlignment, view.offset);

@@ -172,7 +172,7 @@ void brook::detail::call(KernelImage& image, const Argument* arguments) {
         return;
     const auto failure = attempt(kernel->label, BR_ERROR_KERNEL, [&] {
         Call call(*kernel, arguments);
-        kernel->ir.isReduction() ? runReduction(call) : runMap(call);
+        kernel->traits.isReduction ? runReduction(call) : runMap(call);
     });
     if (!failure) return;
     for (size_t index = 0; index < kernel->ir.parameters.size(); ++index) {

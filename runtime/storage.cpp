@@ -170,8 +170,7 @@ bool View::isDense() const {
     return true;
 }
 
-bool View::overlaps(const View& other) const {
-    if (storage != other.storage) return false;
+bool View::boxesMeet(const View& other) const {
     for (int dimension = 0; dimension < ir::maxRank; ++dimension)
         if (std::max(first[dimension], other.first[dimension]) >=
             std::min(first[dimension] + extents[dimension],

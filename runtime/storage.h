@@ -92,7 +92,8 @@ struct View {
     int64_t offset() const;
     bool isWhole() const { return count() == storage->elementCount; }
     bool isDense() const;
-    bool overlaps(const View& other) const;
+    bool overlaps(const View& other) const { return storage == other.storage && boxesMeet(other); }
+    bool boxesMeet(const View& other) const;
     bool operator==(const View&) const = default;
     Shape shape() const;
     /// Throws Failure if the box does not lie inside this one.

@@ -67,7 +67,7 @@ std::array<int, 2> GridPlanner::threadBitsFor(Variant variant, const LaunchHeade
 }
 
 bool GridPlanner::isRight(Variant variant, const Work& work) const {
-    if (kernel_.isReduction()) return canReduce(variant, work);
+    if (traits_.isReduction) return canReduce(variant, work);
     if (variant == Variant::General || variant == Variant::Grouped) return true;
     const Extents& end = work.header.end;
     if (work.resizes) return false;
@@ -95,9 +95,9 @@ bool GridPlanner::suits(Variant variant, const Work& work) const {
         return hasWholeRuns(traits_, work) || variants_[1] != Variant::ReducePlane ||
                !canReduce(Variant::ReducePlane, work);
     if (variant != Variant::Tiles && variant != Variant::OtherTiles) return true;
-
-    const Tiling tiling = tilingOf(variant);
     const LaunchHeader& box = work.header;
+    if (box.positionCount() <= target_.groupSize) return false;
+    const Tiling tiling = tilingOf(variant);
     const std::array<int, 2> bits = threadBitsFor(variant, box);
     int64_t groups = spanOf(box, 2) * spanOf(box, 3);
     for (int dimension = 0; dimension < 2; ++dimension)
@@ -132,6 +132,11 @@ void GridPlanner::planMap(Variant variant, const Work& work, const Launcher& run
     const int64_t width = int64_t{tiling.spreads[0].count()} << header.threadBits[0];
     const int64_t height = int64_t{tiling.spreads[1].count()} << header.threadBits[1];
     const int64_t depth = target_.groupSize >> (header.threadBits[0] + header.threadBits[1]);
+    if (variant == Variant::Plane && spanOf(box, 1) <= maxGroups * height) {
+        launch.grid = {divideRoundingUp(spanOf(box, 0), width),
+                       divideRoundingUp(spanOf(box, 1), height), 1};
+        return run(launch);
+    }
     const int64_t depthGroups = std::min(divideRoundingUp(spanOf(box, 2), depth), maxGroups);
 
     const auto forEachPiece = [&](int dimension, int64_t limit, const auto& body) {

@@ -199,8 +199,9 @@ TilePlan::TilePlan(const Kernel& kernel, const Target& target) {
         whyNone = "the device's groups are too small";
     } else if (!chooser.hasWork()) {
         whyNone = "its speed is that of its loops";
-    } else if ((tilings = chooser.choose()).empty()) {
-        whyNone = "more would need too many registers, or widen no access";
+    } else {
+        tilings = chooser.choose();
+        if (tilings.empty()) whyNone = "more would need too many registers, or widen no access";
     }
 }
 

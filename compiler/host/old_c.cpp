@@ -60,12 +60,14 @@ void rewriteLineMarkers(const RawTokens& tokens, Edits& edits) {
     int depth = 0;
     for (const Tokens marker : tokens.directives) {
         if (!isMarker(marker)) continue;
-        if (hasFlag(marker, enters) && (depth > 0 || hasFlag(marker, isSystem)) && depth++ == 0) {
-            headerStart = &marker.front();
-            header = marker[2].text;
+        if (hasFlag(marker, enters) && (depth > 0 || hasFlag(marker, isSystem))) {
+            if (++depth == 1) {
+                headerStart = &marker.front();
+                header = marker[2].text;
+            }
+        } else if (depth > 0 && hasFlag(marker, leaves)) {
+            if (--depth == 0) edits.replaceUpTo(*headerStart, marker[0], "#include " + header);
         }
-        if (depth > 0 && hasFlag(marker, leaves) && --depth == 0)
-            edits.replaceUpTo(*headerStart, marker[0], "#include " + header);
         if (depth == 0)
             edits.replace(marker, concat("#line ", marker[1].is("0") ? "1" : marker[1].text, ' ',
                                          marker[2].text));

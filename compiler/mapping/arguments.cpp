@@ -2,12 +2,6 @@
 
 namespace brook::mapping {
 
-int64_t productOf(const Extents& extents) {
-    int64_t product = 1;
-    for (const int32_t extent : extents) product *= extent;
-    return product;
-}
-
 int64_t LaunchHeader::positionCount() const {
     int64_t count = 1;
     for (int dimension = 0; dimension < ir::maxRank; ++dimension)

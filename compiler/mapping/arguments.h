@@ -13,8 +13,13 @@ constexpr int mostBuffers = 127;
 
 using Extents = std::array<int32_t, ir::maxRank>;
 
-int64_t productOf(const Extents& extents);
-inline int64_t divideRoundingUp(int64_t count, int64_t unit) { return (count + unit - 1) / unit; }
+inline int64_t productOf(const Extents& extents) {
+    return int64_t{extents[0]} * extents[1] * extents[2] * extents[3];
+}
+/// Small launches ask often, and can mostly do without the division.
+inline int64_t divideRoundingUp(int64_t count, int64_t unit) {
+    return count <= unit ? count > 0 : unit == 1 ? count : (count + unit - 1) / unit;
+}
 
 /// floor(i * in / out) without a division: in / out as a fixed-point number, rounded up.
 struct Ratio {

@@ -49,7 +49,7 @@ Variant Planner::choose(const Work& work) const {
 }
 
 Traits::Traits(const ir::Kernel& kernel)
-    : groupSize(kernel.groupSize),
+    : isReduction(kernel.isReduction()), groupSize(kernel.groupSize),
       cost(1 + costOf(kernel.body.body) + costOf(kernel.combine.body)) {
     bool isIrregular = groupSize > 0;
     ir::walk(kernel.body.body, [&](const ir::Instruction& instruction) {

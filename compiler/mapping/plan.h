@@ -40,6 +40,7 @@ struct Entry {
 struct Traits {
     explicit Traits(const ir::Kernel& kernel);
 
+    bool isReduction = false;
     bool usesPosition = false;
     bool usesIndexOf = false; ///< Of an input.
     bool usesRows = false;    ///< Its position in y.

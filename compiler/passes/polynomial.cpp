@@ -7,7 +7,8 @@
 namespace brook::passes {
 
 void Polynomial::add(const Product& product, int64_t coefficient) {
-    if ((terms_[product] += coefficient) == 0) terms_.erase(product);
+    const int64_t sum = terms_[product] += coefficient;
+    if (sum == 0) terms_.erase(product);
 }
 
 int64_t Polynomial::constantTerm() const {

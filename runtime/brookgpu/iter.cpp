@@ -6,11 +6,13 @@
 
 namespace brook {
 
+// BrookGPU's signature. The enumeration is passed as an int in any case.
+#pragma GCC diagnostic ignored "-Wvarargs"
 iter::iter(StreamType type, ...) {
     const int lanes = type >= __BRTFLOAT && type <= __BRTFLOAT4 ? type : 0;
     std::array<float, 8> values{};
     std::va_list arguments;
-    va_start(arguments, type); // NOLINT(clang-diagnostic-varargs): BrookGPU's signature
+    va_start(arguments, type);
     const Shape shape = runtime::readShape(arguments);
     for (int index = 0; index < 2 * lanes; ++index)
         values[index] = static_cast<float>(va_arg(arguments, double));

@@ -34,6 +34,11 @@ bool Repeats::isKnown(size_t index, Bytes launch) const {
 }
 
 void Repeats::launch(Bytes launch) {
+    // The wait that ended a short sequence has not come again, so there may be more of it.
+    if (std::exchange(hasEndedRound_, false) && !isRecorded_ && ends_.size() < shortestWanted) {
+        isGrowing_ = true;
+        rounds_ = 0;
+    }
     if (isGrowing_ && ends_.size() >= shortestWanted &&
         (ends_.size() == longest || isKnown(0, launch)))
         isGrowing_ = false;
@@ -57,6 +62,7 @@ void Repeats::launch(Bytes launch) {
 
 void Repeats::completeRound() {
     matched_ = 0;
+    hasEndedRound_ = true;
     if (isRecorded_) return target_.replay();
     if (ends_.size() < shortest || ++rounds_ != fewestRepeated / ends_.size()) return;
     std::vector<Bytes> launches;
@@ -65,6 +71,7 @@ void Repeats::completeRound() {
 }
 
 void Repeats::flush() {
+    hasEndedRound_ = false;
     if (!ends_.empty()) isGrowing_ = false;
     const size_t held = std::exchange(matched_, 0);
     for (size_t index = 0; isRecorded_ && index < held; ++index) target_.launch(known(index));

@@ -39,6 +39,7 @@ private:
     bool isGrowing_ = true;
     size_t matched_ = 0; ///< In this round.
     size_t rounds_ = 0;
+    bool hasEndedRound_ = false; ///< With the last launch.
     bool isRecorded_ = false;
 };
 

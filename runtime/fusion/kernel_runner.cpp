@@ -56,7 +56,7 @@ struct Fused {
     void compile(DeviceCode& code, mapping::Variant variant) {
         try {
             code.compile(variant);
-            if (kernel->ir.isReduction()) code.compile(mapping::Variant::Merge);
+            if (kernel->traits.isReduction) code.compile(mapping::Variant::Merge);
             isCompiled[static_cast<size_t>(variant)] = true;
         } catch (const std::exception& cause) {
             static std::mutex mutex;
@@ -179,7 +179,7 @@ private:
             loads |= operand.kind == ParameterKind::Input || operand.kind == ParameterKind::Gather;
         }
         fused.kernel = std::make_unique<LoadedKernel>(passes::fuse(stages, std::move(parameters)));
-        if (fused.kernel->ir.isReduction() && loads && !fused.kernel->traits.isStreaming)
+        if (fused.kernel->traits.isReduction && loads && !fused.kernel->traits.isStreaming)
             fused.whyNever = "a reduction that gathers or computes so much loads its inputs slowly";
     }
 

@@ -126,7 +126,7 @@ void Pass::markStored() {
         const unsigned timesAlone = call.kernel.profile.timesAlone;
         call.kernel.profile.timesAlone.store(members.size() > 1 ? 0 : timesAlone + 1,
                                              std::memory_order_relaxed);
-        if (call.kernel.ir.isReduction()) continue;
+        if (call.kernel.traits.isReduction) continue;
         for (int parameter = 0; parameter < call.parameterCount(); ++parameter) {
             Binding& binding = call.bindings[parameter];
             Storage* output = binding.written.storage.get();

@@ -21,7 +21,7 @@ struct Pass {
     QueuedCall* root = nullptr;   ///< The call that is needed. The pass has its shape.
     mapping::LaunchHeader header; ///< If the root is a reduction.
 
-    bool isReduction() const { return root->kernel.ir.isReduction(); }
+    bool isReduction() const { return root->kernel.traits.isReduction; }
     /// -1 if it is no member.
     int indexOf(const QueuedCall* call) const;
     /// Whether the member runs once for each of its own positions.

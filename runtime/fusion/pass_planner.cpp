@@ -199,14 +199,34 @@ private:
     }
 
     void addSiblings() {
+        std::array<const QueuedCall*, mostMembers> siblings{};
+        size_t count = 0;
         for (QueuedCall& call : calls_) {
             if (members_.size() == mostMembers || !isSibling(call)) continue;
             const auto added = insert({&call});
-            if (!chooseStores() && fits()) continue;
-            members_.erase(added);
-            chooseStores();
-            return;
+            if (chooseStores() || !fits()) {
+                members_.erase(added);
+                break;
+            }
+            siblings[count++] = &call;
         }
+        // A temporary does better in the pass of the call that reads it.
+        while (count > 0) {
+            const QueuedCall* sibling = siblings[--count];
+            if (isTemporaryOfOthers(*sibling))
+                members_.erase(members_.begin() + pass_.indexOf(sibling));
+        }
+        chooseStores();
+    }
+
+    bool isTemporaryOfOthers(const QueuedCall& call) const {
+        bool isAwaited = false;
+        for (const Binding& binding : call.bindings) {
+            const Storage* output = binding.written.storage.get();
+            if (output && (binding.isKept || pass_.readersOf(*output) > 0)) return false;
+            isAwaited |= output && isAwaitedOutside(*output);
+        }
+        return isAwaited;
     }
 
     Pass& pass_;
@@ -232,7 +252,7 @@ const char* whyNotJoined(const QueuedCall& reader, int parameter, FusionMethod m
     }
     if (!isGathered && reader.hasShapeOf(view)) return nullptr;
     if (method != FusionMethod::OneKernel) return "the CPU stores what is gathered or resized";
-    if (isGathered && reader.kernel.ir.isReduction()) return "a reduction gathers from it";
+    if (isGathered && reader.kernel.traits.isReduction) return "a reduction gathers from it";
     if (!isGathered && reader.kernel.traits.usesIndexOf)
         return "it is resized, and its reader uses indexof";
     return isMovable(producer) ? nullptr : whyNotMovable;

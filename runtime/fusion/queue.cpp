@@ -54,7 +54,7 @@ public:
         : call(queue.calls_.emplace_back(given, positions, queue.callCount_++, &queue.memory_)),
           queue_(queue) {}
     ~Arrival() {
-        if (call.kernel.ir.isReduction())
+        if (call.kernel.traits.isReduction)
             call.bindings[call.kernel.ir.resultParameter()].written.storage.reset();
         call.isArriving = false;
         queue_.dropDeadCalls();
@@ -114,7 +114,7 @@ bool Queue::hold(Call& call, const Space& space) {
 
 /// Those that it is sure to need in memory.
 void Queue::storeInputsOf(QueuedCall& call) {
-    const bool isMap = !call.kernel.ir.isReduction();
+    const bool isMap = !call.kernel.traits.isReduction;
     for (int index = 0; index < call.parameterCount(); ++index) {
         const Binding& binding = call.bindings[index];
         if (const QueuedCall* producer = binding.producer()) {

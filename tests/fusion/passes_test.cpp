@@ -104,6 +104,17 @@ TEST_F(Fusion, SiblingsShareALaunch) {
     EXPECT_EQ(launches(), 1);
 }
 
+TEST_F(Fusion, ATemporaryOfALaterCallIsNoSibling) {
+    const FloatStream state = filled(1), temporary = blank();
+    scale(2, state, state);
+    scale(3, state, temporary);
+    startCounting();
+    float total = 0;
+    sum(temporary, total);
+    EXPECT_EQ(total, 6 * count);
+    EXPECT_EQ(newBytes(), 0);
+}
+
 TEST_F(Fusion, PartialReductionsTakeResizedInputs) {
     const FloatStream matrix = filled(2, Shape(4, 64)), row = counting(Shape(1, 64));
     const FloatStream rows = filled(0, Shape(4, 1)), columns = filled(0, Shape(1, 64));

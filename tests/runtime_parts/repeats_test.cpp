@@ -39,6 +39,8 @@ struct RepeatedLaunches : testing::Test {
 };
 
 TEST_F(RepeatedLaunches, GoAsGraphsOnceTheyHaveRepeated) {
+    loop(3, 3);
+    repeats.flush();
     loop(3, 10000);
     repeats.flush();
     EXPECT_EQ(recorder.run, given);

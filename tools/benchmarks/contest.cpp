@@ -56,11 +56,18 @@ Entrant ours(const std::string& name, const Work& work) {
             [=](void* to, size_t first, size_t count) { partOf(output, first, count).write(to); }};
 }
 
-Entrant throughOpenCl(const std::string& name, const Work& work, brook::Device* device) {
+template <typename Action> auto on(brook::Device* device, const Action& action) {
     const auto restore = [](brook::Device* earlier) { brook::useDevices(earlier, 1, nullptr); };
     const std::unique_ptr<brook::Device, decltype(restore)> earlier(
-        brook::useDevices(device, 1, nullptr));
-    return ours(name, work);
+        brook::useDevices(device, 1, nullptr), restore);
+    return action();
+}
+
+Entrant throughOpenCl(const std::string& name, const Work& work, brook::Device* device) {
+    Entrant entrant = on(device, [&] { return ours(name, work); });
+    // A call may make temporaries.
+    entrant.contender.start = [device, start = entrant.contender.start] { on(device, start); };
+    return entrant;
 }
 
 brook::Device* openClDevice() {

@@ -46,8 +46,13 @@ std::vector<Timing> timingsOf(const std::vector<Contender>& all, double warmUpSe
     for (int round = 0; round < mostRounds; ++round)
         for (size_t index = 0; index < all.size(); ++index)
             if (std::vector<double>& times = samples[index];
-                times.size() < fewestRounds || times.back() * round < secondsEachContender)
+                times.size() < fewestRounds || times.back() * round < secondsEachContender) {
+                // Peers share their data, so without this the first of them would warm the cache
+                // for the rest.
+                if (times.empty() || times.back() < shortestSampleSeconds)
+                    secondsEach(all[index], repeats[index]);
                 times.push_back(secondsEach(all[index], repeats[index]));
+            }
 
     std::vector<Timing> timings;
     for (size_t index = 0; index < all.size(); ++index) {
