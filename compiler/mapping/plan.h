@@ -34,6 +34,8 @@ struct Entry {
     std::vector<bool> isBufferReadOnly; ///< Nothing changes what the entry reads there.
     /// Two groups must fit a GPU's processor, so that one works while the other waits at a barrier.
     bool sharesProcessor = false;
+    /// It computes so much between its loads that a CPU would not have enough of them in flight.
+    bool prefetches = false;
 };
 
 /// Facts about a simplified kernel that decide its variants and its launches.

@@ -13,8 +13,9 @@ int valuesPerRun(const Traits& traits) {
     return valuesPerPiece(traits) * (traits.isStreaming ? 16 : 1);
 }
 
-TaskPlanner::TaskPlanner(const ir::Kernel& kernel, int registerBits, int threads)
-    : kernel_(kernel), traits_(kernel), layout_(kernel), threads_(threads) {
+TaskPlanner::TaskPlanner(const ir::Kernel& kernel, int registerBits, int threads, int prefetchBytes)
+    : kernel_(kernel), traits_(kernel), layout_(kernel), threads_(threads),
+      prefetchBytes_(prefetchBytes) {
     if (kernel.isReduction()) {
         variants_ = {Variant::ReduceRuns, Variant::ReduceBlocks, Variant::Merge};
         return;
@@ -88,6 +89,7 @@ Launch TaskPlanner::planReductionPass(Variant variant, const Work& work) const {
     Launch launch{.variant = variant, .header = work.header};
     LaunchHeader& header = launch.header;
     if (variant == Variant::ReduceRuns) {
+        header.prefetchBytes = prefetchBytes_;
         header.isAligned = work.inputsAreDense && header.blocksAreRuns();
         header.chunks = divideRoundingUp(header.length, valuesPerRun(traits_));
         launch.grid[0] = header.resultCount * header.chunks;

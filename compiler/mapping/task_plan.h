@@ -35,7 +35,7 @@ struct Sweep {
 class TaskPlanner final : public Planner {
 public:
     /// The kernel is simplified, and must outlive the planner. Scalar code has no register bits.
-    TaskPlanner(const ir::Kernel& kernel, int registerBits, int threads = 1);
+    TaskPlanner(const ir::Kernel& kernel, int registerBits, int threads = 1, int prefetchBytes = 0);
 
     const Traits& traits() const { return traits_; }
     /// Of a map with no groups, from AVX2 on.
@@ -57,6 +57,7 @@ private:
     ArgumentLayout layout_;
     std::optional<LaneTiling> tiling_;
     int threads_;
+    int prefetchBytes_;
 };
 
 } // namespace brook::mapping

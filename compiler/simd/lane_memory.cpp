@@ -50,6 +50,11 @@ bool hasMaskedMoves(const LaneBuilder& b, const Access& access) {
     return b.isa().hasMaskRegisters() || (b.isa().hasAvx2() && bytesOf(access) >= 4);
 }
 
+void prefetch(LaneBuilder& b, Value* address) {
+    b.CreateIntrinsic(Intrinsic::prefetch, {b.getPtrTy()},
+                      {address, b.getInt32(0), b.getInt32(3), b.getInt32(1)});
+}
+
 /// Lanes that walk short stretches of one array load out of order, which hides their stream from
 /// the processor. Later vectors' stretches are likely to follow this one's.
 void prefetchLaterVector(LaneBuilder& b, const LlvmValues& addresses) {
@@ -57,10 +62,7 @@ void prefetchLaterVector(LaneBuilder& b, const LlvmValues& addresses) {
     Value* span = b.CreatePtrDiff(b.getInt8Ty(), addresses.back(), addresses.front());
     Value* distance = b.CreateSelect(b.CreateICmpULE(span, b.getInt64(farthest)),
                                      b.CreateShl(span, 1), b.getInt64(0));
-    for (Value* address : addresses)
-        b.CreateIntrinsic(
-            Intrinsic::prefetch, {b.getPtrTy()},
-            {b.CreatePtrAdd(address, distance), b.getInt32(0), b.getInt32(3), b.getInt32(1)});
+    for (Value* address : addresses) prefetch(b, b.CreatePtrAdd(address, distance));
 }
 
 /// Reading a vector's lanes back from memory takes fewer instructions than extracting them.
@@ -234,7 +236,13 @@ private:
         const auto part = [&](int lanes, int first) -> Value* {
             return b_.CreateAlignedLoad(stretchType(lanes), start(first), alignmentOf(access_));
         };
-        if (isDense()) return fieldsOf(part(b_.lanes(), 0));
+        if (isDense()) {
+            constexpr int lineBytes = 64;
+            for (int at = 0; access_.prefetchBytes && at < b_.lanes() * byteStep_; at += lineBytes)
+                prefetch(b_, b_.CreatePtrAdd(b_.CreatePtrAdd(start(), access_.prefetchBytes),
+                                             b_.getInt64(at)));
+            return fieldsOf(part(b_.lanes(), 0));
+        }
         if (staysInPadding()) return loadPairs();
         const int half = b_.lanes() / 2;
         return fieldsOf(

@@ -18,6 +18,7 @@ struct Access {
     /// No other thread sees this memory, and a progression may run `paddingOf` scalars past its
     /// end.
     bool isPadded = false;
+    llvm::Value* prefetchBytes = nullptr; ///< How far ahead, if at all.
 };
 
 inline int paddingOf(int lanes) { return 2 * lanes; }

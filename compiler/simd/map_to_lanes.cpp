@@ -85,6 +85,7 @@ Entry map(const Kernel& kernel, const TaskPlanner& planner, Variant variant, boo
 
 Entry mapToLanes(const Kernel& kernel, const TaskPlanner& planner, Variant variant) {
     Entry entry = map(kernel, planner, variant, true);
+    entry.prefetches = variant == Variant::ReduceRuns;
     entry.function = passes::simplify(entry.function);
     if (contains(kernel.body.body, Op::Loop) && contains(kernel.body.body, Op::Gather))
         entry.function = passes::simplify(loadAhead(entry));

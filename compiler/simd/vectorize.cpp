@@ -38,6 +38,11 @@ public:
           variables_(b_, function_, divergence_), values_(function_.values.size()),
           labels_(function_.labelCount), maskType_(b_.vectorType(ir::Scalar::Bool)),
           mask_(b_.allocate(maskType_)) {
+        if (entry.prefetches)
+            prefetchBytes_ = b_.CreateLoad(
+                b_.getInt64Ty(),
+                b_.CreateConstGEP1_64(b_.getInt8Ty(), target.getArg(0),
+                                      offsetof(mapping::LaunchHeader, prefetchBytes)));
         if (!fastMath) return;
         llvm::FastMathFlags flags;
         flags.setAllowContract();
@@ -181,7 +186,8 @@ private:
                             .stride = instruction.stride,
                             .offset = instruction.index,
                             .count = static_cast<int>(data.size()),
-                            .isInBounds = instruction.clamped};
+                            .isInBounds = instruction.clamped,
+                            .prefetchBytes = prefetchBytes_};
         if (loads) {
             for (const auto [result, value] : llvm::zip(data, load(b_, access, mask())))
                 values_[result.id] = {value};
@@ -234,6 +240,7 @@ private:
 
     const ir::Function& function_;
     llvm::Function& target_;
+    Value* prefetchBytes_ = nullptr;
     Divergence divergence_;
     LaneBuilder b_;
     LaneVariables variables_;

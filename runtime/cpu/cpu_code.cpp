@@ -11,11 +11,19 @@ bool hasVectorCode(const detail::KernelImage& image, int isa) {
     return isa != noIsa && image.cpuCode[image.cpuCodeCount - 1].vector[isa];
 }
 
+/// Intel's prefetchers stop at the end of each page. AMD's do better without our help.
+int prefetchBytes() {
+#if defined(__x86_64__)
+    if (__builtin_cpu_is("intel")) return 2048;
+#endif
+    return 0;
+}
+
 } // namespace
 
 CpuCode::CpuCode(const LoadedKernel& kernel, int isa, bool isThreaded)
     : planner_(kernel.ir, hasVectorCode(*kernel.image, isa) ? simd::isas[isa].registerBits : 0,
-               isThreaded ? omp_get_max_threads() : 1),
+               isThreaded ? omp_get_max_threads() : 1, prefetchBytes()),
       isThreaded_(isThreaded) {
     const detail::KernelImage& image = *kernel.image;
     for (const detail::CpuCode& code : std::span(image.cpuCode, image.cpuCodeCount))
