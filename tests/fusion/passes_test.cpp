@@ -1,6 +1,7 @@
 // How many launches and how much memory chains of calls take.
 #include "fixture.h"
 
+#include <chrono>
 #include <numeric>
 
 namespace {
@@ -228,6 +229,22 @@ TEST_F(Fusion, AShortProgramCompilesNothing) {
     keepPositive(a, b);
     b.finish();
     EXPECT_EQ(launches(), compiles() ? 2 : 1);
+}
+
+TEST_F(Fusion, AChainThatKeepsComingBackIsCompiledInTheBackground) {
+    settings() = {};
+    const Shape shape(1 << 20);
+    const FloatStream x = filled(1, shape), a = blank(shape), b = blank(shape);
+    const auto giveUp = std::chrono::steady_clock::now() + std::chrono::minutes(2);
+    do {
+        startCounting();
+        mix(x, x, a);
+        mix(a, a, b);
+        b.finish();
+    } while (launches() > 1 && std::chrono::steady_clock::now() < giveUp);
+    EXPECT_EQ(launches(), 1);
+    const float first = 0.5F + 0.37F + 0.1F;
+    EXPECT_EQ(contentsOf(b), Floats(b.size(), 0.5F * first + 0.37F * first + 0.1F));
 }
 
 TEST_F(Fusion, ExplainsItself) {
