@@ -46,7 +46,7 @@ ArgumentBlock::ArgumentBlock(Call& call, int rank, const mapping::LaunchHeader& 
     : call_(call), code_(call.kernel().codeOn(call.device())), work_{header}, extents_(extents),
       views_(call.parameterCount(), call.memory()),
       bytes_(call.kernel().layout.size(), call.memory()),
-      buffers_(call.kernel().layout.bufferCount(), call.memory()) {
+      buffers_(call.kernel().layout.bufferCount(), nullptr, call.memory()) {
     for (int index = 0; index < call.parameterCount(); ++index) {
         const View* view = call.view(index);
         if (!view) continue;

@@ -92,7 +92,7 @@ bool GridPlanner::gathersAreAligned(const Tiling& tiling, const Work& work) cons
 
 bool GridPlanner::suits(Variant variant, const Work& work) const {
     if (variant == Variant::ReduceRuns)
-        return hasWholeRuns(traits_, work) || variants_[1] != Variant::ReducePlane ||
+        return runsBeatPlane(traits_, work) || variants_[1] != Variant::ReducePlane ||
                !canReduce(Variant::ReducePlane, work);
     if (variant != Variant::Tiles && variant != Variant::OtherTiles) return true;
     const LaunchHeader& box = work.header;

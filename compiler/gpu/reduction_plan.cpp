@@ -16,6 +16,10 @@ bool runsAreAligned(const Traits& traits, const Work& work) {
            (work.header.resultCount == 1 || work.header.length % length == 0);
 }
 
+bool slotsAreAligned(const Work& work) {
+    return work.header.block[0] % valuesInSlot == 0 && work.rowAlignment % valuesInSlot == 0;
+}
+
 void planPlane(Launch& launch, const Target& target) {
     LaunchHeader& header = launch.header;
     const int slotBits = bitsFor(int64_t{target.groupSize} * slotsPerThread, INT32_MAX);
@@ -68,7 +72,11 @@ bool canReduce(Variant variant, const Work& work) {
            header.length <= most && header.resultCount <= most;
 }
 
-bool hasWholeRuns(const Traits& traits, const Work& work) {
+bool runsBeatPlane(const Traits& traits, const Work& work) {
+    // Neighbouring threads' runs share lines, which the first cache must hold until all are used.
+    constexpr int mostRunBytes = 64;
+    if (traits.inputBytes * traits.valuesPerThread > mostRunBytes && slotsAreAligned(work))
+        return false;
     constexpr int64_t longRun = 2048;
     const int64_t length = work.header.length;
     return runsAreAligned(traits, work) &&
@@ -80,8 +88,7 @@ Launch planReduction(Variant variant, const Traits& traits, const Target& target
     Launch launch{.variant = variant, .header = work.header, .groupSize = target.groupSize};
     if (variant == Variant::ReducePlane) {
         planPlane(launch, target);
-        launch.header.isAligned =
-            work.header.block[0] % valuesInSlot == 0 && work.rowAlignment % valuesInSlot == 0;
+        launch.header.isAligned = slotsAreAligned(work);
         return launch;
     }
     LaunchHeader& header = launch.header;

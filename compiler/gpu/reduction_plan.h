@@ -18,8 +18,8 @@ int runLengthOf(const mapping::Traits& traits);
 std::vector<mapping::Variant> reductionVariants(const mapping::Traits& traits,
                                                 const Target& target);
 bool canReduce(mapping::Variant variant, const mapping::Work& work);
-/// Whether ReduceRuns would keep its threads on their fast path.
-bool hasWholeRuns(const mapping::Traits& traits, const mapping::Work& work);
+/// Where both can run.
+bool runsBeatPlane(const mapping::Traits& traits, const mapping::Work& work);
 
 mapping::Launch planReduction(mapping::Variant variant, const mapping::Traits& traits,
                               const Target& target, const mapping::Work& work);

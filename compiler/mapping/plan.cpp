@@ -65,6 +65,8 @@ Traits::Traits(const ir::Kernel& kernel)
     for (const ir::Parameter& parameter : kernel.parameters) {
         if (!parameter.isElementwise()) continue;
         fields += parameter.element.fields.size();
+        if (parameter.kind == ir::ParameterKind::Input)
+            inputBytes += static_cast<int>(parameter.element.size);
         if (parameter.element.size <= largest) continue;
         largest = parameter.element.size;
         run = elementsInWidestAccess(parameter.element);

@@ -51,6 +51,7 @@ struct Traits {
     bool isStreaming = false;
     /// The fewest neighbouring positions that move the largest `<>` element in the widest accesses.
     int run = 1;
+    int inputBytes = 0;      ///< Of the `<>` inputs, for one position.
     int64_t cost = 0;        ///< A guess at the instructions run for one position.
     int partialBytes = 0;    ///< The size of a partial result.
     int valuesPerThread = 0; ///< How many values one thread or lane combines in a pass.

@@ -8,10 +8,19 @@ namespace {
 thread_local long allocations = 0;
 }
 
-// These two replace the library's own, in libbrook too.
+// These replace the library's own, in libbrook too.
 [[gnu::noinline, gnu::visibility("default")]] void* operator new(size_t bytes) {
     ++allocations;
     if (void* memory = std::malloc(bytes)) return memory;
+    throw std::bad_alloc();
+}
+[[gnu::noinline, gnu::visibility("default")]] void* operator new(size_t bytes,
+                                                                 std::align_val_t alignment) {
+    ++allocations;
+    void* memory = nullptr;
+    if (posix_memalign(&memory, std::max(static_cast<size_t>(alignment), sizeof memory), bytes) ==
+        0)
+        return memory;
     throw std::bad_alloc();
 }
 [[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
