@@ -5,6 +5,7 @@
 #include "cuda/driver.h"
 #include "cuda/graphs.h"
 #include "cuda/last_uses.h"
+#include "cuda/ptx_entries.h"
 #include "cuda/staged_copier.h"
 #include "failure.h"
 #include "fusion/settings.h"
@@ -158,7 +159,11 @@ public:
         return status == 0;
     }
 
-    cuda::Module compile(const gpu::GridPlanner& planner, mapping::Variant variant) {
+    cuda::Module compile(const gpu::GridPlanner& planner, mapping::Variant variant,
+                         const cuda::PtxEntries* embedded) {
+        if (embedded)
+            return loadPtx(
+                embedded->moduleOf(mapping::entryName(planner.kernel(), variant)).c_str());
         if (const std::string reason = whyNoCompiler(); !reason.empty())
             throw Failure(reason, BR_ERROR_NOT_SUPPORTED);
         return loadPtx(ptxOf(planner, variant).c_str());
@@ -220,12 +225,10 @@ private:
     }
 
     /// Null if its kernels must be compiled here.
-    cuda::Module moduleOf(const detail::FileImage& file) {
+    const cuda::PtxEntries* entriesOf(const detail::FileImage& file) {
         if (versionNeededBy(file) <= driverVersion()) {
             const std::lock_guard lock(mutex_);
-            cuda::Module& module = modules_[&file];
-            if (!module) module = loadPtx(file.ptx);
-            return module;
+            return &files_.try_emplace(&file, file.ptx).first->second;
         }
         if (const std::string reason = whyNoCompiler(); !reason.empty())
             throw Failure(
@@ -249,13 +252,13 @@ private:
     cuda::Repeats repeats_{graphs_};
 
     std::mutex mutex_;
-    std::map<const detail::FileImage*, cuda::Module> modules_;
+    std::map<const detail::FileImage*, cuda::PtxEntries> files_;
 };
 
 class CudaCode final : public DeviceCode {
 public:
-    CudaCode(CudaDevice& device, const LoadedKernel& kernel, cuda::Module module)
-        : device_(device), planner_(kernel.ir, gpu::Target::cuda()), module_(module) {}
+    CudaCode(CudaDevice& device, const LoadedKernel& kernel, const cuda::PtxEntries* embedded)
+        : device_(device), planner_(kernel.ir, gpu::Target::cuda()), embedded_(embedded) {}
 
     const mapping::Planner& planner() const override { return planner_; }
     void compile(mapping::Variant variant) override { functionOf(variant); }
@@ -276,7 +279,7 @@ public:
 private:
     cuda::Function functionOf(mapping::Variant variant) {
         return functions_.get(variant, [&] {
-            cuda::Module module = module_ ? module_ : device_.compile(planner_, variant);
+            cuda::Module module = device_.compile(planner_, variant, embedded_);
             cuda::Function function = nullptr;
             device_.use().cuModuleGetFunction(
                 &function, module, mapping::entryName(planner_.kernel(), variant).c_str());
@@ -286,13 +289,13 @@ private:
 
     CudaDevice& device_;
     gpu::GridPlanner planner_;
-    cuda::Module module_;
+    const cuda::PtxEntries* embedded_;
     CompiledVariants<cuda::Function> functions_;
 };
 
 std::unique_ptr<DeviceCode> CudaDevice::load(const LoadedKernel& kernel) {
     return std::make_unique<CudaCode>(*this, kernel,
-                                      kernel.image ? moduleOf(*kernel.image->file) : nullptr);
+                                      kernel.image ? entriesOf(*kernel.image->file) : nullptr);
 }
 
 } // namespace
