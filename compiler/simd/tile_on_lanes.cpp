@@ -54,16 +54,19 @@ public:
         return b_.bitAnd(fits, b_.bitAnd(b_.le(lowest, x), b_.le(x, highest)));
     }
 
-    void emit(Coordinates start, Value isStored) {
+    /// The first `skipped` lanes store nothing.
+    void emit(Coordinates start, Value skipped) {
         start[0] = b_.add(start[0], laneOf(b_));
         const std::vector<ParameterValues> outputs = run(start);
-        b_.ifThen(isStored, [&] {
+        const auto store = [&] {
             for (size_t row = 0; row < points_.size(); ++row) {
                 const Coordinates position = positionOf(points_[row]);
                 b_.ifThen(isInterior() || row == 0 ? b_.boolean(true) : b_.lt(position[1], endRow_),
                           [&] { binder_.storeOutputs(outputs[row], position); });
             }
-        });
+        };
+        b_.ifThen(b_.eq(skipped, b_.i32(0)), store,
+                  [&] { b_.ifThen(b_.le(skipped, laneOf(b_)), store); });
     }
 
 private:
@@ -146,7 +149,7 @@ private:
     void edgeTiles(Value x) {
         const auto tileAt = [&](Value row, std::vector<Point> points) {
             LaneTile(binder_, tiling_, std::move(points), end_[1])
-                .emit({x, row, corner_[2], corner_[3]}, b_.boolean(true));
+                .emit({x, row, corner_[2], corner_[3]}, b_.i32(0));
         };
         b_.ifThen(b_.lt(laneOf(b_), b_.sub(end_[0], x)), [&] {
             if (!isTall()) return tileAt(corner_[1], tiling_.points());
@@ -168,7 +171,7 @@ private:
         const Value fits =
             b_.bitAnd(b_.bitAnd(b_.le(tileEnd_, end_[1]), tile.fitsAt(start)), hasAllLanes);
         b_.leaveIf(b_.bitNot(fits), whenNone);
-        tile.emit(start, overlaps ? b_.le(b_.sub(x, start[0]), laneOf(b_)) : b_.boolean(true));
+        tile.emit(start, overlaps ? b_.sub(x, start[0]) : b_.i32(0));
         b_.set(x_, b_.add(x, laneCountOf(b_)));
     }
 

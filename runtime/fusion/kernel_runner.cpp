@@ -53,10 +53,14 @@ struct Fused {
     std::atomic<const char*> whyNever = nullptr;
     std::string failure;
 
+    void compileOrThrow(DeviceCode& code, mapping::Variant variant) const {
+        code.compile(variant);
+        if (kernel->traits.isReduction) code.compile(mapping::Variant::Merge);
+    }
+
     void compile(DeviceCode& code, mapping::Variant variant) {
         try {
-            code.compile(variant);
-            if (kernel->traits.isReduction) code.compile(mapping::Variant::Merge);
+            compileOrThrow(code, variant);
             isCompiled[static_cast<size_t>(variant)] = true;
         } catch (const std::exception& cause) {
             static std::mutex mutex;
@@ -97,6 +101,9 @@ public:
                 startInBackground(compile);
                 return {Outcome::NotYet, "it is being compiled"};
             }
+            // Tests should see a compiler's complaint, where a program can just as well run
+            // unfused.
+            if (settings().isForced) fused->compileOrThrow(block.code(), variant);
             compile();
             if (fused->whyNever) return {Outcome::Never, fused->whyNever};
         }

@@ -62,6 +62,8 @@ public:
             loader().clReleaseMemObject.unchecked);
         // Drivers put off allocating, and then fail where the pool cannot help.
         cl_mem buffer = owner.get();
+        const std::lock_guard lock(queueMutex_);
+
         loader().clEnqueueMigrateMemObjects(
             queue_, 1, &buffer, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, nullptr, nullptr);
         return owner.release();
@@ -78,11 +80,13 @@ public:
         const std::array<char, 16> zeros{};
         const size_t rounded =
             std::max<size_t>((bytes + zeros.size() - 1) / zeros.size(), 1) * zeros.size();
+        const std::lock_guard lock(queueMutex_);
         loader().clEnqueueFillBuffer(queue_, bufferOf(memory), zeros.data(), zeros.size(), 0,
                                      rounded, 0, nullptr, nullptr);
     }
 
     void copy(const Rows& to, const Rows& from, size_t rowBytes, size_t rowCount) override {
+        const std::lock_guard lock(queueMutex_);
         if (rowCount == 1) {
             copyRow(to, from, rowBytes);
             return;
@@ -109,13 +113,16 @@ public:
 
     void finish() override {
         start();
+        const std::lock_guard lock(queueMutex_);
         hasUnmarkedWork_ = false;
         loader().clFinish(queue_);
     }
 
     bool isIdle() override {
-        const std::lock_guard lock(markerMutex_);
-        if (hasUnmarkedWork_.exchange(false)) {
+        // Another thread may be waiting for the queue.
+        const std::unique_lock lock(queueMutex_, std::try_to_lock);
+        if (!lock) return false;
+        if (std::exchange(hasUnmarkedWork_, false)) {
             if (marker_) loader().clReleaseEvent(std::exchange(marker_, nullptr));
             loader().clEnqueueMarkerWithWaitList(queue_, 0, nullptr, &marker_);
             loader().clFlush(queue_);
@@ -143,6 +150,7 @@ public:
         const std::array<size_t, 3> group{static_cast<size_t>(launch.groupSize), 1, 1};
         const std::array<size_t, 3> threads{grid[0] * group[0], static_cast<size_t>(grid[1]),
                                             static_cast<size_t>(grid[2])};
+        const std::lock_guard lock(queueMutex_);
         loader().clEnqueueNDRangeKernel(queue_, kernel, 3, nullptr, threads.data(), group.data(), 0,
                                         nullptr, nullptr);
         // PoCL compiles on its own threads, which crash if the program ends meanwhile.
@@ -188,9 +196,10 @@ private:
     std::once_flag started_;
     cl_context context_ = nullptr;
     cl_command_queue queue_ = nullptr;
-    std::mutex markerMutex_;
+    /// NVIDIA's driver can crash when threads use one queue at once.
+    std::mutex queueMutex_;
     cl_event marker_ = nullptr;
-    std::atomic<bool> hasUnmarkedWork_ = false;
+    bool hasUnmarkedWork_ = false;
 };
 
 /// Compiles each variant when it is first launched.

@@ -4,6 +4,7 @@
 #include "kernels.h"
 
 #include <numeric>
+#include <thread>
 
 namespace {
 
@@ -27,6 +28,21 @@ TEST(Transfers, KeepEveryElementAroundTheEdgesOfTheirPieces) {
         values.resize(count + 5);
         EXPECT_TRUE(contentsOf(whole) == values) << count;
     }
+}
+
+TEST(Transfers, ComeFromSeveralThreadsAtOnce) {
+    constexpr int count = 1 << 22;
+    const Floats values = ramp(count, 0);
+    const auto roundTrips = [&] {
+        for (int round = 0; round < 3; ++round) {
+            const Stream<float> stream{count};
+            stream.read(values);
+            brook::finish();
+            EXPECT_TRUE(contentsOf(stream) == values);
+        }
+    };
+    const std::jthread other(roundTrips);
+    roundTrips();
 }
 
 TEST(Transfers, WaitForTheKernelsThatUseTheirStream) {
