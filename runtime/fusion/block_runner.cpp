@@ -83,9 +83,6 @@ public:
     }
 
     Runner::Result run() {
-        for (const Member& member : pass_.members)
-            if (const auto& tiling = plannerOf(*member.call).tiling(); tiling && tiling->transposes)
-                return {Outcome::Never, "a transpose needs blocks of its own"};
         if (!pass_.isReduction()) {
             const int64_t count = pass_.root->positionCount();
             sweep_ = {1, blockLength_, mapping::divideRoundingUp(count, blockLength_), count};
@@ -166,8 +163,7 @@ private:
 
     int lastReaderOf(int writer, const Storage* output) const {
         for (int index = std::ssize(pass_.members) - 1; output && index > writer; --index)
-            for (const Binding& binding : pass_.members[index].call->bindings)
-                if (binding.read.storage.get() == output) return index;
+            if (pass_.members[index].call->reads(*output)) return index;
         return writer;
     }
 

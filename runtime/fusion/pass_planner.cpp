@@ -116,10 +116,9 @@ private:
 
     bool isAwaitedOutside(const Storage& output) const {
         if (output.queue.readers == pass_.readersOf(output)) return false;
-        const auto reads = [&](const Binding& each) { return each.read.storage.get() == &output; };
+
         return std::ranges::any_of(calls_, [&](const QueuedCall& call) {
-            return !call.hasRun && pass_.indexOf(&call) < 0 &&
-                   std::ranges::any_of(call.bindings, reads);
+            return !call.hasRun && pass_.indexOf(&call) < 0 && call.reads(output);
         });
     }
 

@@ -1,5 +1,6 @@
 #include "fusion/profile.h"
 
+#include "mapping/lane_tiling.h"
 #include "mapping/plan.h"
 #include "passes/accesses.h"
 
@@ -32,6 +33,11 @@ Profile::Costs measure(const Kernel& kernel) {
     walk(unrolled.body.body, [&](const Instruction& instruction) {
         if (instruction.op == Op::Gather) ++costs.gathers[instruction.target];
     });
+    if (kernel.isReduction()) return costs;
+    constexpr int widestRegister = 512;
+    const mapping::LaneTiling tiling(kernel, widestRegister);
+    costs.hasTiles = tiling.hasInterior;
+    costs.transposes = tiling.transposes;
     return costs;
 }
 

@@ -16,6 +16,9 @@ public:
         /// For one position.
         int64_t instructions = 0;
         std::vector<int> gathers{}; ///< By parameter.
+        /// On the CPU, where a fused kernel gives up its tiles.
+        bool hasTiles = false;
+        bool transposes = false;
     };
 
     explicit Profile(const ir::Kernel& kernel) : kernel_(kernel) {}

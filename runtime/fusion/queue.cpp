@@ -14,6 +14,8 @@ constexpr size_t mostCalls = 128;
 /// Below these, an output stays in the CPU's cache, or a GPU's time is that of launching.
 constexpr size_t smallOnCpu = size_t{1} << 20;
 constexpr size_t smallOnGpu = size_t{4} << 20;
+/// Below this, a stencil on the CPU gains more from its tiles than from fusing.
+constexpr size_t smallForTiles = size_t{8} << 20;
 
 // Queueing a small call in vain costs a share of its time. A kernel that keeps running alone is
 // tried again only in the first calls of each round, as are all others, so that chains can form.
@@ -22,7 +24,7 @@ constexpr unsigned callsInRound = 2048;
 constexpr unsigned trialsInRound = 64;
 
 /// Values that only queued calls can reach may take twice the memory that is saved, and this.
-constexpr size_t spareBytes = size_t{16} << 20;
+constexpr size_t spareBytes = size_t{1} << 20;
 
 void explainAlone(const LoadedKernel& kernel, const char* why) {
     if (settings().explains) explain(concat(kernel.ir.name, " is not held back: ", why));
@@ -80,6 +82,10 @@ const char* Queue::whyNotHeld(const Call& call, const Space& space) {
             return "it is small, and its last calls ran alone";
     }
     if (const char* why = profile.costs().whyAlone) return why;
+    if (isOnCpu && profile.costs().transposes) return "a transpose needs blocks of its own";
+    if (isOnCpu && profile.costs().hasTiles && output->storage->bytes() < smallForTiles &&
+        !settings().isForced)
+        return "its tiles are faster while its streams fit the cache";
     if (!space.isWhole() || positions == 0) return "it leaves positions out";
     for (int index = 0; index < call.parameterCount(); ++index) {
         const View* view = call.view(index);
@@ -106,10 +112,22 @@ bool Queue::hold(Call& call, const Space& space) {
     const std::lock_guard lock(mutex_);
     while (calls_.size() >= mostCalls) advance(calls_.front());
     const Arrival arrival(*this, call, *call.view(call.first(ir::ParameterKind::Output)));
+    for (int index = 0; index < call.parameterCount(); ++index)
+        if (call.parameter(index).isWritten())
+            storeIfState(arrival.call, *call.view(index)->storage);
     storeInputsOf(arrival.call);
     for (int index = 0; index < call.parameterCount(); ++index)
         if (call.parameter(index).isWritten()) takeOutput(arrival.call, index, *call.view(index));
     return true;
+}
+
+// A stream that sat out a pass and is now updated in place is the state of a loop. To go on
+// queueing its updates would keep the other streams of every turn alive.
+void Queue::storeIfState(const QueuedCall& update, Storage& output) {
+    const QueuedCall* producer = output.queue.producer;
+    if (!producer || producer->number + 1 >= callsAtLastPass_ || !update.reads(output)) return;
+    explainStored(*producer, update, "it is updated in every turn of a loop");
+    store(output);
 }
 
 /// Those that it is sure to need in memory.
@@ -135,9 +153,8 @@ void Queue::takeOutput(QueuedCall& call, int parameter, const View& view) {
     // A stream that is updated from its own stored values is a state, and no temporary.
     const StreamState& old = storage.queue;
     const bool wasKept = !old.producer || old.producer->bindings[old.parameter].isKept;
-    const auto readsIt = [&](const Binding& each) { return each.read.storage == view.storage; };
-    call.bindings[parameter].isKept =
-        std::ranges::any_of(call.bindings, readsIt) ? wasKept : old.uses() > 1;
+
+    call.bindings[parameter].isKept = call.reads(storage) ? wasKept : old.uses() > 1;
 
     retire(storage);
     call.bindings[parameter].written = view;
@@ -194,6 +211,7 @@ void Queue::advance(QueuedCall& call) {
 }
 
 Outcome Queue::runTogether() {
+    callsAtLastPass_ = callCount_;
     if (pass_.members.size() == 1) return Outcome::NotYet;
     if (!runner_)
         runner_ = device_.fusionMethod() == FusionMethod::OneKernel ? makeKernelRunner(device_)

@@ -31,6 +31,7 @@ private:
     class Arrival;
 
     const char* whyNotHeld(const Call& call, const Space& space);
+    void storeIfState(const QueuedCall& update, Storage& output);
     void storeInputsOf(QueuedCall& call);
     void takeOutput(QueuedCall& call, int parameter, const View& view);
 
@@ -59,6 +60,7 @@ private:
     std::pmr::unsynchronized_pool_resource memory_;
     QueuedCalls calls_{&memory_};
     int64_t callCount_ = 0;
+    int64_t callsAtLastPass_ = 0; ///< With the one that was arriving.
     Pass pass_;
     Pass single_;
     std::unique_ptr<Runner> runner_;

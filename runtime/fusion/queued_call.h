@@ -4,6 +4,7 @@
 
 #include "space.h"
 
+#include <algorithm>
 #include <list>
 
 namespace brook::runtime::fusion {
@@ -45,6 +46,10 @@ struct QueuedCall {
     int64_t positionCount() const { return mapping::productOf(extents); }
     template <typename Shaped> bool hasShapeOf(const Shaped& other) const {
         return rank == other.rank && extents == other.extents;
+    }
+    bool reads(const Storage& storage) const {
+        return std::ranges::any_of(
+            bindings, [&](const Binding& each) { return each.read.storage.get() == &storage; });
     }
     Space space() const { return {rank, extents, {}, extents}; }
 

@@ -173,6 +173,19 @@ TEST_F(Fusion, ALongLoopRunsInConstantMemory) {
     EXPECT_EQ(mostBytes, 0);
 }
 
+TEST_F(Fusion, TheStateOfALoopKeepsNoOldStreamsAlive) {
+    const FloatStream step = filled(1), state = blank();
+    scale(0, step, state);
+    float total = 0;
+    for (int turn = 0; turn < 10; ++turn) {
+        accumulate(step, state);
+        scale(2, step, step);
+        sum(step, total);
+        EXPECT_LE(newBytes(), 3 * streamBytes);
+    }
+    EXPECT_THAT(contentsOf(state), Each(1023));
+}
+
 TEST_F(Fusion, OldInputsAreNotKeptWithoutBound) {
     constexpr int large = 1 << 22;
     const Floats ones(large, 1);
