@@ -23,8 +23,8 @@ struct LaneTiling {
     std::shared_ptr<const passes::Accesses> accesses; ///< Null if tiles have nothing to offer.
     int rows = 1;
     /// Whether tiles away from the edges are worth code of their own.
- bool hasInterior = false;
- bool transposes = false;
+    bool hasInterior = false;
+    bool transposes = false;
     /// Whether tiles above one another read the same elements in their loops.
     bool sharesColumns = false;
     std::string whyOneRow;

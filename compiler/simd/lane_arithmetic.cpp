@@ -1,8 +1,8 @@
 #include "simd/lane_arithmetic.h"
 
 #include "ir/builtins.h"
-#include "support/text.h"
 #include "simd/lane_exponentials.h"
+#include "support/text.h"
 
 #include <llvm/IR/Module.h>
 
@@ -58,7 +58,8 @@ Value* callVectorLibrary(LaneBuilder& b, std::string_view name, LlvmValues opera
     const std::string symbol =
         concat("_ZGV", b.isa().vectorAbiLetter, 'N', width, std::string(operands.size(), 'v'), '_',
                libraryName(name, operands[0]));
-    Value* result = b.registerByRegister(operands, [&](const LlvmValues& pieces) { return callExternal(b, symbol, pieces); });
+    Value* result = b.registerByRegister(
+        operands, [&](const LlvmValues& pieces) { return callExternal(b, symbol, pieces); });
     return isUniform ? b.CreateExtractElement(result, uint64_t{0}) : result;
 }
 
@@ -112,7 +113,7 @@ Value* remainder(LaneBuilder& b, const LlvmValues& operands, Value* mask) {
 Value* call(LaneBuilder& b, const ir::Builtin& builtin, const LlvmValues& x, Value* mask) {
     const std::string_view name = builtin.name;
     if (Value* inlined = inlineExponential(b, name, x[0])) return inlined;
- if (!builtin.isExact) return callVectorLibrary(b, name, x, mask);
+    if (!builtin.isExact) return callVectorLibrary(b, name, x, mask);
     if (name == "fabs") return absolute(b, x[0]);
     if (name == "sqrt") return b.CreateUnaryIntrinsic(Intrinsic::sqrt, x[0]);
     if (name == "fmod") return remainder(b, x, mask);

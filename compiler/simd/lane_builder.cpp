@@ -100,13 +100,16 @@ LlvmValues LaneBuilder::usually(Value* condition, const std::function<LlvmValues
     return joined;
 }
 
-Value* LaneBuilder::registerByRegister(const LlvmValues& operands, const std::function<Value*(const LlvmValues&)>& body) {
-    const int width = isa_.registerBits / static_cast<int>(operands[0]->getType()->getScalarSizeInBits());
+Value* LaneBuilder::registerByRegister(const LlvmValues& operands,
+                                       const std::function<Value*(const LlvmValues&)>& body) {
+    const int width =
+        isa_.registerBits / static_cast<int>(operands[0]->getType()->getScalarSizeInBits());
     LlvmValues parts;
     for (int first = 0; first < lanes_; first += width) {
         LlvmValues pieces;
         for (Value* operand : operands)
-            pieces.push_back(CreateShuffleVector(operand, llvm::createSequentialMask(first, width, 0)));
+            pieces.push_back(
+                CreateShuffleVector(operand, llvm::createSequentialMask(first, width, 0)));
         parts.push_back(body(pieces));
     }
     return concatenate(parts);

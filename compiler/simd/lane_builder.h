@@ -48,7 +48,8 @@ public:
     LlvmValues usually(llvm::Value* condition, const std::function<LlvmValues()>& likely,
                        const std::function<LlvmValues()>& otherwise);
     /// Calls `body` for each register's worth of the operands, and joins what it gives.
-    llvm::Value* registerByRegister(const LlvmValues& operands, const std::function<llvm::Value*(const LlvmValues&)>& body);
+    llvm::Value* registerByRegister(const LlvmValues& operands,
+                                    const std::function<llvm::Value*(const LlvmValues&)>& body);
     /// The slow, short way: a loop over the active lanes, in which `body` works on scalars.
     LlvmValues laneByLane(llvm::Value* mask, const LlvmValues& operands,
                           const std::function<LlvmValues(const LlvmValues&)>& body);

@@ -1,7 +1,7 @@
 #include "simd/lane_count.h"
 
-#include <set>
 #include <algorithm>
+#include <set>
 
 namespace brook::simd {
 namespace {
@@ -31,12 +31,14 @@ uint32_t bytesHeldIn(const Block& loop, const Function& function,
 }
 
 /// Whether the loop only computes, in so few values that each result waits for the last.
-bool isShortChain(const Instruction& loop, uint32_t bytesHeld, const passes::Divergence& divergence) {
+bool isShortChain(const Instruction& loop, uint32_t bytesHeld,
+                  const passes::Divergence& divergence) {
     constexpr size_t mostInstructions = 32;
     constexpr uint32_t mostBytes = 8;
     const Block& body = loop.blocks[0];
     return bytesHeld > 0 && bytesHeld <= mostBytes && !divergence.labelDiverges(loop.target) &&
-           countInstructions(body) <= mostInstructions && !contains(body, Op::Load) && !contains(body, Op::Store);
+           countInstructions(body) <= mostInstructions && !contains(body, Op::Load) &&
+           !contains(body, Op::Store);
 }
 
 } // namespace
@@ -54,7 +56,7 @@ int chooseLanes(const Function& function, const passes::Divergence& divergence, 
     });
     const size_t size = countInstructions(function.body);
     const bool hasArrays = std::ranges::any_of(function.variables, &Variable::isArray);
-    const int registers = bytes > mostBytes || size > mostInstructions           ? 1
+    const int registers = bytes > mostBytes || size > mostInstructions             ? 1
                           : hasChain && !hasArrays && size <= mostInstructions / 4 ? 4
                                                                                    : 2;
     return registers * isa.registerBits / 32;

@@ -1,8 +1,8 @@
 #include "simd/lane_exponentials.h"
 
 #include <cmath>
-#include <numbers>
 #include <llvm/IR/IntrinsicsX86.h>
+#include <numbers>
 
 namespace brook::simd {
 namespace {
@@ -24,7 +24,8 @@ double leadingPartOf(double value) { return std::round(value * 0x1p14) * 0x1p-14
 class Exponentials {
 public:
     Exponentials(LaneBuilder& builder, Value* x)
-        : b_(builder), x_(x), floats_(x->getType()), ints_(floats_->getWithNewType(b_.getInt32Ty())) {}
+        : b_(builder), x_(x), floats_(x->getType()),
+          ints_(floats_->getWithNewType(b_.getInt32Ty())) {}
 
     Value* power(bool isOfTwo) {
         const double perDoubling = isOfTwo ? 1 : ln2;
@@ -41,7 +42,8 @@ public:
                               : plusMultiple(plusMultiple(x, doublings, -leadingPartOf(ln2)),
                                              doublings, leadingPartOf(ln2) - ln2);
         Value* result = b_.CreateFAdd(series(rest, expTail), real(1));
-        if (LaneBuilder::isVector(x) && b_.isa().hasMaskRegisters()) return scaledInOneStep(result, doublings);
+        if (LaneBuilder::isVector(x) && b_.isa().hasMaskRegisters())
+            return scaledInOneStep(result, doublings);
         // Two factors reach the subnormals, and infinity.
         Value* count = b_.CreateSub(bitsOf(shifted), bitsOf(rounder));
         Value* half = b_.CreateAShr(count, 1);
@@ -51,10 +53,13 @@ public:
     Value* logarithm(double lnOfBase) {
         Value* isTiny = b_.CreateFCmpOLT(x_, real(0x1p-126));
         Value* normal = bitsOf(b_.CreateSelect(isTiny, times(x_, 0x1p23), x_));
-        Value* scale = b_.CreateAShr(b_.CreateSub(normal, bitsOf(real(std::sqrt(0.5)))), fractionBits);
-        Value* nearOne = b_.CreateBitCast(b_.CreateSub(normal, b_.CreateShl(scale, fractionBits)), floats_);
+        Value* scale =
+            b_.CreateAShr(b_.CreateSub(normal, bitsOf(real(std::sqrt(0.5)))), fractionBits);
+        Value* nearOne =
+            b_.CreateBitCast(b_.CreateSub(normal, b_.CreateShl(scale, fractionBits)), floats_);
         Value* doublings = b_.CreateSIToFP(scale, floats_);
-        doublings = b_.CreateSelect(isTiny, b_.CreateFSub(doublings, real(fractionBits)), doublings);
+        doublings =
+            b_.CreateSelect(isTiny, b_.CreateFSub(doublings, real(fractionBits)), doublings);
 
         const double perDoubling = ln2 / lnOfBase;
         Value* result = times(series(b_.CreateFSub(nearOne, real(1)), logTail), 1 / lnOfBase);
@@ -80,8 +85,9 @@ private:
     Value* scaledInOneStep(Value* value, Value* doublings) {
         constexpr int currentRounding = 4;
         return b_.registerByRegister({value, doublings}, [&](const LlvmValues& each) {
-            return b_.CreateIntrinsic(llvm::Intrinsic::x86_avx512_mask_scalef_ps_512, {},
-                                      {each[0], each[1], each[0], b_.getInt16(UINT16_MAX), b_.getInt32(currentRounding)});
+            return b_.CreateIntrinsic(
+                llvm::Intrinsic::x86_avx512_mask_scalef_ps_512, {},
+                {each[0], each[1], each[0], b_.getInt16(UINT16_MAX), b_.getInt32(currentRounding)});
         });
     }
 

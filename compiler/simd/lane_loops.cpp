@@ -53,10 +53,11 @@ Value laneCountOf(Builder& b) { return b.emitValue({.op = Op::LaneCount}, Scalar
 
 void forEachLane(Builder& b, Value count, const std::function<void(Value)>& body) {
     const Value lane = laneOf(b);
-    b.forRange(b.i64(0), b.convert(count, Scalar::I64), b.convert(laneCountOf(b), Scalar::I64), [&](Value wideDone) {
-        const Value done = b.convert(wideDone, Scalar::I32);
-        b.ifThen(b.lt(lane, b.sub(count, done)), [&] { body(b.add(done, lane)); });
-    });
+    b.forRange(b.i64(0), b.convert(count, Scalar::I64), b.convert(laneCountOf(b), Scalar::I64),
+               [&](Value wideDone) {
+                   const Value done = b.convert(wideDone, Scalar::I32);
+                   b.ifThen(b.lt(lane, b.sub(count, done)), [&] { body(b.add(done, lane)); });
+               });
 }
 
 void forEachPosition(Builder& b, const Coordinates& corner, const Coordinates& extents, Value first,
@@ -83,7 +84,7 @@ void forEachPosition(Builder& b, const Coordinates& corner, const Coordinates& e
 void forEachPositionAcrossRows(Builder& b, const Coordinates& corner, const Coordinates& extents,
                                Value first, Value end, const FlatVisitor& visit) {
     const Value lane = laneOf(b);
- const Value laneCount = laneCountOf(b);
+    const Value laneCount = laneCountOf(b);
     const Value step = b.convert(laneCount, Scalar::I64);
     const ShortSteps steps(b, extents);
     Cursor cursor(b, unflatten(b, first, extents), extents);

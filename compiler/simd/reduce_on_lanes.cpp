@@ -25,7 +25,7 @@ public:
     }
 
 private:
- using Store = std::function<void(Value number, const Values& value)>;
+    using Store = std::function<void(Value number, const Values& value)>;
 
     Value wide(Value value) { return b_.convert(value, Scalar::I64); }
     Value narrow(Value value) { return b_.convert(value, Scalar::I32); }
@@ -54,11 +54,14 @@ private:
         const auto [result, number] = divide(b_, item, header(BROOK_HEADER(chunks)));
         const Chunk chunk = chunkAt(number, valuesPerRun(traits_));
         const int pieceLength = valuesPerPiece(traits_);
-        const PartialArray values(binder_, pieceLength + valuesPerRun(traits_) / valuesPerNode, Storage::Shared);
+        const PartialArray values(binder_, pieceLength + valuesPerRun(traits_) / valuesPerNode,
+                                  Storage::Shared);
         const int nodeCount = b_.variableWith("nodes", b_.i32(0));
         b_.forRange(b_.i32(0), chunk.count, b_.i32(pieceLength), [&](Value done) {
-            const Chunk piece{b_.add(chunk.start, wide(done)), b_.min(b_.sub(chunk.count, done), b_.i32(pieceLength))};
-            const Value place = b_.mul(b_.div(done, b_.i32(pieceLength)), b_.i32(pieceLength / valuesPerNode));
+            const Chunk piece{b_.add(chunk.start, wide(done)),
+                              b_.min(b_.sub(chunk.count, done), b_.i32(pieceLength))};
+            const Value place =
+                b_.mul(b_.div(done, b_.i32(pieceLength)), b_.i32(pieceLength / valuesPerNode));
             b_.set(nodeCount, b_.add(place, reducePiece(values, place, result, piece)));
         });
         combineLevels(values, b_.i32(0), b_.get(nodeCount), b_.i32(1));
@@ -68,16 +71,21 @@ private:
     /// Leaves the piece's nodes in `values` from `place` on, and gives their count.
     Value reducePiece(const PartialArray& values, Value place, Value result, const Chunk& piece) {
         // A lane combines so many neighbours of a dense input as they load.
-        const int together = hasVectors_ && traits_.isStreaming && !traits_.usesPosition ? std::min(traits_.run, 8) : 1;
+        const int together = hasVectors_ && traits_.isStreaming && !traits_.usesPosition
+                                 ? std::min(traits_.run, 8)
+                                 : 1;
         const Value isDense = b_.bitAnd(
             b_.convert(binder_.argument(BROOK_HEADER(isAligned), Scalar::I32), Scalar::Bool),
             b_.eq(b_.bitAnd(piece.count, b_.i32(together - 1)), b_.i32(0)));
-        const Store store = [&](Value number, const Values& value) { values.set(b_.add(place, number), value); };
+        const Store store = [&](Value number, const Values& value) {
+            values.set(b_.add(place, number), value);
+        };
         const Values count = b_.choose(
             together > 1 ? isDense : b_.boolean(false),
             [&] { return Values{fillFromRun(result, piece, together, store)}; },
             [&] { return Values{fillFromRows(result, piece, store)}; });
-        const Value nodes = b_.div(b_.add(piece.count, b_.i32(valuesPerNode - 1)), b_.i32(valuesPerNode));
+        const Value nodes =
+            b_.div(b_.add(piece.count, b_.i32(valuesPerNode - 1)), b_.i32(valuesPerNode));
         combineLevels(values, place, count[0], nodes);
         return nodes;
     }
@@ -88,7 +96,9 @@ private:
         const Coordinates results = binder_.coordinatesAt(BROOK_HEADER(results));
         const Coordinates corner = zip(b_, Op::Mul, unflatten(b_, result, results), block);
         forEachPosition(b_, corner, block, piece.start, wide(piece.count),
-                        [&](const Coordinates& position, Value number) { store(number, contributionAt(position)); });
+                        [&](const Coordinates& position, Value number) {
+                            store(number, contributionAt(position));
+                        });
         return piece.count;
     }
 
@@ -100,12 +110,16 @@ private:
         forEachLane(b_, count, [&](Value number) {
             const ParameterValues inputs = binder_.loadInputs([&](int input) {
                 const Address start = binder_.locate(input, origin);
-                return binder_.load(input, {start.buffer, b_.add(start.row, first), b_.mul(number, b_.i32(together))}, together);
+                return binder_.load(
+                    input,
+                    {start.buffer, b_.add(start.row, first), b_.mul(number, b_.i32(together))},
+                    together);
             });
             std::vector<Values> contributions;
             for (int index = 0; index < together; ++index)
-                contributions.push_back(binder_.evaluate(elementOf(inputs, index, together), origin,
-                                                         false)[binder_.kernel().resultParameter()]);
+                contributions.push_back(
+                    binder_.evaluate(elementOf(inputs, index, together), origin,
+                                     false)[binder_.kernel().resultParameter()]);
             store(number, combineUnrolled(binder_, std::move(contributions)));
         });
         return count;
@@ -122,7 +136,8 @@ private:
             forEachLane(b_, pairs, [&](Value pair) {
                 const Value left = at(b_.mul(pair, b_.i32(2)));
                 const Values leftValues = values.get(left);
-                values.set(at(pair), binder_.combine(leftValues, values.get(b_.add(left, b_.i32(1)))));
+                values.set(at(pair),
+                           binder_.combine(leftValues, values.get(b_.add(left, b_.i32(1)))));
             });
             const Value nextSize = b_.sub(size, pairs);
             b_.ifThen(b_.ne(nextSize, pairs),

@@ -58,7 +58,9 @@ class Translating(Workspace):
 
     def test_does_not_hide_a_header_that_the_source_includes(self):
         self.write("foo.h", "static const int three = 3;\n")
-        self.write("foo.br", '#include "foo.h"\nint main() { return three - 3; }\n' + KERNEL)
+        self.write(
+            "foo.br", '#include "foo.h"\nint main() { return three - 3; }\n' + KERNEL
+        )
         (self.folder / "built").mkdir()
         self.brcc("-o", "built/foo", "foo.br")
         self.command(CXX, "-I.", "built/foo.cpp", *LINK)

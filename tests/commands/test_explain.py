@@ -18,7 +18,9 @@ class Explain(Workspace):
             }"""
         )
         self.assertIn("k.br:1: k: gpu: 8 x 8 positions a thread", text)
-        self.assertIn("k.br:2: k: gpu: this loop takes 'a' and 'b' through shared", text)
+        self.assertIn(
+            "k.br:2: k: gpu: this loop takes 'a' and 'b' through shared", text
+        )
         self.assertIn("k.br:3: k: 'b' is affine in the loop's turn", text)
         self.assertIn("k.br:1: k: cpu: 32 lanes on x86-64-v4, 8 rows together", text)
 
