@@ -48,10 +48,10 @@ def seconds_for(*command: str | Path) -> float:
 
 def report(brcc: str, name: str, source: Path, folder: Path) -> None:
     ours = seconds_for(brcc, "-o", folder / "out", source)
+    compiler = os.environ.get("CXX", "g++")
+    output = folder / "out.cpp"
     host = seconds_for(
-        os.environ.get("CXX", "g++"),
-        *["-O2", "-c", "-I", ROOT / "include"],
-        *["-o", folder / "out.o", folder / "out.cpp"],
+        compiler, "-O2", "-c", f"-I{ROOT}/include", f"-o{output}.o", output
     )
     lines = len(source.read_text().splitlines())
     print(f"| {name} | {lines} | {ours:.2f} | {host:.2f} | **{host / ours:.2f}** |")
