@@ -113,7 +113,6 @@ const View& Call::substitute(int index, View other) {
 }
 
 bool Call::needsSnapshot(int index) const {
-    if (parameter(index).isWritten()) return false;
     for (int output = 0; output < parameterCount(); ++output) {
         if (!parameter(output).isWritten() || !view(output) ||
             !view(output)->overlaps(*view(index)))

@@ -56,7 +56,10 @@ void launchReduction(ArgumentBlock& block, const mapping::Launcher& runFirst) {
         Buffer next = chunks > 1 ? block.call().device().pool().take(bytes) : Buffer();
         block.setBuffer(kernel.layout.partialsIn(), partials.memory());
         block.setBuffer(kernel.layout.partialsOut(), next.memory());
-        isFirst&& runFirst ? runFirst(launch) : block.launch(launch);
+        if (isFirst && runFirst)
+            runFirst(launch);
+        else
+            block.launch(launch);
         partials = std::move(next);
         work.header.length = chunks;
     }

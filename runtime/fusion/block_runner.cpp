@@ -93,7 +93,7 @@ public:
         Call call(pass_.root->kernel, device_);
         pass_.root->bind(call);
         ArgumentBlock block(call, pass_.root->rank, pass_.header);
-        const mapping::TaskPlanner& planner = plannerOf(*pass_.root);
+        const mapping::TaskPlanner& planner = static_cast<const CpuCode&>(block.code()).planner();
         sweep_ =
             planner.sweepOf(planner.planReductionPass(planner.choose(block.work()), block.work()));
         if (sweep_.positionsInStep * elementBytes_ > mostStepBytes)
@@ -108,10 +108,6 @@ public:
     }
 
 private:
-    const mapping::TaskPlanner& plannerOf(const QueuedCall& call) const {
-        return static_cast<const CpuCode&>(call.kernel.codeOn(device_)).planner();
-    }
-
     int64_t stepsAtOnce() const {
         return std::max<int64_t>(blockLength_ / sweep_.positionsInStep, 1);
     }

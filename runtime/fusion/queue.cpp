@@ -238,8 +238,8 @@ void Queue::runOneByOne() {
 void Queue::dropDeadCalls() {
     const std::lock_guard lock(mutex_);
     for (auto call = calls_.end(); call != calls_.begin();) {
-        bool isLive = (--call)->isArriving;
-        if (isLive) continue;
+        if ((--call)->isArriving) continue;
+        bool isLive = false;
         for (Binding& binding : call->bindings) {
             Storage* output = binding.written.storage.get();
             if (output && output->handles == 0) {
