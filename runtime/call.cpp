@@ -162,6 +162,16 @@ void Call::noteWritten() const {
         if (view(index) && isReplaced(index)) view(index)->noteReplaced();
 }
 
+void spoilOutputs(const ir::Kernel& kernel, const detail::Argument* arguments,
+                  const Failure& failure) {
+    for (size_t index = 0; index < kernel.parameters.size() && !kernel.parameters[index].isHidden();
+         ++index) {
+        const BasicStream* given = arguments[index].asStream();
+        const View* view = given ? detail::StreamHandle::viewOf(*given) : nullptr;
+        if (view && kernel.parameters[index].isWritten()) view->storage->damage.add(failure);
+    }
+}
+
 } // namespace brook::runtime
 
 void brook::detail::call(KernelImage& image, const Argument* arguments) {
@@ -173,11 +183,5 @@ void brook::detail::call(KernelImage& image, const Argument* arguments) {
         Call call(*kernel, arguments);
         kernel->traits.isReduction ? runReduction(call) : runMap(call);
     });
-    if (!failure) return;
-    for (size_t index = 0; index < kernel->ir.parameters.size(); ++index) {
-        if (kernel->ir.parameters[index].isHidden()) break;
-        const BasicStream* given = arguments[index].asStream();
-        const View* view = given ? StreamHandle::viewOf(*given) : nullptr;
-        if (view && kernel->ir.parameters[index].isWritten()) view->storage->damage.add(*failure);
-    }
+    if (failure) spoilOutputs(kernel->ir, arguments, *failure);
 }

@@ -73,4 +73,8 @@ private:
     std::pmr::forward_list<View> temporaries_{&memory_};
 };
 
+/// Leaves the failure of a call on the streams that it would have written.
+void spoilOutputs(const ir::Kernel& kernel, const detail::Argument* arguments,
+                  const Failure& failure);
+
 } // namespace brook::runtime

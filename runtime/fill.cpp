@@ -1,23 +1,17 @@
 #include "fill.h"
 
-#include "ir/float_bits.h"
+#include "numbers.h"
 
-#include <cstring>
+#include <algorithm>
 
 namespace brook::runtime {
 
 void fill(const View& view, const ir::Element& element, std::span<const ir::Constant> fields) {
-    std::vector<std::byte> bytes(element.size * view.count());
-    ir::Builder folder;
-    for (size_t index = 0; index < element.fields.size(); ++index) {
-        const ir::Field field = element.fields[index];
-        const ir::Value stored =
-            ir::encodeField(folder, field.type, folder.constant(fields[index]));
-        const uint64_t bits = folder.constantOf(stored).value_or(ir::Constant{}).bits;
-        for (size_t at = field.offset; at < bytes.size(); at += element.size)
-            std::memcpy(&bytes[at], &bits, ir::sizeOf(field.type));
-    }
-    view.copyFromHost(bytes.data());
+    std::vector<std::byte> one(element.size);
+    encode(element, fields, one.data());
+    std::vector<std::byte> all(one.size() * view.count());
+    for (size_t at = 0; at < all.size(); at += one.size()) std::ranges::copy(one, &all[at]);
+    view.copyFromHost(all.data());
 }
 
 } // namespace brook::runtime

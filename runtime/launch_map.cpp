@@ -1,5 +1,6 @@
 #include "fusion/queue.h"
 #include "launch.h"
+#include "message_log.h"
 #include "write_filter.h"
 
 namespace brook::runtime {
@@ -21,6 +22,8 @@ void launchOver(Call& call, const Space& space) {
 
 void runMap(Call& call) {
     const Space space = Space::of(call);
+    std::optional<MessageLog> log;
+    if (!call.kernel().ir.messages.empty()) log.emplace(call, space);
     const int last = call.parameterCount() - 1;
     const ir::Role role = call.parameter(last).role;
     const View* kept =
@@ -33,6 +36,7 @@ void runMap(Call& call) {
         WriteFilter::ofThread().run(call, space, kept);
     else if (!call.device().queue().hold(call, space))
         launchOver(call, space);
+    if (log) log->deliver();
 }
 
 } // namespace brook::runtime

@@ -108,6 +108,12 @@ const char* Damage::takeLog() {
     return takenLog_.c_str();
 }
 
+std::string_view structNameOf(const detail::ElementType& type) {
+    std::string_view text = type.spelling ? type.spelling : "";
+    text = text.substr(0, text.rfind(']'));
+    return text.substr(text.find_last_of(" :") + 1);
+}
+
 std::string describe(const Shape& shape) {
     std::string text = "<";
     for (int dimension = 0; dimension < std::min(shape.rank(), ir::maxRank); ++dimension)
@@ -144,7 +150,10 @@ View View::allocate(Device& device, int rank, const Extents& extents, size_t ele
 View View::declare(Device& device, const Shape& shape, const detail::ElementType& type) {
     View view = withoutMemory(device, shape.rank(), extentsOf(shape), type.size);
     if (!device.queue().isOn()) view.storage->buffer = view.takeBuffer();
-    if (type.name) view.storage->elementName = type.name;
+    if (type.name)
+        view.storage->elementName = type.name;
+    else
+        view.storage->structName = structNameOf(type);
     return view;
 }
 

@@ -51,6 +51,7 @@ struct Storage {
     Buffer buffer;            ///< Until the contents are stored, there may be none.
     size_t elementBytes = 0;
     std::string elementName; ///< Empty for a struct.
+    std::string structName;  ///< If it is known.
     int64_t elementCount = 0;
     Damage damage;
 
@@ -119,6 +120,9 @@ struct View {
     /// this view.
     View reshaped(int newRank, const Extents& newExtents, size_t elementBytes) const;
 };
+
+/// The name of a struct without its namespaces, or nothing.
+std::string_view structNameOf(const detail::ElementType& type);
 
 /// "<3, 4>"
 std::string describe(const Shape& shape);

@@ -207,6 +207,22 @@ private:
         return std::string(text);
     }
 
+    /// Floats are replaced as bits.
+    std::string atomic(const Instruction& instruction) const {
+        const Scalar type = function_.typeOf(instruction.results[0]);
+        const Scalar stored = isFloat(type) && instruction.join >= Join::Replace
+                                  ? unsignedOfSize(sizeOf(type))
+                                  : type;
+        const bool isShared = instruction.op == Op::AtomicSet;
+        std::string text = concat(
+            "brook_atomic_", joinNames[static_cast<size_t>(instruction.join)], '(', bitsOf(type),
+            ", (", isShared ? dialect_.sharedPointerSpace : dialect_.globalSpace, irName(stored),
+            "*)&", isShared ? variableAccess(instruction) : memory(instruction, irName(type), 0));
+        for (const Value value : std::span(instruction.operands).subspan(isShared ? 1 : 2))
+            append(text, ", (", irName(stored), ')', reinterpreted(name(value), type, stored));
+        return reinterpreted(text + ')', stored, type);
+    }
+
     std::string expression(const Instruction& instruction) const {
         const Values& x = instruction.operands;
         const Scalar type = function_.typeOf(instruction.results[0]);
@@ -226,6 +242,9 @@ private:
         case Op::Argument:
             return concat("arguments", options_.argumentsInMemory ? "->" : ".", "at",
                           instruction.index);
+        case Op::AtomicSet:
+        case Op::AtomicStore: return atomic(instruction);
+        case Op::TeamShuffle: return concat("__shfl_sync(~0u, ", name(x[0]), ", ", name(x[1]), ')');
         case Op::Lane: return concat("(i32)", dialect_.lane);
         case Op::LaneCount: return "1";
         case Op::Group: return concat("(i32)", dialect_.group.at(instruction.index));

@@ -8,6 +8,7 @@ namespace {
 constexpr Dialect cuda{
     .globalSpace = "",
     .sharedSpace = "__shared__ __align__(16) ",
+    .sharedPointerSpace = "",
     .tableSpace = "static __device__ const ",
     .restrictKeyword = "__restrict__ ",
     .floatFunctionSuffix = "f",
@@ -19,6 +20,7 @@ constexpr Dialect cuda{
 constexpr Dialect openCl{
     .globalSpace = "__global ",
     .sharedSpace = "__local __attribute__((aligned(16))) ",
+    .sharedPointerSpace = "__local ",
     .tableSpace = "__constant ",
     .restrictKeyword = "restrict ",
     .floatFunctionSuffix = "",
@@ -30,6 +32,7 @@ constexpr Dialect openCl{
 constexpr Dialect cpp{
     .globalSpace = "",
     .sharedSpace = "",
+    .sharedPointerSpace = "",
     .tableSpace = "static const ",
     .restrictKeyword = "",
     .floatFunctionSuffix = "f",
@@ -64,6 +67,35 @@ typedef longlong2 i64x2;
 typedef ulonglong2 u64x2;
 typedef double2 f64x2;
 EXTREME(min, f32, "f") EXTREME(max, f32, "f") EXTREME(min, f64, "d") EXTREME(max, f64, "d")
+template <class T> struct Bits { typedef T Type; };
+template <> struct Bits<i64> { typedef u64 Type; };
+template <class T> using BitsOf = typename Bits<T>::Type;
+template <class T> __device__ __forceinline__ BitsOf<T>* as_bits(T* p) { return (BitsOf<T>*)p; }
+template <class T> __device__ __forceinline__ T add_to(T* p, T x) {
+  return atomicAdd(as_bits(p), (BitsOf<T>)x);
+}
+// The instruction flushes subnormals, which cannot matter beside an addend this large.
+template <> __device__ __forceinline__ f32 add_to(f32* p, f32 x) {
+  if (fabsf(x) >= 1e-30f) return atomicAdd(p, x);
+  for (u32 old = 0, found;; old = found)
+    if ((found = atomicCAS((u32*)p, old, f32_bits(f32_from_bits(old) + x))) == old)
+      return f32_from_bits(old);
+}
+#if __CUDA_ARCH__ < 600
+template <> __device__ __forceinline__ f64 add_to(f64* p, f64 x) {
+  for (u64 old = 0, found;; old = found)
+    if ((found = atomicCAS((u64*)p, old, f64_bits(f64_from_bits(old) + x))) == old)
+      return f64_from_bits(old);
+}
+#endif
+#define brook_atomic_add(bits, p, x) add_to(p, x)
+#define brook_atomic_min(bits, p, x) atomicMin(p, x)
+#define brook_atomic_max(bits, p, x) atomicMax(p, x)
+#define brook_atomic_and(bits, p, x) atomicAnd(as_bits(p), (u##bits)x)
+#define brook_atomic_or(bits, p, x) atomicOr(as_bits(p), (u##bits)x)
+#define brook_atomic_xor(bits, p, x) atomicXor(as_bits(p), (u##bits)x)
+#define brook_atomic_replace(bits, p, x) atomicExch(as_bits(p), (u##bits)x)
+#define brook_atomic_replace_if_equal(bits, p, e, x) atomicCAS(as_bits(p), (u##bits)e, (u##bits)x)
 )";
 
 constexpr std::string_view openClPrelude = R"(typedef char i8;
@@ -82,6 +114,20 @@ VECTORS(f64, double)
 #define f32_from_bits as_float
 #define f64_bits as_ulong
 #define f64_from_bits as_double
+#if defined(cl_khr_int64_base_atomics) && defined(cl_khr_int64_extended_atomics)
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+#endif
+#define ATOMIC32(name) atomic##name
+#define ATOMIC64(name) atom##name
+#define brook_atomic_add(bits, p, x) ATOMIC##bits(_add)(p, x)
+#define brook_atomic_min(bits, p, x) ATOMIC##bits(_min)(p, x)
+#define brook_atomic_max(bits, p, x) ATOMIC##bits(_max)(p, x)
+#define brook_atomic_and(bits, p, x) ATOMIC##bits(_and)(p, x)
+#define brook_atomic_or(bits, p, x) ATOMIC##bits(_or)(p, x)
+#define brook_atomic_xor(bits, p, x) ATOMIC##bits(_xor)(p, x)
+#define brook_atomic_replace(bits, p, x) ATOMIC##bits(_xchg)(p, x)
+#define brook_atomic_replace_if_equal(bits, p, e, x) ATOMIC##bits(_cmpxchg)(p, e, x)
 )";
 
 // The pragmas keep the flags that a user builds with from changing the arithmetic.
@@ -116,6 +162,20 @@ static u64 f64_bits(f64 value) { u64 bits; memcpy(&bits, &value, 8); return bits
 static f64 f64_from_bits(u64 bits) { f64 value; memcpy(&value, &bits, 8); return value; }
 static unsigned f32_bits(float value) { unsigned bits; memcpy(&bits, &value, 4); return bits; }
 static float f32_from_bits(unsigned bits) { float value; memcpy(&value, &bits, 4); return value; }
+template <class T> static T keep_extreme(T* p, T x, bool lowest) {
+  T old = __atomic_load_n(p, __ATOMIC_RELAXED);
+  while ((lowest ? x < old : x > old) &&
+         !__atomic_compare_exchange_n(p, &old, x, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {}
+  return old;
+}
+#define brook_atomic_add(bits, p, x) __atomic_fetch_add(p, x, __ATOMIC_RELAXED)
+#define brook_atomic_min(bits, p, x) keep_extreme(p, x, true)
+#define brook_atomic_max(bits, p, x) keep_extreme(p, x, false)
+#define brook_atomic_and(bits, p, x) __atomic_fetch_and(p, x, __ATOMIC_RELAXED)
+#define brook_atomic_or(bits, p, x) __atomic_fetch_or(p, x, __ATOMIC_RELAXED)
+#define brook_atomic_xor(bits, p, x) __atomic_fetch_xor(p, x, __ATOMIC_RELAXED)
+#define brook_atomic_replace(bits, p, x) __atomic_exchange_n(p, x, __ATOMIC_RELAXED)
+#define brook_atomic_replace_if_equal(bits, p, e, x) __sync_val_compare_and_swap(p, e, x)
 )";
 
 constexpr std::string_view commonTypes = R"(typedef short i16;

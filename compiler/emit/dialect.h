@@ -8,6 +8,7 @@ namespace brook::emit {
 struct Dialect {
     std::string_view globalSpace;
     std::string_view sharedSpace;
+    std::string_view sharedPointerSpace;
     std::string_view tableSpace;
     std::string_view restrictKeyword;
     std::string_view floatFunctionSuffix;

@@ -1,5 +1,6 @@
 #include "frontend/builtin_names.h"
 
+#include "frontend/joining_functions.h"
 #include "frontend/types.h"
 #include "ir/builtins.h"
 
@@ -62,8 +63,9 @@ const std::map<std::string, Constant, std::less<>>& builtinConstants() {
 }
 
 std::vector<std::string> builtinFunctionNames() {
-    std::vector<std::string> names{"indexof",   "instance", "instanceInGroup",
-                                   "syncGroup", "push",     "discard"};
+    std::vector<std::string> names{"indexof", "instance",    "instanceInGroup", "syncGroup", "push",
+                                   "discard", "groupNumber", "printf",          "assert"};
+    for (const JoiningFunction& function : joiningFunctions) names.emplace_back(function.name);
     for (const ir::Builtin& builtin : ir::builtins()) names.emplace_back(builtin.name);
     return names;
 }

@@ -11,8 +11,11 @@ using namespace ir;
 using Kind = syntax::Expression::Kind;
 
 struct Lowerer::Argument {
+    SourceLocation location{};
     int parameter = -1;           ///< The caller's own, if it is passed on as it is.
     std::optional<Place> place{}; ///< Where an output goes, or a local array.
+    Operand given{};              ///< Of an array, only the type of its elements.
+    int rank = 0;
     Values values{};
 };
 
@@ -84,7 +87,12 @@ Operand Lowerer::callLibrary(const Expression& expression, const Builtin& builti
     Scalar scalar = common.scalar();
     if (builtin.operands == Builtin::Operands::Floats) scalar = std::max(scalar, Scalar::F32);
     if (builtin.operands == Builtin::Operands::Truths) scalar = Scalar::Bool;
+    if (builtin.operands == Builtin::Operands::Words) scalar = Scalar::U32;
     const Type type(scalar, builtin.requiredLanes ? builtin.requiredLanes : common.lanes());
+    if (builtin.lanesOfLast)
+        inputs.back() = arithmetic_.cast(
+            arithmetic_.convert(inputs.back(), Type(scalar, builtin.lanesOfLast), where), type,
+            where);
     if (!outputs.empty()) inputs[0].precise.clear(); // Or the rule would store twice.
     return arithmetic_.apply(inputs, type, where, [&](std::span<const Values> arguments) {
         const std::vector<Values> results = expandBuiltin(b_, builtin, arguments);
@@ -97,35 +105,64 @@ Operand Lowerer::callLibrary(const Expression& expression, const Builtin& builti
     });
 }
 
-Lowerer::Argument Lowerer::argument(const Expression& expression, const Routine& callee,
-                                    size_t index) {
-    const Parameter& wanted = callee.parameters[index];
-    const Type& type = callee.types[index];
-    Argument result{parameterNamedBy(expression)};
-    if (wanted.rank == 0) {
-        if (wanted.isWritten()) result.place = writablePlace(expression);
-        const Operand given = result.place ? result.place->load(b_) : value(expression);
-        result.values = arithmetic_.convert(given, type, expression.location).leaves;
+Lowerer::Argument Lowerer::evaluateArgument(const Expression& expression,
+                                            const syntax::Variable& parameter) {
+    const bool isWritten = parameter.marks.isOut || parameter.marks.isReduce;
+    Argument result{expression.location, parameterNamedBy(expression)};
+    if (elementOf(parameter) == parameter.type) {
+        if (isWritten) result.place = writablePlace(expression);
+        result.given = result.place ? result.place->load(b_) : value(expression);
         return result;
     }
-    int rank = result.parameter < 0 ? 0 : routine_->parameters[result.parameter].rank;
-    Type element;
-    if (rank > 0) {
+
+    result.rank = result.parameter < 0 ? 0 : routine_->parameters[result.parameter].rank;
+    Type& element = result.given.type;
+    if (result.rank > 0) {
         element = routine_->types[result.parameter];
-        if (wanted.isWritten() && !routine_->parameters[result.parameter].isWritten())
+        if (isWritten && !routine_->parameters[result.parameter].isWritten())
             diagnostics_.fail(
                 expression.location,
-                concat(quoted(wanted.name), " is written, so it cannot be a gather array"));
+                concat(quoted(parameter.name), " is written, so it cannot be a gather array"));
     } else {
-        result.place = wanted.isWritten() ? writablePlace(expression) : place(expression);
-        for (element = result.place->type(); element.isArray(); ++rank)
+        result.place = isWritten ? writablePlace(expression) : place(expression);
+        for (element = result.place->type(); element.isArray(); ++result.rank)
             element = Type(element.element());
     }
-    if (rank != wanted.rank || element != type)
-        diagnostics_.fail(expression.location,
+    return result;
+}
+
+/// Arrays and outputs settle a type. Otherwise, numbers of several types meet in their common one.
+std::vector<Type> Lowerer::deduceTypes(const Expression& call,
+                                       const std::vector<Argument>& arguments) {
+    const Expression& callee = *call.operands[0];
+    const syntax::Function& function = *callee.function;
+    std::vector<Type> types =
+        checker_.typeArgumentsOf(function, callee.typeArguments, call.location);
+    for (int index = 0; index < std::ssize(types); ++index) {
+        std::vector<Operand> values;
+        for (size_t each = 0; each < arguments.size() && types[index].isVoid(); ++each) {
+            const Argument& argument = arguments[each];
+            if (typeIndexOf(*function.parameters[each]) != index) continue;
+            if (argument.place || argument.rank > 0) types[index] = argument.given.type;
+            values.push_back(argument.given);
+        }
+        if (!types[index].isVoid() || values.empty()) continue;
+        const bool areAlike =
+            std::ranges::count(values, values[0].type, &Operand::type) == std::ssize(values);
+        types[index] = areAlike ? values[0].type : arithmetic_.commonType(values, call.location);
+    }
+    return types;
+}
+
+void Lowerer::fitArgument(Argument& argument, const Routine& callee, size_t index) {
+    const Parameter& wanted = callee.parameters[index];
+    const Type& type = callee.types[index];
+    if (wanted.rank == 0)
+        argument.values = arithmetic_.convert(argument.given, type, argument.location).leaves;
+    else if (argument.rank != wanted.rank || argument.given.type != type)
+        diagnostics_.fail(argument.location,
                           concat(quoted(wanted.name), " needs an array of ", quoted(type), " with ",
                                  counted(wanted.rank, "dimension")));
-    return result;
 }
 
 std::optional<Values> Lowerer::bindInCallee(const Instruction& instruction, const Values& operands,
@@ -135,27 +172,31 @@ std::optional<Values> Lowerer::bindInCallee(const Instruction& instruction, cons
     if (instruction.op == Op::IndexOf)
         return Values{positionIn(argument.parameter).leaves[instruction.index]};
     const bool writes = instruction.op == Op::Scatter;
+    const bool updates = instruction.op == Op::AtomicScatter;
     if (!argument.place) {
         const Parameter& array = routine_->parameters[argument.parameter];
         Instruction access = instruction;
         access.target = argument.parameter;
         access.operands = operands;
-        if (!writes) access.op = array.isWritten() ? Op::ReadBack : Op::Gather;
-        return b_.emit(std::move(access),
-                       writes ? std::vector<Scalar>{} : array.element.valueTypes());
+        if (writes) return b_.emit(std::move(access));
+        if (updates) return b_.emit(std::move(access), {b_.typeOf(operands.back())});
+        access.op = array.isWritten() ? Op::ReadBack : Op::Gather;
+        return b_.emit(std::move(access), array.element.valueTypes());
     }
-    int rank = 0;
-    for (const Type* type = &argument.place->type(); type->isArray(); type = &type->element())
-        ++rank;
+
+    const int rank = argument.rank;
     Place element = *argument.place;
     for (int dimension = rank - 1; dimension >= 0; --dimension)
         element = element.element(b_, operands[dimension]);
-    Values leaves = element.load(b_).leaves;
-    if (writes) {
-        std::copy(operands.begin() + rank, operands.end(), leaves.begin() + instruction.index);
-        element.store(b_, leaves);
-    }
-    return leaves;
+    if (updates)
+        return Values{updateAtomically(element.leaf(b_, instruction.index), instruction.join,
+                                       {operands.begin() + rank, operands.end()},
+                                       argument.location)};
+    if (!writes) return element.load(b_).leaves;
+    // Another member may be writing the rest of a shared element.
+    for (int index = rank; index < std::ssize(operands); ++index)
+        element.leaf(b_, instruction.index + index - rank).store(b_, {operands[index]});
+    return Values{};
 }
 
 Operand Lowerer::callKernel(const Expression& expression) {
@@ -167,14 +208,18 @@ Operand Lowerer::callKernel(const Expression& expression) {
             expression.location,
             concat(quoted(function.name), " must be defined in this file for a kernel to call it"));
     requireArguments(expression, function.name, function.parameters.size());
-    const Routine& callee = checker_.routineOf(function, expression.location);
+    std::vector<Argument> arguments;
+    for (size_t index = 0; index < function.parameters.size(); ++index)
+        arguments.push_back(
+            evaluateArgument(*expression.operands[index + 1], *function.parameters[index]));
+    const Routine& callee =
+        checker_.routineOf(function, deduceTypes(expression, arguments), expression.location);
     if (std::ranges::count(callee.parameters, Role::Packed, &Parameter::role) > 0)
         diagnostics_.fail(
             expression.location,
             concat(quoted(function.name), " has a 'vout' parameter, so only the host can call it"));
-    std::vector<Argument> arguments;
-    for (size_t index = 0; index < callee.parameters.size(); ++index)
-        arguments.push_back(argument(*expression.operands[index + 1], callee, index));
+    for (size_t index = 0; index < arguments.size(); ++index)
+        fitArgument(arguments[index], callee, index);
     arguments.emplace_back(); // The returned value.
 
     if (b_.emittedCount() > limits::instructionsInKernel) throw Abandoned{};

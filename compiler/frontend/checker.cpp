@@ -1,15 +1,11 @@
 #include "frontend/checker.h"
 
-#include "frontend/hidden_outputs.h"
 #include "frontend/limits.h"
 #include "frontend/lowerer.h"
-#include "frontend/reduction.h"
-#include "ir/verify.h"
-#include "passes/join_barriers.h"
-#include "passes/remove_dead_code.h"
 #include "support/text.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace brook::frontend {
 
@@ -17,15 +13,6 @@ using ir::ParameterKind;
 using TypeKind = syntax::Type::Kind;
 
 namespace {
-
-bool isLaunchable(const syntax::Function& function) {
-    return function.returnType->kind == TypeKind::Void &&
-           std::ranges::any_of(function.parameters, [](const syntax::Variable* parameter) {
-               const syntax::Marks marks = parameter->marks;
-               return marks.isReduce ||
-                      (marks.isOut && (marks.isStream || parameter->type->kind == TypeKind::Array));
-           });
-}
 
 ParameterKind kindOf(syntax::Marks marks, bool isArray) {
     if (marks.isReduce) return ParameterKind::Result;
@@ -42,12 +29,22 @@ int depthOf(const ir::Block& block) {
     return depth;
 }
 
-size_t arrayBytesOf(const ir::Function& function, ir::Storage storage = ir::Storage::Private) {
-    size_t bytes = 0;
-    for (const ir::Variable& variable : function.variables)
-        if (variable.storage == storage)
-            bytes += size_t{ir::sizeOf(variable.type)} * variable.length;
-    return bytes;
+/// Gives a variable another value for as long as it lives.
+template <typename T> class Setting {
+public:
+    Setting(T& variable, T value) : variable_(variable), old_(std::exchange(variable, value)) {}
+    Setting(const Setting&) = delete;
+    ~Setting() { variable_ = old_; }
+
+private:
+    T& variable_;
+    T old_;
+};
+
+std::string nameOf(const syntax::Function& function, const std::vector<Type>& types) {
+    if (types.empty()) return function.name;
+    return concat(function.name, '<',
+                  join(types, ", ", [](const Type& type) { return type.name(); }), '>');
 }
 
 } // namespace
@@ -75,9 +72,11 @@ Type Checker::resolve(const syntax::Type& type, SourceLocation where) {
     case TypeKind::Invalid: throw Abandoned{};
     case TypeKind::Void: diagnostics_.fail(where, "'void' is not the type of any value");
     case TypeKind::Numeric: return {type.scalar, type.lanes};
+    case TypeKind::Parameter: return typeArguments_->at(type.index);
     default:
-        return once(types_, &type, where, "a type cannot contain itself",
-                    [&] { return resolveAggregate(type, where); });
+        const bool isOfFile = type.kind == TypeKind::Struct && !type.isLocal;
+        return once(types_, {&type, isOfFile ? nullptr : typeArguments_}, where,
+                    "a type cannot contain itself", [&] { return resolveAggregate(type, where); });
     }
 }
 
@@ -114,15 +113,16 @@ int64_t Checker::integerValue(const syntax::Expression& expression) {
 }
 
 const KnownValue& Checker::valueOf(const syntax::Variable& constant, SourceLocation use) {
-    return once(constants_, &constant, use, concat(quoted(constant.name), " is defined by itself"),
+    return once(constants_, {&constant, typeArguments_}, use,
+                concat(quoted(constant.name), " is defined by itself"),
                 [&] { return Lowerer(*this).evaluate(constant); });
 }
 
 void Checker::addParameter(Routine& routine, const syntax::Variable& variable) {
     ir::Parameter parameter{.name = variable.name, .element = {}};
     const syntax::Type* element = variable.type;
-    const bool isWhole = variable.marks.isStream || variable.marks.isReduce;
-    for (; !isWhole && element->kind == TypeKind::Array; element = element->element) {
+    for (const syntax::Type* end = elementOf(variable); element != end;
+         element = element->element) {
         ++parameter.rank;
         if (!element->length) continue;
         const Type row =
@@ -145,11 +145,12 @@ void Checker::addParameter(Routine& routine, const syntax::Variable& variable) {
     routine.types.push_back(type);
 }
 
-Routine Checker::signatureOf(const syntax::Function& function) {
+Routine Checker::signatureOf(const syntax::Function& function, const std::vector<Type>& types) {
+    const Setting setting(typeArguments_, types.empty() ? nullptr : &types);
     if (function.parameters.size() > limits::parameters)
         diagnostics_.fail(function.location,
                           concat("a kernel may have at most ", limits::parameters, " parameters"));
-    Routine routine{.source = &function};
+    Routine routine{.source = &function, .name = nameOf(function, types)};
     bool isWhole = true;
     for (const syntax::Variable* parameter : function.parameters) {
         try {
@@ -167,90 +168,61 @@ Routine Checker::signatureOf(const syntax::Function& function) {
     return routine;
 }
 
-const Routine& Checker::routineOf(const syntax::Function& function, SourceLocation use) {
-    return once(routines_, &function, use,
-                concat(quoted(function.name), " calls itself; kernels cannot be recursive"), [&] {
-                    Routine routine = signatureOf(function);
-                    Lowerer(*this).lower(routine);
-                    if (depthOf(routine.function.body) > limits::nesting)
-                        diagnostics_.fail(function.location,
-                                          concat("with its calls, this kernel nests more than ",
-                                                 limits::nesting, " deep"));
-                    if (arrayBytesOf(routine.function) > limits::localBytes)
-                        diagnostics_.fail(function.location,
-                                          concat("with its calls, this kernel has more than ",
-                                                 limits::localBytes, " bytes of local arrays"));
-                    return routine;
-                });
+Routine Checker::lower(const syntax::Function& function, const std::vector<Type>& types) {
+    Routine routine = signatureOf(function, types);
+    const Setting setting(typeArguments_, types.empty() ? nullptr : &types);
+    Lowerer(*this).lower(routine);
+    if (depthOf(routine.function.body) > limits::nesting)
+        diagnostics_.fail(function.location, concat("with its calls, this kernel nests more than ",
+                                                    limits::nesting, " deep"));
+    if (routine.function.arrayBytes(ir::Storage::Private) > limits::localBytes)
+        diagnostics_.fail(function.location, concat("with its calls, this kernel has more than ",
+                                                    limits::localBytes, " bytes of local arrays"));
+    return routine;
 }
 
-void Checker::requireLaunchable(const Routine& routine, const ir::Kernel& kernel) {
-    const auto refuseIf = [&](bool isFault, const std::string& message) {
-        if (isFault) diagnostics_.fail(routine.source->location, message);
-    };
-    const ir::Block& body = kernel.body.body;
-    const size_t sharedBytes = arrayBytesOf(kernel.body, ir::Storage::Shared);
-    const auto packedCount =
-        std::ranges::count(kernel.parameters, ir::Role::Packed, &ir::Parameter::role);
-    const auto has = [&](ParameterKind kind) {
-        return std::ranges::count(kernel.parameters, kind, &ir::Parameter::kind) > 0;
-    };
-    refuseIf(kernel.groupSize == 0 && (sharedBytes > 0 || contains(body, ir::Op::Barrier) ||
-                                       contains(body, ir::Op::Member)),
-             "'shared', syncGroup and instanceInGroup need Attribute[GroupSize(n, 1, 1)] before "
-             "this kernel");
-    refuseIf(sharedBytes > limits::sharedBytes,
-             concat("a group may share at most ", limits::sharedBytes, " bytes"));
-    refuseIf(arrayBytesOf(kernel.body) * kernel.groupSize > limits::localBytesInGroup,
-             concat("a group's local arrays may have at most ", limits::localBytesInGroup,
-                    " bytes together"));
-    refuseIf(kernel.isReduction() && (kernel.groupSize > 0 || contains(body, ir::Op::Discard)),
-             "a reduction cannot have groups or discard");
-    refuseIf(packedCount > 0 && (has(ParameterKind::Scatter) || contains(body, ir::Op::Discard)),
-             "a kernel with a 'vout' parameter cannot scatter or discard");
-    refuseIf(packedCount > 0 && !has(ParameterKind::Input) &&
-                 packedCount == std::ranges::count_if(kernel.parameters, &ir::Parameter::isWritten),
-             "a kernel with a 'vout' parameter needs an input or an output stream to run over");
-    refuseIf(kernel.parameters.size() + packedCount > limits::parameters,
-             concat("a kernel may have at most ", limits::parameters,
-                    " parameters, with each 'vout' counted twice"));
+std::vector<Type> Checker::typeArgumentsOf(const syntax::Function& function,
+                                           std::span<const syntax::Type* const> given,
+                                           SourceLocation use) {
+    const size_t count = function.typeParameters.size();
+    if (given.size() > count)
+        diagnostics_.fail(use, concat(quoted(function.name), " takes ", counted(count, "type"),
+                                      ", not ", given.size()));
+    std::vector<Type> types;
+    for (const syntax::Type* type : given) types.push_back(resolve(*type, use));
+    types.resize(count);
+    return types;
 }
 
-ir::Kernel Checker::kernelOf(const Routine& routine) {
-    const ir::Location location = diagnostics_.lineOf(routine.source->location);
-    ir::Kernel kernel{.name = routine.source->name,
-                      .files = diagnostics_.files(),
-                      .location = location,
-                      .parameters = routine.parameters,
-                      .groupSize = routine.groupSize,
-                      .body = routine.function,
-                      .combine = {},
-                      .identity = {}};
-    if (routine.source->isPrototype) return kernel;
-    requireLaunchable(routine, kernel);
-    if (kernel.isReduction()) splitReduction(routine, kernel, diagnostics_);
-    addHiddenOutputs(kernel);
-    if (kernel.groupSize > 0) kernel.body = passes::joinBarriers(kernel.body, kernel.parameters);
-    passes::removeDeadCode(kernel.body);
-    passes::removeDeadCode(kernel.combine);
-    ir::verify(kernel, "lowering");
-    return kernel;
-}
-
-Kernels Checker::check(const syntax::Unit& unit) {
-    Kernels kernels;
-    for (const syntax::Function& function : unit.functions) {
+const Routine& Checker::routineOf(const syntax::Function& function, const std::vector<Type>& types,
+                                  SourceLocation use) {
+    if (const auto unknown = std::ranges::find_if(types, &Type::isVoid); unknown != types.end())
+        diagnostics_.fail(use, concat("nothing here gives the type ",
+                                      quoted(function.typeParameters[unknown - types.begin()]),
+                                      "; name it, as in ", function.name, "<float>(...)"));
+    std::list<Instance>& instances = instances_[&function];
+    if (!instances.empty() && instances.back().routine.isInProgress)
+        diagnostics_.fail(
+            use, concat(quoted(function.name), " calls itself; kernels cannot be recursive"));
+    auto instance = std::ranges::find(instances, types, &Instance::types);
+    if (instance == instances.end()) {
+        instance = instances.insert(instance, {types});
         try {
-            const Routine& routine = routineOf(function, function.location);
-            if (isLaunchable(function))
-                (function.isPrototype ? kernels.declared : kernels.defined)
-                    .push_back(kernelOf(routine));
-            if (function.isStreamOp) kernels.defined.push_back(stepOf(routine, diagnostics_));
+            instance->routine.result = lower(function, instance->types);
         } catch (const Abandoned&) {
-            continue;
+            if (!types.empty())
+                diagnostics_.note(
+                    use, concat("in ", quoted(nameOf(function, types)), ", which is needed here"));
         }
+        instance->routine.isInProgress = false;
     }
-    return kernels;
+    if (!instance->routine.result) throw Abandoned{};
+    return *instance->routine.result;
+}
+
+int Checker::addMessage(ir::Message message) {
+    messages_.push_back(std::move(message));
+    return static_cast<int>(messages_.size()) - 1;
 }
 
 } // namespace brook::frontend

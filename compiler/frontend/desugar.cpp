@@ -16,6 +16,13 @@ bool isKeyword(const Token& token) {
                           "static", "struct", "switch", "typedef",  "union",   "void",   "while"});
 }
 
+std::string spell(Tokens tokens) {
+    std::string text;
+    for (const Token& token : tokens)
+        append(text, token.followsSpace && !text.empty() ? " " : "", token.text);
+    return text;
+}
+
 class Desugarer {
 public:
     Desugarer(SourceLocation start, Diagnostics& diagnostics)
@@ -23,13 +30,17 @@ public:
 
     Desugared run(const Selection& selection) {
         result_.streamOps = selection.streamOps;
+        result_.genericsInUse = selection.genericsInUse;
         addBuiltins();
         add({"struct"});
         addName(unitWrapper);
         add({"{"});
         for (const Tokens declaration : selection.declarations) addDeclaration(declaration);
         for (const KernelText& kernel : selection.kernels)
-            if (kernel.isParsed) addKernel(kernel);
+            if (kernel.isParsed)
+                kernel.isInstantiation ? addInstantiation(kernel) : addKernel(kernel);
+        for (const Tokens type : selection.hostTypes)
+            addStub(hostTypeStub, type[0].location, type, {});
         add({"}", ";", "}", ";"});
         return std::move(result_);
     }
@@ -76,6 +87,9 @@ private:
         for (size_t index = 0; index < tokens.size();) {
             const Token& token = tokens[index];
             here_ = token.location;
+            if (token.is("assert") && !token.isUnderNdebug && tokenAt(tokens, index + 1).is("("))
+                result_.assertions[here_] =
+                    spell(between(tokens, index + 2, closerOf(tokens, index + 1)));
             const std::string text = readTypeWords(tokens, index);
             if (token.kind == Token::Kind::Literal || token.isOneOf({"true", "false"})) {
                 addName(literalWrapper);
@@ -109,8 +123,38 @@ private:
         addCode(tokens);
     }
 
+    void addStub(std::string_view name, SourceLocation where, Tokens types, Tokens parameters) {
+        here_ = where;
+        add({"static", "void"});
+        addName(concat(name, stubCount_++));
+        add({"("});
+        addCode(types);
+        if (!types.empty() && !parameters.empty()) add({","});
+        addParameters(parameters);
+        add({")", "{", "}"});
+    }
+
+    void addInstantiation(const KernelText& kernel) {
+        const size_t commas = std::ranges::count(kernel.types, ",", &Token::text);
+        result_.instantiations[kernel.name().location] = {kernel.name().text,
+                                                          kernel.types.empty() ? 0 : commas + 1};
+        const bool isAbridged = kernel.parameters.size() == 1 && kernel.parameters[0].is("...");
+        addStub(instantiationStub, kernel.name().location, kernel.types,
+                isAbridged ? Tokens() : kernel.parameters);
+    }
+
+    void addTypeParameters(Tokens types) {
+        add({"template", "<"});
+        for (size_t name = 1; name < types.size(); name += 3) {
+            add({"typename"});
+            addCode(types.subspan(name, 1));
+            add({name + 1 < types.size() ? "," : ">"});
+        }
+    }
+
     void addKernel(const KernelText& kernel) {
         here_ = kernel.head[0].location;
+        if (kernel.isGeneric()) addTypeParameters(kernel.types);
         add({"static"});
         std::vector<Token> head;
         for (const Token& token : kernel.head) {
@@ -215,6 +259,7 @@ private:
     Diagnostics& diagnostics_;
     SourceLocation here_;
     Desugared result_;
+    int stubCount_ = 0;
     std::vector<std::pair<const Token*, Tokens>> pushLimits_; ///< Of the kernel in hand.
 };
 

@@ -28,13 +28,26 @@ inline constexpr std::string_view openBound = "__brook_open";
 inline constexpr std::string_view groupSizeCall = "__brook_group";
 inline constexpr std::string_view mostPushesCall = "__brook_pushes";
 
+/// An instantiation becomes a function of this name and a number, which takes its type arguments
+/// and then its parameters. So does each of the host's types, with the other name.
+inline constexpr std::string_view instantiationStub = "__brook_instantiation";
+inline constexpr std::string_view hostTypeStub = "__brook_type";
+
 struct Desugared {
+    struct Instantiation {
+        std::string name;
+        size_t typeCount = 0;
+    };
+
     /// A token of kind Word is an identifier, whatever it means to C++; keywords are Punctuators.
     std::vector<Token> tokens;
     /// What was taken out, by the location of the name that it belongs to.
     std::map<SourceLocation, syntax::Marks> marks;
     std::set<SourceLocation> prototypes;
+    std::map<SourceLocation, Instantiation> instantiations;
+    std::map<SourceLocation, std::string> assertions; ///< Their conditions.
     std::set<std::string> streamOps;
+    std::set<std::string> genericsInUse;
 };
 
 /// The wrappers are located at `start`.

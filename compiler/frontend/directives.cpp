@@ -1,8 +1,9 @@
-// The built-ins that compute nothing: those of groups, and those of `vout`.
+// The built-ins that are no mere functions of their arguments.
 #include "frontend/desugar.h"
 #include "frontend/limits.h"
 #include "frontend/lowerer.h"
 #include "support/text.h"
+#include <algorithm>
 
 namespace brook::frontend {
 
@@ -12,14 +13,16 @@ void Lowerer::setGroupSize(const Expression& call) {
     const auto sizes = std::span(call.operands).subspan(1);
     if (sizes.empty() || sizes.size() > 3)
         diagnostics_.fail(call.location, "GroupSize takes 1 to 3 arguments");
-    for (const Expression* further : sizes.subspan(1))
-        if (checker_.integerValue(*further) != 1)
-            diagnostics_.fail(further->location, "a group has one dimension, so this must be 1");
-    const int64_t size = checker_.integerValue(*sizes[0]);
-    if (size < 1 || size > limits::groupSize)
-        diagnostics_.fail(sizes[0]->location,
-                          concat("a group has 1 to ", limits::groupSize, " positions"));
-    groupSize_ = static_cast<int>(size);
+    std::array<int, 3> box{1, 1, 1};
+    groupSize_ = 1;
+    for (size_t dimension = 0; dimension < sizes.size(); ++dimension) {
+        const int64_t size = checker_.integerValue(*sizes[dimension]);
+        if (size < 1 || size > limits::groupSize / groupSize_)
+            diagnostics_.fail(sizes[dimension]->location,
+                              concat("a group has 1 to ", limits::groupSize, " positions"));
+        groupSize_ *= box[dimension] = static_cast<int>(size);
+    }
+    if (groupSize_ > box[0]) groupBox_ = box;
 }
 
 int Lowerer::packedParameterOf(const Expression& call) {
@@ -49,14 +52,27 @@ void Lowerer::push(const Expression& call) {
 
 std::optional<Operand> Lowerer::callDirective(const Expression& call) {
     const std::string& name = call.operands[0]->name;
+    const auto* joining = std::ranges::find(joiningFunctions, name, &JoiningFunction::name);
+    if (joining != joiningFunctions.end())
+        return isAtomic(joining->op) ? callAtomic(call, *joining) : callInGroup(call, *joining);
     if (name == "instanceInGroup") {
         requireArguments(call, name, 0);
-        return arithmetic_.fromLanes(
-            {b_.emitValue({.op = Op::Member}, Scalar::I32), b_.i32(0), b_.i32(0), b_.i32(0)});
+        Values lanes(maxRank, b_.i32(0));
+        for (int dimension = 0; dimension < std::ssize(groupBox_); ++dimension)
+            lanes[dimension] = b_.emitValue({.op = Op::InGroup, .index = dimension}, Scalar::I32);
+        return arithmetic_.fromLanes(std::move(lanes));
+    }
+    if (name == "groupNumber") {
+        requireArguments(call, name, 0);
+        return arithmetic_.fromLanes({b_.emitValue({.op = Op::GroupNumber}, Scalar::I32)});
     }
     if (name == "syncGroup") {
         requireArguments(call, name, 0);
         b_.emit({.op = Op::Barrier});
+    } else if (name == "printf") {
+        print(call);
+    } else if (name == "assert") {
+        assertTrue(call);
     } else if (name == "push") {
         push(call);
     } else if (name == groupSizeCall) {

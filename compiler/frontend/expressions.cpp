@@ -29,6 +29,8 @@ Operand Lowerer::value(const Expression& expression) {
     switch (expression.kind) {
     case Kind::Invalid: throw Abandoned{};
     case Kind::Literal: return arithmetic_.literal(expression.value);
+    case Kind::String:
+        diagnostics_.fail(expression.location, "kernels cannot use strings, except in printf");
     case Kind::Variable:
     case Kind::Member:
     case Kind::Subscript: return place(expression).load(b_);

@@ -1,6 +1,6 @@
 #include "frontend/frontend.h"
 
-#include "frontend/checker.h"
+#include "frontend/kernels.h"
 #include "frontend/read_syntax.h"
 #include "frontend/reporter.h"
 #include "support/text.h"
@@ -147,9 +147,10 @@ private:
         if (!syntax.hasGaps) excuseUnusedDeclarations(selection, syntax);
         if (syntax.hasGaps && !reporter_.hasErrors())
             throw ir::InternalError("Clang left a gap and gave no reason");
-        Kernels kernels = Checker(reporter_).check(syntax.unit);
+        Kernels kernels = makeKernels(syntax.unit, reporter_);
         if (reporter_.hasErrors()) return;
         program_ = {std::move(kernels.defined), std::move(kernels.declared),
+                    std::move(kernels.generics),
                     recorder.filledIn({getCurrentFile().str(), {}}, sources.getMainFileID()),
                     join(selection.interface, "", spell)};
     }
@@ -179,9 +180,13 @@ private:
         std::vector<Token> tokens;
         for (clang::Token lexed; preprocessor.Lex(lexed), lexed.isNot(clang::tok::eof);) {
             if (lexed.isAnnotation()) continue;
-            Token token{Token::Kind::Punctuator, preprocessor.getSpelling(lexed),
-                        fromClang(lexed.getLocation()), lexed_.size(),
-                        sources.isWrittenInMainFile(sources.getExpansionLoc(lexed.getLocation()))};
+            Token token{Token::Kind::Punctuator,
+                        preprocessor.getSpelling(lexed),
+                        fromClang(lexed.getLocation()),
+                        lexed_.size(),
+                        sources.isWrittenInMainFile(sources.getExpansionLoc(lexed.getLocation())),
+                        lexed.hasLeadingSpace() || lexed.isAtStartOfLine()};
+            token.isUnderNdebug = token.is("assert") && preprocessor.isMacroDefined("NDEBUG");
             if (lexed.isLiteral())
                 token.kind = clang::tok::isStringLiteral(lexed.getKind()) ? Token::Kind::String
                                                                           : Token::Kind::Literal;

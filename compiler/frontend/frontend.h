@@ -1,6 +1,7 @@
 // From a Brook file to its kernels in IR, and to what the host rewriter needs of its text.
 #pragma once
 
+#include "frontend/generic.h"
 #include "ir/ir.h"
 
 namespace llvm {
@@ -34,9 +35,10 @@ struct SourceFile {
 };
 
 struct Program {
-    std::vector<ir::Kernel> kernels;
+    std::vector<ir::Kernel> kernels; ///< With the instances of generic ones.
     /// Those with a prototype only. They have no body.
     std::vector<ir::Kernel> declaredKernels;
+    std::vector<Generic> generics;
     SourceFile source;
     /// C++ that declares the file's own types, as far as the kernels' parameters name them.
     std::string interfaceTypes;

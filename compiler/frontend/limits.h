@@ -13,6 +13,7 @@ constexpr size_t instructionsInKernel = 1'000'000;
 constexpr size_t parameters = 120;
 constexpr size_t scalarsInElement = 1024;
 constexpr size_t localBytes = size_t{128} << 10;
+constexpr int impliedInstances = 256;
 constexpr int groupSize = 1024;
 constexpr size_t sharedBytes = size_t{32} << 10;
 constexpr size_t localBytesInGroup = size_t{1} << 20;

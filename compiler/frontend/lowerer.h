@@ -1,10 +1,12 @@
 // Types one kernel, or one constant, and builds its IR as it goes. A fault abandons its statement
 // only, so that one run reports several. The parts are in statements.cpp, declarations.cpp,
-// expressions.cpp, accesses.cpp, calls.cpp and directives.cpp.
+// expressions.cpp, accesses.cpp, calls.cpp, directives.cpp, joining_functions.cpp and messages.cpp.
 #pragma once
 
 #include "frontend/arithmetic.h"
 #include "frontend/checker.h"
+#include "frontend/format.h"
+#include "frontend/joining_functions.h"
 #include "ir/builtins.h"
 
 #include <array>
@@ -81,7 +83,9 @@ private:
     Operand callLibrary(const Expression& expression, const ir::Builtin& builtin);
     Operand positionIn(int parameter);
     Operand callKernel(const Expression& expression);
-    Argument argument(const Expression& expression, const Routine& callee, size_t index);
+    Argument evaluateArgument(const Expression& expression, const syntax::Variable& parameter);
+    std::vector<Type> deduceTypes(const Expression& call, const std::vector<Argument>& arguments);
+    void fitArgument(Argument& argument, const Routine& callee, size_t index);
     std::optional<ir::Values> bindInCallee(const ir::Instruction& instruction,
                                            const ir::Values& operands, Argument& argument);
     void requireArguments(const Expression& call, const std::string& name, size_t count);
@@ -93,6 +97,18 @@ private:
     int packedParameterOf(const Expression& call);
     void push(const Expression& call);
 
+    // joining_functions.cpp
+    Operand callAtomic(const Expression& call, const JoiningFunction& function);
+    ir::Value updateAtomically(const Place& target, ir::Join join, const ir::Values& operands,
+                               SourceLocation where);
+    Operand callInGroup(const Expression& call, const JoiningFunction& function);
+
+    // messages.cpp
+    void print(const Expression& call);
+    void addConversion(const FormatPart& part, const Expression& argument, ir::Message& message,
+                       ir::Values& values);
+    void assertTrue(const Expression& call);
+
     Checker& checker_;
     Diagnostics& diagnostics_;
     ir::Builder b_;
@@ -102,6 +118,7 @@ private:
     std::optional<Place> returnValue_;
     std::map<int, int> pushesLeft_; ///< A variable for each parameter that has a limit.
     int groupSize_ = 0;
+    std::array<int, 3> groupBox_{};
     int returnLabel_ = -1;
     int breakLabel_ = -1;
     int continueLabel_ = -1;

@@ -67,7 +67,9 @@ Place Place::allocate(Builder& b, const std::string& name, const Type& type, Sto
         if (leaf.index == 0)
             variables[leaf.column] =
                 b.addVariable({name, leaf.type, leaf.isInArray ? leaf.count : 0, storage});
-    return {Root::Variables, type, std::move(variables)};
+    Place place(Root::Variables, type, std::move(variables));
+    place.isShared_ = storage == Storage::Shared;
+    return place;
 }
 
 Place Place::ofConstants(Builder& b, const std::string& name, const Type& type,
@@ -208,6 +210,36 @@ void Place::store(Builder& b, const Values& leaves) const {
     for (const Choice& choice : choices_)
         b.ifThen(choice.condition ? choice.condition : b.boolean(true),
                  [&] { storeChoice(b, choice, leaves); });
+}
+
+Place Place::leaf(Builder& b, size_t number) const {
+    if (type_.isNumeric()) return lanes({static_cast<int>(number)});
+    if (type_.isArray()) {
+        const size_t each = type_.element().leafCount();
+        return element(b, b.i32(static_cast<int64_t>(number / each))).leaf(b, number % each);
+    }
+    size_t index = 0;
+    for (; number >= type_.members()[index].type.leafCount(); ++index)
+        number -= type_.members()[index].type.leafCount();
+    return member(index).leaf(b, number);
+}
+
+Value Place::update(Builder& b, Join join, const Values& operands) const {
+    const int old = b.variableWith("old", b.like(operands[0], 0));
+    for (const Choice& choice : choices_) {
+        Instruction atomic{
+            .op = Op::AtomicSet, .target = choice.slots[0], .join = join, .operands = {index_}};
+        if (root_ == Root::Scatter)
+            atomic = {.op = Op::AtomicScatter,
+                      .target = parameter_,
+                      .index = choice.slots[0],
+                      .join = join,
+                      .operands = values_};
+        atomic.operands.insert(atomic.operands.end(), operands.begin(), operands.end());
+        b.ifThen(choice.condition ? choice.condition : b.boolean(true),
+                 [&] { b.set(old, b.emitValue(atomic, b.typeOf(operands[0]))); });
+    }
+    return b.get(old);
 }
 
 void Place::clear(Builder& b) const {

@@ -38,6 +38,12 @@ public:
 
     Operand load(ir::Builder& b) const;
     void store(ir::Builder& b, const ir::Values& leaves) const;
+    /// Whether it lies in a scatter array or a shared variable.
+    bool isSharedWithOthers() const { return root_ == Root::Scatter || isShared_; }
+    /// Updates such a scalar atomically, and gives its old value.
+    ir::Value update(ir::Builder& b, ir::Join join, const ir::Values& operands) const;
+    /// The scalar with this number among its leaves.
+    Place leaf(ir::Builder& b, size_t number) const;
     /// Of a whole variable.
     void clear(ir::Builder& b) const;
 
@@ -65,6 +71,7 @@ private:
     ir::Value index_;   ///< Into the IR variables, flattened over the enclosing arrays.
     ir::Values values_; ///< The root's leaves, or the scatter's subscripts.
     int parameter_ = 0;
+    bool isShared_ = false;
     Type scatterElement_;
 };
 

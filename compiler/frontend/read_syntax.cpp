@@ -69,16 +69,46 @@ public:
     }
 
 private:
+    void readStub(const clang::CXXMethodDecl& stub) {
+        std::vector<const syntax::Type*> types;
+        for (const clang::ParmVarDecl* parameter : stub.parameters())
+            types.push_back(variable(*parameter)->type);
+        result_.hasGaps |= stub.isInvalidDecl();
+        if (stub.getName().starts_with(hostTypeStub)) {
+            std::ranges::copy(types, std::back_inserter(result_.unit.hostTypes));
+            return;
+        }
+        const SourceLocation where = fromClang(stub.getLocation());
+        const auto& [name, typeCount] = desugared_.instantiations.at(where);
+        const auto split = types.begin() + std::min(typeCount, types.size());
+        result_.unit.instantiations.push_back(
+            {name, where, {types.begin(), split}, {split, types.end()}});
+    }
+
     void readKernels(const clang::CXXRecordDecl& unit) {
-        for (const clang::CXXMethodDecl* method : unit.methods())
-            functions_[method] = &result_.unit.functions.emplace_back();
-        for (const clang::CXXMethodDecl* method : unit.methods()) {
+        std::vector<const clang::CXXMethodDecl*> methods;
+        for (const clang::Decl* member : unit.decls()) {
+            const auto* method =
+                llvm::dyn_cast_if_present<clang::CXXMethodDecl>(member->getAsFunction());
+            if (!method) continue;
+            if (method->getName().starts_with(wrapperPrefix)) {
+                readStub(*method);
+                continue;
+            }
+            methods.push_back(method);
+            functions_[method] = functions_[member] = &result_.unit.functions.emplace_back();
+        }
+        for (const clang::CXXMethodDecl* method : methods) {
             syntax::Function& function = *functions_[method];
+            if (const clang::FunctionTemplateDecl* generic = method->getDescribedFunctionTemplate())
+                for (const clang::NamedDecl* parameter : *generic->getTemplateParameters())
+                    function.typeParameters.push_back(parameter->getNameAsString());
             function.name = method->getNameAsString();
             function.location = fromClang(method->getLocation());
             function.returnType = type(method->getReturnType(), method->getLocation());
             function.isReduce = marksOf(function.location).isReduce;
             function.isStreamOp = desugared_.streamOps.contains(function.name);
+            function.isNamedByHost = desugared_.genericsInUse.contains(function.name);
             function.isPrototype = desugared_.prototypes.contains(function.location);
             for (const clang::ParmVarDecl* parameter : method->parameters())
                 function.parameters.push_back(variable(*parameter));
@@ -128,6 +158,9 @@ private:
             noteUse(declaration);
             return type(declaration.getUnderlyingType(), where);
         }
+        if (const auto* parameter = dyn_cast<clang::TemplateTypeParmType>(given))
+            return add(syntax::Type{.kind = TypeKind::Parameter,
+                                    .index = static_cast<int>(parameter->getIndex())});
         if (const auto* array = dyn_cast<clang::ArrayType>(given)) return arrayType(*array, where);
         const clang::QualType plainer = given->getLocallyUnqualifiedSingleStepDesugaredType();
         if (plainer.getTypePtr() != given) return type(plainer, where);
@@ -157,6 +190,7 @@ private:
         syntax::Type& result = result_.unit.types.emplace_back();
         entry->second = &result;
         noteUse(record);
+        result.isLocal = record.getParentFunctionOrMethod() != nullptr;
         result_.hasGaps |= record.isInvalidDecl();
         result.kind = record.isInvalidDecl() ? TypeKind::Invalid : TypeKind::Struct;
         const clang::TypedefNameDecl* alias = record.getTypedefNameForAnonDecl();
@@ -273,6 +307,9 @@ private:
         const auto function = functions_.find(&declaration);
         if (isBuiltin(declaration)) {
             result.name = declaration.getNameAsString();
+            if (const auto found = desugared_.assertions.find(result.location);
+                found != desugared_.assertions.end())
+                result.text = found->second;
         } else if (function != functions_.end()) {
             result.kind = ExpressionKind::Function;
             result.function = function->second;
@@ -282,6 +319,20 @@ private:
         } else {
             return invalid(where,
                            concat(quoted(declaration.getNameAsString()), " belongs to the host"));
+        }
+        return add(std::move(result));
+    }
+
+    const Expression* unresolvedName(const clang::OverloadExpr& given) {
+        const clang::SourceLocation where = given.getExprLoc();
+        if (given.getNumDecls() == 0)
+            return invalid(where, concat(quoted(given.getName().getAsString()),
+                                         " is neither a kernel nor a built-in function"));
+        Expression result = *name(**given.decls_begin(), where);
+        for (const clang::TemplateArgumentLoc& argument : given.template_arguments()) {
+            if (argument.getArgument().getKind() != clang::TemplateArgument::Type)
+                return invalid(argument.getLocation(), "a generic kernel takes types only");
+            result.typeArguments.push_back(type(argument.getArgument().getAsType(), where));
         }
         return add(std::move(result));
     }
@@ -338,11 +389,7 @@ private:
         if (const auto* e = dyn_cast<clang::UnaryOperator>(given)) return unary(*e);
         if (const auto* e = dyn_cast<clang::CallExpr>(given)) return call(*e);
         if (const auto* e = dyn_cast<clang::DeclRefExpr>(given)) return name(*e->getDecl(), where);
-        if (const auto* e = dyn_cast<clang::UnresolvedLookupExpr>(given))
-            return e->getNumDecls() > 0
-                       ? name(**e->decls_begin(), where)
-                       : invalid(where, concat(quoted(e->getName().getAsString()),
-                                               " is neither a kernel nor a built-in function"));
+        if (const auto* e = dyn_cast<clang::OverloadExpr>(given)) return unresolvedName(*e);
         if (const auto* e = dyn_cast<clang::MemberExpr>(given))
             return member(e->getBase(), e->getMemberNameInfo(), e->isArrow());
         if (const auto* e = dyn_cast<clang::CXXDependentScopeMemberExpr>(given);
@@ -376,9 +423,11 @@ private:
                                   .type = type(e->getArgumentType(), where)});
         }
         if (given->containsErrors()) return invalid(where);
-        return invalid(where, isa<clang::StringLiteral>(given)
-                                  ? "kernels cannot use strings"
-                                  : "kernels cannot use this kind of expression");
+        if (const auto* e = dyn_cast<clang::StringLiteral>(given); e && e->getCharByteWidth() == 1)
+            return add(Expression{.kind = ExpressionKind::String,
+                                  .location = fromClang(where),
+                                  .text = e->getString().str()});
+        return invalid(where, "kernels cannot use this kind of expression");
     }
 
     const Expression* optional(const clang::Expr* given) {

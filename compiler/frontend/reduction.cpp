@@ -1,5 +1,6 @@
 #include "frontend/reduction.h"
 
+#include "ir/fold.h"
 #include "passes/inline.h"
 #include "support/text.h"
 
@@ -112,16 +113,6 @@ private:
     Values read_; ///< What parameters are copied in from.
     bool isAccumulating_ = true;
 };
-
-Constant identityOf(Op op, Scalar type) {
-    switch (op) {
-    case Op::Mul: return Constant::fromInteger(type, 1);
-    case Op::Min: return Constant::highest(type);
-    case Op::Max: return Constant::lowest(type);
-    case Op::And: return Constant::fromInteger(type, -1);
-    default: return Constant::fromInteger(type, 0);
-    }
-}
 
 /// Where every position contributes, a start that vanishes whatever it is joined with.
 Constant startOf(Accumulation accumulation, Scalar type) {

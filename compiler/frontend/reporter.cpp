@@ -61,7 +61,7 @@ void Reporter::warning(SourceLocation where, const std::string& message) {
 }
 
 void Reporter::note(SourceLocation where, const std::string& message) {
-    reports_.back().notes.push_back({where, message});
+    if (!reports_.empty()) reports_.back().notes.push_back({where, message});
 }
 
 ir::Location Reporter::lineOf(SourceLocation where) {

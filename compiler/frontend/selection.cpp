@@ -1,6 +1,7 @@
 #include "frontend/selection.h"
 
 #include "frontend/builtin_names.h"
+#include "frontend/host_types.h"
 #include "frontend/limits.h"
 #include "frontend/types.h"
 #include "support/text.h"
@@ -10,133 +11,6 @@
 
 namespace brook::frontend {
 namespace {
-
-bool isQualifier(const Token& token) { return token.isOneOf({"kernel", "reduce"}); }
-bool isLinkage(const Token& token) { return token.isOneOf({"static", "inline", "extern"}); }
-
-Tokens between(Tokens tokens, size_t begin, size_t end) {
-    return tokens.subspan(begin, end - begin);
-}
-
-class KernelFinder {
-public:
-    KernelFinder(Tokens tokens, Diagnostics& diagnostics)
-        : tokens_(tokens), diagnostics_(diagnostics) {}
-
-    std::vector<KernelText> find() {
-        std::vector<KernelText> kernels;
-        while (next_ < tokens_.size()) {
-            if (tokens_[next_].is("Attribute") && tokenAt(tokens_, next_ + 1).is("["))
-                attribute_ = next_;
-            if (const auto head = kernelHeadAt(tokens_, next_))
-                kernels.push_back(read(*head));
-            else
-                ++next_;
-        }
-        return kernels;
-    }
-
-private:
-    KernelText read(Tokens head) {
-        size_t begin = head.data() - tokens_.data();
-        KernelText kernel{head, {}, {}, {}};
-        next_ = begin + head.size();
-        try {
-            if (attribute_ && closerOf(tokens_, *attribute_ + 1) + 1 == begin) {
-                const Tokens inside = between(tokens_, *attribute_ + 2, begin - 1);
-                begin = *attribute_;
-                if (!tokenAt(inside, 0).is("GroupSize") || !tokenAt(inside, 1).is("(") ||
-                    closerOf(inside, 1) + 1 != inside.size())
-                    diagnostics_.fail(tokens_[begin].location,
-                                      "the only attribute is GroupSize(x, 1, 1)");
-                kernel.groupSize = inside.subspan(1);
-            }
-            const Tokens list = readBrackets();
-            kernel.parameters = between(list, 1, list.size() - 1);
-            if (tokenAt(tokens_, next_).is("{"))
-                kernel.body = readBrackets();
-            else if (tokenAt(tokens_, next_).is(";"))
-                ++next_;
-            else
-                diagnostics_.fail(list.back().location,
-                                  "expected '{' after the kernel's parameters");
-        } catch (const Abandoned&) {
-            kernel.isParsed = false;
-        }
-        kernel.all = between(tokens_, begin, next_);
-        return kernel;
-    }
-
-    /// Also keeps Clang's recursive parser within its stack.
-    Tokens readBrackets() {
-        const size_t begin = next_;
-        std::vector<const Token*> open;
-        size_t sinceStatement = 0;
-        size_t elses = 0;
-        do {
-            const Token& token = tokenAt(tokens_, next_);
-            if (token.kind == Token::Kind::End || kernelHeadAt(tokens_, next_))
-                diagnostics_.fail(open.back()->location,
-                                  concat(quoted(open.back()->text), " is never closed"));
-            ++next_;
-            if (token.opens()) open.push_back(&token);
-            if (token.closes()) close(open, token);
-            const bool isListed =
-                token.is(",") && open.back()->is("{") && !tokenAt(tokens_, begin).is("(");
-            sinceStatement = token.isOneOf({";", "{", "}"}) || (isListed && open.size() > 1)
-                                 ? 0
-                                 : sinceStatement + 1;
-            elses += token.is("else") ? 1 : 0;
-            requireAtMost(open.size(), limits::nesting, token, "brackets may nest at most ",
-                          " deep");
-            requireAtMost(sinceStatement, limits::tokensInExpression, token,
-                          "a statement may have at most ", " tokens");
-            requireAtMost(elses, limits::elsesInKernel, token, "a kernel may have at most ",
-                          " else branches");
-        } while (!open.empty());
-        return between(tokens_, begin, next_);
-    }
-
-    void close(std::vector<const Token*>& open, const Token& closer) {
-        const std::string expected = open.back()->is("(") ? ")" : open.back()->is("[") ? "]" : "}";
-        if (!closer.is(expected)) {
-            diagnostics_.error(closer.location, concat("expected ", quoted(expected)));
-            diagnostics_.note(open.back()->location,
-                              concat("to match this ", quoted(open.back()->text)));
-            throw Abandoned{};
-        }
-        open.pop_back();
-    }
-
-    void requireAtMost(size_t count, size_t limit, const Token& token, std::string_view before,
-                       std::string_view after) {
-        if (count > limit) diagnostics_.fail(token.location, concat(before, limit, after));
-    }
-
-    Tokens tokens_;
-    Diagnostics& diagnostics_;
-    size_t next_ = 0;
-    std::optional<size_t> attribute_; ///< Where the last one started.
-};
-
-/// Leaves one of each name: the definition, or else a prototype.
-void dropRepeats(std::vector<KernelText>& kernels, Diagnostics& diagnostics) {
-    std::map<std::string, KernelText*> chosen;
-    for (KernelText& kernel : kernels) {
-        if (!kernel.isParsed) continue;
-        KernelText*& earlier = chosen[kernel.name().text];
-        if (!earlier || earlier->body.empty()) {
-            if (earlier) earlier->isParsed = false;
-            earlier = &kernel;
-            continue;
-        }
-        kernel.isParsed = false;
-        if (kernel.body.empty()) continue;
-        diagnostics.error(kernel.name().location,
-                          concat("redefinition of kernel ", quoted(kernel.name().text)));
-        diagnostics.note(earlier->name().location, "previous definition is here");
-    }
-}
 
 /// Whether a host declaration is of a type or a constant, in C.
 bool mayServeKernels(Tokens tokens) {
@@ -187,20 +61,28 @@ std::vector<std::string> namesDeclaredBy(Tokens tokens) {
     return names;
 }
 
+std::vector<Tokens> hostCodeOf(Tokens tokens, const std::vector<KernelText>& kernels) {
+    std::vector<Tokens> host;
+    size_t begin = 0;
+    for (const KernelText& kernel : kernels) {
+        const size_t end = kernel.all.data() - tokens.data();
+        host.push_back(between(tokens, begin, end));
+        begin = end + kernel.all.size();
+    }
+    host.push_back(tokens.subspan(begin));
+    return host;
+}
+
 class Declarations {
 public:
-    Declarations(Tokens tokens, const std::vector<KernelText>& kernels) {
-        size_t begin = 0;
-        for (const KernelText& kernel : kernels) {
-            const size_t end = kernel.all.data() - tokens.data();
-            findDeclarations(between(tokens, begin, end), all_);
-            begin = end + kernel.all.size();
-        }
-        findDeclarations(tokens.subspan(begin), all_);
+    explicit Declarations(const std::vector<Tokens>& host) {
+        for (const Tokens code : host) findDeclarations(code, all_);
         for (size_t index = 0; index < all_.size(); ++index)
             for (const std::string& name : namesDeclaredBy(all_[index]))
                 byName_[name].push_back(index);
     }
+
+    bool declares(const std::string& name) const { return byName_.contains(name); }
 
     /// Directly or not, in the order of the file.
     std::vector<Tokens> namedBy(std::vector<Tokens> pending) const {
@@ -242,33 +124,18 @@ std::set<std::string> findStreamOps(Tokens tokens, Diagnostics& diagnostics) {
 
 } // namespace
 
-std::optional<Tokens> kernelHeadAt(Tokens tokens, size_t index) {
-    if (!isQualifier(tokens[index])) return std::nullopt;
-    size_t begin = index;
-    const auto mayPrecede = [](const Token& token) {
-        return isLinkage(token) || token.is("void") || builtinTypes().contains(token.text);
-    };
-    while (mayPrecede(tokenAt(tokens, begin - 1))) --begin;
-    constexpr size_t longestHead = 12;
-    size_t end = begin;
-    int words = 0;
-    for (; end - begin < longestHead &&
-           (tokenAt(tokens, end).isWord() || tokenAt(tokens, end).is("*"));
-         ++end)
-        words +=
-            tokens[end].isWord() && !isQualifier(tokens[end]) && !isLinkage(tokens[end]) ? 1 : 0;
-    if (words < 2 || !tokens[end - 1].isWord() || isQualifier(tokens[end - 1]) ||
-        !tokenAt(tokens, end).is("("))
-        return std::nullopt;
-    return between(tokens, begin, end);
-}
-
 Selection select(Tokens tokens, Diagnostics& diagnostics) {
-    Selection selection{KernelFinder(tokens, diagnostics).find(), {}, {}};
-    dropRepeats(selection.kernels, diagnostics);
+    Selection selection{findKernels(tokens, diagnostics), {}, {}};
     selection.streamOps = findStreamOps(tokens, diagnostics);
-    const Declarations declarations(tokens, selection.kernels);
-    std::vector<Tokens> texts;
+    const std::vector<Tokens> host = hostCodeOf(tokens, selection.kernels);
+    const Declarations declarations(host);
+    selection.genericsInUse = genericsNamedIn(host, selection.kernels);
+    if (!selection.genericsInUse.empty())
+        selection.hostTypes =
+            findHostTypes(host, selection.genericsInUse,
+                          [&](const std::string& name) { return declarations.declares(name); });
+
+    std::vector<Tokens> texts = selection.hostTypes;
     std::vector<Tokens> parameters;
     for (const KernelText& kernel : selection.kernels) {
         texts.push_back(kernel.all);

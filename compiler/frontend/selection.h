@@ -2,23 +2,12 @@
 // rest is host code, which is never parsed.
 #pragma once
 
-#include "frontend/token.h"
+#include "frontend/kernel_text.h"
 
 #include <optional>
 #include <set>
 
 namespace brook::frontend {
-
-struct KernelText {
-    Tokens head;       ///< Up to and including the name.
-    Tokens parameters; ///< Between the parentheses.
-    Tokens body;       ///< With its braces; empty in a prototype.
-    Tokens all;
-    Tokens groupSize{};   ///< The parentheses of its Attribute[GroupSize(...)].
-    bool isParsed = true; ///< Not if it is broken, or a prototype that is not needed.
-
-    const Token& name() const { return head.back(); }
-};
 
 struct Selection {
     std::vector<KernelText> kernels;
@@ -27,10 +16,10 @@ struct Selection {
     std::vector<Tokens> interface;
     /// The kernels that host code gives to streamGatherOp or streamScatterOp.
     std::set<std::string> streamOps{};
+    /// The generic kernels that host code names, and the types that it may give them.
+    std::set<std::string> genericsInUse{};
+    std::vector<Tokens> hostTypes{};
 };
-
-/// If a kernel's head has its `kernel` or `reduce` at `index`: the whole head.
-std::optional<Tokens> kernelHeadAt(Tokens tokens, size_t index);
 
 Selection select(Tokens tokens, Diagnostics& diagnostics);
 

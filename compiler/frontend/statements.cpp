@@ -43,6 +43,7 @@ void Lowerer::lower(Routine& routine) {
             write(index, places_.at(source.parameters[index]));
     if (returnValue_) write(count, *returnValue_);
     routine.groupSize = groupSize_;
+    routine.groupBox = groupBox_;
     routine.function = b_.finish();
 }
 

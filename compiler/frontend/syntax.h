@@ -12,7 +12,7 @@ struct Function;
 struct Variable;
 
 struct Type {
-    enum class Kind : uint8_t { Invalid, Void, Numeric, Struct, Array };
+    enum class Kind : uint8_t { Invalid, Void, Numeric, Struct, Array, Parameter };
 
     Kind kind = Kind::Invalid;
     ir::Scalar scalar = ir::Scalar::I32;
@@ -21,6 +21,8 @@ struct Type {
     std::vector<const Variable*> members{};
     const Type* element = nullptr;
     const Expression* length = nullptr; ///< Null for `[]`.
+    int index = 0;                      ///< Among the type parameters of its kernel.
+    bool isLocal = false;               ///< A struct that a kernel declares.
 };
 
 enum class Operator : uint8_t {
@@ -52,9 +54,10 @@ struct Expression {
     enum class Kind : uint8_t {
         Invalid,   ///< Its fault has been reported.
         Literal,   ///< `value`; a double if it has no suffix.
+        String,    ///< `text`
         Variable,  ///< `variable`
-        Function,  ///< `function`
-        Builtin,   ///< `name`
+        Function,  ///< `function`, with any `typeArguments`
+        Builtin,   ///< `name`. The `text` of an assert is its condition, unless NDEBUG is set.
         Member,    ///< operand.name
         Subscript, ///< first[second]
         Call,      ///< The callee, then the arguments.
@@ -78,6 +81,8 @@ struct Expression {
     const Variable* variable = nullptr;
     const Function* function = nullptr;
     const Type* type = nullptr;
+    std::string text{};
+    std::vector<const Type*> typeArguments{};
 };
 
 /// What Brook adds to a C declarator.
@@ -100,6 +105,20 @@ struct Variable {
     bool isLocal = false; ///< A statement or a parameter list declares it.
     Marks marks{};
 };
+
+/// Of a parameter: its type, without the subscripts of a gather or a scatter.
+inline const Type* elementOf(const Variable& parameter) {
+    const Type* element = parameter.type;
+    const bool isWhole = parameter.marks.isStream || parameter.marks.isReduce;
+    while (!isWhole && element->kind == Type::Kind::Array) element = element->element;
+    return element;
+}
+
+/// The type parameter that a parameter's element is, or -1.
+inline int typeIndexOf(const Variable& parameter) {
+    const Type& element = *elementOf(parameter);
+    return element.kind == Type::Kind::Parameter ? element.index : -1;
+}
 
 struct Statement {
     enum class Kind : uint8_t {
@@ -129,9 +148,19 @@ struct Function {
     const Type* returnType = nullptr;
     std::vector<const Variable*> parameters{};
     Statement body{};
+    std::vector<std::string> typeParameters{};
+    bool isNamedByHost = false;
     bool isReduce = false;
     bool isStreamOp = false;  ///< streamGatherOp or streamScatterOp names it.
     bool isPrototype = false; ///< Another file defines it.
+};
+
+/// `template kernel void add<float>(...);`
+struct Instantiation {
+    std::string name;
+    SourceLocation location{};
+    std::vector<const Type*> typeArguments{};
+    std::vector<const Type*> parameters{};
 };
 
 /// Owns the nodes, which point at each other.
@@ -140,6 +169,9 @@ struct Unit {
     std::deque<Expression> expressions;
     std::deque<Variable> variables;
     std::deque<Function> functions;
+    std::vector<Instantiation> instantiations;
+    /// Those for which the generic kernels that host code names are made.
+    std::vector<const Type*> hostTypes;
 };
 
 } // namespace brook::frontend::syntax

@@ -17,6 +17,8 @@ struct Token {
     /// For preprocessed text, the number of Clang's token; for raw text, the offset in the file.
     size_t origin = 0;
     bool isInMainFile = true;
+    bool followsSpace = false;
+    bool isUnderNdebug = false;
 
     bool isWord() const { return kind == Kind::Word; }
     bool is(std::string_view spelling) const { return text == spelling; }
@@ -29,6 +31,10 @@ using Tokens = std::span<const Token>;
 
 /// An End token past either end.
 const Token& tokenAt(Tokens tokens, size_t index);
+
+inline Tokens between(Tokens tokens, size_t begin, size_t end) {
+    return tokens.subspan(begin, end - begin);
+}
 
 /// The index of the bracket that closes the one at `open`, or the size if none does.
 size_t closerOf(Tokens tokens, size_t open);

@@ -2,6 +2,7 @@
 
 #include "gpu/reduction_plan.h"
 #include "gpu/windows.h"
+#include "mapping/groups.h"
 
 #include <cstring>
 
@@ -118,10 +119,7 @@ bool GridPlanner::suits(Variant variant, const Work& work) const {
 void GridPlanner::planMap(Variant variant, const Work& work, const Launcher& run) const {
     const LaunchHeader& box = work.header;
     if (variant == Variant::Grouped) {
-        run({variant,
-             box,
-             {divideRoundingUp(box.positionCount(), traits_.groupSize), 1, 1},
-             traits_.groupSize});
+        run({variant, box, {countGroups(kernel_, box), 1, 1}, traits_.groupSize});
         return;
     }
     const Tiling tiling = tilingOf(variant);

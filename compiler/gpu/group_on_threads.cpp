@@ -1,51 +1,121 @@
 #include "gpu/group_on_threads.h"
 
+#include "mapping/groups.h"
+#include "passes/copier.h"
+#include "passes/divergence.h"
+#include "passes/simplify.h"
+#include "passes/unroll.h"
+
 namespace brook::gpu {
+namespace {
 
 using namespace ir;
 using namespace mapping;
 
-// The spare threads of the last group must reach its barriers. So they follow its last member, and
+// The spare threads of a short group must reach its barriers. So they follow its last member, and
 // write nothing.
-void emitGroup(Binder& binder) {
-    Builder& b = binder.builder();
-    const Kernel& kernel = binder.kernel();
-    const auto special = [&](Op op) { return b.emitValue({.op = op}, Scalar::I32); };
-    const Coordinates first = binder.coordinatesAt(BROOK_HEADER(first));
-    const Coordinates extents = zip(b, Op::Sub, binder.coordinatesAt(BROOK_HEADER(end)), first);
-    const Value start = b.mul(b.convert(special(Op::Group), Scalar::I64), b.i64(kernel.groupSize));
-    const Value left = b.min(b.sub(productOf(b, extents), start), b.i64(kernel.groupSize));
-    const Value thread = special(Op::Lane);
-    const Value member = b.min(thread, b.sub(b.convert(left, Scalar::I32), b.i32(1)));
-    const Value isReal = b.eq(member, thread);
-    const Coordinates position =
-        zip(b, Op::Add, first, unflatten(b, b.add(start, b.convert(member, Scalar::I64)), extents));
+class Group {
+public:
+    explicit Group(Binder& binder)
+        : b_(binder.builder()), kernel_(binder.kernel()), copier_(b_, kernel_.body),
+          divergence_(kernel_.body, kernel_.parameters),
+          hasAtomics_(contains(kernel_.body.body, isAtomic)),
+          place_(binder, b_.convert(b_.emitValue({.op = Op::Group}, Scalar::I32), Scalar::I64)),
+          thread_(b_.emitValue({.op = Op::Lane}, Scalar::I32)),
+          // The lower bound tells the device's compiler which subscripts need no clamp.
+          member_(b_.min(thread_, b_.max(b_.sub(place_.count, b_.i32(1)), b_.i32(0)))),
+          isReal_(b_.eq(member_, thread_)), position_(place_.positionOf(member_)) {}
 
-    passes::Copier copier(b, kernel.body);
-    const auto isShared = [&](int variable) {
-        return kernel.body.variables[variable].storage == Storage::Shared;
-    };
-    for (int variable = 0; variable < std::ssize(kernel.body.variables); ++variable) {
-        if (!isShared(variable)) continue;
-        const Variable& info = kernel.body.variables[variable];
-        b.forRange(thread, b.i32(info.length), b.i32(kernel.groupSize), [&](Value index) {
-            b.set(copier.variableFor(variable), index, b.constant(info.type, 0));
-        });
+    void emit() {
+        for (int variable = 0; variable < std::ssize(kernel_.body.variables); ++variable)
+            if (isShared(variable)) clear(variable);
+        b_.emit({.op = Op::Barrier});
+        copy(kernel_.body.body);
     }
-    b.emit({.op = Op::Barrier});
-    copier.copy(
-        kernel.body.body,
-        [&](const Instruction& instruction, const Values& operands) -> std::optional<Values> {
-            const Op op = instruction.op;
-            if (op == Op::Member) return Values{member};
-            if (op == Op::Write || op == Op::Scatter)
-                b.ifThen(isReal, [&] { binder.bindAt(position, instruction, operands); });
-            else if (op == Op::Set && isShared(instruction.target))
-                b.ifThen(isReal, [&] { b.emit(copier.translated(instruction, operands)); });
-            else
-                return binder.bindAt(position, instruction, operands);
-            return Values{};
-        });
+
+private:
+    bool isShared(int variable) const {
+        return kernel_.body.variables[variable].storage == Storage::Shared;
+    }
+
+    void clear(int variable) {
+        const Variable& info = kernel_.body.variables[variable];
+        const auto clearAt = [&](Value index) {
+            b_.set(copier_.variableFor(variable), index, b_.constant(info.type, 0));
+        };
+        const int whole = info.length - info.length % kernel_.groupSize;
+        if (whole > 0)
+            b_.forRange(b_.i32(0), b_.i32(whole), b_.i32(kernel_.groupSize),
+                        [&](Value first) { clearAt(b_.add(first, thread_)); });
+        if (whole < info.length)
+            b_.ifThen(b_.lt(thread_, b_.i32(info.length - whole)),
+                      [&] { clearAt(b_.add(thread_, b_.i32(whole))); });
+    }
+
+    /// A spare thread sees no atomic's true result, so a loop that waits for one would not end.
+    bool isLeftBySpares(const Instruction& control) const {
+        return hasAtomics_ && control.op == Op::Loop &&
+               (divergence_.labelDiverges(control.target) || divergence_.losesLanes(control));
+    }
+
+    void copy(const Block& block) {
+        for (const Instruction& instruction : block) {
+            if (instruction.blocks.empty()) {
+                copier_.copy({&instruction, 1},
+                             [&](const Instruction& each, const Values& operands) {
+                                 return bind(each, operands);
+                             });
+                continue;
+            }
+            copier_.copyControl(instruction, [&](const Block& nested) {
+                if (isLeftBySpares(instruction))
+                    b_.ifThen(b_.bitNot(isReal_), [&] {
+                        copier_.copyControl({.op = Op::Leave, .target = instruction.target}, {});
+                    });
+                copy(nested);
+            });
+        }
+    }
+
+    std::optional<Values> bind(const Instruction& instruction, const Values& operands) {
+        const Op op = instruction.op;
+        const bool writes = op == Op::Write || op == Op::Scatter || isAtomic(op) ||
+                            (op == Op::Set && isShared(instruction.target));
+        if (!writes) return place_.bind(instruction, operands, member_, position_);
+        return b_.choose(
+            isReal_,
+            [&] {
+                if (auto bound = place_.bind(instruction, operands, member_, position_))
+                    return *bound;
+                return b_.emit(copier_.translated(instruction, operands),
+                               copier_.resultTypesOf(instruction));
+            },
+            [&] { return isAtomic(op) ? Values{b_.like(operands.back(), 0)} : Values{}; });
+    }
+
+    Builder& b_;
+    const Kernel& kernel_;
+    passes::Copier copier_;
+    passes::Divergence divergence_;
+    bool hasAtomics_;
+    GroupPlace place_;
+    Value thread_;
+    Value member_;
+    Value isReal_;
+    Coordinates position_;
+};
+
+} // namespace
+
+Kernel unrolledForThreads(Kernel kernel) {
+    constexpr int64_t mostAdded = 8192;
+    passes::Provisos provisos;
+    const Function unrolled =
+        passes::unrollShortLoops(kernel.body, kernel.parameters, provisos, mostAdded);
+    if (provisos.empty()) kernel.body = passes::simplify(unrolled);
+    return kernel;
 }
+
+void emitGroup(Binder& binder) { Group(binder).emit(); }
 
 } // namespace brook::gpu

@@ -48,8 +48,10 @@ std::string printed(const GridPlanner& planner, Variant variant) {
 Entry mapToThreads(const GridPlanner& planner, Variant variant) {
     const Kernel& kernel = planner.kernel();
     const Target& target = planner.target();
-    Binder binder(kernel, AccessWidth::Aligned16,
-                  {.hasMinMax = target.language == emit::Language::Cuda});
+    const bool isCuda = target.language == emit::Language::Cuda;
+    const bool unrolls = variant == Variant::Grouped && !target.emulatesThreads;
+    Binder binder(unrolls ? unrolledForThreads(kernel) : kernel, AccessWidth::Aligned16,
+                  {.hasMinMax = isCuda, .hasAtomicFloatSum = isCuda, .hasTeams = isCuda});
     if (variant == Variant::ReducePlane)
         emitPlaneReduction(binder, target);
     else if (kernel.isReduction())

@@ -63,8 +63,11 @@ std::string parameterListOf(const ir::Kernel& kernel, const Signature& signature
     return concat('(', join(parameters, ", "), ')');
 }
 
-std::string bodyOf(const ir::Kernel& kernel, const Signature& signature, const std::string& image) {
-    std::string text = " {\n    const ::brook::detail::Argument arguments[] = {\n";
+/// `callee` is what `call` takes before the arguments.
+std::string bodyOf(const ir::Kernel& kernel, const Signature& signature, const std::string& callee,
+                   const std::string& preamble = {}) {
+    std::string text =
+        concat(" {\n", preamble, "    const ::brook::detail::Argument arguments[] = {\n");
     for (size_t index = 0; index < signature.size(); ++index) {
         const std::string name = nameOf(kernel, index);
         append(text, "        ",
@@ -73,7 +76,7 @@ std::string bodyOf(const ir::Kernel& kernel, const Signature& signature, const s
                    : name,
                ",\n");
     }
-    return concat(text, "    };\n    ::brook::detail::call(", image, ", arguments);\n}\n\n");
+    return concat(text, "    };\n    ::brook::detail::call(", callee, ", arguments);\n}\n\n");
 }
 
 /// BrookGPU 0.5 took constants by reference, and programs copied its prototypes. As a friend, this
@@ -92,6 +95,57 @@ std::string defineByReference(const ir::Kernel& kernel, Signature signature,
     if (!hasConstant) return {};
     return concat("friend __attribute__((used)) void ", kernel.name,
                   parameterListOf(kernel, signature), bodyOf(kernel, signature, image));
+}
+
+/// Like a struct, a generic type is not known where the functions are declared.
+ir::Kernel patternOf(const frontend::Generic& generic) {
+    ir::Kernel pattern = generic.signature;
+    for (size_t index = 0; index < pattern.parameters.size(); ++index)
+        pattern.parameters[index].element.isStruct |= generic.typeOfParameter[index] >= 0;
+    return pattern;
+}
+
+/// The function for a call that names the first `count` types.
+std::string templateOf(const ir::Kernel& pattern, const Signature& signature, int count) {
+    std::vector<std::string> types;
+    for (int index = 0; index < count; ++index) types.push_back(concat("BrookType", index));
+    const auto list = [&](std::string_view before, std::string_view after) {
+        return join(types, ", ",
+                    [&](const std::string& type) { return concat(before, type, after); });
+    };
+    return concat("template <", list("typename ", ""), "> void ", pattern.name,
+                  parameterListOf(pattern, signature),
+                  bodyOf(pattern, signature,
+                         concat(objectTypeOf(pattern), "::generic(), types, ", count),
+                         concat("    const ::brook::detail::ElementType types[] = {",
+                                list("::brook::detail::elementTypeOf<", ">()"), "};\n")));
+}
+
+std::string objectTypeText(const ir::Kernel& kernel, std::string_view moreMembers,
+                           std::string_view after) {
+    const std::string type = objectTypeOf(kernel);
+    std::string text =
+        concat("#ifndef BROOK_DETAIL_", type, "\n#define BROOK_DETAIL_", type, "\nstruct ", type,
+               " : ::brook::detail::KernelObject<", type, "> {\n    ", type, "() {}\n");
+    for (const Signature& signature : signaturesOf(kernel))
+        append(text, "    void operator()", parameterListOf(kernel, signature), " const;\n");
+    return concat(text, "    static ::brook::detail::KernelImage& image();\n", moreMembers, "};\n",
+                  after, "#endif\n");
+}
+
+/// Of its object and of its plain functions.
+std::string defineCalls(const ir::Kernel& kernel, const std::string& image,
+                        const std::string& callee) {
+    const std::string type = objectTypeOf(kernel);
+    std::string text =
+        concat("::brook::detail::KernelImage& ", type, "::image() { return ", image, "; }\n\n");
+    for (const Signature& signature : signaturesOf(kernel))
+        append(text, "void ", type, "::operator()", parameterListOf(kernel, signature), " const",
+               bodyOf(kernel, signature, callee));
+    for (const Signature& signature : signaturesOf(kernel))
+        append(text, "void ", kernel.name, parameterListOf(kernel, signature),
+               bodyOf(kernel, signature, callee));
+    return text;
 }
 
 bool isInCLibrary(const std::string& name) {
@@ -115,15 +169,7 @@ std::string objectTypeOf(const ir::Kernel& kernel) {
                   llvm::utohexstr(llvm::xxh3_64bits(types) >> 32, true));
 }
 
-std::string declareObjectType(const ir::Kernel& kernel) {
-    const std::string type = objectTypeOf(kernel);
-    std::string text =
-        concat("#ifndef BROOK_DETAIL_", type, "\n#define BROOK_DETAIL_", type, "\nstruct ", type,
-               " : ::brook::detail::KernelObject<", type, "> {\n    ", type, "() {}\n");
-    for (const Signature& signature : signaturesOf(kernel))
-        append(text, "    void operator()", parameterListOf(kernel, signature), " const;\n");
-    return text + "    static ::brook::detail::KernelImage& image();\n};\n#endif\n";
-}
+std::string declareObjectType(const ir::Kernel& kernel) { return objectTypeText(kernel, "", ""); }
 
 std::string declareObject(const ir::Kernel& kernel) {
     if (isInCLibrary(kernel.name)) return declareFunctions(kernel);
@@ -133,19 +179,49 @@ std::string declareObject(const ir::Kernel& kernel) {
 
 std::string defineEntryPoints(const ir::Kernel& kernel, const std::string& image) {
     const std::string type = objectTypeOf(kernel);
-    std::string text = concat(declareObjectType(kernel), "::brook::detail::KernelImage& ", type,
-                              "::image() { return ", image, "; }\n\n");
-    for (const Signature& signature : signaturesOf(kernel))
-        append(text, "void ", type, "::operator()", parameterListOf(kernel, signature), " const",
-               bodyOf(kernel, signature, image));
-    for (const Signature& signature : signaturesOf(kernel))
-        append(text, "void ", kernel.name, parameterListOf(kernel, signature),
-               bodyOf(kernel, signature, image));
+    std::string text = declareObjectType(kernel) + defineCalls(kernel, image, image);
     const std::string friends = join(signaturesOf(kernel), "", [&](const Signature& signature) {
         return defineByReference(kernel, signature, image);
     });
-    return friends.empty() ? text
-                           : concat(text, "struct ", type, "_by_reference {\n", friends, "};\n\n");
+    if (friends.empty()) return text;
+    return concat(text, "struct ", type, "_by_reference {\n", friends, "};\n\n");
+}
+
+std::string declareGeneric(const frontend::Generic& generic) {
+    const ir::Kernel pattern = patternOf(generic);
+    std::string rest = concat(declareFunctions(pattern), "static const ", objectTypeOf(pattern),
+                              ' ', objectNameOf(generic), ";\n");
+    for (int count = 1; count <= generic.typeCount; ++count)
+        for (const Signature& signature : signaturesOf(pattern))
+            rest += templateOf(pattern, signature, count);
+    return objectTypeText(pattern, "    static const ::brook::detail::GenericImage& generic();\n",
+                          rest);
+}
+
+std::string objectNameOf(const frontend::Generic& generic) {
+    return generic.signature.name + "_kernel";
+}
+
+std::string defineGeneric(const frontend::Generic& generic, std::span<const std::string> images) {
+    const ir::Kernel pattern = patternOf(generic);
+    const std::string type = objectTypeOf(pattern);
+    std::string types;
+    for (const frontend::Generic::Instance& instance : generic.instances) {
+        for (const ir::Element& element : instance.types) {
+            const std::string name = stringLiteral(element.name);
+            append(types, "        {", element.size, ", ",
+                   element.isStruct ? "0, " + name : name + ", 0", "},\n");
+        }
+    }
+    return concat(
+        "const ::brook::detail::GenericImage& ", type, "::generic() {\n",
+        "    static const int typeOfParameter[] = {", join(generic.typeOfParameter, ", "), "};\n",
+        "    static const ::brook::detail::ElementType types[] = {\n", types, "    };\n",
+        "    static ::brook::detail::KernelImage* const instances[] = {&", join(images, ", &"),
+        "};\n", "    static const ::brook::detail::GenericImage all = {",
+        stringLiteral(pattern.name), ", typeOfParameter, ", generic.typeOfParameter.size(),
+        ", types, ", generic.typeCount, ", instances, ", images.size(),
+        "};\n    return all;\n}\n\n", defineCalls(pattern, images[0], type + "::generic(), 0, 0"));
 }
 
 } // namespace brook::host

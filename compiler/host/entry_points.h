@@ -2,7 +2,9 @@
 // may declare. In foo.h it is an object, as in Brook+, which has domainOffset and domainSize too.
 #pragma once
 
+#include "frontend/generic.h"
 #include "ir/ir.h"
+#include <span>
 
 namespace brook::host {
 
@@ -14,5 +16,12 @@ std::string declareObject(const ir::Kernel& kernel);
 
 /// `image` is the C++ name of the kernel's KernelImage.
 std::string defineEntryPoints(const ir::Kernel& kernel, const std::string& image);
+
+// A generic kernel is a function that finds its types from its arguments, and templates that are
+// told them. Its object has another name.
+std::string declareGeneric(const frontend::Generic& generic);
+std::string objectNameOf(const frontend::Generic& generic);
+/// `images` names the KernelImage of each instance.
+std::string defineGeneric(const frontend::Generic& generic, std::span<const std::string> images);
 
 } // namespace brook::host

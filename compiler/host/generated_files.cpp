@@ -62,9 +62,32 @@ std::string guarded(const std::string& stem, const std::string& condition, const
                   includesFor(text, {header, "brookgpu/iter.h"}), text, "\n#endif\n");
 }
 
+std::string declareKernels(const frontend::Program& program,
+                           std::string (*declare)(const ir::Kernel&)) {
+    std::string text;
+    for (const ir::Kernel& kernel : program.kernels)
+        if (!frontend::isInstance(kernel)) text += declare(kernel);
+    return text + join(program.generics, "", declareGeneric);
+}
+
+std::string defineKernels(const frontend::Program& program, const DeviceCode& code) {
+    std::string text;
+    for (size_t index = 0; index < program.kernels.size(); ++index)
+        if (!frontend::isInstance(program.kernels[index]))
+            text += defineEntryPoints(program.kernels[index], code.imageOf(index));
+    for (const frontend::Generic& generic : program.generics) {
+        text += declareGeneric(generic);
+        std::vector<std::string> images;
+        for (const frontend::Generic::Instance& instance : generic.instances)
+            images.push_back(code.imageOf(instance.kernel));
+        if (!images.empty()) text += defineGeneric(generic, images);
+    }
+    return text;
+}
+
 std::string headerOf(const frontend::Program& program, const std::string& stem) {
     return guarded(stem, concat(" && !defined(", insideMacro(stem), ')'),
-                   program.interfaceTypes + join(program.kernels, "", declareObject), "Stream.h");
+                   program.interfaceTypes + declareKernels(program, declareObject), "Stream.h");
 }
 
 } // namespace
@@ -79,9 +102,8 @@ GeneratedFiles generateFiles(const frontend::Program& program, const std::string
     std::string text = concat("#define ", insideMacro(stem), " 1\n\n");
     for (const ir::Kernel& kernel : program.declaredKernels)
         append(text, declareFunctions(kernel), declareObjectType(kernel));
-    for (size_t index = 0; index < program.kernels.size(); ++index)
-        text += defineEntryPoints(program.kernels[index], code.imageOf(index));
-    append(text, join(macros, "", definitionOf), rewriteHostCode(program));
+    append(text, defineKernels(program, code), join(macros, "", definitionOf),
+           rewriteHostCode(program));
 
     // An #include has no escapes, so a name that it cannot spell leaves the device code here.
     const bool isSpellable =
@@ -97,7 +119,7 @@ GeneratedFiles generateFiles(const frontend::Program& program, const std::string
 std::string generateHeader(const frontend::Program& program, const std::string& stem) {
     return guarded(stem, "",
                    concat(join(program.declaredKernels, "", declareFunctions),
-                          join(program.kernels, "", declareFunctions), rewriteHostCode(program)),
+                          declareKernels(program, declareFunctions), rewriteHostCode(program)),
                    "brook.hpp");
 }
 

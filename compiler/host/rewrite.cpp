@@ -53,7 +53,9 @@ public:
     explicit Rewriter(const frontend::Program& program) {
         for (const auto* kernels : {&program.kernels, &program.declaredKernels})
             for (const ir::Kernel& kernel : *kernels)
-                objectTypes_[kernel.name] = objectTypeOf(kernel);
+                objects_[kernel.name] = objectTypeOf(kernel) + "()";
+        for (const frontend::Generic& generic : program.generics)
+            objects_[generic.signature.name] = objectNameOf(generic);
     }
 
     /// Nothing if an included file can stay as it is.
@@ -95,8 +97,8 @@ private:
         for (size_t index = 0; index + 2 < code.size(); ++index)
             if (code[index + 1].is(".") &&
                 code[index + 2].isOneOf({"domainOffset", "domainSize"}) &&
-                objectTypes_.contains(code[index].text))
-                edits.replace(code[index], objectTypes_.at(code[index].text) + "()");
+                objects_.contains(code[index].text))
+                edits.replace(code[index], objects_.at(code[index].text));
     }
 
     bool copyIn(Tokens directive, const SourceFile& included, Edits& edits) {
@@ -113,7 +115,7 @@ private:
         return true;
     }
 
-    std::map<std::string, std::string> objectTypes_;
+    std::map<std::string, std::string> objects_;
     std::set<std::string> copied_;
 };
 

@@ -126,6 +126,27 @@ Results cross(Builder& b, Arguments x) {
     return {zip(b, Op::Sub, first, zip(b, Op::Mul, zxy(x[0]), yzx(x[1])))};
 }
 
+/// Philox4x32-10, of Salmon, Moraes, Dror and Shaw (2011).
+Results philox(Builder& b, Arguments x) {
+    const auto halvesOfProduct = [&](Value word, int64_t factor) {
+        const Value product = b.mul(b.convert(word, Scalar::U64), b.constant(Scalar::U64, factor));
+        return std::pair(b.convert(b.shr(product, 32), Scalar::U32),
+                         b.convert(product, Scalar::U32));
+    };
+    Values words = x[0];
+    for (int64_t round = 0; round < 10; ++round) {
+        const auto mixed = [&](Value high, Value other, Value key, int64_t keyStep) {
+            const Value both = b.binary(Op::Xor, high, other);
+            return b.binary(Op::Xor, both, b.add(key, b.like(key, round * keyStep)));
+        };
+        const auto [firstHigh, firstLow] = halvesOfProduct(words[0], 0xD2511F53);
+        const auto [secondHigh, secondLow] = halvesOfProduct(words[2], 0xCD9E8D57);
+        words = {mixed(secondHigh, words[1], x[1][0], 0x9E3779B9), secondLow,
+                 mixed(firstHigh, words[3], x[1][1], 0xBB67AE85), firstLow};
+    }
+    return {words};
+}
+
 template <double (*Function)(double)> double unary(double x, double /*unused*/) {
     return Function(x);
 }
@@ -190,6 +211,12 @@ constexpr std::array table{
     Builtin{"min", 2, Numbers, perLane<minimum>},
     Builtin{.name = "modf", .expand = perLane<fractionAndWhole>, .outputCount = 1},
     Builtin{"normalize", 1, Floats, normalize},
+    Builtin{.name = "philox",
+            .inputCount = 2,
+            .operands = Words,
+            .expand = philox,
+            .requiredLanes = 4,
+            .lanesOfLast = 2},
     Builtin{"radians", 1, Floats, perLane<radians>},
     Builtin{"rsqrt", 1, Floats, perLane<rsqrt>},
     Builtin{"saturate", 1, Floats, perLane<saturate>},

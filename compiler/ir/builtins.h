@@ -11,7 +11,7 @@ class Builder;
 
 struct Builtin {
     /// What the arguments are converted to, once they have a common type and lane count.
-    enum class Operands : uint8_t { Floats, Numbers, Truths };
+    enum class Operands : uint8_t { Floats, Numbers, Truths, Words };
     /// Gives the lanes of the result, then those of each output argument.
     using Expand = std::vector<Values> (*)(Builder&, std::span<const Values> arguments);
 
@@ -26,6 +26,7 @@ struct Builtin {
     bool isExact = false;
     int outputCount = 0;
     int requiredLanes = 0;
+    int lanesOfLast = 0; ///< If the last input has fewer.
 };
 
 std::span<const Builtin> builtins();

@@ -90,6 +90,16 @@ Constant convertConstant(Constant value, Scalar type) {
     return Constant::fromBits(type, value.bits);
 }
 
+Constant identityOf(Op op, Scalar type) {
+    switch (op) {
+    case Op::Mul: return Constant::fromInteger(type, 1);
+    case Op::Min: return Constant::highest(type);
+    case Op::Max: return Constant::lowest(type);
+    case Op::And: return Constant::fromInteger(type, -1);
+    default: return Constant::fromInteger(type, 0);
+    }
+}
+
 std::optional<Constant> fold(const Instruction& instruction, Scalar resultType,
                              std::span<const Constant> operands) {
     const Constant first = operands.front();

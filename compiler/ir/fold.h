@@ -13,4 +13,7 @@ std::optional<Constant> fold(const Instruction& instruction, Scalar resultType,
 
 Constant convertConstant(Constant value, Scalar type);
 
+/// What joining no values by this operation gives.
+Constant identityOf(Op op, Scalar type);
+
 } // namespace brook::ir

@@ -23,10 +23,22 @@ const OpInfo* findOp(std::string_view name) {
     return found == ops.end() ? nullptr : found;
 }
 
+Op opOf(Join join) {
+    constexpr std::array all{Op::Add, Op::Mul, Op::Min, Op::Max, Op::And, Op::Or, Op::Xor};
+    return all.at(static_cast<size_t>(join) - 1);
+}
+
 std::optional<Constant> Function::constantOf(Value value) const {
     const ValueInfo& info = values[value.id];
     if (!info.bits) return std::nullopt;
     return Constant{info.type, *info.bits};
+}
+
+size_t Function::arrayBytes(Storage storage) const {
+    size_t bytes = 0;
+    for (const Variable& variable : variables)
+        if (variable.storage == storage) bytes += size_t{sizeOf(variable.type)} * variable.length;
+    return bytes;
 }
 
 std::vector<Scalar> Element::valueTypes() const {
@@ -58,6 +70,12 @@ size_t countInstructions(const Block& block) {
     size_t count = 0;
     walk(block, [&](const Instruction&) { ++count; });
     return count;
+}
+
+bool contains(const Block& block, bool (*isWanted)(Op)) {
+    bool found = false;
+    walk(block, [&](const Instruction& instruction) { found |= isWanted(instruction.op); });
+    return found;
 }
 
 bool contains(const Block& block, Op op) {

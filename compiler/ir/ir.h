@@ -4,6 +4,7 @@
 
 #include "ir/scalar.h"
 
+#include <array>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -31,6 +32,18 @@ struct OpInfo {
 const OpInfo& infoOf(Op op);
 const OpInfo* findOp(std::string_view name);
 
+inline bool isMeeting(Op op) { return op >= Op::Barrier && op <= Op::GroupShuffle; }
+inline bool isAtomic(Op op) {
+    return op == Op::AtomicSet || op == Op::AtomicScatter || op == Op::AtomicStore;
+}
+inline bool usesScatterArray(Op op) { return op >= Op::ReadBack && op <= Op::AtomicScatter; }
+
+/// How an atomic instruction or a group's function joins two values.
+enum class Join : uint8_t { None, Add, Mul, Min, Max, And, Or, Xor, Replace, ReplaceIfEqual };
+
+/// Of those from Add to Xor.
+Op opOf(Join join);
+
 struct Value {
     int id = -1;
 
@@ -54,6 +67,7 @@ struct Instruction {
     int stride = 0;
     int alignment = 0;    ///< Of a load or store, in bytes.
     bool clamped = false; ///< The load is in bounds whatever values led to it.
+    Join join = Join::None;
     Values operands{};
     Values results{};
     std::vector<Block> blocks{};
@@ -86,6 +100,7 @@ struct Function {
 
     Scalar typeOf(Value value) const { return values[value.id].type; }
     std::optional<Constant> constantOf(Value value) const;
+    size_t arrayBytes(Storage storage) const;
 };
 
 struct Field {
@@ -118,6 +133,7 @@ enum class Role : uint8_t {
     // The host passes nothing for these outputs, which come last.
     Cursor, ///< An int for each packed parameter, in order: where this position pushes next.
     Kept,   ///< A uchar that is zero if the position was discarded.
+    Log,    ///< A scatter array for messages, laid out as in message.h.
 };
 
 struct Parameter {
@@ -138,6 +154,19 @@ struct Parameter {
     }
 };
 
+/// A printf or an assert.
+struct Message {
+    /// Plain text, or one conversion of C's printf with no length modifier.
+    struct Piece {
+        std::string text;
+        std::optional<Scalar> type{}; ///< Of the value that it converts.
+    };
+
+    std::vector<Piece> pieces; ///< An assertion has one, which is its condition.
+    bool isAssertion = false;
+    Location location{};
+};
+
 struct Kernel {
     std::string name;
     std::vector<std::string> files;
@@ -146,6 +175,9 @@ struct Kernel {
     bool fastMath = false;
     /// How many consecutive positions share memory and barriers; zero if none do.
     int groupSize = 0;
+    /// If not zero, a group is a box of these extents instead, x first.
+    std::array<int, 3> groupBox{};
+    std::vector<Message> messages{};
     /// What happens at one position. In a reduction it writes that position's contribution.
     Function body;
     /// Joins two partial results of a reduction; empty in a map.
@@ -173,6 +205,7 @@ template <typename BlockType, typename Visit> void walk(BlockType& block, const 
 
 size_t countInstructions(const Block& block);
 bool contains(const Block& block, Op op);
+bool contains(const Block& block, bool (*isWanted)(Op));
 inline bool endsInLeave(const Block& block) {
     return !block.empty() && block.back().op == Op::Leave;
 }

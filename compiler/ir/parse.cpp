@@ -216,6 +216,8 @@ private:
         if (reader_.accept("stride")) instruction.stride = reader_.count();
         if (reader_.accept("align")) instruction.alignment = reader_.count();
         instruction.clamped = reader_.accept("clamped");
+        if (reader_.accept("by"))
+            instruction.join = reader_.acceptOneOf<Join>(joinNames).value_or(Join::None);
         if (reader_.accept("file")) instruction.location.file = reader_.count();
         if (reader_.accept("line")) instruction.location.line = reader_.count();
         instruction.blocks.resize(info->blockCount);
@@ -248,6 +250,16 @@ Parameter parseParameter(Reader& reader, ParameterKind kind) {
     return parameter;
 }
 
+Message parseMessage(Reader& reader, bool isAssertion) {
+    Message message{{}, isAssertion, {reader.count(), reader.count()}};
+    while (!reader.peek().empty()) {
+        Message::Piece& piece = message.pieces.emplace_back(Message::Piece{reader.string()});
+        if (!reader.peek().empty() && !reader.peek().starts_with('"'))
+            piece.type = reader.scalar(reader.word());
+    }
+    return message;
+}
+
 } // namespace
 
 Function parseFunction(std::string_view text) {
@@ -271,6 +283,10 @@ Kernel parseKernel(std::string_view text) {
             kernel.fastMath = true;
         else if (reader.accept("group"))
             kernel.groupSize = reader.count();
+        else if (reader.accept("box"))
+            kernel.groupBox = {reader.count(), reader.count(), reader.count()};
+        else if (reader.peek() == "message" || reader.peek() == "assertion")
+            kernel.messages.push_back(parseMessage(reader, reader.word() == "assertion"));
         else if (reader.accept("identity"))
             while (!reader.peek().empty()) kernel.identity.push_back(reader.constant());
         else if (reader.accept("body"))

@@ -62,6 +62,8 @@ private:
         if (instruction.stride) append(text_, " stride ", instruction.stride);
         if (instruction.alignment) append(text_, " align ", instruction.alignment);
         if (instruction.clamped) text_ += " clamped";
+        if (instruction.join != Join::None)
+            append(text_, " by ", joinNames[static_cast<size_t>(instruction.join)]);
         if (instruction.location.file) append(text_, " file ", instruction.location.file);
         if (instruction.location.line) append(text_, " line ", instruction.location.line);
     }
@@ -102,6 +104,16 @@ std::string spell(const Parameter& parameter, size_t id) {
     return text + '\n';
 }
 
+std::string spell(const Message& message) {
+    std::string text = concat(message.isAssertion ? "assertion " : "message ",
+                              message.location.file, ' ', message.location.line);
+    for (const Message::Piece& piece : message.pieces) {
+        append(text, ' ', stringLiteral(piece.text));
+        if (piece.type) append(text, ' ', irName(*piece.type));
+    }
+    return text + '\n';
+}
+
 } // namespace
 
 std::string floatDigits(Constant value) {
@@ -120,6 +132,8 @@ std::string toText(const Kernel& kernel) {
     for (const std::string& file : kernel.files) append(text, "file ", stringLiteral(file), '\n');
     if (kernel.fastMath) text += "fastmath\n";
     if (kernel.groupSize) append(text, "group ", kernel.groupSize, '\n');
+    if (kernel.groupBox[0]) append(text, "box ", join(kernel.groupBox, " "), '\n');
+    for (const Message& message : kernel.messages) text += spell(message);
     for (size_t id = 0; id < kernel.parameters.size(); ++id)
         text += spell(kernel.parameters[id], id);
     if (!kernel.identity.empty())

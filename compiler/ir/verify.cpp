@@ -83,6 +83,14 @@ private:
         case Op::If: return {{Scalar::Bool}};
         case Op::Argument: return {{}, {firstOf(actual.results)}};
         case Op::Task: return {{}, {Scalar::I64}};
+        case Op::GroupTotal:
+        case Op::GroupPrefix: return {actual.results, actual.results};
+        case Op::GroupShuffle:
+        case Op::TeamShuffle: {
+            Signature signature{actual.results, actual.results};
+            signature.operands.push_back(Scalar::I32);
+            return signature;
+        }
         default:
             return infoOf(instruction.op).effect == Effect::Pure ? Signature{{}, {Scalar::I32}}
                                                                  : Signature{};
@@ -92,6 +100,12 @@ private:
     Scalar firstOf(const Types& types) const {
         require(!types.empty(), "lacks an operand or a result");
         return types[0];
+    }
+
+    Signature ofAtomic(const Instruction& instruction, Types address, Scalar type) const {
+        require(instruction.join != Join::None && sizeOf(type) >= 4, "cannot be atomic");
+        address.insert(address.end(), instruction.join == Join::ReplaceIfEqual ? 2 : 1, type);
+        return {address, {type}};
     }
 
     Signature ofArithmetic(const Instruction& instruction, const Signature& actual) const {
@@ -124,6 +138,7 @@ private:
         const Variable& variable = function_.variables[instruction.target];
         require(instruction.op == Op::Get || variable.storage != Storage::Table, "changes a table");
         if (instruction.op == Op::Clear) return {};
+        if (isAtomic(instruction.op)) return ofAtomic(instruction, {Scalar::I32}, variable.type);
         Signature signature{Types(variable.isArray() ? 1 : 0, Scalar::I32)};
         (instruction.op == Op::Get ? signature.results : signature.operands)
             .push_back(variable.type);
@@ -140,6 +155,8 @@ private:
         case Op::Write: return {fields};
         case Op::Gather:
         case Op::ReadBack: return {subscripts, fields};
+        case Op::AtomicScatter:
+            return ofAtomic(instruction, subscripts, fields.at(instruction.index));
         case Op::Scatter:
             for (size_t field = instruction.index;
                  field < fields.size() && subscripts.size() < actual.operands.size(); ++field)
@@ -151,6 +168,8 @@ private:
 
     Signature ofMemoryAccess(const Instruction& instruction, const Signature& actual) const {
         Signature signature{{Scalar::I64, Scalar::I32}};
+        if (isAtomic(instruction.op))
+            return ofAtomic(instruction, signature.operands, firstOf(actual.results));
         if (instruction.op == Op::Load) {
             signature.results.assign(actual.results.size(), firstOf(actual.results));
         } else {

@@ -1,6 +1,7 @@
 #include "mapping/binder.h"
 
 #include "ir/float_bits.h"
+#include "passes/group_functions.h"
 
 namespace brook::mapping {
 
@@ -26,7 +27,10 @@ ParameterValues elementOf(const ParameterValues& values, int element, int count)
 
 Binder::Binder(const Kernel& kernel, AccessWidth width, passes::TargetArithmetic arithmetic)
     : kernel_(kernel), layout_(kernel), arithmetic_(arithmetic), io_(builder_, width) {
-    kernel_.body = passes::defineEdgeCases(kernel.body, kernel.parameters, arithmetic);
+    if (kernel.groupSize > 0)
+        kernel_.body =
+            passes::expandGroupFunctions(kernel.body, kernel.groupSize, arithmetic.hasTeams);
+    kernel_.body = passes::defineEdgeCases(kernel_.body, kernel.parameters, arithmetic);
     kernel_.combine = passes::defineEdgeCases(kernel.combine, kernel.parameters, arithmetic);
 }
 
@@ -159,6 +163,9 @@ std::optional<Values> Binder::bindAnywhere(const Instruction& instruction, const
     }
     Address address =
         locateSubscripts(instruction.target, std::span(operands).first(parameter.rank));
+    if (instruction.op == Op::AtomicScatter)
+        return Values{io_.update(parameter.element, address, instruction.index, instruction.join,
+                                 std::span(operands).subspan(parameter.rank))};
     if (instruction.op == Op::Scatter) {
         io_.store(parameter.element, address, {operands.begin() + parameter.rank, operands.end()},
                   instruction.index);

@@ -153,4 +153,18 @@ void ElementIo::store(const Element& element, const Address& address, const Valu
         forEachRun(element, address, firstField, firstField + values.size(), access);
 }
 
+Value ElementIo::update(const Element& element, const Address& address, size_t field, Join join,
+                        std::span<const Value> operands) {
+    Value old;
+    forEachRun(element, address, field, field + 1,
+               [&](Instruction instruction, const std::vector<Scalar>& run) {
+                   instruction.op = Op::AtomicStore;
+                   instruction.join = join;
+                   instruction.operands.insert(instruction.operands.end(), operands.begin(),
+                                               operands.end());
+                   old = builder_.emitValue(std::move(instruction), run[0]);
+               });
+    return old;
+}
+
 } // namespace brook::mapping

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/builder.h"
+#include <span>
 
 namespace brook::mapping {
 
@@ -31,6 +32,9 @@ public:
     /// Stores fields from `firstField` on, and into the following elements if there are more.
     void store(const ir::Element& element, const Address& address, const ir::Values& values,
                size_t firstField = 0);
+    /// Updates one field atomically, and gives its old value.
+    ir::Value update(const ir::Element& element, const Address& address, size_t field,
+                     ir::Join join, std::span<const ir::Value> operands);
 
 private:
     using Access = std::function<void(ir::Instruction, std::vector<ir::Scalar>)>;

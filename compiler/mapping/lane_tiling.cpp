@@ -32,7 +32,7 @@ LaneTiling::LaneTiling(const Kernel& kernel, int registerBits) {
     const Block& body = kernel.body.body;
     whyOneRow = "its rows share no load";
     if (!contains(body, Op::Gather)) return;
-    const bool scatters = contains(body, Op::Scatter) || contains(body, Op::ReadBack);
+    const bool scatters = contains(body, usesScatterArray);
     if (scatters || countInstructions(body) > 4 * mostInstructions) {
         whyOneRow = scatters ? "it uses a scatter array" : "the kernel is too long to repeat";
         return;

@@ -52,13 +52,14 @@ Traits::Traits(const ir::Kernel& kernel)
     : isReduction(kernel.isReduction()), groupSize(kernel.groupSize),
       cost(1 + costOf(kernel.body.body) + costOf(kernel.combine.body)) {
     bool isIrregular = groupSize > 0;
+    usesPosition = kernel.groupBox[0] > 0;
     ir::walk(kernel.body.body, [&](const ir::Instruction& instruction) {
         const Op op = instruction.op;
         const bool isPosition = op == Op::Position || op == Op::IndexOf;
         usesPosition |= isPosition;
         usesIndexOf |= op == Op::IndexOf;
         usesRows |= isPosition && instruction.index == 1;
-        isIrregular |= op == Op::Loop || op == Op::Gather || op == Op::Scatter;
+        isIrregular |= op == Op::Loop || op == Op::Gather || usesScatterArray(op);
     });
     size_t fields = 0;
     uint32_t largest = 0;

@@ -1,4 +1,5 @@
 #include "mapping/task_plan.h"
+#include "mapping/groups.h"
 
 #include <algorithm>
 #include <bit>
@@ -52,7 +53,7 @@ void TaskPlanner::planMap(Variant variant, const Work& work, const Launcher& run
     if (variant == Variant::Tiles) {
         planBlocks(launch);
     } else if (variant == Variant::Grouped) {
-        launch.grid[0] = divideRoundingUp(launch.grid[0], traits_.groupSize);
+        launch.grid[0] = countGroups(kernel_, work.header);
         launch.itemCost *= traits_.groupSize;
     } else {
         launch.grain = wholeVectors;

@@ -62,8 +62,8 @@ const Instruction* obstacleToTiles(const passes::Accesses& accesses) {
     const Instruction* obstacle = nullptr;
     walk(accesses.function().body, [&](const Instruction& instruction) {
         const Op op = instruction.op;
-        const bool isObstacle = op == Op::Scatter || op == Op::ReadBack ||
-                                (op == Op::Loop && !accesses.jointCountOf(instruction));
+        const bool isObstacle =
+            usesScatterArray(op) || (op == Op::Loop && !accesses.jointCountOf(instruction));
         if (isObstacle && !obstacle) obstacle = &instruction;
     });
     return obstacle;

@@ -1,9 +1,10 @@
 #include "passes/define_edge_cases.h"
 
 #include "ir/float_bits.h"
-#include "passes/inline.h"
+#include "passes/copier.h"
 
 #include <cmath>
+#include <utility>
 
 namespace brook::passes {
 namespace {
@@ -64,14 +65,50 @@ Values clampedGather(Builder& b, Instruction gather, const Parameter& parameter)
     return b.emit(std::move(gather), parameter.element.valueTypes());
 }
 
-void guardedScatter(Builder& b, const Instruction& scatter, const Parameter& parameter) {
-    Value isInside = b.boolean(true);
+Value isInside(Builder& b, const Instruction& scatter, const Parameter& parameter) {
+    Value inside = b.boolean(true);
     for (int dimension = 0; dimension < parameter.rank; ++dimension) {
         const Value subscript = b.convert(scatter.operands[dimension], Scalar::U32);
         const Value extent = b.convert(extentOf(b, scatter, dimension), Scalar::U32);
-        isInside = b.bitAnd(isInside, b.lt(subscript, extent));
+        inside = b.bitAnd(inside, b.lt(subscript, extent));
     }
-    b.ifThen(isInside, [&] { b.emit(scatter); });
+    return inside;
+}
+
+/// Arithmetic on floats is done here, and then swapped in if the old value still stands.
+Value definedAtomic(Builder& b, Instruction atomic, TargetArithmetic target) {
+    const Value given = atomic.operands.back();
+    const Scalar type = b.typeOf(given);
+    if (!isFloat(type) || atomic.join >= Join::Replace ||
+        (atomic.join == Join::Add && target.hasAtomicFloatSum))
+        return b.emitValue(std::move(atomic), type);
+
+    const Op op = opOf(std::exchange(atomic.join, Join::ReplaceIfEqual));
+    const int old = b.variableWith("old", b.like(given, 0));
+    b.loop([&](int done) {
+        const Value expected = b.get(old);
+        atomic.operands.back() = expected;
+        atomic.operands.push_back(op == Op::Add ? b.add(expected, given)
+                                                : floatMinMax(b, op, expected, given));
+        const Value found = b.emitValue(atomic, type);
+        b.set(old, found);
+        const Value expectedBits = floatBits(b, expected);
+        b.leaveIf(b.eq(expectedBits, floatBits(b, found)), done);
+    });
+    return b.get(old);
+}
+
+Values definedAccess(Builder& b, const Instruction& access, const Parameter& parameter,
+                     TargetArithmetic target) {
+    if (access.op == Op::Gather || access.op == Op::ReadBack)
+        return clampedGather(b, access, parameter);
+    const Value inside = isInside(b, access, parameter);
+    if (access.op == Op::AtomicScatter)
+        return b.choose(
+            inside, [&] { return Values{definedAtomic(b, access, target)}; },
+            [&] { return Values{b.like(access.operands.back(), 0)}; });
+    b.ifThen(inside, [&] { b.emit(access); });
+    return {};
 }
 
 } // namespace
@@ -106,21 +143,19 @@ Value clampSubscript(Builder& b, Value subscript, Value extent) {
 Function defineEdgeCases(const Function& function, const std::vector<Parameter>& parameters,
                          TargetArithmetic target) {
     Builder b;
+    Copier copier(b, function);
     const auto define = [&](const Instruction& instruction,
                             const Values& operands) -> std::optional<Values> {
         const Op op = instruction.op;
         if (op < Op::Call)
             return defineArithmetic(b, op, operands, function.typeOf(instruction.results[0]),
                                     target);
-        if (op != Op::Gather && op != Op::ReadBack && op != Op::Scatter) return std::nullopt;
-        Instruction access = instruction;
-        access.operands = operands;
-        const Parameter& parameter = parameters[access.target];
-        if (op != Op::Scatter) return clampedGather(b, std::move(access), parameter);
-        guardedScatter(b, access, parameter);
-        return Values{};
+        if (op != Op::Gather && op != Op::AtomicSet && !usesScatterArray(op)) return std::nullopt;
+        const Instruction access = copier.translated(instruction, operands);
+        if (op == Op::AtomicSet) return Values{definedAtomic(b, access, target)};
+        return definedAccess(b, access, parameters[access.target], target);
     };
-    inlineFunction(b, function, define);
+    copier.copy(function.body, define);
     return b.finish();
 }
 

@@ -9,10 +9,13 @@ namespace brook::passes {
 struct TargetArithmetic {
     /// The target's float min and max already ignore NaN and order the zeros.
     bool hasMinMax = false;
+    bool hasAtomicFloatSum = false;
+    /// Its threads come in teams that can read each other's registers.
+    bool hasTeams = false;
 };
 
 /// Afterwards, divisors and shift counts are safe, floats fit the integers that they convert to,
-/// gathers are clamped and scatters are guarded.
+/// gathers are clamped, scatters are guarded, and the target has every atomic instruction.
 ir::Function defineEdgeCases(const ir::Function& function,
                              const std::vector<ir::Parameter>& parameters, TargetArithmetic target);
 

@@ -27,16 +27,22 @@ bool Divergence::variesByItself(const Instruction& instruction) const {
     case Op::Read: return parameters_[instruction.target].isElementwise();
     case Op::Lane:
     case Op::Member:
+    case Op::InGroup:
+    case Op::GroupPrefix:
+    case Op::GroupShuffle:
+    case Op::TeamShuffle:
     case Op::Position:
     case Op::IndexOf:
     case Op::ReadBack: return true;
-    default: return false;
+    default: return isAtomic(instruction.op);
     }
 }
 
 void Divergence::scan(const Block& block) {
     for (const Instruction& instruction : block) {
         const Op op = instruction.op;
+        if (isMeeting(op))
+            hasDivergentBarrier_ |= std::ranges::any_of(enclosing_, &Enclosing::diverges);
         const bool operandsVary =
             std::ranges::any_of(instruction.operands, [&](Value value) { return varies(value); });
         if (op == Op::Leave) {
@@ -45,9 +51,7 @@ void Divergence::scan(const Block& block) {
             scanControl(instruction);
         } else if (op == Op::Set || op == Op::Clear) {
             scanStore(instruction, operandsVary);
-        } else if (op == Op::Barrier) {
-            hasDivergentBarrier_ |= std::ranges::any_of(enclosing_, &Enclosing::diverges);
-        } else if (operandsVary || variesByItself(instruction)) {
+        } else if ((operandsVary && op != Op::GroupTotal) || variesByItself(instruction)) {
             for (const Value result : instruction.results) mark(varyingValues_, result.id);
         }
     }

@@ -1,5 +1,6 @@
 #include "passes/join_barriers.h"
 
+#include "ir/fold.h"
 #include "passes/copier.h"
 #include "passes/divergence.h"
 #include "passes/phases.h"
@@ -82,10 +83,26 @@ private:
         return b_.get(vote, b_.i32(0));
     }
 
+    Value operandOfJoint(Value given) {
+        return phases_.isCarried(given) ? b_.get(carrierOf(given)) : copier_.valueFor(given);
+    }
+
+    /// An idle member gives what changes nothing.
+    void runMeeting(const Instruction& meeting) {
+        const std::vector<Scalar> types = copier_.resultTypesOf(meeting);
+        Values operands;
+        for (const Value operand : meeting.operands) operands.push_back(operandOfJoint(operand));
+        const Op op = meeting.join == Join::None ? Op::Add : opOf(meeting.join);
+        for (size_t index = 0; index < types.size(); ++index)
+            operands[index] =
+                b_.select(isRunning(), operands[index], b_.constant(identityOf(op, types[index])));
+        const Values results = b_.emit(copier_.translated(meeting, operands), types);
+        for (size_t index = 0; index < types.size(); ++index)
+            b_.set(carrierOf(meeting.results[index]), results[index]);
+    }
+
     void runIf(const Instruction& branch) {
-        const Value given = branch.operands[0];
-        const Value condition =
-            phases_.isCarried(given) ? b_.get(carrierOf(given)) : copier_.valueFor(given);
+        const Value condition = operandOfJoint(branch.operands[0]);
         const Value otherwise = b_.i32(waitCount_++);
         const Value end = b_.i32(waitCount_++);
         waitIf(b_.bitAnd(isRunning(), b_.bitNot(condition)), otherwise);
@@ -98,8 +115,8 @@ private:
 
     void runJoint(const Instruction& joint) {
         b_.setLocation(joint.location);
-        if (joint.op == Op::Barrier) {
-            b_.emit({.op = Op::Barrier});
+        if (isMeeting(joint.op)) {
+            runMeeting(joint);
         } else if (joint.op == Op::If) {
             runIf(joint);
         } else {

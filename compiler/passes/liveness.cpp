@@ -27,7 +27,7 @@ Liveness::Liveness(const Function& function)
 void Liveness::scanBackwards(const Block& block, VariableSet& live) {
     for (size_t position = block.size(); position-- > 0;) {
         const Instruction& instruction = block[position];
-        if (instruction.op == Op::Get) {
+        if (instruction.op == Op::Get || instruction.op == Op::AtomicSet) {
             live.insert(instruction.target);
         } else if (instruction.op == Op::Set || instruction.op == Op::Clear) {
             const Variable& variable = function_.variables[instruction.target];

@@ -48,7 +48,7 @@ private:
     void markInputsOf(const Instruction& instruction) {
         mark(parents_.at(&instruction));
         for (const Value operand : instruction.operands) mark(definitions_[operand.id]);
-        if (instruction.op != Op::Get) return;
+        if (instruction.op != Op::Get && instruction.op != Op::AtomicSet) return;
         for (const Instruction* store : stores_[instruction.target]) mark(store);
         stores_[instruction.target].clear();
     }

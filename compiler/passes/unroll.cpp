@@ -10,14 +10,13 @@ namespace {
 using namespace ir;
 
 constexpr int64_t mostTurns = 32;
-/// What unrolling may add to a function.
-constexpr int64_t mostInstructions = 1536;
 
 class Unroller {
 public:
-    Unroller(const Function& source, std::span<const Parameter> parameters, Provisos& provisos)
+    Unroller(const Function& source, std::span<const Parameter> parameters, Provisos& provisos,
+             int64_t mostAdded)
         : source_(source), invariants_(source, parameters), forms_(source, invariants_),
-          copier_(b_, source), provisos_(provisos) {}
+          copier_(b_, source), provisos_(provisos), mostAdded_(mostAdded) {}
 
     Function run() {
         choose(source_.body);
@@ -29,7 +28,8 @@ private:
     bool subscripts(const Block& block) const {
         bool found = false;
         walk(block, [&](const Instruction& instruction) {
-            const bool isVariable = instruction.op == Op::Get || instruction.op == Op::Set;
+            const bool isVariable = infoOf(instruction.op).target == TargetKind::Variable &&
+                                    instruction.op != Op::Clear;
             found |= instruction.op == Op::Gather ||
                      (isVariable && source_.variables[instruction.target].isArray());
         });
@@ -54,7 +54,7 @@ private:
             int64_t inner = 0;
             for (const Block& nested : instruction.blocks) inner += choose(nested);
             if (const int64_t turns = turnsOf(instruction);
-                turns > 0 && added_ + inner * (turns - 1) <= mostInstructions) {
+                turns > 0 && added_ + inner * (turns - 1) <= mostAdded_) {
                 chosen_[&instruction] = turns;
                 added_ += inner * (turns - 1);
                 inner *= turns;
@@ -92,6 +92,7 @@ private:
     Builder b_;
     Copier copier_;
     Provisos& provisos_;
+    int64_t mostAdded_;
     std::map<const Instruction*, int64_t> chosen_;
     int64_t added_ = 0;
 };
@@ -99,8 +100,8 @@ private:
 } // namespace
 
 Function unrollShortLoops(const Function& function, std::span<const Parameter> parameters,
-                          Provisos& provisos) {
-    return Unroller(function, parameters, provisos).run();
+                          Provisos& provisos, int64_t mostAdded) {
+    return Unroller(function, parameters, provisos, mostAdded).run();
 }
 
 } // namespace brook::passes

@@ -1,4 +1,5 @@
 #include "simd/lane_memory.h"
+#include "simd/lane_atomics.h"
 #include "simd/lane_records.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -321,6 +322,18 @@ void store(LaneBuilder& b, const Access& access, LlvmValues values, Value* mask)
         EvenAccess(b, access).store(values, mask);
     else
         scatter(b, access, values, mask);
+}
+
+Value* update(LaneBuilder& b, const Access& access, ir::Join join, ir::Scalar type,
+              LlvmValues values, Value* mask) {
+    llvm::Type* bits = b.vectorOf(b.getIntNTy(ir::bitsOf(type)));
+    for (Value*& value : values) value = b.CreateBitCast(b.broadcast(value), bits);
+    values.push_back(fieldAddress(b, access, access.x.value, 0));
+    const LlvmValues old = b.laneByLane(mask, values, [&](const LlvmValues& scalars) {
+        return LlvmValues{
+            updateScalar(b, scalars.back(), join, isSigned(type), scalars, access.isPadded)};
+    });
+    return b.CreateBitCast(old[0], b.vectorOf(access.scalar));
 }
 
 } // namespace brook::simd

@@ -26,5 +26,8 @@ inline int paddingOf(int lanes) { return 2 * lanes; }
 /// At least one lane of `mask` must be active.
 LlvmValues load(LaneBuilder& b, const Access& access, llvm::Value* mask);
 void store(LaneBuilder& b, const Access& access, LlvmValues values, llvm::Value* mask);
+/// An atomic instruction, lane after lane. Gives the old values.
+llvm::Value* update(LaneBuilder& b, const Access& access, ir::Join join, ir::Scalar type,
+                    LlvmValues values, llvm::Value* mask);
 
 } // namespace brook::simd

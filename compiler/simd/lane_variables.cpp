@@ -112,6 +112,12 @@ void LaneVariables::set(const ir::Instruction& store, const Operand& index, Valu
     b_.CreateStore(value, address);
 }
 
+Value* LaneVariables::update(const ir::Instruction& atomic, const Operand& index, LlvmValues values,
+                             Value* mask) {
+    return simd::update(b_, accessTo(atomic.target, index), atomic.join,
+                        function_.variables[atomic.target].type, std::move(values), mask);
+}
+
 // An array is cleared where it is declared, so no waiting lane can read its old contents.
 void LaneVariables::clear(int variable) {
     auto* array = llvm::cast<llvm::AllocaInst>(addresses_[variable]);

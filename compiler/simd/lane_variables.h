@@ -17,6 +17,8 @@ public:
     void set(const ir::Instruction& store, const Operand& index, llvm::Value* value,
              llvm::Value* mask);
     void clear(int variable);
+    llvm::Value* update(const ir::Instruction& atomic, const Operand& index, LlvmValues values,
+                        llvm::Value* mask);
 
 private:
     llvm::Value* allocate(int variable);

@@ -175,6 +175,12 @@ private:
         jump(whenIdle_);
     }
 
+    LlvmValues valuesOf(std::span<const ir::Value> all) {
+        LlvmValues values;
+        for (const ir::Value value : all) values.push_back(operand(value).value);
+        return values;
+    }
+
     void accessMemory(const Instruction& instruction) {
         const bool loads = instruction.op == Op::Load;
         const std::span<const ir::Value> data =
@@ -185,17 +191,18 @@ private:
                             .scalar = b_.scalarType(function_.typeOf(data[0])),
                             .stride = instruction.stride,
                             .offset = instruction.index,
-                            .count = static_cast<int>(data.size()),
+                            .count = isAtomic(instruction.op) ? 1 : static_cast<int>(data.size()),
                             .isInBounds = instruction.clamped,
                             .prefetchBytes = prefetchBytes_};
         if (loads) {
             for (const auto [result, value] : llvm::zip(data, load(b_, access, mask())))
                 values_[result.id] = {value};
-            return;
+        } else if (isAtomic(instruction.op)) {
+            values_[instruction.results[0].id] = {update(
+                b_, access, instruction.join, function_.typeOf(data[0]), valuesOf(data), mask())};
+        } else {
+            store(b_, access, valuesOf(data), mask());
         }
-        LlvmValues values;
-        for (const ir::Value value : data) values.push_back(operand(value).value);
-        store(b_, access, std::move(values), mask());
     }
 
     Operand compute(const Instruction& instruction) {
@@ -204,14 +211,16 @@ private:
         case Op::Lane: return {b_.laneNumbers(), Progression{b_.getInt32(0), 1, b_.getTrue()}};
         case Op::LaneCount: return {b_.getInt32(b_.lanes())};
         case Op::Task: return {target_.getArg(2 + instruction.index)};
+        case Op::AtomicSet:
+            return {variables_.update(instruction, operand(x[0]), valuesOf(std::span(x).subspan(1)),
+                                      mask())};
         case Op::Get:
             return {
                 variables_.get(instruction.target, x.empty() ? Operand{} : operand(x[0]), mask())};
         default: break;
         }
-        LlvmValues operands;
-        for (const ir::Value value : x) operands.push_back(operand(value).value);
-        return {translateArithmetic(b_, function_, instruction, std::move(operands), mask()),
+
+        return {translateArithmetic(b_, function_, instruction, valuesOf(x), mask()),
                 progressionOf(b_, instruction.op, function_.typeOf(instruction.results[0]),
                               operand(x.front()), operand(x.back()))};
     }
@@ -227,6 +236,7 @@ private:
             case Op::Loop: labelled(instruction); break;
             case Op::Leave: leave(instruction); break;
             case Op::Load:
+            case Op::AtomicStore:
             case Op::Store: accessMemory(instruction); break;
             case Op::Set:
                 variables_.set(instruction, operand(x.front()), operand(x.back()).value, mask());

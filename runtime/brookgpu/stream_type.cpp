@@ -69,12 +69,12 @@ detail::ElementType runtime::elementTypeOf(const StreamType* fields) {
     if (size == 0) throw Failure("the list of fields is empty");
     // BrookGPU's integers stand for both signs, so only their size is known.
     const bool hasName = fields[1] == __BRTNONE && fields[0] < __BRTCHAR;
-    return {size, hasName ? types[fields[0]].name.begin() : nullptr};
+    return {size, hasName ? types[fields[0]].name.begin() : nullptr, nullptr};
 }
 
 detail::ElementType runtime::elementTypeOf(const Storage& storage) {
     return {storage.elementBytes,
-            storage.elementName.empty() ? nullptr : storage.elementName.c_str()};
+            storage.elementName.empty() ? nullptr : storage.elementName.c_str(), nullptr};
 }
 
 Shape runtime::readShape(std::va_list& arguments) {

@@ -17,6 +17,7 @@ constexpr size_t mostParameters = 16;
 
 Profile::Costs measure(const Kernel& kernel) {
     if (kernel.groupSize > 0) return {"its positions form groups"};
+    if (!kernel.messages.empty()) return {"it prints or asserts"};
     if (kernel.parameters.size() > mostParameters) return {"it has too many parameters"};
     for (const Parameter& parameter : kernel.parameters)
         if (parameter.kind == ParameterKind::Scatter || parameter.isHidden())

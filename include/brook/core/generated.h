@@ -5,7 +5,7 @@
 #include "basic_stream.h"
 
 // Raised with any change below. Code from another brcc then stops with a message.
-#define BROOK_DETAIL_GENERATED_FORMAT 1
+#define BROOK_DETAIL_GENERATED_FORMAT 2
 
 #if defined(__x86_64__) && defined(__LP64__) && defined(__ELF__) && defined(__GLIBC__)
 #if __GLIBC_PREREQ(2, 35) // Its libmvec has all of Brook's functions.
@@ -46,27 +46,42 @@ struct KernelImage {
     void* loaded; ///< The runtime's own.
 };
 
+struct GenericImage {
+    const char* name;
+    const int* typeOfParameter; ///< -1 where it is not generic.
+    int parameterCount;
+    const ElementType* types; ///< Those of each instance in turn.
+    int typeCount;
+    KernelImage* const* instances;
+    int instanceCount;
+};
+
 /// A stream, or bytes on the host.
 class Argument {
 public:
-    Argument(const BasicStream& given) : stream_(&given), data_(0), size_(0) {}
-    Argument(const BasicStream* given, size_t /*size*/) : stream_(given), data_(0), size_(0) {}
-    Argument(const void* data, size_t size) : stream_(0), data_(data), size_(size) {}
+    Argument(const BasicStream& given) : stream_(&given), data_(0), type_() {}
+    Argument(const BasicStream* given, ElementType /*type*/) : stream_(given), data_(0), type_() {}
+    Argument(const void* data, ElementType type) : stream_(0), data_(data), type_(type) {}
+    Argument(const void* data, size_t size) : stream_(0), data_(data), type_() {
+        type_.size = size;
+    }
 
     const BasicStream* asStream() const { return stream_; }
     const void* data() const { return data_; }
-    size_t size() const { return size_; }
+    size_t size() const { return type_.size; }
+    const ElementType& type() const { return type_; }
 
 private:
     const BasicStream* stream_;
     const void* data_;
-    size_t size_;
+    ElementType type_;
 };
 
 // The user's own types are not declared where brcc declares the kernels. These stand for them.
 
 struct AnyValue : Argument {
-    template <typename T> AnyValue(const T& value) : Argument(addressOf(&value), sizeof(T)) {}
+    template <typename T>
+    AnyValue(const T& value) : Argument(addressOf(&value), elementTypeOf<T>()) {}
 
 private:
     struct ThisParameterTakesNoStream {};
@@ -76,13 +91,13 @@ private:
 
 struct AnyResult : Argument {
     AnyResult(const BasicStream& given) : Argument(given) {}
-    template <typename T> AnyResult(T& variable) : Argument(&variable, sizeof(T)) {}
+    template <typename T> AnyResult(T& variable) : Argument(&variable, elementTypeOf<T>()) {}
 };
 
 /// For a gather array with fixed extents.
 struct AnyTable : Argument {
     AnyTable(const BasicStream& given) : Argument(given) {}
-    AnyTable(const void* first) : Argument(first, 0) {}
+    AnyTable(const void* first) : Argument(first, size_t(0)) {}
 };
 
 BROOK_API void setDomainOffset(KernelImage& kernel, uint4 offset);
@@ -98,6 +113,9 @@ template <typename Kernel> struct KernelObject {
 BROOK_API int announce(const FileImage& file);
 
 BROOK_API void call(KernelImage& kernel, const Argument* arguments);
+/// Calls the instance that has the `typeCount` given types first, and suits the arguments.
+BROOK_API void call(const GenericImage& kernel, const ElementType* types, int typeCount,
+                    const Argument* arguments);
 
 } // namespace detail
 } // namespace brook

@@ -1,0 +1,24 @@
+// A generic kernel, as the host sees it.
+#pragma once
+
+#include "ir/ir.h"
+
+namespace brook::frontend {
+
+struct Generic {
+    struct Instance {
+        size_t kernel = 0; ///< Its place among the file's kernels.
+        std::vector<ir::Element> types;
+    };
+
+    /// Its name and its parameters. Those of a generic type have a stand-in.
+    ir::Kernel signature;
+    int typeCount = 0;
+    std::vector<int> typeOfParameter{}; ///< -1 where it is not generic.
+    std::vector<Instance> instances{};  ///< None if another file defines it.
+};
+
+/// Instances have names such as "add<float>".
+inline bool isInstance(const ir::Kernel& kernel) { return kernel.name.ends_with('>'); }
+
+} // namespace brook::frontend

@@ -1,0 +1,179 @@
+#include "frontend/kernels.h"
+
+#include "frontend/launchable.h"
+#include "frontend/limits.h"
+#include "frontend/reduction.h"
+#include "support/text.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <utility>
+
+namespace brook::frontend {
+namespace {
+
+/// For trying whether a generic kernel makes sense for some types.
+class Silence final : public Diagnostics {
+public:
+    explicit Silence(Diagnostics& real) : real_(real) {}
+
+    void error(SourceLocation /*where*/, const std::string& /*message*/) override {}
+    void warning(SourceLocation /*where*/, const std::string& /*message*/) override {}
+    void note(SourceLocation /*where*/, const std::string& /*message*/) override {}
+    ir::Location lineOf(SourceLocation where) override { return real_.lineOf(where); }
+    const std::vector<std::string>& files() const override { return real_.files(); }
+
+private:
+    Diagnostics& real_;
+};
+
+/// False if it was abandoned.
+template <typename Action> bool succeeds(const Action& action) {
+    try {
+        action();
+        return true;
+    } catch (const Abandoned&) {
+        return false;
+    }
+}
+
+using TypeList = std::vector<const syntax::Type*>;
+
+class Maker {
+public:
+    Maker(const syntax::Unit& unit, Diagnostics& diagnostics)
+        : unit_(unit), diagnostics_(diagnostics), checker_(diagnostics), silence_(diagnostics),
+          trial_(silence_) {}
+
+    Kernels make() {
+        for (const syntax::Function& function : unit_.functions)
+            if (function.typeParameters.empty()) succeeds([&] { addPlain(function); });
+        for (const syntax::Instantiation& wanted : unit_.instantiations)
+            succeeds([&] { instantiate(wanted); });
+        for (const syntax::Function& function : unit_.functions)
+            if (!function.typeParameters.empty()) succeeds([&] { addGeneric(function); });
+        return std::move(kernels_);
+    }
+
+private:
+    void addPlain(const syntax::Function& function) {
+        const Routine& routine = checker_.routineOf(function, {}, function.location);
+        if (isLaunchable(routine))
+            (function.isPrototype ? kernels_.declared : kernels_.defined)
+                .push_back(kernelOf(routine, checker_));
+        if (function.isStreamOp) kernels_.defined.push_back(stepOf(routine, diagnostics_));
+    }
+
+    void addInstance(const syntax::Function& function, const std::vector<Type>& types,
+                     SourceLocation use) {
+        const Routine& routine = checker_.routineOf(function, types, use);
+        if (function.isPrototype || !isLaunchable(routine) || !made_.insert(&routine).second)
+            return;
+        kernels_.defined.push_back(kernelOf(routine, checker_));
+        Generic::Instance instance{kernels_.defined.size() - 1, {}};
+        for (const Type& type : types) instance.types.push_back(type.asElement());
+        instances_[&function].push_back(std::move(instance));
+    }
+
+    void instantiate(const syntax::Instantiation& wanted) {
+        const SourceLocation where = wanted.location;
+        const auto function =
+            std::ranges::find(unit_.functions, wanted.name, &syntax::Function::name);
+        if (function == unit_.functions.end() || function->typeParameters.empty())
+            diagnostics_.fail(where,
+                              concat(quoted(wanted.name), " is no generic kernel of this file"));
+        const size_t count = wanted.parameters.size();
+        if (count > 0 && count != function->parameters.size())
+            diagnostics_.fail(where, concat(quoted(wanted.name), " has ",
+                                            counted(function->parameters.size(), "parameter"),
+                                            ", not ", count));
+
+        std::vector<Type> types = checker_.typeArgumentsOf(*function, wanted.typeArguments, where);
+        for (size_t index = 0; index < count; ++index) {
+            syntax::Variable parameter = *function->parameters[index];
+            const int generic = typeIndexOf(parameter);
+            if (generic < 0) continue;
+            parameter.type = wanted.parameters[index];
+            const Type given = checker_.resolve(*elementOf(parameter), where);
+            if (types[generic].isVoid()) types[generic] = given;
+            if (types[generic] != given)
+                diagnostics_.fail(where,
+                                  concat(quoted(parameter.name), " must be of ",
+                                         quoted(types[generic]), " here, not of ", quoted(given)));
+        }
+        addInstance(*function, types, where);
+    }
+
+    /// Every way to give it the host's types.
+    std::vector<TypeList> choicesFor(const syntax::Function& function) {
+        const double count = std::pow(unit_.hostTypes.size(), function.typeParameters.size());
+        if (count == 0 || count > limits::impliedInstances) return {};
+        std::vector<TypeList> choices{{}};
+        while (choices[0].size() < function.typeParameters.size()) {
+            for (const TypeList& start : std::exchange(choices, {}))
+                for (const syntax::Type* type : unit_.hostTypes)
+                    choices.emplace_back(start).push_back(type);
+        }
+        return choices;
+    }
+
+    /// Types for which it makes no sense are passed over, unless all are such.
+    void instantiateForHost(const syntax::Function& function) {
+        const SourceLocation where = function.location;
+        const std::vector<TypeList> choices = choicesFor(function);
+        const auto add = [&](const TypeList& choice) {
+            addInstance(function, checker_.typeArgumentsOf(function, choice, where), where);
+        };
+        for (const TypeList& choice : choices) {
+            const bool makesSense = succeeds([&] {
+                kernelOf(trial_.routineOf(function, trial_.typeArgumentsOf(function, choice, where),
+                                          where),
+                         trial_);
+            });
+            if (makesSense) add(choice);
+        }
+        if (instances_.contains(&function)) return;
+        if (choices.empty())
+            diagnostics_.fail(where, concat("brcc cannot tell for which types the host calls ",
+                                            quoted(function.name),
+                                            "; name them, as in 'template kernel void ",
+                                            function.name, "<float>(...);'"));
+        add(choices[0]);
+    }
+
+    void addGeneric(const syntax::Function& function) {
+        const int typeCount = static_cast<int>(function.typeParameters.size());
+        const Routine pattern = checker_.signatureOf(
+            function, standIns_.emplace_back(typeCount, Type(ir::Scalar::I32, 1)));
+        if (!pattern.returnType.isVoid()) return;
+        if (function.isNamedByHost) instantiateForHost(function);
+        if (function.isPrototype ? !isLaunchable(pattern) : !instances_.contains(&function)) return;
+
+        Generic& generic = kernels_.generics.emplace_back();
+        generic.signature.name = function.name;
+        generic.signature.parameters = pattern.parameters;
+        generic.typeCount = typeCount;
+        for (const syntax::Variable* parameter : function.parameters)
+            generic.typeOfParameter.push_back(typeIndexOf(*parameter));
+        generic.instances = instances_[&function];
+    }
+
+    const syntax::Unit& unit_;
+    Diagnostics& diagnostics_;
+    Checker checker_;
+    Silence silence_;
+    Checker trial_;
+    Kernels kernels_;
+    std::list<std::vector<Type>> standIns_; ///< The checker knows them by address.
+    std::set<const Routine*> made_;
+    std::map<const syntax::Function*, std::vector<Generic::Instance>> instances_;
+};
+
+} // namespace
+
+Kernels makeKernels(const syntax::Unit& unit, Diagnostics& diagnostics) {
+    return Maker(unit, diagnostics).make();
+}
+
+} // namespace brook::frontend

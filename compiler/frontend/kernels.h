@@ -1,0 +1,17 @@
+// Checks every kernel of a file, and makes those that the host can launch.
+#pragma once
+
+#include "frontend/generic.h"
+#include "frontend/syntax.h"
+
+namespace brook::frontend {
+
+struct Kernels {
+    std::vector<ir::Kernel> defined;
+    std::vector<ir::Kernel> declared; ///< Only their names and parameters.
+    std::vector<Generic> generics;
+};
+
+Kernels makeKernels(const syntax::Unit& unit, Diagnostics& diagnostics);
+
+} // namespace brook::frontend

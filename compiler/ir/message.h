@@ -1,0 +1,22 @@
+// The log through which a kernel's messages reach the host. It is an array of 64-bit words.
+#pragma once
+
+#include <cstddef>
+
+namespace brook::ir::log {
+
+/// Counts the words of all records, also of those that found no room.
+constexpr int lengthWord = 0;
+/// From here, the host gives the strides of y, z and w by which a position becomes its number.
+constexpr int firstStride = 1;
+/// From here, each message has a word. That of an assertion is zero, or the complement of the
+/// lowest number of a position at which it failed.
+constexpr int firstFailure = 4;
+
+/// A printf appends a record: its message's index, its position's number, and its values' bits.
+inline int firstRecord(size_t messageCount) {
+    return firstFailure + static_cast<int>(messageCount);
+}
+constexpr int wordsBeforeValues = 2;
+
+} // namespace brook::ir::log

@@ -1,0 +1,191 @@
+#include "passes/group_functions.h"
+
+#include "ir/fold.h"
+#include "passes/inline.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+namespace brook::passes {
+namespace {
+
+using namespace ir;
+
+Values wordsOf(Builder& b, const Values& values) {
+    Values words;
+    for (const Value value : values) {
+        const Value bits = b.bitcast(value, unsignedOfSize(sizeOf(b.typeOf(value))));
+        words.push_back(b.convert(bits, Scalar::U32));
+        if (b.typeOf(bits) == Scalar::U64) words.push_back(b.convert(b.shr(bits, 32), Scalar::U32));
+    }
+    return words;
+}
+
+Values fromWords(Builder& b, const Values& words, const Values& models) {
+    Values values;
+    auto next = words.begin();
+    for (const Value model : models) {
+        Value bits = *next++;
+        if (sizeOf(b.typeOf(model)) == 8) {
+            const Value high = b.shl(b.convert(*next++, Scalar::U64), 32);
+            bits = b.bitOr(high, b.convert(bits, Scalar::U64));
+        }
+        values.push_back(b.bitcast(bits, b.typeOf(model)));
+    }
+    return values;
+}
+
+/// Shared arrays through which members pass values. It has two halves, which are used in turn so
+/// that one barrier is enough for each use.
+class Board {
+public:
+    Board(Builder& b, int length) : b_(b), length_(length) {}
+
+    /// Earlier readers may be at either half.
+    void forget() { isClear_ = false; }
+
+    /// Puts the values in a slot if `puts`, and then gives what each of the `wanted` slots holds.
+    std::vector<Values> pass(const Values& values, Value slot, Value puts, const Values& wanted) {
+        constexpr int wordsInHalf = 1100;
+        const size_t width = std::max(wordsInHalf / length_, 1);
+        const Values words = wordsOf(b_, values);
+        std::vector<Values> found(wanted.size());
+        if (!std::exchange(isClear_, true)) b_.emit({.op = Op::Barrier});
+        for (size_t first = 0; first < words.size(); first += width) {
+            const size_t count = std::min(width, words.size() - first);
+            std::vector<int>& arrays = halves_[turn_++ % 2];
+            while (arrays.size() < count)
+                arrays.push_back(b_.addVariable({"passed", Scalar::U32, length_, Storage::Shared}));
+            b_.ifThen(puts, [&] {
+                for (size_t word = 0; word < count; ++word)
+                    b_.set(arrays[word], slot, words[first + word]);
+            });
+            b_.emit({.op = Op::Barrier});
+            for (size_t index = 0; index < wanted.size(); ++index)
+                for (size_t word = 0; word < count; ++word)
+                    found[index].push_back(b_.get(arrays[word], wanted[index]));
+        }
+        for (Values& each : found) each = fromWords(b_, each, values);
+        return found;
+    }
+
+private:
+    Builder& b_;
+    int length_;
+    std::array<std::vector<int>, 2> halves_;
+    size_t turn_ = 0;
+    bool isClear_ = false;
+};
+
+class Expander {
+public:
+    Expander(Builder& b, int groupSize, bool hasTeams)
+        : b_(b), size_(groupSize), teamCount_((groupSize + teamSize - 1) / teamSize),
+          hasTeams_(hasTeams && groupSize % teamSize == 0), members_(b, margin + groupSize),
+          teams_(b, teamCount_) {}
+
+    Values expand(const Instruction& meeting, Values operands) {
+        members_.forget();
+        teams_.forget();
+        if (meeting.op == Op::GroupShuffle) return shuffled(std::move(operands));
+        op_ = opOf(meeting.join);
+        const Values inTeam = scannedInTeam(std::move(operands));
+        if (meeting.op == Op::GroupTotal)
+            return totalOfTeams(inTeam,
+                                b_.div(b_.add(lastMember(), b_.i32(teamSize)), b_.i32(teamSize)));
+        const Values before = fromBelow(inTeam, 1);
+        const Values carried =
+            teamCount_ == 1 ? identitiesLike(inTeam) : totalOfTeams(inTeam, team());
+        return joinedIf(b_.lt(b_.i32(0), place()), carried, before, carried);
+    }
+
+private:
+    /// Before the first member's slot, so that reading below it needs no clamp.
+    static constexpr int margin = teamSize / 2;
+
+    Value member() { return b_.emitValue({.op = Op::Member}, Scalar::I32); }
+    Value lastMember() {
+        return b_.sub(b_.emitValue({.op = Op::MemberCount}, Scalar::I32), b_.i32(1));
+    }
+    Value team() { return b_.shr(member(), std::countr_zero(unsigned{teamSize})); }
+    Value place() { return b_.bitAnd(member(), b_.i32(teamSize - 1)); }
+    Value slotOf(Value number, int offset = 0) { return b_.add(number, b_.i32(margin + offset)); }
+
+    Values identitiesLike(Values values) {
+        for (Value& value : values) value = b_.constant(identityOf(op_, b_.typeOf(value)));
+        return values;
+    }
+
+    Values joinedIf(Value condition, const Values& left, const Values& right, Values otherwise) {
+        for (size_t index = 0; index < left.size(); ++index)
+            otherwise[index] =
+                b_.select(condition, b_.binary(op_, left[index], right[index]), otherwise[index]);
+        return otherwise;
+    }
+
+    Values shuffled(Values operands) {
+        const Value from = b_.clamp(operands.back(), b_.i32(0), lastMember());
+        operands.pop_back();
+        const Value own = slotOf(member());
+        return members_.pass(operands, own, b_.boolean(true), {slotOf(from)})[0];
+    }
+
+    /// Junk where that member is in another team.
+    Values fromBelow(const Values& values, int distance) {
+        const Value own = member();
+        if (!hasTeams_) {
+            const Value slot = slotOf(own);
+            return members_.pass(values, slot, b_.boolean(true), {slotOf(own, -distance)})[0];
+        }
+        const Value from = b_.sub(own, b_.i32(distance));
+        Values words = wordsOf(b_, values);
+        for (Value& word : words)
+            word = b_.emitValue({.op = Op::TeamShuffle, .operands = {word, from}}, Scalar::U32);
+        return fromWords(b_, words, values);
+    }
+
+    Values scannedInTeam(Values values) {
+        for (int distance = 1; distance < std::min(size_, teamSize); distance *= 2) {
+            const Values below = fromBelow(values, distance);
+            values = joinedIf(b_.le(b_.i32(distance), place()), below, values, values);
+        }
+        return values;
+    }
+
+    /// Of the first `count` teams.
+    Values totalOfTeams(const Values& inTeam, Value count) {
+        const Value endsTeam = b_.eq(place(), b_.i32(teamSize - 1));
+        const Value last = lastMember();
+        const Value isLast = b_.bitOr(endsTeam, b_.eq(member(), last));
+        Values all;
+        for (int each = 0; each < teamCount_; ++each) all.push_back(b_.i32(each));
+        const std::vector<Values> totals = teams_.pass(inTeam, team(), isLast, all);
+        Values total = identitiesLike(inTeam);
+        for (int each = 0; each < teamCount_; ++each)
+            total = joinedIf(b_.lt(all[each], count), total, totals[each], total);
+        return total;
+    }
+
+    Builder& b_;
+    int size_;
+    int teamCount_;
+    bool hasTeams_;
+    Board members_;
+    Board teams_;
+    Op op_ = Op::Add;
+};
+
+} // namespace
+
+Function expandGroupFunctions(const Function& function, int groupSize, bool hasTeams) {
+    Builder b;
+    Expander expander(b, groupSize, hasTeams);
+    inlineFunction(b, function, [&](const Instruction& instruction, const Values& operands) {
+        const bool expands = isMeeting(instruction.op) && instruction.op != Op::Barrier;
+        return expands ? std::optional(expander.expand(instruction, operands)) : std::nullopt;
+    });
+    return b.finish();
+}
+
+} // namespace brook::passes

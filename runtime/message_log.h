@@ -1,0 +1,27 @@
+// Brings a kernel's printf and assert to the host.
+#pragma once
+
+#include "space.h"
+
+namespace brook::runtime {
+
+class MessageLog {
+public:
+    /// Gives the call its log.
+    MessageLog(Call& call, const Space& space);
+
+    /// Waits for the call, and prints its messages in the order of their positions. Then throws
+    /// Failure for the first position at which an assertion failed.
+    void deliver() const;
+
+private:
+    void print(uint64_t length) const;
+    std::string describePosition(uint64_t number) const;
+
+    const ir::Kernel& kernel_;
+    const Space& space_;
+    int headerWords_;
+    View words_;
+};
+
+} // namespace brook::runtime

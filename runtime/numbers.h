@@ -1,0 +1,18 @@
+// Numbers in the host's memory, converted as kernels convert them.
+#pragma once
+
+#include "ir/ir.h"
+
+#include <brook/core/element.h>
+
+#include <span>
+
+namespace brook::runtime {
+
+/// Writes the fields of one element, which are values of any scalar types.
+void encode(const ir::Element& element, std::span<const ir::Constant> fields, std::byte* bytes);
+
+/// Nothing unless the type is a scalar.
+std::optional<ir::Constant> decodeScalar(const detail::ElementType& type, const void* bytes);
+
+} // namespace brook::runtime
