@@ -43,7 +43,8 @@ list(JOIN STATIC_NEEDS " " STATIC_NEEDS)
 set(ROOT ${PROJECT_BINARY_DIR})
 include(tools/cmake/OldLayout.cmake)
 
-install(TARGETS brcc brinfo brook brook_static RUNTIME DESTINATION bin LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
+install(TARGETS brcc brinfo brook brook_static brook_algorithms brook_algorithms_static
+        RUNTIME DESTINATION bin LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
 install(DIRECTORY include/ DESTINATION include)
 install(CODE "set(ROOT \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}\")\nset(STATIC_NEEDS \"${STATIC_NEEDS}\")")
 install(SCRIPT tools/cmake/OldLayout.cmake)

@@ -2,6 +2,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_path(OPENCL_HEADERS CL/cl.h REQUIRED)
 
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER runtime_sources EXCLUDE REGEX "/runtime/algorithms/")
 
 # Apart from the library, so that brinfo and the tests can reach what it does not export.
 add_library(brook_runtime OBJECT ${runtime_sources})
@@ -18,3 +19,5 @@ target_link_options(brook PRIVATE LINKER:--no-undefined)
 
 add_library(brook_static STATIC $<TARGET_OBJECTS:brook_runtime> $<TARGET_OBJECTS:brook_core>)
 set_target_properties(brook_static PROPERTIES OUTPUT_NAME brook ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+add_subdirectory(algorithms)

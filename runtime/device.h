@@ -68,6 +68,11 @@ public:
     virtual void zero(Memory memory, size_t bytes) = 0;
     /// Returns when it is done with the host's side.
     virtual void copy(const Rows& to, const Rows& from, size_t rowBytes, size_t rowCount) = 0;
+    /// Runs `work`, which may queue calls of the device's own API on these blocks.
+    virtual void runNatively(std::span<const Memory> /*blocks*/,
+                             const std::function<void()>& work) {
+        work();
+    }
     virtual void finish() = 0;
     virtual bool isIdle() = 0;
 

@@ -5,6 +5,9 @@
 
 namespace brook::runtime {
 
+/// The kernel of the calling thread's last reduction.
+inline thread_local const ir::Kernel* lastReduction = nullptr;
+
 void runMap(Call& call);
 void runReduction(Call& call);
 

@@ -66,6 +66,7 @@ void launchReduction(ArgumentBlock& block, const mapping::Launcher& runFirst) {
 }
 
 void runReduction(Call& call) {
+    lastReduction = &call.kernel().ir;
     if (call.domain().offset || call.domain().size)
         Call::refuse(
             "a reduction takes no domainOffset or domainSize; give it a domain of its input");

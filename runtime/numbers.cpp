@@ -19,17 +19,14 @@ void encode(const ir::Element& element, std::span<const ir::Constant> fields, st
 }
 
 std::optional<ir::Constant> decodeScalar(const detail::ElementType& type, const void* bytes) {
-    for (int index = 0; type.name && index < ir::scalarCount; ++index) {
-        const auto scalar = static_cast<ir::Scalar>(index);
-        if (ir::brookName(scalar) != type.name) continue;
-        uint64_t bits = 0;
-        std::memcpy(&bits, bytes, ir::sizeOf(scalar));
-        ir::Builder folder;
-        const ir::Value stored =
-            folder.constant(ir::Constant::fromBits(ir::memoryTypeOf(scalar), bits));
-        return folder.constantOf(ir::decodeField(folder, scalar, stored));
-    }
-    return std::nullopt;
+    const auto scalar = ir::scalarWithBrookName(type.name ? type.name : "");
+    if (!scalar) return std::nullopt;
+    uint64_t bits = 0;
+    std::memcpy(&bits, bytes, ir::sizeOf(*scalar));
+    ir::Builder folder;
+    const ir::Value stored =
+        folder.constant(ir::Constant::fromBits(ir::memoryTypeOf(*scalar), bits));
+    return folder.constantOf(ir::decodeField(folder, *scalar, stored));
 }
 
 } // namespace brook::runtime

@@ -147,13 +147,18 @@ View View::allocate(Device& device, int rank, const Extents& extents, size_t ele
     return view;
 }
 
-View View::declare(Device& device, const Shape& shape, const detail::ElementType& type) {
+View View::withoutMemory(Device& device, const Shape& shape, const detail::ElementType& type) {
     View view = withoutMemory(device, shape.rank(), extentsOf(shape), type.size);
-    if (!device.queue().isOn()) view.storage->buffer = view.takeBuffer();
     if (type.name)
         view.storage->elementName = type.name;
     else
         view.storage->structName = structNameOf(type);
+    return view;
+}
+
+View View::declare(Device& device, const Shape& shape, const detail::ElementType& type) {
+    View view = withoutMemory(device, shape, type);
+    if (!device.queue().isOn()) view.storage->buffer = view.takeBuffer();
     return view;
 }
 
@@ -263,15 +268,16 @@ View View::snapshot() const {
     return copy;
 }
 
+void View::borrowFrom(const View& whole) const {
+    whole.prepare(Use::Read);
+    storage->lender = whole.storage->lender ? whole.storage->lender : whole.storage;
+    storage->buffer = Buffer::borrowing(whole.storage->buffer.memory());
+    storage->contents = Contents::Stored;
+}
+
 View View::reshaped(int newRank, const Extents& newExtents, size_t elementBytes) const {
-    prepare(Use::Read);
-    View view{std::make_shared<Storage>(), newRank, {}, newExtents, denseStrides(newExtents)};
-    Storage& alias = *view.storage;
-    alias.device = storage->device;
-    alias.buffer = Buffer::borrowing(storage->buffer.memory());
-    alias.elementBytes = elementBytes;
-    alias.elementCount = view.count();
-    alias.contents = Contents::Stored;
+    View view = withoutMemory(*storage->device, newRank, newExtents, elementBytes);
+    view.borrowFrom(*this);
     return view;
 }
 

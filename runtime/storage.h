@@ -58,6 +58,8 @@ struct Storage {
     std::atomic<Contents> contents = Contents::Blank;
     std::atomic<int> handles = 0; ///< Without any, the program can no longer read it.
     fusion::StreamState queue;
+    std::shared_ptr<Storage> lender; ///< The owner of a borrowed buffer.
+    bool isScratch = false;          ///< The program has never seen it.
 
     size_t bytes() const { return elementCount * elementBytes; }
     bool concernsQueue() const { return queue.readers > 0 || contents == Contents::Queued; }
@@ -66,6 +68,11 @@ struct Storage {
     bool holds(std::string_view name, size_t bytes) const {
         return bytes == elementBytes &&
                (name.empty() || elementName.empty() || name == elementName);
+    }
+    detail::ElementType elementType() const {
+        const bool hasName = !elementName.empty();
+        return {elementBytes, hasName ? elementName.c_str() : nullptr,
+                hasName ? nullptr : structName.c_str()};
     }
     std::string describeElement() const {
         return elementName.empty() ? concat("a type of ", elementBytes, " bytes") : elementName;
@@ -86,6 +93,7 @@ struct View {
     static View allocate(Device& device, int rank, const Extents& extents, size_t elementBytes);
     static View withoutMemory(Device& device, int rank, const Extents& extents,
                               size_t elementBytes);
+    static View withoutMemory(Device& device, const Shape& shape, const detail::ElementType& type);
     /// A stream of the program's, which gets memory only when it needs some if calls may fuse.
     static View declare(Device& device, const Shape& shape, const detail::ElementType& type);
 
@@ -116,8 +124,9 @@ struct View {
     void copyFrom(const View& source) const;
     /// A dense copy.
     View snapshot() const;
-    /// The memory of a whole stream, as elements of any type in another shape. It must not outlive
-    /// this view.
+    /// Takes the memory of a whole stream for its own. Only calls that run at once may use it.
+    void borrowFrom(const View& whole) const;
+    /// The same for a new view, of any type and shape.
     View reshaped(int newRank, const Extents& newExtents, size_t elementBytes) const;
 };
 

@@ -76,8 +76,10 @@ bool build(const CommandLine& line, const Path& work, const Path& program) {
     for (const std::string& macro : line.frontend.macros) add(command, {"-D" + macro});
     add(command, line.linkOptions);
     const Path libraries = installation() / "lib";
-    add(command, {"-I", installation() / "include", "-o", asOperand(program), "-L", libraries,
-                  "-lbrook", "-lm", "-pthread", "-Xlinker", "-rpath", "-Xlinker", libraries});
+    add(command, {"-I", installation() / "include", "-o", asOperand(program), "-L", libraries});
+    if (std::filesystem::exists(libraries / "libbrook_algorithms.so"))
+        add(command, {"-Wl,--push-state,--as-needed", "-lbrook_algorithms", "-Wl,--pop-state"});
+    add(command, {"-lbrook", "-lm", "-pthread", "-Xlinker", "-rpath", "-Xlinker", libraries});
     return isTranslated && runCompiler(command);
 }
 

@@ -5,7 +5,6 @@
 #include "support/text.h"
 
 #include <algorithm>
-#include <limits>
 
 namespace brook::frontend {
 namespace {
@@ -117,10 +116,7 @@ private:
 /// Where every position contributes, a start that vanishes whatever it is joined with.
 Constant startOf(Accumulation accumulation, Scalar type) {
     const Op op = accumulation.op.value_or(Op::Add);
-    if (!accumulation.isUnconditional || !isFloat(type) || op == Op::Mul)
-        return identityOf(op, type);
-    return Constant::fromDouble(type,
-                                op == Op::Add ? -0.0 : std::numeric_limits<double>::quiet_NaN());
+    return accumulation.isUnconditional ? vanishingValueOf(op, type) : identityOf(op, type);
 }
 
 /// Gives each field of the result the accumulation of the IR variable that it is copied into.

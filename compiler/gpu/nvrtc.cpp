@@ -14,11 +14,7 @@ namespace {
 
 std::vector<std::string> candidates() {
     if (const char* chosen = std::getenv("BRT_NVRTC")) return {chosen};
-    std::vector<std::string> names{"libnvrtc.so", "libnvrtc.so.13", "libnvrtc.so.12",
-                                   "libnvrtc.so.11.2"};
-    for (const char* root : {static_cast<const char*>(std::getenv("CUDA_HOME")), "/usr/local/cuda"})
-        if (root) names.push_back(concat(root, "/lib64/libnvrtc.so"));
-    return names;
+    return cudaLibraryNames("nvrtc", {"13", "12", "11.2"});
 }
 
 struct Nvrtc {

@@ -3,6 +3,7 @@
 #include "ir/builtins.h"
 
 #include <cmath>
+#include <limits>
 
 namespace brook::ir {
 namespace {
@@ -98,6 +99,12 @@ Constant identityOf(Op op, Scalar type) {
     case Op::And: return Constant::fromInteger(type, -1);
     default: return Constant::fromInteger(type, 0);
     }
+}
+
+Constant vanishingValueOf(Op op, Scalar type) {
+    if (!isFloat(type) || op == Op::Mul) return identityOf(op, type);
+    return Constant::fromDouble(type,
+                                op == Op::Add ? -0.0 : std::numeric_limits<double>::quiet_NaN());
 }
 
 std::optional<Constant> fold(const Instruction& instruction, Scalar resultType,

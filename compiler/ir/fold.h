@@ -15,5 +15,7 @@ Constant convertConstant(Constant value, Scalar type);
 
 /// What joining no values by this operation gives.
 Constant identityOf(Op op, Scalar type);
+/// The same, but it also leaves a float that is -0 or a NaN as it is.
+Constant vanishingValueOf(Op op, Scalar type);
 
 } // namespace brook::ir

@@ -37,6 +37,12 @@ const ScalarInfo& infoOf(Scalar type) { return scalars[static_cast<size_t>(type)
 
 std::string_view irName(Scalar type) { return infoOf(type).irName; }
 std::string_view brookName(Scalar type) { return infoOf(type).brookName; }
+std::optional<Scalar> scalarWithBrookName(std::string_view name) {
+    for (int index = 0; index < scalarCount; ++index)
+        if (brookName(static_cast<Scalar>(index)) == name) return static_cast<Scalar>(index);
+    return std::nullopt;
+}
+
 uint32_t sizeOf(Scalar type) { return infoOf(type).size; }
 bool isSigned(Scalar type) { return infoOf(type).isSigned; }
 

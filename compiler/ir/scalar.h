@@ -29,6 +29,7 @@ constexpr int scalarCount = static_cast<int>(Scalar::ShortFixed) + 1;
 std::string_view irName(Scalar type);
 std::string_view brookName(Scalar type);
 std::optional<Scalar> scalarWithIrName(std::string_view name);
+std::optional<Scalar> scalarWithBrookName(std::string_view name);
 
 uint32_t sizeOf(Scalar type);
 inline int bitsOf(Scalar type) { return static_cast<int>(sizeOf(type)) * 8; }

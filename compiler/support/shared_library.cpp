@@ -2,6 +2,7 @@
 
 #include "support/text.h"
 
+#include <cstdlib>
 #include <dlfcn.h>
 #include <stdexcept>
 
@@ -27,6 +28,16 @@ void* SharedLibrary::find(const char* symbol) const {
     void* address = dlsym(handle_, symbol);
     if (!address) throw std::runtime_error(concat(name_, " is too old: it lacks ", symbol));
     return address;
+}
+
+std::vector<std::string> cudaLibraryNames(const std::string& name,
+                                          const std::vector<std::string>& versions) {
+    const std::string file = concat("lib", name, ".so");
+    std::vector<std::string> names{file};
+    for (const std::string& version : versions) names.push_back(concat(file, '.', version));
+    for (const char* root : {static_cast<const char*>(std::getenv("CUDA_HOME")), "/usr/local/cuda"})
+        if (root) names.push_back(concat(root, "/lib64/", file));
+    return names;
 }
 
 } // namespace brook

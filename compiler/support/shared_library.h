@@ -25,4 +25,8 @@ private:
     std::string name_;
 };
 
+/// Where to look for one of the CUDA toolkit's libraries.
+std::vector<std::string> cudaLibraryNames(const std::string& name,
+                                          const std::vector<std::string>& versions);
+
 } // namespace brook

@@ -23,7 +23,7 @@ BasicStream streamWith(const StreamType* fields, const Shape& shape) {
 }
 
 const StreamType* fieldsOf(const StreamInterface* interface) {
-    return detail::fieldsOf(runtime::elementTypeOf(*handleOf(interface)->view.storage));
+    return detail::fieldsOf(handleOf(interface)->view.storage->elementType());
 }
 
 } // namespace

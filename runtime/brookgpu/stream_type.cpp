@@ -72,11 +72,6 @@ detail::ElementType runtime::elementTypeOf(const StreamType* fields) {
     return {size, hasName ? types[fields[0]].name.begin() : nullptr, nullptr};
 }
 
-detail::ElementType runtime::elementTypeOf(const Storage& storage) {
-    return {storage.elementBytes,
-            storage.elementName.empty() ? nullptr : storage.elementName.c_str(), nullptr};
-}
-
 Shape runtime::readShape(std::va_list& arguments) {
     std::vector<int> extents;
     while (extents.size() <= Shape::MaxRank) {

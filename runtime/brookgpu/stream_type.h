@@ -10,7 +10,6 @@ namespace brook::runtime {
 
 /// Throws Failure.
 detail::ElementType elementTypeOf(const StreamType* fields);
-detail::ElementType elementTypeOf(const Storage& storage);
 
 /// Reads ints up to a -1.
 Shape readShape(std::va_list& arguments);

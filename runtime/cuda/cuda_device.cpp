@@ -151,6 +151,10 @@ public:
                 [&] { copyRows(to, from, rowBytes, rowCount); });
     }
 
+    void runNatively(std::span<const Memory> blocks, const std::function<void()>& work) override {
+        enqueue(blocks, work);
+    }
+
     void finish() override { flushed().cuStreamSynchronize(nullptr); }
 
     bool isIdle() override {

@@ -100,7 +100,7 @@ const char* Queue::whyNotHeld(const Call& call, const Space& space) {
 }
 
 bool Queue::hold(Call& call, const Space& space) {
-    if (!isOn() || operationDepth != 1) return false;
+    if (!isOn() || operationDepth != depthOfHeldCalls) return false;
     if (const char* why = whyNotHeld(call, space)) {
         explainAlone(call.kernel(), why);
         return false;

@@ -9,6 +9,9 @@
 
 namespace brook::runtime::fusion {
 
+/// Only the program's own calls are held back, and those of an operation that raises this.
+inline thread_local int depthOfHeldCalls = 1;
+
 class Queue {
 public:
     explicit Queue(Device& device) : device_(device) {}

@@ -8,7 +8,7 @@ brook_add_sources(bench_ours kernels.br)
 brook_add_sources(bench_ours fast_kernels.br OPTIONS --fast-math)
 brook_add_sources(bench_ours ${PROJECT_SOURCE_DIR}/samples/conjugate_gradient.br)
 target_compile_definitions(bench_ours PRIVATE SOLVER_ONLY)
-target_link_libraries(bench_ours PUBLIC brook OpenMP::OpenMP_CXX)
+target_link_libraries(bench_ours PUBLIC brook_algorithms OpenMP::OpenMP_CXX)
 
 add_library(bench_cpu_rows OBJECT cpu_rows.cpp cpu_scalar.cpp)
 add_library(bench_gpu_rows OBJECT gpu_rows.cpp)

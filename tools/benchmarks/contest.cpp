@@ -51,9 +51,15 @@ Entrant ours(const std::string& name, const Work& work) {
             partOf(inputs.back(), first, count).read(piece(0));
         });
     }
-    const brook::stream output = work.output.makeStream(work.output.shape);
-    return {{name, [=, call = work.call] { call(inputs, output); }, [=] { output.finish(); }},
-            [=](void* to, size_t first, size_t count) { partOf(output, first, count).write(to); }};
+    const auto output = std::make_shared<brook::stream>(work.output.makeStream(work.output.shape));
+    const auto start = [=] {
+        if (work.make)
+            *output = work.make(inputs);
+        else
+            work.call(inputs, *output);
+    };
+    return {{name, start, [=] { output->finish(); }},
+            [=](void* to, size_t first, size_t count) { partOf(*output, first, count).write(to); }};
 }
 
 template <typename Action> auto on(brook::Device* device, const Action& action) {

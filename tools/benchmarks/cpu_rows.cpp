@@ -2,8 +2,10 @@
 #include "contest.h"
 #include "cpu_peers.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <numeric>
 #include <omp.h>
 #include <sys/mman.h>
 
@@ -84,6 +86,26 @@ std::vector<Row> rows() {
     };
 }
 
+std::vector<Row> libraryRows() {
+    const auto from = [](const Job& job) { return static_cast<const uint*>(job.inputs[0]); };
+    const auto to = [](const Job& job) { return static_cast<uint*>(job.output); };
+    const auto copy = [=](const Job& job) {
+        const int share = job.width / omp_get_max_threads();
+#pragma omp parallel for
+        for (int first = 0; first < job.width; first += share)
+            std::copy_n(from(job) + first, std::min(share, job.width - first), to(job) + first);
+    };
+    const auto scan = [=](const Job& job) {
+        std::inclusive_scan(from(job), from(job) + job.width, to(job));
+    };
+    const auto sort = [=](const Job& job) {
+        std::sort(to(job), std::copy_n(from(job), job.width, to(job)));
+    };
+    return {contest("scan, 2^26", works::scan(1 << 26), hostMemory,
+                    {{"a copy", copy, false}, {"std::inclusive_scan", scan}}),
+            contest("sort, 2^24", works::sort(1 << 24), hostMemory, {{"std::sort", sort}})};
+}
+
 std::vector<Row> fusionRows() {
     std::vector<Row> all;
     for (const int bits : {26, 20})
@@ -101,5 +123,5 @@ int main(int argumentCount, char** arguments) {
     setenv("BRT_RUNTIME", "cpu", 1);
     setenv("CUDA_VISIBLE_DEVICES", "", 1); // So that OpenCL's first device is PoCL.
     setenv("POCL_MAX_PTHREAD_COUNT", std::to_string(omp_get_max_threads()).c_str(), 1);
-    return run(argumentCount, arguments, {rows(), fusionRows()});
+    return run(argumentCount, arguments, {rows(), fusionRows(), libraryRows()});
 }

@@ -1,6 +1,10 @@
 #include "gpu_peers.h"
 
+#include <cub/device/device_histogram.cuh>
+#include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
+#include <cub/device/device_scan.cuh>
+#include <cub/device/device_select.cuh>
 #include <cub/device/device_transform.cuh>
 #include <cublas_v2.h>
 #include <cuda.h>
@@ -21,6 +25,24 @@ void check(cublasStatus_t status) {
 size_t countOf(const Job& job) { return size_t(job.width) * job.height; }
 const float* floats(const Job& job, int input) {
     return static_cast<const float*>(job.inputs[input]);
+}
+
+template <typename T> const T* inputOf(const Job& job, int input) {
+    return static_cast<const T*>(job.inputs[input]);
+}
+
+/// Room for CUB's own use, and for outputs that are not compared.
+constexpr size_t roomBytes = size_t{1} << 30;
+template <typename T = void> T* room(int which) {
+    static const std::shared_ptr<char> rooms[] = {allocate(roomBytes), allocate(roomBytes)};
+    return reinterpret_cast<T*>(rooms[which].get());
+}
+
+template <typename Value, typename Level> void cubHistogram(const Job& job, Level end) {
+    size_t bytes = roomBytes;
+    check(cub::DeviceHistogram::HistogramEven(room(0), bytes, inputOf<Value>(job, 0),
+                                              static_cast<int*>(job.output), HISTOGRAM_BINS + 1,
+                                              Level(0), end, job.width));
 }
 
 cublasHandle_t cublas() {
@@ -74,6 +96,28 @@ void cubSum(const Job& job) {
     check(cub::DeviceReduce::Sum(scratch.get(), scratchBytes, floats(job, 0),
                                  static_cast<float*>(job.output), countOf(job)));
 }
+
+void cubScan(const Job& job) {
+    size_t bytes = roomBytes;
+    check(cub::DeviceScan::InclusiveSum(room(0), bytes, inputOf<int>(job, 0),
+                                        static_cast<int*>(job.output), job.width));
+}
+
+void cubCompaction(const Job& job) {
+    size_t bytes = roomBytes;
+    check(cub::DeviceSelect::Flagged(room(0), bytes, inputOf<int>(job, 0), inputOf<bool>(job, 1),
+                                     static_cast<int*>(job.output), room<int>(1), job.width));
+}
+
+void cubSortPairs(const Job& job) {
+    size_t bytes = roomBytes;
+    check(cub::DeviceRadixSort::SortPairs(room(0), bytes, inputOf<unsigned>(job, 0),
+                                          room<unsigned>(1), floats(job, 1),
+                                          static_cast<float*>(job.output), job.width));
+}
+
+void cubByteHistogram(const Job& job) { cubHistogram<unsigned char>(job, HISTOGRAM_BINS); }
+void cubFloatHistogram(const Job& job) { cubHistogram<float>(job, 1.0F); }
 
 void cublasProduct(const Job& job) {
 

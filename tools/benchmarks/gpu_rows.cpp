@@ -147,11 +147,25 @@ private:
         usual_, odd_, {"256²", Shape(256, 256)}, {"51840²", Shape(51840, 51840), true}};
 };
 
-std::vector<Row> fusionRows() {
-    const auto row = [](std::string name, Work work, std::vector<Peer> peers) {
-        return contest(std::move(name), std::move(work),
-                       {peer::allocate, peer::copy, peer::clear, peer::wait}, std::move(peers));
+Row row(std::string name, Work work, std::vector<Peer> peers) {
+    return contest(std::move(name), std::move(work),
+                   {peer::allocate, peer::copy, peer::clear, peer::wait}, std::move(peers));
+}
+
+std::vector<Row> libraryRows() {
+    const Peer openCl{"our OpenCL", {}};
+    return {
+        row("scan, 2^28", works::scan(1 << 28), {{"CUB", peer::cubScan}, openCl}),
+        row("compaction, 2^28", works::compaction(1 << 28), {{"CUB", peer::cubCompaction}, openCl}),
+        row("sort, 2^26 pairs", works::sortPairs(1 << 26), {{"CUB", peer::cubSortPairs}, openCl}),
+        row("histogram, 2^28 bytes", works::byteHistogram(1 << 28),
+            {{"CUB", peer::cubByteHistogram}, openCl}),
+        row("histogram, 2^28 floats", works::floatHistogram(1 << 28),
+            {{"CUB", peer::cubFloatHistogram}, openCl}),
     };
+}
+
+std::vector<Row> fusionRows() {
     const Peer openCl{"our OpenCL", {}};
     const Peer twoLaunches{
         "cuLaunchKernel",
@@ -180,6 +194,7 @@ std::vector<Row> fusionRows() {
 } // namespace
 
 int main(int argumentCount, char** arguments) {
-    if (peer::hasDevice()) return run(argumentCount, arguments, {Rows().all, fusionRows()});
+    if (peer::hasDevice())
+        return run(argumentCount, arguments, {Rows().all, fusionRows(), libraryRows()});
     std::puts("The GPU benchmarks are skipped: there is no CUDA device.");
 }

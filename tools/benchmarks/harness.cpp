@@ -84,7 +84,11 @@ Bar report(const Row& row, double warmUpSeconds) {
 
 int run(int argumentCount, char** arguments, const Tables& tables) try {
     const std::string table = argumentCount > 1 ? arguments[1] : "";
-    if (table != "kernels" && table != "fusion") throw std::runtime_error("name a table");
+    const std::vector<Row>* rows = table == "kernels"   ? &tables.kernels
+                                   : table == "fusion"  ? &tables.fusion
+                                   : table == "library" ? &tables.library
+                                                        : nullptr;
+    if (!rows) throw std::runtime_error("name a table");
     const bool fuses = table == "fusion";
     if (!fuses) setenv("BRT_FUSION", "0", 1);
     brook::throwOnError();
@@ -95,7 +99,7 @@ int run(int argumentCount, char** arguments, const Tables& tables) try {
                 device.c_str());
     std::vector<Bar> bars;
     int status = 0;
-    for (const Row& row : fuses ? tables.fusion : tables.kernels) {
+    for (const Row& row : *rows) {
         try {
             if (std::regex_search(row.name, wanted))
                 bars.push_back(report(row, fuses ? secondsToFuse : 0));
@@ -108,7 +112,8 @@ int run(int argumentCount, char** arguments, const Tables& tables) try {
     if (argumentCount > 3) drawChart(arguments[3], device, bars);
     return status;
 } catch (const std::exception& failure) {
-    std::fprintf(stderr, "error: %s\nusage: %s kernels|fusion [regular expression [chart.svg]]\n",
+    std::fprintf(stderr,
+                 "error: %s\nusage: %s kernels|fusion|library [regular expression [chart.svg]]\n",
                  failure.what(), arguments[0]);
     return 1;
 }

@@ -24,6 +24,7 @@ struct Tables {
     /// They run with fusion off, since it would drop a repeated call whose output nobody reads.
     std::vector<Row> kernels;
     std::vector<Row> fusion;
+    std::vector<Row> library;
 };
 
 /// Prints the rows that the command line asks for, and gives the exit status.

@@ -8,6 +8,7 @@
 #define SOFTENING 0.01f
 #define HASH_ROUNDS 8
 #define SOLVER_STEPS 50
+#define HISTOGRAM_BINS 256
 
 /// The memory of one run of a peer.
 struct Job {

@@ -4,6 +4,8 @@
 #include "job.h"
 #include "kernels.h"
 
+#include <brook/algorithms.h>
+
 #include <algorithm>
 #include <cmath>
 #include <memory>
@@ -79,6 +81,53 @@ Work works::saxpy(Shape shape) {
             {reals(shape, 1), reals(shape, 2)},
             blank<float>(shape),
             [](const Streams& in, const stream& out) { ::saxpy(SAXPY_FACTOR, in[0], in[1], out); }};
+}
+
+Work works::scan(int count) {
+    return filter(integers<int>(Shape(count)),
+                  [](const stream& in, const stream& out) { brook::inclusiveScan(in, out); });
+}
+
+Work works::compaction(int count) {
+    const Shape shape(count);
+    const size_t half = count / 2;
+    const Data flags = made<bool>(
+        shape, [=](size_t index) { return (bitsAt(2, index % half) & 1) == index / half; });
+    return {shape,
+            {integers<int>(shape), flags},
+            blank<int>(Shape(count / 2)),
+            {},
+            0,
+            [](const Streams& in) { return brook::compact(in[0], in[1]); }};
+}
+
+Work works::sort(int count) {
+    return filter(integers<uint>(Shape(count)),
+                  [](const stream& in, const stream& out) { brook::sort(in, out); });
+}
+
+Work works::sortPairs(int count) {
+    const Shape shape(count);
+    return {shape,
+            {integers<uint>(shape), reals(shape, 2)},
+            blank<float>(shape),
+            [=](const Streams& in, const stream& out) {
+                brook::sortByKey(in[0], in[1], brook::Stream<uint>(shape), out);
+            }};
+}
+
+Work works::byteHistogram(int count) {
+    return {Shape(count),
+            {integers<uchar>(Shape(count))},
+            blank<int>(Shape(HISTOGRAM_BINS)),
+            [](const Streams& in, const stream& out) { brook::histogram(in[0], out); }};
+}
+
+Work works::floatHistogram(int count) {
+    return {Shape(count),
+            {reals(Shape(count), 1, 0, 1)},
+            blank<int>(Shape(HISTOGRAM_BINS)),
+            [](const Streams& in, const stream& out) { brook::histogram(in[0], out, 0.0, 1.0); }};
 }
 
 Work works::triples(Shape shape) {

@@ -31,6 +31,8 @@ struct Work {
     std::function<void(const Streams& inputs, const brook::stream& output)> call;
     /// For floats, relative to those above 1. Without one, the bytes must be equal.
     double tolerance = 0;
+    /// In place of `call`, for what makes its own output.
+    std::function<brook::stream(const Streams& inputs)> make{};
 };
 
 namespace works {
@@ -49,6 +51,15 @@ Work blackScholes(int count);
 Work nBody(int count);
 Work sparseProduct(int rows);
 Work hash(int count);
+
+// The standard library.
+Work scan(int count);
+/// Half of the values are kept.
+Work compaction(int count);
+Work sort(int count);
+Work sortPairs(int count);
+Work byteHistogram(int count);
+Work floatHistogram(int count);
 
 // Chains of calls.
 /// Unless `fuses`, each temporary is stored.

@@ -14,7 +14,7 @@ function(brook_compile_sources target)
         cmake_path(ABSOLUTE_PATH source)
         cmake_path(GET source STEM name)
         cmake_path(GET source PARENT_PATH source_folder)
-        file(GLOB headers ${source_folder}/*.h)
+        file(GLOB headers ${source_folder}/*.h ${source_folder}/*.brh)
         add_custom_command(
             OUTPUT ${folder}/${name}.cpp ${folder}/${name}.h ${folder}/${name}_gpu.h
             COMMAND brcc ${given_OPTIONS} -o ${folder}/${name} ${source}

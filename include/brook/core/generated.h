@@ -82,6 +82,7 @@ private:
 struct AnyValue : Argument {
     template <typename T>
     AnyValue(const T& value) : Argument(addressOf(&value), elementTypeOf<T>()) {}
+    AnyValue(const void* value, ElementType type) : Argument(value, type) {}
 
 private:
     struct ThisParameterTakesNoStream {};

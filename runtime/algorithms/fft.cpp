@@ -1,0 +1,120 @@
+#include "fft_kernels.h"
+#include "permute.h"
+#include "support/text.h"
+#include "vendor.h"
+
+#include <bit>
+
+namespace brook::algorithms {
+namespace {
+
+constexpr int forward = -1;
+constexpr int inverse = 1;
+
+/// None if the length has a prime factor that is too large for a pass.
+std::vector<int> radicesOf(int length) {
+    constexpr int largestRadix = 31;
+    std::vector<int> radices;
+    for (; length % 4 == 0; length /= 4) radices.push_back(4);
+    for (int radix = 2; radix <= largestRadix; ++radix)
+        for (; length % radix == 0; length /= radix) radices.push_back(radix);
+    return length == 1 ? radices : std::vector<int>();
+}
+
+stream transformedInPasses(stream rows, int sign) {
+    const int length = static_cast<int>(rows.shape()[1]);
+    const stream roots = scratchBeside(rows, Shape(length), typeOf(rows));
+    brookMakeRoots(length, sign, roots);
+    int done = 1;
+    for (const int radix : radicesOf(length)) {
+        const stream next = scratchLike(rows);
+        if (radix == 4) {
+            runOver(brookPassOfFour_kernel, length / 4, rows.shape()[0]);
+            brookPassOfFour(rows, roots, length / 4, done, sign, next);
+        } else {
+            brookPassOfAny(rows, roots, length, radix, done, next);
+        }
+        rows = next;
+        done *= radix;
+    }
+    return rows;
+}
+
+stream modulated(In rows, In factors, int64_t length) {
+    const stream to = scratchBeside(rows, withExtent(rows.shape(), 1, length), typeOf(rows));
+    brookModulate(rows, aliasOf(factors, Shape(countOf(factors.shape()))),
+                  static_cast<int>(factors.size()), to);
+    return to;
+}
+
+/// Bluestein's method, which turns any length into a convolution of a power of two.
+stream transformedByChirp(In rows, int sign) {
+    const int length = static_cast<int>(rows.shape()[1]);
+    const auto padded = static_cast<int64_t>(std::bit_ceil(2 * static_cast<uint64_t>(length) - 1));
+    const stream chirp = scratchBeside(rows, Shape(length), typeOf(rows));
+    const stream filter = scratchBeside(rows, Shape(1, padded), typeOf(rows));
+    brookMakeChirp(length, sign, chirp);
+    brookMakeFilter(chirp, length, static_cast<int>(padded), filter);
+    const stream spectrum = modulated(transformedInPasses(modulated(rows, chirp, padded), forward),
+                                      transformedInPasses(filter, forward), padded);
+    return modulated(transformedInPasses(spectrum, inverse), chirp, length);
+}
+
+stream transformedAlong(In from, const Lines& lines, int sign) {
+    if (lines.length == 1) return from;
+    const stream rows = asRows(from, lines);
+    if (const stream to = scratchLike(rows); transformByVendor(rows, to, sign))
+        return fromRows(to, lines);
+    return fromRows(radicesOf(static_cast<int>(lines.length)).empty()
+                        ? transformedByChirp(rows, sign)
+                        : transformedInPasses(rows, sign),
+                    lines);
+}
+
+stream transformedInPlanes(In from, int sign) {
+    const stream planes = aliasOf(from, Lines::along(from, -2).shape());
+    const Lines columns = Lines::along(planes, 1);
+    if (columns.length > 1 && columns.inner > 1)
+        if (stream to = scratchLike(planes); transformByVendor(planes, to, sign)) return to;
+    return transformedAlong(transformedAlong(planes, Lines::along(planes, 2), sign), columns, sign);
+}
+
+stream asComplex(In from, Out to) {
+    const std::string type = describeType(to);
+    if (type != "float2" && type != "double2")
+        refuse(concat("'to' needs a stream of float2 or double2, not of ", type));
+    requireShape(to, "to", from.shape());
+    if (!findScalar(typeOf(from))) {
+        requireTypeOf(to, "to", from, "from");
+        return aliasOf(from, from.shape(), typeOf(to));
+    }
+    const stream complex = scratchLike(to);
+    brookMakeComplex(converted(from, type == "float2" ? Scalar::F32 : Scalar::F64), complex);
+    return complex;
+}
+
+/// Without a dimension, it is of the last two.
+void transform(const char* name, In from, Out to, int sign, std::optional<int> dimension) {
+    perform(name, {&to}, [&] {
+        const Lines lines = Lines::along(from, dimension.value_or(-2));
+        const stream values = asComplex(from, to);
+        if (to.size() == 0) return;
+        const stream result =
+            dimension ? transformedAlong(values, lines, sign) : transformedInPlanes(values, sign);
+        if (sign == forward) return deliver(result, to);
+        const stream divided = scratchLike(result);
+        brookDivide(result, lines.length * (dimension ? 1 : lines.inner), divided);
+        deliver(divided, to);
+    });
+}
+
+} // namespace
+
+void fft(In from, Out to, int dimension) { transform("fft", from, to, forward, dimension); }
+void inverseFft(In from, Out to, int dimension) {
+    transform("inverseFft", from, to, inverse, dimension);
+}
+void fft2(In from, Out to) { transform("fft2", from, to, forward, std::nullopt); }
+void inverseFft2(In from, Out to) { transform("inverseFft2", from, to, inverse, std::nullopt); }
+
+} // namespace brook::algorithms

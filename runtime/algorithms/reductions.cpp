@@ -1,0 +1,137 @@
+#include "fold_kernels.h"
+#include "reduction_kernels.h"
+#include "support/text.h"
+#include "types.h"
+
+namespace brook::algorithms {
+namespace {
+
+/// Writes a result of the given type, in the shape of the user's.
+class Destination {
+public:
+    Destination(In values, Result result) : result_(result) {
+        if (result.asStream())
+            target_ = *result.asStream();
+        else if (findScalar(result.type()))
+            target_ = scratchBeside(values, Shape(1), result.type());
+        else
+            refuse("'result' must be a number, or a stream of scalars");
+        scalarOf(target_, "result");
+    }
+
+    stream temporary(Scalar type) const {
+        return scratchBeside(target_, target_.shape(), typeOf(type));
+    }
+
+    /// For a result that counts up to `spare` short of a block's length.
+    void requireRoom(In values, int spare) const {
+        if (target_.size() > 0 && !isFloat(scalarOf(target_, "result")))
+            requireRoomFor(static_cast<int64_t>(values.size() / target_.size()) - spare, target_,
+                           "result");
+    }
+
+    void write(Scalar type, const std::function<void(const stream&)>& reduce) const {
+        writeAs(type, target_, reduce);
+        if (!result_.asStream()) target_.write(const_cast<void*>(result_.data()));
+    }
+
+private:
+    Result result_;
+    stream target_;
+};
+
+/// `body` gets the values in the type that they compute in.
+template <typename Body> void reduce(const char* name, In values, Result result, const Body& body) {
+    perform(name, {result.asStream()}, [&] {
+        const Scalar type = computedTypeOf(scalarOf(values, "values"));
+        const Destination destination(values, result);
+        body(converted(values, type), type, destination);
+    });
+}
+
+Scalar widest(Scalar type) {
+    return isFloat(type) ? type : isSigned(type) ? Scalar::I64 : Scalar::U64;
+}
+
+template <typename Kernel>
+void accumulate(const char* name, In values, Result result, const Kernel& kernel) {
+    reduce(name, values, result, [&](const stream& wide, Scalar type, const Destination& to) {
+        to.write(widest(type), [&](const stream& total) { kernel(wide, total); });
+    });
+}
+
+void requireElements(In values) {
+    if (values.size() == 0)
+        refuse(concat("'values' of shape ", describeShape(values.shape()), " has no element"));
+}
+
+template <typename Kernel>
+void findBest(const char* name, In values, Result result, const Kernel& kernel) {
+    reduce(name, values, result, [&](const stream& wide, Scalar type, const Destination& to) {
+        to.write(type, [&](const stream& best) {
+            if (best.size() > 0) requireElements(values);
+            kernel(wide, best);
+        });
+    });
+}
+
+template <typename Kernel>
+void locateBest(const char* name, In values, Result result, const Kernel& kernel) {
+    reduce(name, values, result, [&](const stream& wide, Scalar type, const Destination& to) {
+        const stream best = to.temporary(type);
+        if (best.size() == 0) return;
+        to.requireRoom(values, 1);
+        requireElements(values);
+        kernel(wide, best);
+        std::vector<int64_t> extents = extentsOf(values.shape());
+        int4 block(1, 1, 1, 1);
+        for (int dimension = 0; dimension < std::ssize(extents); ++dimension) {
+            if (dimension < best.shape().rank()) extents[dimension] /= best.shape()[dimension];
+            block[std::ssize(extents) - 1 - dimension] = static_cast<int>(extents[dimension]);
+        }
+        to.write(Scalar::I64, [&](const stream& index) {
+            brookFindFirst(wide, best, block, stridesOf(shapeOf(extents)), index);
+        });
+    });
+}
+
+void test(const char* name, In values, Result result, bool wantsAll) {
+    reduce(name, values, result, [&](const stream& wide, Scalar /*type*/, const Destination& to) {
+        const stream count = to.temporary(Scalar::I64);
+        brookCount(wide, wantsAll, count);
+        to.write(Scalar::I32,
+                 [&](const stream& answer) { brookCompareWithZero(count, wantsAll, answer); });
+    });
+}
+
+} // namespace
+
+void sum(In values, Result result) { accumulate("sum", values, result, brookSum_kernel); }
+void product(In values, Result result) {
+    accumulate("product", values, result, brookProduct_kernel);
+}
+void min(In values, Result result) { findBest("min", values, result, brookMin_kernel); }
+void max(In values, Result result) { findBest("max", values, result, brookMax_kernel); }
+void argmin(In values, Result result) { locateBest("argmin", values, result, brookMin_kernel); }
+void argmax(In values, Result result) { locateBest("argmax", values, result, brookMax_kernel); }
+void any(In values, Result result) { test("any", values, result, false); }
+void all(In values, Result result) { test("all", values, result, true); }
+
+void count(In values, Result result) {
+    reduce("count", values, result,
+           [&](const stream& wide, Scalar /*type*/, const Destination& to) {
+               to.requireRoom(values, 0);
+               to.write(Scalar::I64, [&](const stream& total) { brookCount(wide, false, total); });
+           });
+}
+
+void dot(In left, In right, Result result) {
+    reduce("dot", left, result, [&](const stream& wide, Scalar type, const Destination& to) {
+        requireTypeOf(left, "left", right, "right");
+        requireShape(right, "right", left.shape());
+        to.write(widest(type),
+                 [&](const stream& total) { brookDot(wide, converted(right, type), total); });
+    });
+}
+
+} // namespace brook::algorithms

@@ -1,0 +1,161 @@
+#include "vendor.h"
+
+#include "support/shared_library.h"
+#include "support/text.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <list>
+#include <map>
+#include <mutex>
+
+namespace brook::algorithms {
+namespace {
+
+void check(const char* function, int status) {
+    if (status != 0) throw std::runtime_error(concat(function, " failed: error ", status));
+}
+
+class Cublas {
+public:
+    Cublas() {
+        const SharedLibrary library(cudaLibraryNames("cublas", {"13", "12", "11"}));
+        library.bind(create_, "cublasCreate_v2");
+        library.bind(multiplyFloats_, "cublasSgemmStridedBatched");
+        library.bind(multiplyDoubles_, "cublasDgemmStridedBatched");
+    }
+
+    void multiply(const void* device, In left, In right, std::span<void* const> memory) {
+        void*& handle = handles_[device];
+        if (!handle) check("cublasCreate", create_(&handle));
+        const auto [batch, rows, depth, columns] =
+            std::array{left.shape()[0], left.shape()[1], left.shape()[2], right.shape()[2]};
+        const auto run = [&](Multiply* function, auto one) {
+            const decltype(one) zero = 0;
+            // cuBLAS reads columns where we read rows, so the operands change places.
+            check("cublasGemm", function(handle, 0, 0, columns, rows, depth, &one, memory[1],
+                                         columns, depth * columns, memory[0], depth, rows * depth,
+                                         &zero, memory[2], columns, rows * columns, batch));
+        };
+        typeOf(left).size == sizeof(float) ? run(multiplyFloats_, 1.0F)
+                                           : run(multiplyDoubles_, 1.0);
+    }
+
+private:
+    using Multiply = int(void*, int, int, int, int, int, const void*, const void*, int, long long,
+                         const void*, int, long long, const void*, void*, int, long long, int);
+
+    int (*create_)(void**) = nullptr;
+    Multiply* multiplyFloats_ = nullptr;
+    Multiply* multiplyDoubles_ = nullptr;
+    std::map<const void*, void*> handles_;
+};
+
+class Cufft {
+public:
+    struct Task {
+        const void* device;
+        std::vector<long long> extents;
+        long long batch;
+        bool isDouble;
+        bool operator==(const Task&) const = default;
+    };
+
+    Cufft() {
+        const SharedLibrary library(cudaLibraryNames("cufft", {"12", "11", "10"}));
+        library.bind(create_, "cufftCreate");
+        library.bind(makePlan_, "cufftMakePlanMany64");
+        library.bind(destroy_, "cufftDestroy");
+        library.bind(runFloats_, "cufftExecC2C");
+        library.bind(runDoubles_, "cufftExecZ2Z");
+    }
+
+    void transform(const Task& task, std::span<void* const> memory, int sign) {
+        check("cufftExec", (task.isDouble ? runDoubles_ : runFloats_)(planFor(task), memory[0],
+                                                                      memory[1], sign));
+    }
+
+private:
+    using Plan = std::pair<Task, int>;
+
+    /// Plans are slow to make and hold memory, so the last few are kept.
+    int planFor(Task task) {
+        constexpr size_t mostPlans = 8;
+        constexpr int complexFloats = 0x29;
+        constexpr int complexDoubles = 0x69;
+        if (const auto known = std::ranges::find(plans_, task, &Plan::first);
+            known != plans_.end()) {
+            plans_.splice(plans_.end(), plans_, known);
+            return known->second;
+        }
+        if (plans_.size() == mostPlans) {
+            destroy_(plans_.front().second);
+            plans_.pop_front();
+        }
+        int plan = 0;
+        size_t workBytes = 0;
+        check("cufftCreate", create_(&plan));
+        const int status = makePlan_(
+            plan, static_cast<int>(task.extents.size()), task.extents.data(), nullptr, 1, 0,
+            nullptr, 1, 0, task.isDouble ? complexDoubles : complexFloats, task.batch, &workBytes);
+        if (status != 0) destroy_(plan);
+        check("cufftMakePlanMany64", status);
+        return plans_.emplace_back(std::move(task), plan).second;
+    }
+
+    int (*create_)(int*) = nullptr;
+    int (*makePlan_)(int, int, long long*, long long*, long long, long long, long long*, long long,
+                     long long, int, long long, size_t*) = nullptr;
+    int (*destroy_)(int) = nullptr;
+    int (*runFloats_)(int, void*, void*, int) = nullptr;
+    int (*runDoubles_)(int, void*, void*, int) = nullptr;
+    std::list<Plan> plans_;
+};
+
+template <typename Library> Library* loaded() {
+    static Library* const library = []() -> Library* {
+        const char* setting = std::getenv("BRT_VENDOR_LIBRARIES");
+        try {
+            return setting && std::string_view(setting) == "0" ? nullptr : new Library;
+        } catch (const std::runtime_error&) {
+            return nullptr;
+        }
+    }();
+    return library;
+}
+
+template <typename Library, typename Work>
+bool runWith(const std::vector<BasicStream>& streams, const Work& work) {
+    Library* library = backEndOf(streams[0]) == "cuda" ? loaded<Library>() : nullptr;
+    if (!library) return false;
+    static std::mutex mutex;
+    const std::lock_guard lock(mutex);
+    unsigned count = 0;
+    const void* device = deviceOf(streams[0], &count);
+    runNatively(streams, [&](std::span<void* const> memory) { work(*library, device, memory); });
+    return true;
+}
+
+} // namespace
+
+bool multiplyByVendor(In left, In right, Out to) {
+    return runWith<Cublas>({left, right, to},
+                           [&](Cublas& cublas, const void* device, std::span<void* const> memory) {
+                               cublas.multiply(device, left, right, memory);
+                           });
+}
+
+bool transformByVendor(In from, Out to, int sign) {
+    return runWith<Cufft>({from, to},
+                          [&](Cufft& cufft, const void* device, std::span<void* const> memory) {
+                              const std::vector<int64_t> extents = extentsOf(from.shape());
+                              cufft.transform({device,
+                                               {extents.begin() + 1, extents.end()},
+                                               extents[0],
+                                               typeOf(from).size == sizeof(double2)},
+                                              memory, sign);
+                          });
+}
+
+} // namespace brook::algorithms

@@ -1,0 +1,143 @@
+#include "hooks.h"
+
+#include "call.h"
+#include "fusion/queue.h"
+#include "launch.h"
+#include "numbers.h"
+#include "stream_handle.h"
+
+#include <utility>
+
+namespace brook {
+
+using namespace runtime;
+
+namespace {
+
+/// It has no memory yet.
+View viewBeside(const BasicStream& model, const Shape& shape, const detail::ElementType& type) {
+    return View::withoutMemory(*usableView(model).storage->device, shape, type);
+}
+
+void deliverTo(const View& result, const View& to) {
+    result.storage->damage.requireSound();
+    Storage& owner = result.storage->lender ? *result.storage->lender : *result.storage;
+    Storage& storage = *to.storage;
+    if (&owner == &storage) return;
+    if (owner.isScratch && to.isWhole() && owner.device == storage.device &&
+        owner.bytes() == storage.bytes()) {
+        if (storage.concernsQueue()) to.prepare(Use::Replace);
+        std::swap(storage.buffer, owner.buffer);
+        return to.noteReplaced();
+    }
+    const View from = result.reshaped(to.rank, to.extents, storage.elementBytes);
+    if (owner.device == storage.device)
+        to.copyFrom(from);
+    else
+        to.copyFromHost(from.contents().data());
+}
+
+} // namespace
+
+void detail::perform(const char* name, Outputs outputs, const std::function<void()>& body) {
+    const auto failure = attempt(name, BR_ERROR_KERNEL, body);
+    for (const BasicStream* output : outputs)
+        if (const View* view = failure && output ? StreamHandle::viewOf(*output) : nullptr)
+            view->storage->damage.add(*failure);
+}
+
+void detail::performLazily(const char* name, Outputs outputs, const std::function<void()>& body) {
+    struct Lazy {
+        Lazy() { ++fusion::depthOfHeldCalls; }
+        ~Lazy() { --fusion::depthOfHeldCalls; }
+    } const lazy;
+    perform(name, outputs, body);
+}
+
+BasicStream detail::produce(const char* name, const std::function<BasicStream()>& body) {
+    return streamOrFailure(name, BR_ERROR_KERNEL, [&] {
+        const BasicStream result = body();
+        View view = viewBeside(result, result.shape(), typeOf(result));
+        deliverTo(usableView(result), view);
+        return view;
+    });
+}
+
+void detail::refuse(const std::string& message) { Call::refuse(message); }
+
+detail::ElementType detail::typeOf(const BasicStream& given) {
+    return usableView(given).storage->elementType();
+}
+
+std::string detail::describeType(const BasicStream& given) {
+    return usableView(given).storage->describeElement();
+}
+
+std::string detail::describeShape(const Shape& shape) { return describe(shape); }
+
+std::string_view detail::backEndOf(const BasicStream& given) {
+    return usableView(given).storage->device->backEnd();
+}
+
+bool detail::overlap(const BasicStream& one, const BasicStream& other) {
+    return usableView(one).overlaps(usableView(other));
+}
+
+uint64_t detail::bitsOf(const Argument& number, const char* name, ir::Scalar wanted) {
+    const auto value = decodeScalar(number.type(), number.data());
+    if (!value) refuse(concat('\'', name, "' must be a number"));
+    uint64_t bits = 0;
+    encode({.name = {}, .size = sizeOf(wanted), .fields = {{wanted, 0}}}, {&*value, 1},
+           reinterpret_cast<std::byte*>(&bits));
+    return bits;
+}
+
+BasicStream detail::zerosBeside(const BasicStream& model, const Shape& shape,
+                                const ElementType& type) {
+    return StreamHandle::streamOf(View::declare(*usableView(model).storage->device, shape, type));
+}
+
+BasicStream detail::scratchBeside(const BasicStream& model, const Shape& shape,
+                                  const ElementType& type) {
+    View view = viewBeside(model, shape, type);
+    view.storage->buffer = view.takeBuffer();
+    view.storage->isScratch = true;
+    view.noteReplaced();
+    return StreamHandle::streamOf(std::move(view));
+}
+
+BasicStream detail::aliasOf(const BasicStream& given, const Shape& shape, const ElementType& type) {
+    View whole = usableView(given);
+    whole.storage->damage.requireSound();
+    if (!whole.isWhole()) {
+        whole = whole.snapshot();
+        whole.storage->isScratch = true;
+    }
+    View alias = viewBeside(given, shape, type);
+    alias.borrowFrom(whole);
+    return StreamHandle::streamOf(std::move(alias));
+}
+
+void detail::deliver(const BasicStream& result, const BasicStream& to) {
+    deliverTo(usableView(result), usableView(to));
+}
+
+const ir::Kernel* detail::reductionCalledBy(const std::function<void()>& body) {
+    lastReduction = nullptr;
+    body();
+    return lastReduction;
+}
+
+void detail::runNatively(std::span<const BasicStream> aliases,
+                         const std::function<void(std::span<void* const>)>& work) {
+    std::vector<Memory> blocks;
+    Device& device = *usableView(aliases.front()).storage->device;
+    for (const BasicStream& alias : aliases) {
+        const Storage& storage = *usableView(alias).storage;
+        if (storage.device != &device) refuse("its streams must be on one device");
+        blocks.push_back(storage.buffer.memory());
+    }
+    device.pool().withRoom([&] { device.runNatively(blocks, [&] { work(blocks); }); });
+}
+
+} // namespace brook
