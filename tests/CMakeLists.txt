@@ -40,8 +40,9 @@ function(add_test_on_back_ends name)
         add_test(NAME ${name}.${label}
             COMMAND ${PROJECT_SOURCE_DIR}/tests/on_back_end $<TARGET_FILE:brinfo> ${back_end} ${ARGN}
             WORKING_DIRECTORY ${folder})
-        set_tests_properties(${name}.${label} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300 LABELS ${label}
-            ENVIRONMENT "LOCPATH=${CMAKE_CURRENT_BINARY_DIR}/locales;BRT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
+        # Tests run side by side, where threads that spin would hold each other up.
+        set_tests_properties(${name}.${label} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS ${label}
+            ENVIRONMENT "OMP_WAIT_POLICY=passive;LOCPATH=${CMAKE_CURRENT_BINARY_DIR}/locales;BRT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
     endforeach()
 endfunction()
 
