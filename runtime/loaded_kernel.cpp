@@ -13,6 +13,8 @@ LoadedKernel::LoadedKernel(ir::Kernel kernel, const detail::KernelImage* image)
     ir::walk(ir.body.body, [&](const ir::Instruction& instruction) {
         if (instruction.op == ir::Op::Read || instruction.op == ir::Op::ReadBack)
             isRead_[instruction.target] = true;
+        hasAtomicOutput_ |= instruction.op == ir::Op::AtomicScatter &&
+                            !ir.parameters[instruction.target].isHidden();
     });
 }
 

@@ -35,6 +35,8 @@ public:
 
     /// Whether what the stream held before the call can matter.
     bool readsOldValues(int parameter) const { return isRead_[parameter]; }
+    bool hasAtomicOutput() const { return hasAtomicOutput_; }
+
     DeviceCode& codeOn(Device& device);
 
     // For the calling thread's next call.
@@ -43,6 +45,7 @@ public:
 
 private:
     std::vector<bool> isRead_;
+    bool hasAtomicOutput_ = false;
     std::mutex mutex_;
     using Code = std::map<const Device*, std::unique_ptr<DeviceCode>>;
     Code code_;

@@ -7,9 +7,13 @@ using ir::ParameterKind;
 
 int leadingStream(const Call& call) {
     const int leader = call.first(ParameterKind::Output);
-    if (leader < 0)
-        return call.first(ParameterKind::Scatter) >= 0 ? call.first(ParameterKind::Scatter)
-                                                       : call.largestInput();
+    if (leader < 0) {
+        // An array that takes atomics collects from the positions, and does not number them.
+        const int scatter = call.first(ParameterKind::Scatter);
+        const bool collects =
+            call.kernel().hasAtomicOutput() && call.largestInput() >= 0 && !call.domain().size;
+        return scatter < 0 || collects ? call.largestInput() : scatter;
+    }
     for (int index = leader + 1; index < call.parameterCount(); ++index)
         if (call.parameter(index).kind == ParameterKind::Output && call.view(index) &&
             call.view(index)->extents != call.view(leader)->extents)

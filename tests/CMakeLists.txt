@@ -91,7 +91,7 @@ endblock()
 file(GLOB fusion_tests CONFIGURE_DEPENDS fusion/*.cpp)
 add_executable(fusion_tests ${fusion_tests})
 brook_compile_sources(fusion_tests fusion/steps.br)
-target_link_libraries(fusion_tests PRIVATE brook_runtime GTest::gmock_main)
+target_link_libraries(fusion_tests PRIVATE brook_algorithms_static brook_runtime GTest::gmock_main)
 block()
     list(REMOVE_ITEM back_ends reference) # It never fuses.
     add_test_on_back_ends(fusion $<TARGET_FILE:fusion_tests>)

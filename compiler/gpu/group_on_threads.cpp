@@ -3,8 +3,8 @@
 #include "mapping/groups.h"
 #include "passes/copier.h"
 #include "passes/divergence.h"
-#include "passes/simplify.h"
-#include "passes/unroll.h"
+
+#include <bit>
 
 namespace brook::gpu {
 namespace {
@@ -22,8 +22,10 @@ public:
           hasAtomics_(contains(kernel_.body.body, isAtomic)),
           place_(binder, b_.convert(b_.emitValue({.op = Op::Group}, Scalar::I32), Scalar::I64)),
           thread_(b_.emitValue({.op = Op::Lane}, Scalar::I32)),
-          // The lower bound tells the device's compiler which subscripts need no clamp.
-          member_(b_.min(thread_, b_.max(b_.sub(place_.count, b_.i32(1)), b_.i32(0)))),
+          // The mask tells the device's compiler which subscripts need no clamp.
+          member_(
+              b_.bitAnd(b_.min(thread_, b_.sub(place_.count, b_.i32(1))),
+                        b_.i32(static_cast<int>(std::bit_ceil<unsigned>(kernel_.groupSize) - 1)))),
           isReal_(b_.eq(member_, thread_)), position_(place_.positionOf(member_)) {}
 
     void emit() {
@@ -106,15 +108,6 @@ private:
 };
 
 } // namespace
-
-Kernel unrolledForThreads(Kernel kernel) {
-    constexpr int64_t mostAdded = 8192;
-    passes::Provisos provisos;
-    const Function unrolled =
-        passes::unrollShortLoops(kernel.body, kernel.parameters, provisos, mostAdded);
-    if (provisos.empty()) kernel.body = passes::simplify(unrolled);
-    return kernel;
-}
 
 void emitGroup(Binder& binder) { Group(binder).emit(); }
 

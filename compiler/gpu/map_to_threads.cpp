@@ -5,6 +5,7 @@
 #include "gpu/reduce_plane.h"
 #include "gpu/tile_on_threads.h"
 #include "ir/verify.h"
+#include "mapping/groups.h"
 #include "passes/join_barriers.h"
 #include "passes/simplify.h"
 
@@ -50,7 +51,7 @@ Entry mapToThreads(const GridPlanner& planner, Variant variant) {
     const Target& target = planner.target();
     const bool isCuda = target.language == emit::Language::Cuda;
     const bool unrolls = variant == Variant::Grouped && !target.emulatesThreads;
-    Binder binder(unrolls ? unrolledForThreads(kernel) : kernel, AccessWidth::Aligned16,
+    Binder binder(unrolls ? unrolledForGroups(kernel, 8192) : kernel, AccessWidth::Aligned16,
                   {.hasMinMax = isCuda, .hasAtomicFloatSum = isCuda, .hasTeams = isCuda});
     if (variant == Variant::ReducePlane)
         emitPlaneReduction(binder, target);

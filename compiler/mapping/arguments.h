@@ -58,6 +58,8 @@ struct LaunchHeader {
     /// A bit for each of the first buffers, if it is a `<>` stream that has the launch's positions
     /// one after another.
     uint32_t flatBuffers = 0;
+    /// A CPU's groups write more than its caches hold.
+    int32_t bypassesCaches = 0;
     /// How far ahead of its loads a reduction on the CPU prefetches.
     int64_t prefetchBytes = 0;
 

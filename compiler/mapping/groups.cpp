@@ -1,4 +1,6 @@
 #include "mapping/groups.h"
+#include "passes/simplify.h"
+#include "passes/unroll.h"
 
 namespace brook::mapping {
 
@@ -19,6 +21,14 @@ int64_t countGroups(const Kernel& kernel, const LaunchHeader& header) {
         count *= divideRoundingUp(header.end[dimension] - header.first[dimension],
                                   boxExtentOf(kernel, dimension));
     return count;
+}
+
+Kernel unrolledForGroups(Kernel kernel, int64_t mostAdded) {
+    passes::Provisos provisos;
+    const Function unrolled =
+        passes::unrollShortLoops(kernel.body, kernel.parameters, provisos, mostAdded);
+    if (provisos.empty()) kernel.body = passes::simplify(unrolled);
+    return kernel;
 }
 
 GroupPlace::GroupPlace(Binder& binder, Value number) : binder_(binder), number_(number) {

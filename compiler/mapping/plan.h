@@ -36,6 +36,8 @@ struct Entry {
     bool sharesProcessor = false;
     /// It computes so much between its loads that a CPU would not have enough of them in flight.
     bool prefetches = false;
+    /// It never reads what it writes, so its stores obey the header's `bypassesCaches`.
+    bool mayBypassCaches = false;
 };
 
 /// Facts about a simplified kernel that decide its variants and its launches.

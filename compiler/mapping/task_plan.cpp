@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 namespace brook::mapping {
 
@@ -54,11 +55,28 @@ void TaskPlanner::planMap(Variant variant, const Work& work, const Launcher& run
         planBlocks(launch);
     } else if (variant == Variant::Grouped) {
         launch.grid[0] = countGroups(kernel_, work.header);
-        launch.itemCost *= traits_.groupSize;
+        launch.header.bypassesCaches = writesPastCaches(work);
+        // A kernel that asks for groups of one has cut its work into long pieces itself.
+        constexpr int64_t longPiece = int64_t{1} << 20;
+        launch.itemCost *= traits_.groupSize == 1 && contains(kernel_.body.body, ir::Op::Loop)
+                               ? longPiece
+                               : traits_.groupSize;
     } else {
         launch.grain = wholeVectors;
     }
     run(launch);
+}
+
+bool TaskPlanner::writesPastCaches(const Work& work) const {
+    constexpr int64_t largestCache = int64_t{64} << 20;
+    int64_t bytes = 0;
+    for (int index = 0; index < std::ssize(kernel_.parameters); ++index) {
+        if (!kernel_.parameters[index].isWritten()) continue;
+        StreamView view;
+        std::memcpy(&view, &work.arguments[layout_.offsetOf(index)], sizeof view);
+        bytes += productOf(view.extents) * kernel_.parameters[index].element.size;
+    }
+    return bytes >= largestCache;
 }
 
 // Long rows suit the prefetcher. Otherwise a block keeps in the cache the lines that its tiles

@@ -51,6 +51,7 @@ private:
     bool isRight(Variant variant, const Work& work) const override;
     bool suits(Variant variant, const Work& work) const override;
     void planBlocks(Launch& launch) const;
+    bool writesPastCaches(const Work& work) const;
 
     const ir::Kernel& kernel_;
     Traits traits_;

@@ -91,13 +91,29 @@ public:
         if (meeting.op == Op::GroupShuffle) return shuffled(std::move(operands));
         op_ = opOf(meeting.join);
         const Values inTeam = scannedInTeam(std::move(operands));
-        if (meeting.op == Op::GroupTotal)
-            return totalOfTeams(inTeam,
-                                b_.div(b_.add(lastMember(), b_.i32(teamSize)), b_.i32(teamSize)));
-        const Values before = fromBelow(inTeam, 1);
-        const Values carried =
-            teamCount_ == 1 ? identitiesLike(inTeam) : totalOfTeams(inTeam, team());
-        return joinedIf(b_.lt(b_.i32(0), place()), carried, before, carried);
+        const bool isPrefix = meeting.op == Op::GroupPrefix;
+        // The totals of the teams, and last the value of the member before.
+        std::vector<Values> found;
+        Values slots;
+        for (int each = 0; each < teamCount_; ++each)
+            slots.push_back(
+                hasTeams_ ? b_.i32(each)
+                          : slotOf(b_.min(b_.i32(each * teamSize + teamSize - 1), lastMember())));
+        if (hasTeams_) {
+            const Value endsTeam = b_.eq(place(), b_.i32(teamSize - 1));
+            const Value isLast = b_.eq(member(), lastMember());
+            if (!isPrefix || teamCount_ > 1)
+                found = teams_.pass(inTeam, team(), b_.bitOr(endsTeam, isLast), slots);
+            if (isPrefix) found.push_back(fromBelow(inTeam, 1));
+        } else {
+            slots.push_back(slotOf(member(), -1));
+            found = members_.pass(inTeam, slotOf(member()), b_.boolean(true), slots);
+        }
+        if (!isPrefix)
+            return joinedTeams(found, teamCount_,
+                               b_.div(b_.add(lastMember(), b_.i32(teamSize)), b_.i32(teamSize)));
+        const Values carried = joinedTeams(found, teamCount_ - 1, team());
+        return joinedIf(b_.lt(b_.i32(0), place()), carried, found.back(), carried);
     }
 
 private:
@@ -153,18 +169,18 @@ private:
         return values;
     }
 
-    /// Of the first `count` teams.
-    Values totalOfTeams(const Values& inTeam, Value count) {
-        const Value endsTeam = b_.eq(place(), b_.i32(teamSize - 1));
-        const Value last = lastMember();
-        const Value isLast = b_.bitOr(endsTeam, b_.eq(member(), last));
-        Values all;
-        for (int each = 0; each < teamCount_; ++each) all.push_back(b_.i32(each));
-        const std::vector<Values> totals = teams_.pass(inTeam, team(), isLast, all);
-        Values total = identitiesLike(inTeam);
-        for (int each = 0; each < teamCount_; ++each)
-            total = joinedIf(b_.lt(all[each], count), total, totals[each], total);
-        return total;
+    /// The first `count` totals, of at most `most`. The joins are the same for all members.
+    Values joinedTeams(const std::vector<Values>& totals, int most, Value count) {
+        Values running = identitiesLike(totals[0]);
+        Values chosen = running;
+        for (int each = 0; each < most; ++each) {
+            const Value isWanted = b_.lt(b_.i32(each), count);
+            for (size_t index = 0; index < running.size(); ++index) {
+                running[index] = b_.binary(op_, running[index], totals[each][index]);
+                chosen[index] = b_.select(isWanted, running[index], chosen[index]);
+            }
+        }
+        return chosen;
     }
 
     Builder& b_;

@@ -6,11 +6,15 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/Support/KnownBits.h>
 
+#include <numeric>
+
 namespace brook::simd {
 namespace {
 
 using llvm::Value;
 namespace Intrinsic = llvm::Intrinsic;
+
+constexpr int lineBytes = 64;
 
 int bytesOf(const Access& access) {
     return static_cast<int>(access.scalar->getScalarSizeInBits() / 8);
@@ -45,6 +49,33 @@ void storeScalars(LaneBuilder& b, const Access& access, Value* first,
                   llvm::ArrayRef<Value*> values) {
     for (int field = 0; field < access.count; ++field)
         b.CreateStore(values[field], b.CreateConstGEP1_64(access.scalar, first, field));
+}
+
+/// Stores values that lie one after another. A line that bypasses the caches is not read first.
+void storeRun(LaneBuilder& b, const Access& access, Value* first, llvm::ArrayRef<Value*> values) {
+    const auto store = [&](llvm::Align alignment, bool bypasses) {
+        for (const auto [index, value] : llvm::enumerate(values)) {
+            llvm::StoreInst* made = b.CreateAlignedStore(
+                value, b.CreateConstGEP1_64(value->getType(), first, index), alignment);
+            if (bypasses)
+                made->setMetadata(llvm::LLVMContext::MD_nontemporal,
+                                  llvm::MDNode::get(b.getContext(),
+                                                    llvm::ConstantAsMetadata::get(b.getInt32(1))));
+        }
+        return LlvmValues{};
+    };
+    const auto plainly = [&] { return store(alignmentOf(access), false); };
+    const uint64_t bytes = values[0]->getType()->getPrimitiveSizeInBits() / 8;
+    const uint64_t alignment = std::gcd(bytes, b.isa().registerBits / 8);
+    if (!access.bypassesCaches || bytes * values.size() < lineBytes / 2 || bytes < 4) {
+        plainly();
+        return;
+    }
+    Value* isAligned =
+        b.CreateIsNull(b.CreateAnd(b.CreatePtrToInt(first, b.getInt64Ty()), alignment - 1));
+    b.usually(
+        b.CreateAnd(access.bypassesCaches, isAligned),
+        [&] { return store(llvm::Align(alignment), true); }, plainly);
 }
 
 bool hasMaskedMoves(const LaneBuilder& b, const Access& access) {
@@ -238,7 +269,6 @@ private:
             return b_.CreateAlignedLoad(stretchType(lanes), start(first), alignmentOf(access_));
         };
         if (isDense()) {
-            constexpr int lineBytes = 64;
             for (int at = 0; access_.prefetchBytes && at < b_.lanes() * byteStep_; at += lineBytes)
                 prefetch(b_, b_.CreatePtrAdd(b_.CreatePtrAdd(start(), access_.prefetchBytes),
                                              b_.getInt64(at)));
@@ -290,7 +320,7 @@ private:
 
     LlvmValues storeAll(const LlvmValues& values) {
         if (isDense())
-            b_.CreateAlignedStore(interleaved(values), start(), alignmentOf(access_));
+            storeRun(b_, access_, start(), {interleaved(values)});
         else
             storeRecords(b_, addresses(), values);
         return {};
@@ -314,7 +344,11 @@ LlvmValues load(LaneBuilder& b, const Access& access, Value* mask) {
 
 void store(LaneBuilder& b, const Access& access, LlvmValues values, Value* mask) {
     if (isUniform(access) && std::ranges::none_of(values, LaneBuilder::isVector)) {
-        storeScalars(b, access, fieldAddress(b, access, access.x.value, 0), values);
+        Value* address = fieldAddress(b, access, access.x.value, 0);
+        // Scalar code that appends to many lists at once has more streams than a processor follows.
+        if (!access.isPadded && access.count * bytesOf(access) < lineBytes / 2)
+            prefetch(b, b.CreatePtrAdd(address, b.getInt64(lineBytes)));
+        storeRun(b, access, address, values);
         return;
     }
     for (Value*& value : values) value = b.broadcast(value);

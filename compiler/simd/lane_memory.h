@@ -18,7 +18,8 @@ struct Access {
     /// No other thread sees this memory, and a progression may run `paddingOf` scalars past its
     /// end.
     bool isPadded = false;
-    llvm::Value* prefetchBytes = nullptr; ///< How far ahead, if at all.
+    llvm::Value* prefetchBytes = nullptr;  ///< How far ahead, if at all.
+    llvm::Value* bypassesCaches = nullptr; ///< An i1, if wide stores ever do.
 };
 
 inline int paddingOf(int lanes) { return 2 * lanes; }

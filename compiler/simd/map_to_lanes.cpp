@@ -1,6 +1,7 @@
 #include "simd/map_to_lanes.h"
 
 #include "ir/verify.h"
+#include "mapping/groups.h"
 #include "passes/remove_dead_code.h"
 #include "passes/simplify.h"
 #include "simd/group_on_lanes.h"
@@ -84,7 +85,10 @@ Entry map(const Kernel& kernel, const TaskPlanner& planner, Variant variant, boo
 } // namespace
 
 Entry mapToLanes(const Kernel& kernel, const TaskPlanner& planner, Variant variant) {
-    Entry entry = map(kernel, planner, variant, true);
+    Entry entry = map(variant == Variant::Grouped ? unrolledForGroups(kernel, 1024) : kernel,
+                      planner, variant, true);
+    entry.mayBypassCaches =
+        variant == Variant::Grouped && !contains(kernel.body.body, Op::ReadBack);
     entry.prefetches = variant == Variant::ReduceRuns;
     entry.function = passes::simplify(entry.function);
     if (contains(kernel.body.body, Op::Loop) && contains(kernel.body.body, Op::Gather))

@@ -5,6 +5,8 @@
 #include "simd/lane_variables.h"
 #include "simd/narrow_integers.h"
 
+#include <llvm/IR/IntrinsicsX86.h>
+
 #include <map>
 #include <span>
 
@@ -38,11 +40,12 @@ public:
           variables_(b_, function_, divergence_), values_(function_.values.size()),
           labels_(function_.labelCount), maskType_(b_.vectorType(ir::Scalar::Bool)),
           mask_(b_.allocate(maskType_)) {
+        using mapping::LaunchHeader;
         if (entry.prefetches)
-            prefetchBytes_ = b_.CreateLoad(
-                b_.getInt64Ty(),
-                b_.CreateConstGEP1_64(b_.getInt8Ty(), target.getArg(0),
-                                      offsetof(mapping::LaunchHeader, prefetchBytes)));
+            prefetchBytes_ = argument(b_.getInt64Ty(), offsetof(LaunchHeader, prefetchBytes));
+        if (entry.mayBypassCaches)
+            bypassesCaches_ = b_.CreateIsNotNull(
+                argument(b_.getInt32Ty(), offsetof(LaunchHeader, bypassesCaches)));
         if (!fastMath) return;
         llvm::FastMathFlags flags;
         flags.setAllowContract();
@@ -54,6 +57,8 @@ public:
         loadArguments();
         setMask(llvm::Constant::getAllOnesValue(maskType_));
         translate(function_.body);
+        // Stores that bypass the caches are not ordered with the end of the task.
+        if (bypassesCaches_) b_.CreateIntrinsic(llvm::Intrinsic::x86_sse_sfence, {}, {});
         b_.CreateRetVoid();
         narrowIntegers(target_);
     }
@@ -73,14 +78,18 @@ private:
         return known ? Operand{b_.constant(*known)} : values_[value.id];
     }
 
+    Value* argument(llvm::Type* type, size_t offset) {
+        return b_.CreateLoad(type,
+                             b_.CreateConstGEP1_64(b_.getInt8Ty(), target_.getArg(0), offset));
+    }
+
     /// At the start, where no store can seem to change them.
     void loadArguments() {
         walk(function_.body, [&](const Instruction& instruction) {
             if (instruction.op == Op::Argument) {
                 const ir::Value result = instruction.results[0];
-                values_[result.id].value = b_.CreateLoad(
-                    b_.scalarType(function_.typeOf(result)),
-                    b_.CreateConstGEP1_64(b_.getInt8Ty(), target_.getArg(0), instruction.index));
+                values_[result.id].value =
+                    argument(b_.scalarType(function_.typeOf(result)), instruction.index);
             } else if (infoOf(instruction.op).target == ir::TargetKind::Buffer &&
                        !buffers_.contains(instruction.target)) {
                 buffers_[instruction.target] = b_.CreateLoad(
@@ -193,7 +202,8 @@ private:
                             .offset = instruction.index,
                             .count = isAtomic(instruction.op) ? 1 : static_cast<int>(data.size()),
                             .isInBounds = instruction.clamped,
-                            .prefetchBytes = prefetchBytes_};
+                            .prefetchBytes = prefetchBytes_,
+                            .bypassesCaches = bypassesCaches_};
         if (loads) {
             for (const auto [result, value] : llvm::zip(data, load(b_, access, mask())))
                 values_[result.id] = {value};
@@ -251,6 +261,7 @@ private:
     const ir::Function& function_;
     llvm::Function& target_;
     Value* prefetchBytes_ = nullptr;
+    Value* bypassesCaches_ = nullptr;
     Divergence divergence_;
     LaneBuilder b_;
     LaneVariables variables_;

@@ -5,10 +5,11 @@ file(GLOB kernels CONFIGURE_DEPENDS kernels/*.br)
 add_library(brook_algorithms_parts OBJECT ${sources})
 brook_compile_sources(brook_algorithms_parts ${kernels})
 target_include_directories(brook_algorithms_parts PRIVATE .. ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/compiler)
+target_link_libraries(brook_algorithms_parts PRIVATE OpenMP::OpenMP_CXX)
 set_target_properties(brook_algorithms_parts PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 add_library(brook_algorithms SHARED $<TARGET_OBJECTS:brook_algorithms_parts>)
-target_link_libraries(brook_algorithms PUBLIC brook PRIVATE brook_core)
+target_link_libraries(brook_algorithms PUBLIC brook PRIVATE brook_core OpenMP::OpenMP_CXX)
 target_link_options(brook_algorithms PRIVATE LINKER:--no-undefined)
 set_target_properties(brook_algorithms PROPERTIES INSTALL_RPATH $ORIGIN)
 

@@ -6,6 +6,8 @@
 #include "kernels/sizes.h"
 #include "scan_kernels.h"
 
+#include <omp.h>
+
 namespace brook::algorithms {
 namespace {
 
@@ -18,19 +20,21 @@ stream identityBeside(In model, int op) {
     return identity;
 }
 
-/// The totals of all pieces of the lines but their last, scanned.
-stream carriesOf(In from, int64_t pieces, const Scan& scan,
-                 const std::function<void(const stream&)>& total) {
-    const stream totals = scratchBeside(
-        from, withExtent(from.shape(), 1, std::max<int64_t>(pieces - 1, 1)), typeOf(from));
-    if (pieces > 1) total(totals);
-    return pieces > 2 ? scanned(totals, {scan.op}) : totals;
+/// For the totals of all pieces of the lines but their last.
+stream roomForTotals(In from, int64_t pieces) {
+    return scratchBeside(from, withExtent(from.shape(), 1, std::max<int64_t>(pieces - 1, 1)),
+                         typeOf(from));
+}
+
+stream carriesOf(const stream& totals, const Scan& scan) {
+    return totals.shape()[1] > 1 ? scanned(totals, {scan.op}) : totals;
 }
 
 stream scannedByRuns(In from, const Lines& lines, const Scan& scan) {
     const int64_t runs = piecesOf(lines.length, SCAN_RUN);
-    const stream carries = carriesOf(
-        from, runs, scan, [&](const stream& totals) { brookTotalRuns(from, scan.op, totals); });
+    const stream totals = roomForTotals(from, runs);
+    if (runs > 1) brookTotalRuns(from, scan.op, totals);
+    const stream carries = carriesOf(totals, scan);
     const stream to = scratchLike(from);
     runOver(brookScanByRuns_kernel, lines.inner, runs, lines.outer);
     brookScanByRuns(from, carries, *scan.first, static_cast<int>(scan.first->size()), scan.op,
@@ -38,29 +42,68 @@ stream scannedByRuns(In from, const Lines& lines, const Scan& scan) {
     return to;
 }
 
+/// A CPU takes as many tiles at once as its caches still hold when it reads them again. Each round
+/// scans all the totals anew, so there are not too many.
+int64_t tilesInRound(In from, int64_t tiles) {
+    if (backEndOf(from) != "cpu" || from.shape()[0] > 1) return tiles;
+    constexpr int64_t bytesOfThread = 1 << 20;
+    constexpr int64_t mostRounds = 256;
+    return std::max<int64_t>(omp_get_max_threads() * bytesOfThread /
+                                 (SCAN_TILE * typeOf(from).size),
+                             tiles / mostRounds);
+}
+
 template <typename Total, typename Kernel>
 stream scannedByTiles(In given, const Lines& lines, const Scan& scan, const Total& total,
                       const Kernel& kernel) {
-    const int64_t tiles = piecesOf(lines.length, SCAN_TILE);
-    const stream from = aliasOf(given, Shape(lines.outer, lines.length));
-    const stream carries = carriesOf(given, tiles, scan, [&](const stream& totals) {
-        total(from.domain(Shape(0, 0), Shape(lines.outer, (tiles - 1) * SCAN_TILE)),
-              aliasOf(totals, Shape(lines.outer, tiles - 1)));
-    });
-    const stream to = scratchLike(given);
+    const auto inRows = [&](In each) { return aliasOf(each, Shape(lines.outer, each.shape()[1])); };
     const auto inFours = [&](In each) {
         return aliasOf(each, Shape(lines.outer, piecesOf(lines.length, 4)),
                        bytes(4 * typeOf(each).size));
     };
-    runOver(kernel, tiles * MEMBERS, lines.outer);
-    kernel(inFours(from), aliasOf(carries, Shape(lines.outer, carries.shape()[1])), *scan.first,
-           scan.isExclusive, static_cast<int>(tiles), inFours(to));
+    const auto part = [&](In each, int64_t first, int64_t end) {
+        return inRows(each).domain(Shape(0, first), Shape(lines.outer, end));
+    };
+    const int64_t tiles = piecesOf(lines.length, SCAN_TILE);
+    const int64_t round = tilesInRound(given, tiles);
+    const stream totals = roomForTotals(given, tiles);
+    const stream to = scratchLike(given);
+    for (int64_t first = 0; first < tiles; first += round) {
+        const int64_t end = std::min(first + round, tiles - 1);
+        total(part(given, first * SCAN_TILE, end * SCAN_TILE), part(totals, first, end));
+        const stream carries = carriesOf(totals, scan);
+        const int64_t count = std::min(round, tiles - first);
+        runOver(kernel, count * MEMBERS, lines.outer);
+        kernel(inFours(given), inRows(carries), *scan.first, scan.isExclusive,
+               static_cast<int>(count), static_cast<int>(first), inFours(to));
+    }
     return to;
 }
 
-// The shape alone chooses the method, so floats are joined in one order on every device.
+/// Whether one walk along a line beats reading it twice on all of a CPU's threads.
+bool isFasterAlone(In from, const Scan& scan) {
+    constexpr size_t shortLine = 1 << 16;
+    return scan.op == Plus && !isFloat(scalarOf(from, "from")) && backEndOf(from) == "cpu" &&
+           from.shape() == Lines::through(from).shape() &&
+           (omp_get_max_threads() <= 2 || from.size() <= shortLine);
+}
+
+stream summedAlone(In from, const Scan& scan) {
+    const int64_t eights = piecesOf(countOf(from.shape()), 8);
+    const auto inEights = [&](In each) {
+        return aliasOf(each, Shape(eights), bytes(8 * typeOf(each).size));
+    };
+    const stream to = scratchLike(from);
+    runOver(brookSumAlone_kernel, 1);
+    brookSumAlone(inEights(from), *scan.first, scan.isExclusive, static_cast<int>(eights),
+                  inEights(to));
+    return to;
+}
+
+// For floats the shape alone chooses the method, so they are joined in one order on every device.
 stream scannedFromFirst(In from, const Scan& scan) {
     const Lines lines = Lines::along(from, 1);
+    if (isFasterAlone(from, scan)) return summedAlone(from, scan);
     if (lines.inner == 1 && lines.length >= SCAN_TILE / 4 &&
         (lines.outer == 1 || lines.length % 4 == 0)) {
         if (scan.op == Plus)

@@ -41,17 +41,39 @@ TEST(Scan, Maxima) {
     testOperator(brook::Maximum, [](Number a, Number b) { return std::max(a, b); });
 }
 
-TEST(Scan, TilesOfTiles) {
-    std::vector<int> values(4096 * 1025 + 1);
-    std::iota(values.begin(), values.end(), 0);
-    for (int& value : values) value %= 7;
-    const Stream<int> all{values.size()};
+// It is long enough for a CPU's rounds, and for its stores to bypass the caches.
+template <typename T> void testLongLine() {
+    std::vector<T> values(4096 * 4097 + 1);
+    for (size_t index = 0; index < values.size(); ++index)
+        values[index] = static_cast<T>(index % 7 % 2);
+    const Stream<T> all{values.size()};
     all.read(values);
     brook::inclusiveScan(all, all);
-    std::vector<int> got(values.size());
+    std::vector<T> got(values.size());
     all.write(got);
     std::inclusive_scan(values.begin(), values.end(), values.begin());
     EXPECT_TRUE(got == values);
+}
+
+TEST(Scan, TilesOfTiles) {
+    testLongLine<int>();
+    testLongLine<float>();
+}
+
+TEST(Scan, FloatsHaveTheBitsOfTheReferenceBackEnd) {
+    const auto compute = [] {
+        const Stream<float> values{300007};
+        brook::normal(values, 1);
+        brook::inclusiveScan(values, values);
+        return contentsOf(values);
+    };
+    if (std::string_view(brook::deviceName()).starts_with("reference"))
+        GTEST_SKIP() << "it is the yardstick";
+    const Numbers own = compute();
+    unsigned count = 0;
+    brook::Device* earlier = brook::useDevices(brook::getDevices("reference", &count), 1, nullptr);
+    EXPECT_TRUE(own == compute());
+    brook::useDevices(earlier, 1, nullptr);
 }
 
 template <typename T> Stream<T> streamOf(const Case& each, const std::vector<T>& values) {

@@ -2,6 +2,15 @@ import shutil
 
 from workspace import BUILD, CXX, KERNEL, LINK, MAIN, Workspace
 
+FILL = """int main() {
+    brook::Stream<int> s{1};
+    int value = 0;
+    brook::fill(s, 7);
+    s.write(&value);
+    return value;
+}
+"""
+
 
 class Translating(Workspace):
     def test_writes_three_files_for_any_compiler(self):
@@ -119,6 +128,32 @@ class Building(Workspace):
         name = 'my files/1 "odd" na.me\'s.br'
         self.write(name, b"\xef\xbb\xbf" + text.encode("latin-1"))
         self.assertEqual(self.output_of(name), "42\n")
+
+
+class Library(Workspace):
+    def test_only_its_users_load_it(self):
+        self.write("plain.br", KERNEL + MAIN)
+        filled = MAIN.replace("streamRead(s, &value)", "brook::fill(s, 4)")
+        self.write("user.br", "#include <brook/algorithms.h>\n" + KERNEL + filled)
+        self.brcc("--exe", "plain.br")
+        self.brcc("--exe", "user.br", CXXFLAGS="-std=c++98 -Wall -Wextra -Werror")
+        self.assertEqual(self.command("./user").stdout, "8\n")
+        self.assertIn("brook_algorithms", self.command("ldd", "user").stdout)
+        self.assertNotIn("brook_algorithms", self.command("ldd", "plain").stdout)
+
+    def test_a_static_program_takes_only_its_families(self):
+        self.write("main.cpp", "#include <brook/algorithms.h>\n" + FILL)
+        archives = [BUILD / "lib/libbrook_algorithms.a", BUILD / "lib/libbrook.a"]
+        self.command(CXX, f"-I{BUILD}/include", "main.cpp", *archives, "-fopenmp")
+        self.command("./a.out", status=7)
+        symbols = self.command("nm", "a.out").stdout
+        self.assertIn("brookFill", symbols)
+        self.assertNotIn("brookPlaceTiles", symbols)
+
+    def test_ndebug_turns_asserts_off(self):
+        self.write("foo.br", KERNEL.replace("{", "{ assert(a < 0);") + MAIN)
+        self.assertIn("foo.br:1: assert(a < 0) failed", self.brcc("--run", "foo.br").stderr)
+        self.assertEqual(self.output_of("-DNDEBUG", "foo.br"), "42\n")
 
 
 class Devices(Workspace):

@@ -1,7 +1,10 @@
 // How many launches and how much memory chains of calls take.
 #include "fixture.h"
 
+#include <brook/algorithms.h>
+
 #include <chrono>
+#include <cmath>
 #include <numeric>
 
 namespace {
@@ -43,6 +46,23 @@ TEST_F(Fusion, MapsAndASumTakeOneLaunchAndNoMemory) {
     EXPECT_EQ(total, 210 * count);
     EXPECT_EQ(launches(), 1);
     EXPECT_EQ(newBytes(), 0);
+}
+
+TEST_F(Fusion, TheLibrarysElementwiseFunctionsJoinIn) {
+    const FloatStream a = blank(), b = blank(), c = blank();
+    const brook::Stream<int> numbers{count};
+    brook::iota(numbers);
+    brook::convert(numbers, a);
+    brook::fill(b, 0);
+    brook::uniform(c, 1, 1, std::nextafter(1.0F, 2.0F));
+    accumulate(a, b);
+    accumulate(c, b);
+    brook::copy(b, a);
+    EXPECT_EQ(launches(), 0);
+    float total = 0;
+    sum(a, total);
+    EXPECT_EQ(total, count * (count + 1) / 2.0F);
+    EXPECT_EQ(launches(), 1);
 }
 
 TEST_F(Fusion, ATemporaryKeepsItsValueWhenItsInputChanges) {

@@ -98,11 +98,17 @@ std::vector<Row> libraryRows() {
     const auto scan = [=](const Job& job) {
         std::inclusive_scan(from(job), from(job) + job.width, to(job));
     };
+    const auto floatScan = [](const Job& job) {
+        const auto* first = static_cast<const float*>(job.inputs[0]);
+        std::inclusive_scan(first, first + job.width, static_cast<float*>(job.output));
+    };
     const auto sort = [=](const Job& job) {
         std::sort(to(job), std::copy_n(from(job), job.width, to(job)));
     };
     return {contest("scan, 2^26", works::scan(1 << 26), hostMemory,
                     {{"a copy", copy, false}, {"std::inclusive_scan", scan}}),
+            contest("scan of floats, 2^26", works::floatScan(1 << 26), hostMemory,
+                    {{"a copy", copy, false}, {"std::inclusive_scan", floatScan}}),
             contest("sort, 2^24", works::sort(1 << 24), hostMemory, {{"std::sort", sort}})};
 }
 

@@ -88,6 +88,15 @@ Work works::scan(int count) {
                   [](const stream& in, const stream& out) { brook::inclusiveScan(in, out); });
 }
 
+// Small whole numbers, whose sums are exact in any order.
+Work works::floatScan(int count) {
+    Work work = scan(count);
+    work.inputs = {made<float>(
+        Shape(count), [](size_t index) { return static_cast<float>(bitsAt(1, index) % 7) - 3; })};
+    work.output = blank<float>(Shape(count));
+    return work;
+}
+
 Work works::compaction(int count) {
     const Shape shape(count);
     const size_t half = count / 2;

@@ -54,6 +54,7 @@ Work hash(int count);
 
 // The standard library.
 Work scan(int count);
+Work floatScan(int count);
 /// Half of the values are kept.
 Work compaction(int count);
 Work sort(int count);
