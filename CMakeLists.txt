@@ -1,11 +1,12 @@
 cmake_minimum_required(VERSION 3.25)
-project(Brook VERSION 0.1.0 LANGUAGES C CXX)
+project(Brook VERSION 0.1.0 DESCRIPTION "Compiler and runtime for Brook stream kernels" LANGUAGES C CXX)
 
 if(PROJECT_IS_TOP_LEVEL)
     find_package(GTest CONFIG QUIET)
 endif()
 option(BROOK_BUILD_TESTS "Build the tests, which need GoogleTest" ${GTest_FOUND})
 option(BROOK_BUILD_BENCHMARKS "Build the benchmarks whose peers' compilers are found" OFF)
+option(BROOK_INSTALL "Add the rules that install and package Brook" ON)
 option(BROOK_WARNINGS_ARE_ERRORS "Compile with -Werror" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -34,20 +35,21 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYM
 
 include(tools/cmake/BrookSources.cmake)
 
+# What a static libbrook links to.
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+set(static_libraries ${OpenMP_CXX_LIB_NAMES} ${CMAKE_DL_LIBS} m)
+list(TRANSFORM static_libraries PREPEND -l OUTPUT_VARIABLE STATIC_NEEDS)
+list(JOIN STATIC_NEEDS " " STATIC_NEEDS)
+
 add_subdirectory(compiler)
 add_subdirectory(runtime)
 add_subdirectory(tools)
 
-list(TRANSFORM OpenMP_CXX_LIB_NAMES PREPEND -l OUTPUT_VARIABLE STATIC_NEEDS)
-list(JOIN STATIC_NEEDS " " STATIC_NEEDS)
 set(ROOT ${PROJECT_BINARY_DIR})
 include(tools/cmake/OldLayout.cmake)
-
-install(TARGETS brcc brinfo brook brook_static brook_algorithms brook_algorithms_static
-        RUNTIME DESTINATION bin LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
-install(DIRECTORY include/ DESTINATION include)
-install(CODE "set(ROOT \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}\")\nset(STATIC_NEEDS \"${STATIC_NEEDS}\")")
-install(SCRIPT tools/cmake/OldLayout.cmake)
+if(BROOK_INSTALL)
+    include(tools/cmake/Install.cmake)
+endif()
 
 if(BROOK_BUILD_TESTS)
     enable_testing()

@@ -1,4 +1,3 @@
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_path(OPENCL_HEADERS CL/cl.h REQUIRED)
 
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS *.cpp)
@@ -12,12 +11,26 @@ target_include_directories(brook_runtime SYSTEM PRIVATE ${OPENCL_HEADERS})
 target_link_libraries(brook_runtime PUBLIC brook_core OpenMP::OpenMP_CXX)
 set_target_properties(brook_runtime PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
+# Finishes the shared library `name`, and its static twin `name`_static.
+function(brook_publish_library name)
+    set(exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
+    # Devices and their threads outlive a module that loaded the library.
+    target_link_options(${name} PRIVATE LINKER:--no-undefined,-z,nodelete LINKER:--version-script=${exports})
+    set_target_properties(${name} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+                          LINK_DEPENDS ${exports} INSTALL_RPATH $ORIGIN)
+    set_target_properties(${name}_static PROPERTIES
+                          OUTPUT_NAME ${name} ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+    foreach(target ${name} ${name}_static)
+        target_include_directories(${target} INTERFACE
+                                   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+        add_library(Brook::${target} ALIAS ${target})
+    endforeach()
+endfunction()
+
 add_library(brook SHARED)
 target_link_libraries(brook PRIVATE brook_runtime)
-target_include_directories(brook INTERFACE ${PROJECT_SOURCE_DIR}/include)
-target_link_options(brook PRIVATE LINKER:--no-undefined)
-
 add_library(brook_static STATIC $<TARGET_OBJECTS:brook_runtime> $<TARGET_OBJECTS:brook_core>)
-set_target_properties(brook_static PROPERTIES OUTPUT_NAME brook ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+target_link_libraries(brook_static INTERFACE ${static_libraries})
+brook_publish_library(brook)
 
 add_subdirectory(algorithms)

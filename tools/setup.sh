@@ -24,10 +24,11 @@ require_packages() {
 }
 
 build_packages=(g++ cmake ninja-build ccache llvm-19-dev libclang-19-dev libclang-cpp19-dev
-    clang-19 opencl-c-headers ocl-icd-libopencl1)
+    clang-19 opencl-c-headers ocl-icd-libopencl1 nlohmann-json3-dev libdlpack-dev)
 
 require_test_packages() {
-    require_packages "${build_packages[@]}" pocl-opencl-icd oclgrind libgtest-dev libgmock-dev locales python3
+    require_packages "${build_packages[@]}" pocl-opencl-icd oclgrind libgtest-dev libgmock-dev \
+        locales python3 python3-dev python3-numpy git make pkgconf dpkg-dev file gdb
 }
 
 # Passes its arguments to CMake. A build folder that is already there keeps its generator.

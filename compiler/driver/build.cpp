@@ -54,7 +54,8 @@ bool runCompiler(Words command) {
 bool build(const CommandLine& line, const Path& work, const Path& program) {
     Words command = wordsOfVariable("CXX");
     if (command.empty()) command = {"c++"};
-    add(command, {"-O2", "-ffp-contract=off"});
+    add(command, line.isForDebugger ? Words{"-O0", "-g"} : Words{"-O2"});
+    add(command, {"-ffp-contract=off"});
     add(command, wordsOfVariable("CXXFLAGS"));
     bool isTranslated = true;
     for (size_t index = 0; index < line.inputs.size(); ++index) {

@@ -18,13 +18,16 @@ const std::string_view usage = R"(Usage:
   brcc [options] --exe -o program files    build a program from .br, C++, C and object files
   brcc [options] --run files [-- args]     build a program and run it
   brcc [options] --emit=form foo.br        print the kernels: ir, cuda, ptx, opencl, llvm or cpp
-       brcc [options] --explain foo.br          say how each kernel runs, and what holds it back
+  brcc [options] --explain foo.br          say how each kernel runs, and what holds it back
 
 Options:
   -I folder        look there for #include files
   -D name[=value]  define a macro, for kernels and host code
   -L folder        with --exe or --run: look there for libraries
   -l name          with --exe or --run: link that library
+  -g               with --exe or --run: build for a debugger
+  -MD              also write foo.d, a makefile rule that names the included files
+  -MF file         write that rule there instead
   -Werror          treat warnings in kernels as errors
   --fast-math      allow fused and approximate arithmetic, so that devices may differ
   --help           print this text
@@ -71,6 +74,8 @@ bool take(CommandLine& line, int option, const std::string& value) {
     case 'D': line.frontend.macros.push_back(value); break;
     case 'L':
     case 'l': line.linkOptions.push_back(concat('-', static_cast<char>(option), value)); break;
+    case 'g': line.isForDebugger = true; break;
+    case 'M': return line.writesDependencies = value == "D";
     case 'W': return line.frontend.warningsAreErrors = value == "error";
     case FastMath: line.fastMath = true; break;
     case Exe: setMode(line, Mode::Build); break;
@@ -121,6 +126,8 @@ void check(const CommandLine& line) {
     if (!links && line.inputs.size() > 1) refuse("only --exe and --run take several files");
     if (!links && !line.linkOptions.empty())
         refuse("only --exe and --run take ", line.linkOptions[0]);
+    if (line.writesDependencies && line.mode != Mode::Translate)
+        refuse("-MD and -MF go with none of --exe, --run, --emit and --explain");
     if (line.mode == Mode::Run && !line.output.empty())
         refuse("--run keeps no file, so it takes no -o");
     for (const std::string& macro : line.frontend.macros)
@@ -139,7 +146,7 @@ CommandLine parseCommandLine(std::vector<std::string> arguments) {
     const bool links =
         std::ranges::count(arguments, "--exe") + std::ranges::count(arguments, "--run") > 0;
     const auto nextOption = [&](int wordCount) {
-        return getopt_long(wordCount, words.data(), "-:o:I:i:D:L:l:W:hx", longOptions.data(),
+        return getopt_long(wordCount, words.data(), "-:o:I:i:D:L:l:M:W:ghx", longOptions.data(),
                            nullptr);
     };
     optind = 0;
@@ -148,6 +155,12 @@ CommandLine parseCommandLine(std::vector<std::string> arguments) {
         const int position = optind;
         optind += static_cast<int>(obsoleteWordsAt(std::span(arguments).subspan(position), links));
         if (optind > position) continue;
+        if (arguments[position] == "-MF") {
+            if (++optind == count) refuse("-MF needs a value");
+            line.dependencyFile = arguments[optind++];
+            line.writesDependencies = true;
+            continue;
+        }
         const int option = nextOption(count);
         if (option == -1) break;
         if (option == ':') refuse(arguments[position], " needs a value");

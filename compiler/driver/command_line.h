@@ -13,6 +13,9 @@ struct CommandLine {
     std::vector<std::string> inputs;
     frontend::Options frontend;
     bool fastMath = false;
+    bool isForDebugger = false;
+    bool writesDependencies = false;
+    std::string dependencyFile; ///< If it is not beside the outputs.
     std::vector<std::string> linkOptions;
     std::vector<std::string> programArguments;
 };

@@ -6,6 +6,7 @@
 
 #include <llvm/Support/raw_ostream.h>
 
+#include "driver/dependencies.h"
 #include <algorithm>
 
 namespace brook::driver {
@@ -51,7 +52,11 @@ bool translate(const CommandLine& line, const std::string& input, const Path& pr
         requireNoSource(*program, path);
         outputs.add(path, text);
     };
-    if (Path(input).extension() == ".brh") {
+    const bool isHeader = Path(input).extension() == ".brh";
+    if (line.writesDependencies)
+        add(line.dependencyFile.empty() ? prefix.string() + ".d" : line.dependencyFile,
+            dependencyRule(prefix.string() + (isHeader ? ".hpp" : ".cpp"), program->source));
+    if (isHeader) {
         add(prefix.string() + ".hpp", host::generateHeader(*program, stem));
         outputs.commit();
         return true;

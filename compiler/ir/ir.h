@@ -170,7 +170,7 @@ struct Message {
 struct Kernel {
     std::string name;
     std::vector<std::string> files;
-    Location location{}; ///< Of its name. The text form leaves it out.
+    Location location{}; ///< Of its name.
     std::vector<Parameter> parameters;
     bool fastMath = false;
     /// How many consecutive positions share memory and barriers; zero if none do.

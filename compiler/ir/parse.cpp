@@ -279,6 +279,8 @@ Kernel parseKernel(std::string_view text) {
             kernel.parameters.push_back(parseParameter(reader, *kind));
         else if (reader.accept("file"))
             kernel.files.push_back(reader.string());
+        else if (reader.accept("at"))
+            kernel.location = {reader.count(), reader.count()};
         else if (reader.accept("fastmath"))
             kernel.fastMath = true;
         else if (reader.accept("group"))

@@ -130,6 +130,8 @@ std::string toText(const Function& function) { return Printer(function).print();
 std::string toText(const Kernel& kernel) {
     std::string text = concat("kernel ", stringLiteral(kernel.name), '\n');
     for (const std::string& file : kernel.files) append(text, "file ", stringLiteral(file), '\n');
+    if (kernel.location.line)
+        append(text, "at ", kernel.location.file, ' ', kernel.location.line, '\n');
     if (kernel.fastMath) text += "fastmath\n";
     if (kernel.groupSize) append(text, "group ", kernel.groupSize, '\n');
     if (kernel.groupBox[0]) append(text, "box ", join(kernel.groupBox, " "), '\n');

@@ -10,9 +10,6 @@ set_target_properties(brook_algorithms_parts PROPERTIES POSITION_INDEPENDENT_COD
 
 add_library(brook_algorithms SHARED $<TARGET_OBJECTS:brook_algorithms_parts>)
 target_link_libraries(brook_algorithms PUBLIC brook PRIVATE brook_core OpenMP::OpenMP_CXX)
-target_link_options(brook_algorithms PRIVATE LINKER:--no-undefined)
-set_target_properties(brook_algorithms PROPERTIES INSTALL_RPATH $ORIGIN)
-
 add_library(brook_algorithms_static STATIC $<TARGET_OBJECTS:brook_algorithms_parts>)
-set_target_properties(brook_algorithms_static PROPERTIES
-                      OUTPUT_NAME brook_algorithms ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+target_link_libraries(brook_algorithms_static INTERFACE brook_static)
+brook_publish_library(brook_algorithms)

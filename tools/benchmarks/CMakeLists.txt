@@ -4,9 +4,9 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 add_custom_target(benchmarks)
 
 add_library(bench_ours STATIC chart.cpp contest.cpp harness.cpp works.cpp)
-brook_add_sources(bench_ours kernels.br)
-brook_add_sources(bench_ours fast_kernels.br OPTIONS --fast-math)
-brook_add_sources(bench_ours ${PROJECT_SOURCE_DIR}/samples/conjugate_gradient.br)
+brook_target_sources(bench_ours kernels.br)
+brook_target_sources(bench_ours fast_kernels.br OPTIONS --fast-math)
+brook_target_sources(bench_ours ${PROJECT_SOURCE_DIR}/samples/conjugate_gradient.br)
 target_compile_definitions(bench_ours PRIVATE SOLVER_ONLY)
 target_link_libraries(bench_ours PUBLIC brook_algorithms OpenMP::OpenMP_CXX)
 

@@ -1,27 +1,61 @@
-# brook_add_sources(<target> <file.br>... [OPTIONS <brcc option>...])
-# Compiles Brook files into a target of this project.
-function(brook_add_sources target)
-    brook_compile_sources(${ARGV})
-    target_link_libraries(${target} PRIVATE brook)
+# The functions that find_package(Brook) gives. docs/building.md describes them.
+cmake_policy(VERSION 3.20...3.25)
+
+# brook_target_sources(<target> [STATIC] <file.br>... [OPTIONS <brcc option>...])
+function(brook_target_sources target)
+    cmake_parse_arguments(PARSE_ARGV 1 given STATIC "" OPTIONS)
+    brook_compile_sources(${target} ${given_UNPARSED_ARGUMENTS} OPTIONS ${given_OPTIONS})
+    set(runtime Brook::brook)
+    if(given_STATIC)
+        set(runtime Brook::brook_static)
+    endif()
+    # target_link_libraries would force its keyword form on the caller's own calls.
+    set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES ${runtime})
+    set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES ${runtime})
+endfunction()
+
+# Another name for it.
+function(brook_add_sources)
+    brook_target_sources(${ARGV})
 endfunction()
 
 # The same, without linking the runtime.
 function(brook_compile_sources target)
     cmake_parse_arguments(PARSE_ARGV 1 given "" "" OPTIONS)
-    set(folder ${CMAKE_CURRENT_BINARY_DIR}/generated/${target})
-    file(MAKE_DIRECTORY ${folder})
+    set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated/${target})
+    set(folders "$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>")
+    set(macros "$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>")
     foreach(source IN LISTS given_UNPARSED_ARGUMENTS)
-        cmake_path(ABSOLUTE_PATH source)
-        cmake_path(GET source STEM name)
+        cmake_path(ABSOLUTE_PATH source NORMALIZE)
+        cmake_path(GET source STEM LAST_ONLY name)
         cmake_path(GET source PARENT_PATH source_folder)
-        file(GLOB headers ${source_folder}/*.h ${source_folder}/*.brh)
+        # Files of one name may come from different folders.
+        string(SHA1 hash "${source_folder}")
+        string(SUBSTRING ${hash} 0 8 hash)
+        set(prefix "${generated}/${hash}/${name}")
+        file(MAKE_DIRECTORY "${generated}/${hash}")
+        _brook_outputs_of("${source}" "${prefix}" outputs)
         add_custom_command(
-            OUTPUT ${folder}/${name}.cpp ${folder}/${name}.h ${folder}/${name}_gpu.h
-            COMMAND brcc ${given_OPTIONS} -o ${folder}/${name} ${source}
-            DEPENDS brcc ${source} ${headers}
-            VERBATIM)
-        target_sources(${target} PRIVATE ${folder}/${name}.cpp ${folder}/${name}.h)
-        target_include_directories(${target} PRIVATE ${source_folder})
+            OUTPUT ${outputs}
+            COMMAND Brook::brcc -MD -MF "${prefix}.d" -o "${prefix}" ${given_OPTIONS} "${source}"
+                    "$<$<BOOL:${folders}>:-I$<JOIN:${folders},;-I>>"
+                    "$<$<BOOL:${macros}>:-D$<JOIN:${macros},;-D>>"
+            DEPENDS Brook::brcc "${source}"
+            DEPFILE "${prefix}.d"
+            COMMAND_EXPAND_LISTS VERBATIM)
+        target_sources(${target} PRIVATE ${outputs})
+        target_include_directories(${target} PRIVATE "${source_folder}")
+        target_include_directories(${target} SYSTEM PUBLIC "$<BUILD_INTERFACE:${generated}/${hash}>")
     endforeach()
-    target_include_directories(${target} SYSTEM PRIVATE ${folder})
+endfunction()
+
+function(_brook_outputs_of source prefix result)
+    cmake_path(REPLACE_EXTENSION source LAST_ONLY .h OUTPUT_VARIABLE own_header)
+    if(source MATCHES "\\.brh$")
+        set(${result} "${prefix}.hpp" PARENT_SCOPE)
+    elseif(EXISTS "${own_header}")
+        set(${result} "${prefix}.cpp" "${prefix}_gpu.h" PARENT_SCOPE)
+    else()
+        set(${result} "${prefix}.cpp" "${prefix}_gpu.h" "${prefix}.h" PARENT_SCOPE)
+    endif()
 endfunction()

@@ -4,6 +4,16 @@ function(add_link name target)
     file(CREATE_LINK ${target} ${ROOT}/${name} SYMBOLIC)
 endfunction()
 
+# A system's own folders are no place for such names.
+if(CMAKE_INSTALL_PREFIX STREQUAL "/usr" AND NOT ROOT STREQUAL PROJECT_BINARY_DIR)
+    set(ROOT ${ROOT}/lib/brook)
+    file(MAKE_DIRECTORY ${ROOT}/bin ${ROOT}/lib)
+    add_link(include ../../include)
+    add_link(bin/brcc ../../../bin/brcc)
+    foreach(name libbrook.so libbrook.a)
+        add_link(lib/${name} ../../${name})
+    endforeach()
+endif()
 file(MAKE_DIRECTORY ${ROOT}/bin ${ROOT}/lib ${ROOT}/sdk)
 
 # Brook+
