@@ -1,4 +1,7 @@
 #include "argument_block.h"
+
+#include "fusion/pass.h"
+
 #include <bit>
 
 namespace brook::runtime {
@@ -143,8 +146,30 @@ void ArgumentBlock::write(int parameter, int rank) {
     put(layout.resizeOffsetOf(parameter), resize);
 }
 
-void ArgumentBlock::launch(const mapping::Launch& launch) {
+// A call's bytes are those of its streams, each counted once for reading and once for writing.
+observe::Work ArgumentBlock::describe(const mapping::Launch& launch) {
+    observe::Work work =
+        pass_ ? pass_->describe() : observe::Work{observe::labelOf(call_.kernel().ir)};
+    for (int index = 0; !pass_ && index < call_.parameterCount(); ++index) {
+        const ir::Parameter& parameter = call_.parameter(index);
+        if (!call_.view(index) || parameter.isHidden()) continue;
+        int64_t count = call_.view(index)->count();
+        if (parameter.isElementwise() && !call_.kernel().traits.isReduction)
+            count = std::min(count, work_.header.positionCount());
+        const bool goesBothWays = parameter.isWritten() && call_.kernel().readsOldValues(index) &&
+                                  parameter.kind != ir::ParameterKind::Result;
+        work.bytes += count * parameter.element.size * (goesBothWays ? 2 : 1);
+    }
+    work.startsCall =
+        !std::exchange(isDescribed_, true) && launch.variant != mapping::Variant::Merge;
+    if (!work.startsCall) work.bytes = 0;
+    return work;
+}
 
+void ArgumentBlock::launch(const mapping::Launch& launch) {
+    if (observe::settings().watches())
+        call_.device().pool().withRoom([&] { code_.compile(launch.variant); });
+    const observe::Span span(call_.device(), [&] { return describe(launch); });
     call_.device().countLaunch();
     call_.device().pool().withRoom([&] { code_.launch(launch, bytesFor(launch), buffers_); });
 }

@@ -7,6 +7,10 @@
 
 namespace brook::runtime {
 
+namespace fusion {
+struct Pass;
+}
+
 /// The view's extents and strides along the dimensions of a launch of this rank. Unequal ranks pair
 /// from the slowest dimension.
 mapping::StreamView pairedWith(const View& view, int rank);
@@ -23,6 +27,8 @@ public:
     const mapping::Work& work() const { return work_; }
     void setBuffer(int buffer, Memory memory) { buffers_[buffer] = memory; }
     void launch(const mapping::Launch& launch);
+    /// Its launches are then reported as those of the pass.
+    void standFor(const fusion::Pass& pass) { pass_ = &pass; }
 
     // For one who calls the code itself.
     Call& call() const { return call_; }
@@ -37,6 +43,7 @@ private:
     ArgumentBlock(Call& call, int rank, const mapping::LaunchHeader& header,
                   const Extents& extents);
 
+    observe::Work describe(const mapping::Launch& launch);
     Extents positions() const;
     void mergeDimensions();
     bool canMerge(int dimension, int next) const;
@@ -53,6 +60,8 @@ private:
     std::pmr::vector<mapping::StreamView> views_;
     std::pmr::vector<std::byte> bytes_;
     std::pmr::vector<Memory> buffers_;
+    const fusion::Pass* pass_ = nullptr;
+    bool isDescribed_ = false;
 };
 
 } // namespace brook::runtime

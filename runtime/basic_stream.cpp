@@ -21,7 +21,7 @@ Device& started(const View& view) {
 }
 
 void requireBytes(const View& view, size_t bytes) {
-    if (bytes != view.count() * view.storage->elementBytes)
+    if (bytes != view.bytes())
         throw Failure(
             concat("the host has ", counted(bytes / view.storage->elementBytes, "element"),
                    ", but a stream of shape ", describe(view.shape()), " has ", view.count()));

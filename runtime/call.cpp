@@ -176,8 +176,9 @@ void spoilOutputs(const ir::Kernel& kernel, const detail::Argument* arguments,
 
 void brook::detail::call(KernelImage& image, const Argument* arguments) {
     using namespace runtime;
-    LoadedKernel* kernel = nullptr;
-    if (attempt("loading a kernel", BR_ERROR_KERNEL, [&] { kernel = &LoadedKernel::of(image); }))
+    LoadedKernel* kernel = LoadedKernel::ifLoaded(image);
+    if (!kernel &&
+        attempt("loading a kernel", BR_ERROR_KERNEL, [&] { kernel = &LoadedKernel::of(image); }))
         return;
     const auto failure = attempt(kernel->label, BR_ERROR_KERNEL, [&] {
         Call call(*kernel, arguments);

@@ -11,6 +11,19 @@ Device::Device(std::string_view backEnd, std::string_view model, size_t memoryBy
 
 Device::~Device() = default;
 
+observe::Timeline* Device::timeline() {
+    std::call_once(isTimed_, [&] {
+        if (auto clock = makeClock())
+            timeline_ = std::make_unique<observe::Timeline>(std::move(clock), name_);
+    });
+    return timeline_.get();
+}
+
+void Device::duplicate(Memory to, Memory from, size_t bytes) {
+    const observe::Span span = observe::transfer(*this, "copy", 2 * bytes);
+    copy({to}, {from}, bytes, 1);
+}
+
 Buffer Device::upload(std::span<const std::byte> bytes) {
     Buffer buffer = pool_.take(bytes.size());
     copy({buffer.memory()}, {.memory = const_cast<std::byte*>(bytes.data()), .isOnHost = true},

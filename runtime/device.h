@@ -4,6 +4,7 @@
 
 #include "mapping/plan.h"
 #include "memory_pool.h"
+#include "observe/timeline.h"
 
 #include <atomic>
 #include <memory>
@@ -76,19 +77,28 @@ public:
     virtual void finish() = 0;
     virtual bool isIdle() = 0;
 
+    /// Copies between two of its own blocks.
+    void duplicate(Memory to, Memory from, size_t bytes);
     /// A new buffer that holds these bytes.
     Buffer upload(std::span<const std::byte> bytes);
+
+    /// Null if the work is done by the time that it has been given.
+    observe::Timeline* timeline();
 
     /// For tests. It may miss launches that threads make at the same time.
     int64_t launchCount() const { return launchCount_; }
     void countLaunch() { launchCount_.store(launchCount_ + 1, std::memory_order_relaxed); }
 
 private:
+    virtual std::unique_ptr<observe::DeviceClock> makeClock() { return nullptr; }
+
     std::string name_;
     size_t memoryBytes_;
     MemoryPool pool_;
     std::atomic<int64_t> launchCount_ = 0;
     std::unique_ptr<fusion::Queue> queue_;
+    std::once_flag isTimed_;
+    std::unique_ptr<observe::Timeline> timeline_;
 };
 
 /// Devices live as long as the process, since streams may outlive any other owner.

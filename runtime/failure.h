@@ -1,6 +1,7 @@
 // Inside the runtime, failures are exceptions. They turn into the user's kind at its edge.
 #pragma once
 
+#include "observe/spans.h"
 #include "support/text.h"
 
 #include <brook/core/error.h>
@@ -38,6 +39,7 @@ std::optional<Failure> attempt(std::string_view operation, BRerror code, const B
         ~Inside() { --operationDepth; }
     };
     try {
+        const observe::Span span(observe::Kind::Call, operationDepth == 0 ? operation : "");
         const Inside inside;
         body();
         return std::nullopt;

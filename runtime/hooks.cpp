@@ -137,6 +137,9 @@ void detail::runNatively(std::span<const BasicStream> aliases,
         if (storage.device != &device) refuse("its streams must be on one device");
         blocks.push_back(storage.buffer.memory());
     }
+    size_t bytes = 0;
+    for (const BasicStream& alias : aliases) bytes += usableView(alias).bytes();
+    const observe::Span span = observe::transfer(device, "vendor's library", bytes);
     device.pool().withRoom([&] { device.runNatively(blocks, [&] { work(blocks); }); });
 }
 

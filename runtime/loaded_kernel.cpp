@@ -19,9 +19,7 @@ LoadedKernel::LoadedKernel(ir::Kernel kernel, const detail::KernelImage* image)
 }
 
 LoadedKernel& LoadedKernel::of(detail::KernelImage& image) {
-    const std::atomic_ref slot(image.loaded);
-    void* loaded = slot.load(std::memory_order_acquire);
-    if (loaded) return *static_cast<LoadedKernel*>(loaded);
+    if (LoadedKernel* known = ifLoaded(image)) return *known;
     if (std::string_view(image.file->fingerprint) != mapping::fingerprint)
         throw Failure(
             concat("another version of brcc compiled ", image.file->name, "; rerun brcc on it"));
@@ -29,8 +27,10 @@ LoadedKernel& LoadedKernel::of(detail::KernelImage& image) {
     if (Dl_info owner; dladdr(&image, &owner))
         dlopen(owner.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
     auto fresh = std::make_unique<LoadedKernel>(ir::parseKernel(image.ir), &image);
-    return slot.compare_exchange_strong(loaded, fresh.get()) ? *fresh.release()
-                                                             : *static_cast<LoadedKernel*>(loaded);
+    void* loaded = nullptr;
+    return std::atomic_ref(image.loaded).compare_exchange_strong(loaded, fresh.get())
+               ? *fresh.release()
+               : *static_cast<LoadedKernel*>(loaded);
 }
 
 DeviceCode& LoadedKernel::codeOn(Device& device) {

@@ -22,6 +22,10 @@ class LoadedKernel {
 public:
     /// Loads it on first use, for the life of the process. Throws Failure if another brcc wrote it.
     static LoadedKernel& of(detail::KernelImage& image);
+    static LoadedKernel* ifLoaded(detail::KernelImage& image) {
+        return static_cast<LoadedKernel*>(
+            std::atomic_ref(image.loaded).load(std::memory_order_acquire));
+    }
 
     /// A kernel that was fused at run time has no image.
     explicit LoadedKernel(ir::Kernel kernel, const detail::KernelImage* image = nullptr);

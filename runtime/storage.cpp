@@ -55,6 +55,9 @@ Side hostSideOf(const View& view, const void* memory) {
 /// Copies a box of the view's shape, in as few pieces as the gaps allow.
 void copyBox(const View& view, const Side& to, const Side& from) {
     if (view.count() == 0) return;
+    const char* way = from.start.isOnHost ? "upload" : to.start.isOnHost ? "download" : nullptr;
+    const observe::Span span =
+        observe::transfer(*view.storage->device, way ? way : "copy", view.bytes() * (way ? 1 : 2));
     const size_t elementBytes = view.storage->elementBytes;
     int across = 1;
     int64_t rowLength = view.extents[0];
@@ -250,9 +253,9 @@ void View::copyToHost(void* destination) const {
 }
 
 std::vector<std::byte> View::contents() const {
-    std::vector<std::byte> bytes(count() * storage->elementBytes);
-    copyToHost(bytes.data());
-    return bytes;
+    std::vector<std::byte> copy(bytes());
+    copyToHost(copy.data());
+    return copy;
 }
 
 void View::copyFrom(const View& source) const {

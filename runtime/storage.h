@@ -98,6 +98,7 @@ struct View {
     static View declare(Device& device, const Shape& shape, const detail::ElementType& type);
 
     int64_t count() const { return mapping::productOf(extents); }
+    size_t bytes() const { return count() * storage->elementBytes; }
     int64_t offset() const;
     bool isWhole() const { return count() == storage->elementCount; }
     bool isDense() const;

@@ -12,8 +12,8 @@ enum class Language : uint8_t { Cuda, OpenCl, Cpp };
 struct PrintOptions {
     Language language = Language::Cpp;
     bool argumentsInMemory = true;
-    /// If given, #line directives point into these files.
-    std::span<const std::string> files{};
+    /// If given, a debugger sees the lines and the variables of this kernel's source. C++ only.
+    const ir::Kernel* source = nullptr;
 };
 
 /// What must precede the entry points of a source file.

@@ -39,6 +39,22 @@ std::vector<Leaf> leavesOf(const Type& type) {
     return leaves;
 }
 
+using Members = std::vector<std::string>;
+
+void listColumns(const Type& type, const Members& way, std::vector<Members>& columns) {
+    const auto through = [&](std::string member) {
+        Members longer = way;
+        longer.push_back(std::move(member));
+        return longer;
+    };
+    for (int lane = 0; lane < type.lanes(); ++lane)
+        columns.push_back(type.lanes() == 1 ? way : through({"xyzw"[lane]}));
+    if (type.isArray()) listColumns(type.element(), way, columns);
+    if (!type.isStruct()) return;
+    for (const Member& member : type.members())
+        listColumns(member.type, through(member.name), columns);
+}
+
 std::vector<int> firstNumbers(size_t count) {
     std::vector<int> numbers(count);
     std::iota(numbers.begin(), numbers.end(), 0);
@@ -63,10 +79,17 @@ Place Place::ofValue(Operand value) {
 
 Place Place::allocate(Builder& b, const std::string& name, const Type& type, Storage storage) {
     std::vector<int> variables(type.columnCount());
+    std::vector<Members> columns;
+    listColumns(type, {}, columns);
     for (const Leaf& leaf : leavesOf(type))
         if (leaf.index == 0)
             variables[leaf.column] =
-                b.addVariable({name, leaf.type, leaf.isInArray ? leaf.count : 0, storage});
+                b.addVariable({name,
+                               leaf.type,
+                               leaf.isInArray ? leaf.count : 0,
+                               storage,
+                               {},
+                               Declaration{b.location(), columns[leaf.column]}});
     Place place(Root::Variables, type, std::move(variables));
     place.isShared_ = storage == Storage::Shared;
     return place;

@@ -78,8 +78,8 @@ std::string DeviceCode::scalarCpp() const {
         const ir::Kernel& kernel = asWritten_[index];
         const mapping::TaskPlanner planner(kernels_[index], 0);
         for (const mapping::Variant variant : planner.variants())
-            text += emit::printEntry(simd::mapToOneLane(kernel, planner, variant),
-                                     {.files = kernel.files});
+            text +=
+                emit::printEntry(simd::mapToOneLane(kernel, planner, variant), {.source = &kernel});
     }
     return concat(text, emit::cppEpilogue(), "}\n");
 }

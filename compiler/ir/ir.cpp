@@ -10,6 +10,7 @@ constexpr std::array ops{
 #define BROOK_OP(name, text, target, effect, blocks)                                               \
     OpInfo{Op::name, text, TargetKind::target, Effect::effect, blocks},
 #include "ir/ops.def"
+#include "support/text.h"
 };
 
 uint32_t roundUp(uint32_t size, uint32_t unit) { return (size + unit - 1) / unit * unit; }
@@ -59,6 +60,11 @@ Element packedElement(const std::vector<Scalar>& types) {
     }
     element.size = roundUp(element.size, alignment);
     return element;
+}
+
+std::string Kernel::describe(Location place) const {
+    if (place.line == 0) place = location;
+    return place.file < std::ssize(files) ? concat(files[place.file], ':', place.line) : name;
 }
 
 int Kernel::resultParameter() const {

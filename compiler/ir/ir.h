@@ -76,6 +76,12 @@ struct Instruction {
 
 enum class Storage : uint8_t { Private, Shared, Table };
 
+/// What a debugger needs of a variable of the source. The text form leaves it out.
+struct Declaration {
+    Location location;
+    std::vector<std::string> members; ///< The way to this part: "pos" and "x" for `p.pos.x`.
+};
+
 /// A variable is set or cleared before it is read.
 struct Variable {
     std::string name;
@@ -83,6 +89,7 @@ struct Variable {
     int length = 0; ///< Zero for a single value.
     Storage storage = Storage::Private;
     std::vector<Constant> contents{}; ///< Of a table.
+    std::optional<Declaration> declaration{};
 
     bool isArray() const { return length > 0; }
 };
@@ -188,6 +195,8 @@ struct Kernel {
     /// The parameter that a reduction writes, or -1.
     int resultParameter() const;
     bool isReduction() const { return resultParameter() >= 0; }
+    /// "foo.br:12". A place that the compiler made up stands for the kernel's own.
+    std::string describe(Location place) const;
 };
 
 /// A fault of the compiler or of hand-written IR, never of a Brook program.

@@ -44,16 +44,18 @@ public:
 
     /// Of a std::vector, std::span or the like, whose size must be the stream's.
     template <typename Range>
-    typename detail::IfSame<typename Range::value_type, T>::Void read(const Range& source) const {
+    typename detail::IfSame<typename Range::value_type, T>::Void
+    read(const Range& source, BROOK_DETAIL_CALL_SITE) const {
         readExactly(source.data(), source.size() * sizeof(T));
     }
     template <typename Range>
-    typename detail::IfSame<typename Range::value_type, T>::Void write(Range& destination) const {
+    typename detail::IfSame<typename Range::value_type, T>::Void
+    write(Range& destination, BROOK_DETAIL_CALL_SITE) const {
         writeExactly(destination.data(), destination.size() * sizeof(T));
     }
     template <typename Span>
     typename detail::IfSame<typename Span::value_type, T>::Void
-    write(const Span& destination) const {
+    write(const Span& destination, BROOK_DETAIL_CALL_SITE) const {
         writeExactly(destination.data(), destination.size() * sizeof(T));
     }
 
@@ -69,6 +71,14 @@ public:
     /// The flags "nocopy" and "async" allow a transfer to end later, but it never does.
     void read(const void* source, const char* /*flags*/ = 0) const { stream::read(source); }
     void write(void* destination, const char* /*flags*/ = 0) const { stream::write(destination); }
+    template <typename U>
+    void read(const U* source, const char* /*flags*/ = 0, BROOK_DETAIL_CALL_SITE) const {
+        stream::read(source);
+    }
+    template <typename U>
+    void write(U* destination, const char* /*flags*/ = 0, BROOK_DETAIL_CALL_SITE) const {
+        stream::write(destination);
+    }
 
     Stream domain(const unsigned* first, const unsigned* end) const {
         const int rank = shape().rank();

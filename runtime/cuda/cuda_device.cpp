@@ -15,6 +15,7 @@
 #include "loaded_kernel.h"
 #include "mapping/fingerprint.h"
 
+#include "cuda/event_clock.h"
 #include <atomic>
 #include <bit>
 #include <climits>
@@ -129,7 +130,8 @@ public:
     void launch(const cuda::PackedLaunch& launch, std::span<const Memory> blocks, bool isShort) {
         use();
         const std::lock_guard lock(queueMutex_);
-        if (isShort && fusion::settings().isOn && !lastUses_.watchesAny(blocks))
+        if (isShort && fusion::settings().isOn && !observe::settings().watches() &&
+            !lastUses_.watchesAny(blocks))
             return repeats_.launch(launch.bytes());
         repeats_.flush();
         lastUses_.note(blocks);
@@ -174,6 +176,10 @@ public:
     }
 
 private:
+    std::unique_ptr<observe::DeviceClock> makeClock() override {
+        return std::make_unique<cuda::EventClock>([this] { use(); });
+    }
+
     const cuda::Driver& flushed() {
         use();
         const std::lock_guard lock(queueMutex_);
@@ -185,6 +191,8 @@ private:
         if (to.isOnHost == from.isOnHost || bytes < cuda::StagedCopier::fewestBytes) return false;
         const Rows& onDevice = from.isOnHost ? to : from;
         use();
+        // The clock is the default stream's, so it would not see a transfer beside that.
+        if (observe::settings().timesDevices()) finish();
         std::unique_lock lock(queueMutex_);
         cuda::Event lastUse = lastUses_.after(onDevice.memory);
         lock.unlock();
@@ -283,6 +291,7 @@ public:
 private:
     cuda::Function functionOf(mapping::Variant variant) {
         return functions_.get(variant, [&] {
+            const observe::Span span(observe::Kind::Compile, "compile " + planner_.kernel().name);
             cuda::Module module = device_.compile(planner_, variant, embedded_);
             cuda::Function function = nullptr;
             device_.use().cuModuleGetFunction(

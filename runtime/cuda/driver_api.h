@@ -66,6 +66,10 @@ struct Copy2d {
     X(cuGraphDestroy, cuGraphDestroy, Graph)                                                       \
     X(cuEventCreate, cuEventCreate, Event*, unsigned)                                              \
     X(cuEventRecord, cuEventRecord, Event, Queue)                                                  \
+    X(cuEventQuery, cuEventQuery, Event)                                                           \
+    X(cuEventElapsedTime, cuEventElapsedTime, float*, Event, Event)                                \
+    X(cuEventDestroy, cuEventDestroy_v2, Event)                                                    \
+    X(cuPointerGetAttribute, cuPointerGetAttribute, void*, int, Address)                           \
     X(cuEventSynchronize, cuEventSynchronize, Event)                                               \
     X(cuMemHostAlloc, cuMemHostAlloc, void**, size_t, unsigned)                                    \
     X(cuMemcpyHtoDAsync, cuMemcpyHtoDAsync_v2, Address, const void*, size_t, Queue)                \

@@ -99,6 +99,7 @@ public:
         if (sweep_.positionsInStep * elementBytes_ > mostStepBytes)
             return {Outcome::Never, "the blocks that it reduces are too far apart for the cache"};
         addMaps();
+        block.standFor(pass_);
         launchReduction(block, [&](const mapping::Launch& launch) {
             Stage reduction(block, launch);
             connectInputs(reduction, *pass_.root);
@@ -189,6 +190,7 @@ private:
         const Buffer scratch = device_.pool().take(threads * scratchBytes_);
         const int64_t together = stepsAtOnce();
         device_.countLaunch();
+        const observe::Span span(device_, [&] { return pass_.describe(); });
         share(true, stepCount, cost_ * sweep_.positionsInStep, together,
               [&](int64_t begin, int64_t end) {
                   const DefaultArithmetic arithmetic;

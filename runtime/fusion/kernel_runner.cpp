@@ -112,6 +112,7 @@ public:
             if (operands_[index].isWritten())
                 block.setBuffer(call.kernel().layout.bufferOf(index),
                                 operands_[index].binding().outputMemory());
+        block.standFor(pass);
         pass.isReduction() ? launchReduction(block) : launchMap(block);
         return {};
     }

@@ -3,6 +3,7 @@
 #include "launch.h"
 
 #include <algorithm>
+#include <set>
 
 namespace brook::runtime::fusion {
 namespace {
@@ -104,6 +105,24 @@ std::string Pass::name() const {
     return join(members, " + ", [](const Member& member) { return member.call->kernel.ir.name; });
 }
 
+observe::Work Pass::describe() const {
+    observe::Work work{
+        {observe::Kind::Kernel, name(), join(members, " + ", [](const Member& member) {
+             return observe::labelOf(member.call->kernel.ir).source;
+         })}};
+    std::set<const Storage*> inputs;
+    for (const Member& member : members) {
+        for (int parameter = 0; parameter < member.call->parameterCount(); ++parameter) {
+            const Binding& binding = member.call->bindings[parameter];
+            if (member.stores(parameter)) work.bytes += binding.written.bytes();
+            if (binding.read.storage && !binding.producer() &&
+                inputs.insert(binding.read.storage.get()).second)
+                work.bytes += binding.read.bytes();
+        }
+    }
+    return work;
+}
+
 void Pass::provideMemory() {
     for (const Member& member : members)
         for (Binding& binding : member.call->bindings) binding.donor = nullptr;
@@ -161,7 +180,7 @@ void runAlone(Pass& pass, Device& device) {
                                                 : call.view(index)->storage->buffer.memory();
         block.setBuffer(queued.kernel.layout.bufferOf(index), memory);
         if (const Storage* old = binding.read.storage.get(); old && old != binding.donor)
-            device.copy({memory}, {old->buffer.memory()}, old->bytes(), 1);
+            device.duplicate(memory, old->buffer.memory(), old->bytes());
     }
     launchMap(block);
 }

@@ -33,6 +33,7 @@ struct Pass {
     size_t bytesNotStored() const;
     /// "a + b + c"
     std::string name() const;
+    observe::Work describe() const;
 
     /// Gives each stored output its `outputMemory`. Throws OutOfMemory.
     void provideMemory();

@@ -285,12 +285,15 @@ void Queue::prepare(const View& view, Use use) {
     if (!storage.buffer.memory() || mustMove()) fresh = takeBuffer(view);
 
     if (use == Use::Change && mustMove())
-        device_.copy({fresh.memory()}, {storage.buffer.memory()}, storage.bytes(), 1);
+        device_.duplicate(fresh.memory(), storage.buffer.memory(), storage.bytes());
     const bool isBlank = storage.contents == Contents::Blank;
     if (use == Use::Replace || mustMove()) retire(storage);
     if (!storage.buffer.memory()) storage.buffer = std::move(fresh);
     if (use == Use::Replace) return dropDeadCalls();
-    if (isBlank) device_.zero(storage.buffer.memory(), storage.bytes());
+    if (isBlank) {
+        const observe::Span span = observe::transfer(device_, "zero", storage.bytes());
+        device_.zero(storage.buffer.memory(), storage.bytes());
+    }
     storage.contents = Contents::Stored;
 }
 

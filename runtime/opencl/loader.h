@@ -31,6 +31,13 @@
     X(clEnqueueNDRangeKernel)                                                                      \
     X(clEnqueueMarkerWithWaitList)                                                                 \
     X(clGetEventInfo)                                                                              \
+    X(clGetEventProfilingInfo)                                                                     \
+    X(clWaitForEvents)                                                                             \
+    X(clEnqueueBarrierWithWaitList)                                                                \
+    X(clGetCommandQueueInfo)                                                                       \
+    X(clGetMemObjectInfo)                                                                          \
+    X(clRetainMemObject)                                                                           \
+    X(clRetainContext)                                                                             \
     X(clReleaseEvent)                                                                              \
     X(clFlush)                                                                                     \
     X(clFinish)
@@ -71,6 +78,21 @@ template <typename Value> Value infoOf(cl_device_id device, cl_device_info what)
     Value value{};
     loader().clGetDeviceInfo(device, what, sizeof value, &value, nullptr);
     return value;
+}
+
+/// Follows the queue's work so far, which is then sure to start. The caller releases it.
+inline cl_event enqueueMarker(cl_command_queue queue) {
+    cl_event marker = nullptr;
+    loader().clEnqueueMarkerWithWaitList(queue, 0, nullptr, &marker);
+    loader().clFlush(queue);
+    return marker;
+}
+
+inline cl_int statusOf(cl_event event) {
+    cl_int status = CL_COMPLETE;
+    loader().clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
+                            nullptr);
+    return status;
 }
 
 } // namespace brook::runtime::opencl

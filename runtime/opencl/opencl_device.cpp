@@ -8,6 +8,7 @@
 #include "opencl/loader.h"
 #include "opencl/program.h"
 
+#include "opencl/marker_clock.h"
 #include <algorithm>
 #include <atomic>
 #include <bit>
@@ -124,19 +125,16 @@ public:
         if (!lock) return false;
         if (std::exchange(hasUnmarkedWork_, false)) {
             if (marker_) loader().clReleaseEvent(std::exchange(marker_, nullptr));
-            loader().clEnqueueMarkerWithWaitList(queue_, 0, nullptr, &marker_);
-            loader().clFlush(queue_);
+            marker_ = opencl::enqueueMarker(queue_);
         }
-        cl_int status = CL_COMPLETE;
-        if (marker_)
-            loader().clGetEventInfo(marker_, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status,
-                                    &status, nullptr);
+        const cl_int status = marker_ ? opencl::statusOf(marker_) : CL_COMPLETE;
         opencl::check("a kernel", std::min(status, CL_COMPLETE));
         return status == CL_COMPLETE;
     }
 
     cl_kernel compile(const gpu::GridPlanner& planner, mapping::Variant variant) {
         start();
+        const observe::Span span(observe::Kind::Compile, "compile " + planner.kernel().name);
         const opencl::Program program = opencl::buildProgram(
             context_, device_, gpu::sourceOf(planner, variant), optionsFor(planner.kernel()),
             // PoCL has a cache of its own, and compiles a second time to give a binary.
@@ -159,11 +157,21 @@ public:
     }
 
 private:
+    std::unique_ptr<observe::DeviceClock> makeClock() override {
+        start();
+        return std::make_unique<opencl::MarkerClock>([this] {
+            const std::lock_guard lock(queueMutex_);
+            return opencl::enqueueMarker(queue_);
+        });
+    }
+
     void start() {
         std::call_once(started_, [&] {
             if (!context_)
                 context_ = loader().clCreateContext(nullptr, 1, &device_, nullptr, nullptr);
-            queue_ = loader().clCreateCommandQueue(context_, device_, 0);
+            queue_ = loader().clCreateCommandQueue(
+                context_, device_,
+                observe::settings().timesDevices() ? CL_QUEUE_PROFILING_ENABLE : 0);
         });
     }
 

@@ -3,6 +3,7 @@
 #define BROOK_BROOKGPU_STREAM_H
 
 #include "../core/basic_stream.h"
+#include "../core/call_site.h"
 #include "stream_type.h"
 
 namespace brook {
@@ -64,5 +65,14 @@ public:
 };
 
 } // namespace brook
+
+template <typename T>
+void streamRead(const brook::stream& destination, const T* source, BROOK_DETAIL_CALL_SITE) {
+    destination.read(source);
+}
+template <typename T>
+void streamWrite(const brook::stream& source, T* destination, BROOK_DETAIL_CALL_SITE) {
+    source.write(destination);
+}
 
 #endif

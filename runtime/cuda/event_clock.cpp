@@ -1,0 +1,40 @@
+#include "cuda/event_clock.h"
+
+#include <cmath>
+#include <utility>
+
+namespace brook::runtime::cuda {
+
+EventClock::EventClock(std::function<void()> enter)
+    : enter_(std::move(enter)), last_(static_cast<Event>(mark())) {
+    driver().cuEventSynchronize(last_);
+    timeOfLast_ = observe::now();
+}
+
+EventClock::Mark EventClock::mark() {
+    enter_();
+    if (spare_.empty()) {
+        Event fresh = nullptr;
+        driver().cuEventCreate(&fresh, 0);
+        spare_.push_back(fresh);
+    }
+    Event event = spare_.back();
+    driver().cuEventRecord(event, nullptr);
+    spare_.pop_back();
+    return event;
+}
+
+bool EventClock::hasPassed(Mark mark) {
+    return driver().cuEventQuery.unchecked(static_cast<Event>(mark)) != notReady;
+}
+
+int64_t EventClock::take(Mark mark) {
+    auto* const event = static_cast<Event>(mark);
+    float milliseconds = 0;
+    driver().cuEventSynchronize(event);
+    driver().cuEventElapsedTime(&milliseconds, last_, event);
+    spare_.push_back(std::exchange(last_, event));
+    return timeOfLast_ += std::llround(milliseconds * 1e6);
+}
+
+} // namespace brook::runtime::cuda
