@@ -45,7 +45,7 @@ StreamView pairedWith(const View& view, int rank) {
 }
 
 ArgumentBlock::ArgumentBlock(Call& call, int rank, const mapping::LaunchHeader& header,
-                             const Extents& extents)
+                             const Extents& extents, bool mayMerge)
     : call_(call), code_(call.kernel().codeOn(call.device())), work_{header}, extents_(extents),
       views_(call.parameterCount(), call.memory()),
       bytes_(call.kernel().layout.size(), call.memory()),
@@ -63,7 +63,7 @@ ArgumentBlock::ArgumentBlock(Call& call, int rank, const mapping::LaunchHeader& 
     }
     work_.arguments = bytes_;
     const bool isWhole = header.first == Extents{} && header.end == extents;
-    if (rank > 1 && isWhole && !work_.resizes && !call.kernel().traits.usesPosition)
+    if (mayMerge && rank > 1 && isWhole && !work_.resizes && !call.kernel().traits.usesPosition)
         mergeDimensions();
     for (int index = 0; index < call.parameterCount(); ++index) write(index, rank);
 }

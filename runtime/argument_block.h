@@ -22,6 +22,9 @@ public:
     /// For a reduction, whose header gives the `block` and `results`.
     ArgumentBlock(Call& call, int rank, const mapping::LaunchHeader& header)
         : ArgumentBlock(call, rank, header, header.end) {}
+    /// Without `mayMerge`, positions keep their dimensions.
+    ArgumentBlock(Call& call, int rank, const mapping::LaunchHeader& header, const Extents& extents,
+                  bool mayMerge = true);
 
     const mapping::Planner& planner() const { return code_.planner(); }
     const mapping::Work& work() const { return work_; }
@@ -40,9 +43,6 @@ public:
     }
 
 private:
-    ArgumentBlock(Call& call, int rank, const mapping::LaunchHeader& header,
-                  const Extents& extents);
-
     observe::Work describe(const mapping::Launch& launch);
     Extents positions() const;
     void mergeDimensions();

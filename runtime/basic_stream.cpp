@@ -1,4 +1,5 @@
 #include "back_ends.h"
+#include "check/findings.h"
 #include "fusion/queue.h"
 #include "stream_handle.h"
 
@@ -61,6 +62,7 @@ void BasicStream::write(void* destination) const {
     operate(*this, "streamWrite", BR_ERROR_WRITE, [&](const View& view) {
         view.storage->damage.requireSound();
         requirePointer(view, destination);
+        if (observe::settings().checks) check::tellIfNeverWritten(view);
         view.copyToHost(destination);
     });
 }
@@ -90,7 +92,7 @@ void BasicStream::assign(const BasicStream& source) const {
             throw Failure(concat("a stream of ", from.storage->describeElement(), " is not one of ",
                                  to.storage->describeElement()));
         if (from.storage->device == to.storage->device) {
-            to.copyFrom(from.storage == to.storage ? from.snapshot() : from);
+            to.copyFrom(from.storage == to.storage || from.overlaps(to) ? from.snapshot() : from);
             return;
         }
         to.copyFromHost(from.contents().data());

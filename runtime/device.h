@@ -74,6 +74,10 @@ public:
                              const std::function<void()>& work) {
         work();
     }
+    /// `theirs` is another program's CUDA stream or OpenCL queue. Its later work waits for ours so
+    /// far, or ours for its.
+    virtual void handOver(void* /*theirs*/) {}
+    virtual void takeOver(void* /*theirs*/) {}
     virtual void finish() = 0;
     virtual bool isIdle() = 0;
 

@@ -23,8 +23,8 @@ void deliverTo(const View& result, const View& to) {
     result.storage->damage.requireSound();
     Storage& owner = result.storage->lender ? *result.storage->lender : *result.storage;
     Storage& storage = *to.storage;
-    if (&owner == &storage) return;
-    if (owner.isScratch && to.isWhole() && owner.device == storage.device &&
+    if (&owner == &storage) return to.noteReplaced();
+    if (owner.isScratch && !storage.sharing && to.isWhole() && owner.device == storage.device &&
         owner.bytes() == storage.bytes()) {
         if (storage.concernsQueue()) to.prepare(Use::Replace);
         std::swap(storage.buffer, owner.buffer);
@@ -32,7 +32,7 @@ void deliverTo(const View& result, const View& to) {
     }
     const View from = result.reshaped(to.rank, to.extents, storage.elementBytes);
     if (owner.device == storage.device)
-        to.copyFrom(from);
+        to.copyFrom(owner.sharesMemoryWith(storage) ? from.snapshot() : from);
     else
         to.copyFromHost(from.contents().data());
 }
@@ -40,7 +40,12 @@ void deliverTo(const View& result, const View& to) {
 } // namespace
 
 void detail::perform(const char* name, Outputs outputs, const std::function<void()>& body) {
-    const auto failure = attempt(name, BR_ERROR_KERNEL, body);
+    const auto failure = attempt(name, BR_ERROR_KERNEL, [&] {
+        for (const BasicStream* output : outputs)
+            if (const View* view = output ? StreamHandle::viewOf(*output) : nullptr)
+                view->storage->requireWritable();
+        body();
+    });
     for (const BasicStream* output : outputs)
         if (const View* view = failure && output ? StreamHandle::viewOf(*output) : nullptr)
             view->storage->damage.add(*failure);
@@ -94,7 +99,9 @@ uint64_t detail::bitsOf(const Argument& number, const char* name, ir::Scalar wan
 
 BasicStream detail::zerosBeside(const BasicStream& model, const Shape& shape,
                                 const ElementType& type) {
-    return StreamHandle::streamOf(View::declare(*usableView(model).storage->device, shape, type));
+    const View zeros = View::declare(*usableView(model).storage->device, shape, type);
+    zeros.storage->hasBeenWritten = true;
+    return StreamHandle::streamOf(zeros);
 }
 
 BasicStream detail::scratchBeside(const BasicStream& model, const Shape& shape,
@@ -109,11 +116,11 @@ BasicStream detail::scratchBeside(const BasicStream& model, const Shape& shape,
 BasicStream detail::aliasOf(const BasicStream& given, const Shape& shape, const ElementType& type) {
     View whole = usableView(given);
     whole.storage->damage.requireSound();
-    if (!whole.isWhole()) {
+    View alias = viewBeside(given, shape, type);
+    if (!whole.isWhole() || (whole.storage->sharing && alias.bytes() > whole.bytes())) {
         whole = whole.snapshot();
         whole.storage->isScratch = true;
     }
-    View alias = viewBeside(given, shape, type);
     alias.borrowFrom(whole);
     return StreamHandle::streamOf(std::move(alias));
 }

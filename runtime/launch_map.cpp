@@ -1,3 +1,4 @@
+#include "check/checked_call.h"
 #include "fusion/queue.h"
 #include "launch.h"
 #include "message_log.h"
@@ -14,9 +15,13 @@ void launchMap(ArgumentBlock& block) {
 void launchOver(Call& call, const Space& space) {
     if (space.isEmpty()) return;
     if (!space.isWhole()) call.notePartial();
-    call.prepareStreams();
-    ArgumentBlock block(call, space);
-    launchMap(block);
+    if (check::appliesNow()) {
+        check::runChecked(call, space.rank, {space.first, space.end}, space.extents);
+    } else {
+        call.prepareStreams();
+        ArgumentBlock block(call, space);
+        launchMap(block);
+    }
     call.noteWritten();
 }
 

@@ -1,3 +1,4 @@
+#include "check/checked_call.h"
 #include "fill.h"
 #include "fusion/queue.h"
 #include "launch.h"
@@ -33,7 +34,9 @@ void fillWithIdentity(const Call& call, int input, const View& target) {
 }
 
 void runPasses(Call& call, int rank, const mapping::LaunchHeader& header) {
-    if (!call.device().queue().reduce(call, header)) {
+    if (check::appliesNow()) {
+        check::runChecked(call, rank, header, header.end);
+    } else if (!call.device().queue().reduce(call, header)) {
         call.prepareStreams();
         ArgumentBlock block(call, rank, header);
         launchReduction(block);

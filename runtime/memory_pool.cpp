@@ -20,11 +20,12 @@ Buffer& Buffer::operator=(Buffer&& other) noexcept {
     std::swap(pool_, other.pool_);
     std::swap(memory_, other.memory_);
     std::swap(bytes_, other.bytes_);
+    std::swap(isReusable_, other.isReusable_);
     return *this;
 }
 
 Buffer::~Buffer() {
-    if (pool_) pool_->giveBack({memory_, bytes_});
+    if (pool_) pool_->giveBack({memory_, bytes_}, isReusable_);
 }
 
 MemoryPool::MemoryPool(Allocator& allocator, size_t mostIdleBytes)
@@ -60,10 +61,11 @@ void MemoryPool::releaseIdle() {
     while (!idle_.empty()) releaseOldest();
 }
 
-void MemoryPool::giveBack(Block block) noexcept {
+void MemoryPool::giveBack(Block block, bool isReusable) noexcept {
     const std::lock_guard lock(mutex_);
-    idle_.push_back(block);
+    idle_.insert(isReusable ? idle_.end() : idle_.begin(), block);
     idleBytes_ += block.bytes;
+    if (!isReusable) releaseOldest();
     while (idleBytes_ > mostIdleBytes_ || idle_.size() > mostIdleBlocks) releaseOldest();
 }
 

@@ -43,11 +43,14 @@ public:
     }
 
     Memory memory() const { return memory_; }
+    /// For memory that work outside the device's order may still be using when it is freed.
+    void neverReuse() { isReusable_ = false; }
 
 private:
     MemoryPool* pool_ = nullptr;
     Memory memory_ = nullptr;
     size_t bytes_ = 0;
+    bool isReusable_ = true;
 };
 
 class MemoryPool {
@@ -78,7 +81,7 @@ private:
         size_t bytes;
     };
 
-    void giveBack(Block block) noexcept;
+    void giveBack(Block block, bool isReusable) noexcept;
     void releaseIdle();
     void releaseOldest() noexcept;
 

@@ -85,13 +85,6 @@ void MessageLog::print(uint64_t length) const {
                      kernel_.name.c_str(), records.size());
 }
 
-std::string MessageLog::describePosition(uint64_t number) const {
-    std::vector<std::string> coordinates;
-    for (int dimension = 0; dimension < space_.rank; number /= space_.end[dimension++])
-        coordinates.push_back(concat("xyzw"[dimension], " = ", number % space_.end[dimension]));
-    return join(coordinates, ", ");
-}
-
 void MessageLog::deliver() const {
     std::vector<uint64_t> header(headerWords_);
     words_.domain(Shape(0), Shape(headerWords_)).copyToHost(header.data());
@@ -101,9 +94,9 @@ void MessageLog::deliver() const {
     const auto first = std::ranges::max_element(failures);
     if (*first == 0) return;
     const ir::Message& assertion = kernel_.messages[first - failures.begin()];
-    throw Failure(concat(kernel_.files.at(assertion.location.file), ':', assertion.location.line,
-                         ": assert(", assertion.pieces[0].text, ") failed at ",
-                         describePosition(~*first)));
+    throw Failure(concat(kernel_.describe(assertion.location), ": assert(",
+                         assertion.pieces[0].text, ") failed at ",
+                         describePosition(space_.rank, positionIn(space_.end, ~*first))));
 }
 
 } // namespace brook::runtime

@@ -16,7 +16,6 @@ public:
 
 private:
     void print(uint64_t length) const;
-    std::string describePosition(uint64_t number) const;
 
     const ir::Kernel& kernel_;
     const Space& space_;

@@ -12,6 +12,16 @@ namespace brook::runtime {
 /// Writes the fields of one element, which are values of any scalar types.
 void encode(const ir::Element& element, std::span<const ir::Constant> fields, std::byte* bytes);
 
+/// The fields of these elements, one after another.
+std::vector<ir::Constant> decode(const ir::Element& element, std::span<const std::byte> bytes);
+
+struct Lanes {
+    ir::Scalar scalar = ir::Scalar::F32;
+    int count = 1;
+};
+/// Of "float" or "float4". Nothing for any other type.
+std::optional<Lanes> lanesOf(std::string_view name);
+
 /// Nothing unless the type is a scalar.
 std::optional<ir::Constant> decodeScalar(const detail::ElementType& type, const void* bytes);
 

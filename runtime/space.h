@@ -20,4 +20,9 @@ struct Space {
     bool isEmpty() const { return mapping::LaunchHeader{first, end}.positionCount() == 0; }
 };
 
+/// "x = 3, y = 4"
+std::string describePosition(int rank, const Extents& position);
+/// The position with this number, in row-major order.
+Extents positionIn(const Extents& extents, int64_t number);
+
 } // namespace brook::runtime

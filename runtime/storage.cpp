@@ -2,6 +2,7 @@
 #include "fusion/queue.h"
 
 #include <algorithm>
+#include <cstdio>
 #include <limits>
 
 namespace brook::runtime {
@@ -109,6 +110,28 @@ const char* Damage::takeLog() {
     const std::lock_guard lock(mutex_);
     takenLog_ = join(std::exchange(log_, {}), "\n");
     return takenLog_.c_str();
+}
+
+// The owner of foreign memory is free to reuse it once the last stream is gone.
+Storage::~Storage() {
+    if (!sharing || !sharing->isForeign || sharing->isHandedOver) return;
+    try {
+        device->finish();
+    } catch (const Failure& failure) {
+        std::fprintf(stderr, "brook: error: %s\n", failure.what());
+    }
+}
+
+bool Storage::sharesMemoryWith(const Storage& other) const {
+    return sharing && other.sharing && sharing->buffer == other.sharing->buffer &&
+           std::max(sharing->begin, other.sharing->begin) <
+               std::min(sharing->end, other.sharing->end);
+}
+
+void Storage::requireWritable() const {
+    if (sharing && sharing->isReadOnly)
+        throw Failure("a stream that wraps read-only memory cannot be written",
+                      BR_ERROR_INVALID_PARAMATER);
 }
 
 std::string_view structNameOf(const detail::ElementType& type) {
@@ -225,6 +248,11 @@ void View::requireStorage() const {
 }
 
 void View::prepare(Use use) const {
+    if (use != Use::Read) {
+        storage->requireWritable();
+        storage->hasBeenWritten.store(true, std::memory_order_relaxed);
+    }
+    if (storage->sharing) storage->sharing->isHandedOver = false;
     if (use == Use::Replace && !isWhole()) use = Use::Change;
     const bool isReady = use == Use::Replace
                              ? !storage->concernsQueue() && storage->buffer.memory()
@@ -237,6 +265,7 @@ void View::prepare(Use use) const {
 void View::noteReplaced() const {
     if (!isWhole()) return;
     storage->contents.store(Contents::Stored, std::memory_order_release);
+    storage->hasBeenWritten.store(true, std::memory_order_relaxed);
     storage->queue.forgetUses();
     storage->damage.heal();
 }
@@ -276,6 +305,7 @@ void View::borrowFrom(const View& whole) const {
     storage->lender = whole.storage->lender ? whole.storage->lender : whole.storage;
     storage->buffer = Buffer::borrowing(whole.storage->buffer.memory());
     storage->contents = Contents::Stored;
+    storage->hasBeenWritten = true;
 }
 
 View View::reshaped(int newRank, const Extents& newExtents, size_t elementBytes) const {

@@ -46,7 +46,23 @@ enum class Contents : uint8_t {
     Stored,
 };
 
+/// Of memory that other code can reach. It stays where it is, and no call on it is held back.
+struct Sharing {
+    /// Where the bytes are: from `begin` up to `end` of an OpenCL buffer, or else of all memory.
+    const void* buffer = nullptr;
+    uintptr_t begin = 0;
+    uintptr_t end = 0;
+
+    bool isReadOnly = false;
+    bool isForeign = false; ///< The other code owns it.
+    std::shared_ptr<void> owner{};
+    /// The other code's queue waits for all of our work on it.
+    std::atomic<bool> isHandedOver = true;
+};
+
 struct Storage {
+    ~Storage();
+
     Device* device = nullptr; ///< Null if the stream could not be made.
     Buffer buffer;            ///< Until the contents are stored, there may be none.
     size_t elementBytes = 0;
@@ -60,7 +76,12 @@ struct Storage {
     fusion::StreamState queue;
     std::shared_ptr<Storage> lender; ///< The owner of a borrowed buffer.
     bool isScratch = false;          ///< The program has never seen it.
+    std::unique_ptr<Sharing> sharing;
+    std::atomic<bool> hasBeenWritten = false;
 
+    bool sharesMemoryWith(const Storage& other) const;
+    /// Throws Failure.
+    void requireWritable() const;
     size_t bytes() const { return elementCount * elementBytes; }
     bool concernsQueue() const { return queue.readers > 0 || contents == Contents::Queued; }
 
@@ -102,7 +123,11 @@ struct View {
     int64_t offset() const;
     bool isWhole() const { return count() == storage->elementCount; }
     bool isDense() const;
-    bool overlaps(const View& other) const { return storage == other.storage && boxesMeet(other); }
+    bool overlaps(const View& other) const {
+        return storage == other.storage
+                   ? boxesMeet(other)
+                   : storage->sharing && storage->sharesMemoryWith(*other.storage);
+    }
     bool boxesMeet(const View& other) const;
     bool operator==(const View&) const = default;
     Shape shape() const;

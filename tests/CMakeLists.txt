@@ -17,9 +17,10 @@ file(GLOB command_tests CONFIGURE_DEPENDS commands/test_*.py)
 foreach(source IN LISTS command_tests)
     cmake_path(GET source STEM name)
     add_test(NAME commands.${name} COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/commands/run ${name})
-    set_tests_properties(commands.${name} PROPERTIES
-                         SKIP_RETURN_CODE 77 ENVIRONMENT "BROOK_BUILD=${PROJECT_BINARY_DIR};CXX=${CMAKE_CXX_COMPILER}")
+    set_tests_properties(commands.${name} PROPERTIES SKIP_RETURN_CODE 77 COST 100
+                         ENVIRONMENT "BROOK_BUILD=${PROJECT_BINARY_DIR};CXX=${CMAKE_CXX_COMPILER};NVTX_HEADERS=${NVTX_HEADERS}")
 endforeach()
+set_tests_properties(commands.test_fetch_content PROPERTIES COST 1000) # The longest starts first.
 
 # What follows needs no compiler to run, and goes into the bundle.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/programs)
@@ -73,8 +74,8 @@ endforeach()
 
 file(GLOB runtime_tests CONFIGURE_DEPENDS runtime/*.cpp)
 add_executable(runtime_tests ${runtime_tests})
-brook_target_sources(runtime_tests runtime/kernels.br)
-target_link_libraries(runtime_tests PRIVATE GTest::gmock_main)
+brook_target_sources(runtime_tests runtime/kernels.br runtime/faulty.br)
+target_link_libraries(runtime_tests PRIVATE brook_algorithms GTest::gmock_main ${CMAKE_DL_LIBS})
 add_test_on_back_ends(runtime $<TARGET_FILE:runtime_tests>)
 
 file(GLOB algorithms_tests CONFIGURE_DEPENDS algorithms/*.cpp)
@@ -101,3 +102,9 @@ file(GLOB runtime_parts_tests CONFIGURE_DEPENDS runtime_parts/*.cpp)
 add_executable(runtime_parts_tests ${runtime_parts_tests})
 target_link_libraries(runtime_parts_tests PRIVATE brook_runtime GTest::gmock_main)
 gtest_discover_tests(runtime_parts_tests TEST_PREFIX runtime_parts. DISCOVERY_MODE PRE_TEST)
+
+if(BROOK_INSTALL)
+    block()
+        include(sample_projects.cmake)
+    endblock()
+endif()

@@ -1,4 +1,6 @@
-add_executable(brinfo brinfo/main.cpp)
+add_executable(brinfo brinfo/main.cpp brinfo/check.cpp)
+brook_compile_sources(brinfo brinfo/probe.br)
+add_executable(Brook::brinfo ALIAS brinfo)
 target_link_libraries(brinfo PRIVATE brook_runtime)
 target_compile_definitions(brinfo PRIVATE BROOK_VERSION="${PROJECT_VERSION}")
 

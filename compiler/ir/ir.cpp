@@ -1,5 +1,7 @@
 #include "ir/ir.h"
 
+#include "support/text.h"
+
 #include <algorithm>
 #include <array>
 
@@ -10,7 +12,6 @@ constexpr std::array ops{
 #define BROOK_OP(name, text, target, effect, blocks)                                               \
     OpInfo{Op::name, text, TargetKind::target, Effect::effect, blocks},
 #include "ir/ops.def"
-#include "support/text.h"
 };
 
 uint32_t roundUp(uint32_t size, uint32_t unit) { return (size + unit - 1) / unit * unit; }

@@ -16,10 +16,12 @@ struct detail::DeviceAccess {
     /// Within the array of its back end.
     static Device* outer(runtime::Device& device) {
         static std::mutex mutex;
-        static auto& arrays = *new std::map<std::string_view, std::vector<Device>>;
+        static auto& arrays = *new std::map<runtime::Device*, std::vector<Device>>;
         const std::lock_guard lock(mutex);
-        const runtime::Devices& all = runtime::backEndNamed(device.backEnd())->devices();
-        std::vector<Device>& array = arrays[device.backEnd()];
+        runtime::Devices all = runtime::backEndNamed(device.backEnd())->devices();
+        // A device in another program's OpenCL context is in no list.
+        if (std::ranges::count(all, &device) == 0) all = {&device};
+        std::vector<Device>& array = arrays[all[0]];
         array.resize(all.size());
         const auto index = std::ranges::find(all, &device) - all.begin();
         if (!array[0].device_)

@@ -128,11 +128,11 @@ public:
 
     /// A short launch on small blocks may wait for those that follow it.
     void launch(const cuda::PackedLaunch& launch, std::span<const Memory> blocks, bool isShort) {
+        const bool mayWait =
+            isShort && fusion::settings().isOn && !sharesMemory_ && !observe::settings().watches();
         use();
         const std::lock_guard lock(queueMutex_);
-        if (isShort && fusion::settings().isOn && !observe::settings().watches() &&
-            !lastUses_.watchesAny(blocks))
-            return repeats_.launch(launch.bytes());
+        if (mayWait && !lastUses_.watchesAny(blocks)) return repeats_.launch(launch.bytes());
         repeats_.flush();
         lastUses_.note(blocks);
         graphs_.launch(launch.bytes());
@@ -157,6 +157,9 @@ public:
         enqueue(blocks, work);
     }
 
+    void handOver(void* theirs) override { order(nullptr, static_cast<cuda::Queue>(theirs)); }
+    void takeOver(void* theirs) override { order(static_cast<cuda::Queue>(theirs), nullptr); }
+
     void finish() override { flushed().cuStreamSynchronize(nullptr); }
 
     bool isIdle() override {
@@ -180,6 +183,18 @@ private:
         return std::make_unique<cuda::EventClock>([this] { use(); });
     }
 
+    void order(cuda::Queue first, cuda::Queue then) {
+        sharesMemory_ = true;
+        flushed();
+        if (first == then) return;
+        cuda::Event event = nullptr;
+        driver().cuEventCreate(&event, cuda::untimedEvent);
+        const std::unique_ptr<cuda::EventObject, int (*)(cuda::Event)> owner(
+            event, driver().cuEventDestroy.unchecked);
+        driver().cuEventRecord(event, first);
+        driver().cuStreamWaitEvent(then, event, 0);
+    }
+
     const cuda::Driver& flushed() {
         use();
         const std::lock_guard lock(queueMutex_);
@@ -194,7 +209,8 @@ private:
         // The clock is the default stream's, so it would not see a transfer beside that.
         if (observe::settings().timesDevices()) finish();
         std::unique_lock lock(queueMutex_);
-        cuda::Event lastUse = lastUses_.after(onDevice.memory);
+        cuda::Event lastUse =
+            sharesMemory_ ? lastUses_.afterAll() : lastUses_.after(onDevice.memory);
         lock.unlock();
         return stagedCopier_.copy(context_, {addressOf(onDevice.memory, onDevice.offset),
                                              hostAddressOf(from.isOnHost ? from : to), bytes,
@@ -258,6 +274,8 @@ private:
     cuda::Context context_ = nullptr;
     cuda::StagedCopier stagedCopier_;
 
+    /// Other code then relies on the order of the default stream.
+    std::atomic<bool> sharesMemory_ = false;
     std::mutex queueMutex_;
     cuda::LastUses lastUses_;
     cuda::Graphs graphs_;

@@ -22,6 +22,9 @@ constexpr int deviceMemory = 2;
 constexpr unsigned independentQueue = 1;
 constexpr unsigned untimedEvent = 2;
 constexpr int relaxedCapture = 2;
+constexpr int pointerDevice = 9;
+constexpr int pointerRangeStart = 11;
+constexpr int pointerRangeBytes = 12;
 constexpr int jitErrorLog = 5;
 constexpr int jitErrorLogBytes = 6;
 

@@ -6,7 +6,6 @@
 namespace brook::runtime::cuda {
 
 void LastUses::watch(Memory memory) {
-
     if (eventCount_ == 0) recordEvent();
     uses_[memory] = {};
 }
@@ -43,8 +42,12 @@ void LastUses::note(std::span<const Memory> blocks) {
             found->second.event = eventCount_;
 }
 
-Event LastUses::after(Memory memory) {
+Event LastUses::afterAll() {
+    recordEvent();
+    return events_[(eventCount_ - 1) % events_.size()];
+}
 
+Event LastUses::after(Memory memory) {
     const uint64_t number = uses_.at(memory).event;
     if (number == eventCount_) recordEvent();
     return events_[number % events_.size()];

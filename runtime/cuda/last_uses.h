@@ -23,6 +23,7 @@ public:
 
     /// Happens no sooner than the end of all work so far on this watched block.
     Event after(Memory memory);
+    Event afterAll();
 
 private:
     struct Use {

@@ -90,6 +90,7 @@ const char* Queue::whyNotHeld(const Call& call, const Space& space) {
     for (int index = 0; index < call.parameterCount(); ++index) {
         const View* view = call.view(index);
         if (!view) continue;
+        if (view->storage->sharing) return "other code can reach one of its streams";
         if (call.parameter(index).isWritten() && !view->isWhole()) return "it writes to a domain";
         // A change to such an input would have to copy all of it first.
         if (view->storage->elementCount / 4 > positions + 1024 &&
@@ -168,9 +169,11 @@ void Queue::takeOutput(QueuedCall& call, int parameter, const View& view) {
 bool Queue::reduce(Call& call, const mapping::LaunchHeader& header) {
     const int result = call.kernel().ir.resultParameter();
     bool readsQueued = false;
-    for (int index = 0; index < call.parameterCount(); ++index)
-        readsQueued |= index != result && call.view(index) &&
-                       call.view(index)->storage->contents == Contents::Queued;
+    for (int index = 0; index < call.parameterCount(); ++index) {
+        if (!call.view(index)) continue;
+        if (call.view(index)->storage->sharing) return false;
+        readsQueued |= index != result && call.view(index)->storage->contents == Contents::Queued;
+    }
     if (!readsQueued) return false;
     if (const char* why = call.kernel().profile.costs().whyAlone) {
         explainAlone(call.kernel(), why);

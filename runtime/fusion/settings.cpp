@@ -22,6 +22,7 @@ Settings Settings::parse(std::string_view text) {
             throw Failure(concat("BRT_FUSION is '", text,
                                  "', but its words can only be 0, 1, always and explain"));
     }
+    if (observe::settings().checks) parsed.isOn = false;
     return parsed;
 }
 

@@ -74,9 +74,15 @@ struct Loader {
 /// Throws std::runtime_error if it is not installed.
 const Loader& loader();
 
-template <typename Value> Value infoOf(cl_device_id device, cl_device_info what) {
+inline const auto& queryOf(cl_device_id /*device*/) { return loader().clGetDeviceInfo; }
+inline const auto& queryOf(cl_command_queue /*queue*/) { return loader().clGetCommandQueueInfo; }
+inline const auto& queryOf(cl_mem /*buffer*/) { return loader().clGetMemObjectInfo; }
+inline const auto& queryOf(cl_event /*event*/) { return loader().clGetEventInfo; }
+
+template <typename Value, typename Object> Value infoOf(Object object, cl_uint what) {
     Value value{};
-    loader().clGetDeviceInfo(device, what, sizeof value, &value, nullptr);
+    queryOf(object)(object, what, sizeof value, &value,
+                    nullptr); // NOLINT(bugprone-sizeof-expression): a handle
     return value;
 }
 
@@ -89,10 +95,7 @@ inline cl_event enqueueMarker(cl_command_queue queue) {
 }
 
 inline cl_int statusOf(cl_event event) {
-    cl_int status = CL_COMPLETE;
-    loader().clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
-                            nullptr);
-    return status;
+    return infoOf<cl_int>(event, CL_EVENT_COMMAND_EXECUTION_STATUS);
 }
 
 } // namespace brook::runtime::opencl

@@ -40,14 +40,26 @@ bool usesDoubles(const ir::Kernel& kernel) {
 
 cl_mem bufferOf(Memory memory) { return static_cast<cl_mem>(memory); }
 
+/// The device for each context that has been made or met.
+struct Contexts {
+    std::mutex mutex;
+    std::map<std::pair<cl_context, cl_device_id>, Device*> devices;
+};
+
+Contexts& contexts() {
+    static Contexts& all = *new Contexts;
+    return all;
+}
+
 class OpenClDevice final : public Device {
 public:
-    explicit OpenClDevice(cl_device_id device)
+    /// Without a context, it makes its own when it is first used.
+    explicit OpenClDevice(cl_device_id device, cl_context context = nullptr)
         : Device("opencl", infoOf<std::array<char, 1024>>(device, CL_DEVICE_NAME).data(),
                  infoOf<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE)),
           device_(device),
           isGpu_((infoOf<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) == 0),
-          target_(targetOf(device)) {}
+          target_(targetOf(device)), context_(context) {}
 
     bool isGpu() const override { return isGpu_; }
     FusionMethod fusionMethod() const override { return FusionMethod::OneKernel; }
@@ -64,7 +76,6 @@ public:
         // Drivers put off allocating, and then fail where the pool cannot help.
         cl_mem buffer = owner.get();
         const std::lock_guard lock(queueMutex_);
-
         loader().clEnqueueMigrateMemObjects(
             queue_, 1, &buffer, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, nullptr, nullptr);
         return owner.release();
@@ -110,6 +121,17 @@ public:
             loader().clEnqueueCopyBufferRect(queue_, bufferOf(from.memory), bufferOf(to.memory),
                                              fromOrigin.data(), toOrigin.data(), region.data(),
                                              from.pitch, 0, to.pitch, 0, 0, nullptr, nullptr);
+    }
+
+    void handOver(void* theirs) override {
+        if (!theirs) return finish();
+        start();
+        order(queue_, static_cast<cl_command_queue>(theirs));
+    }
+
+    void takeOver(void* theirs) override {
+        start();
+        if (theirs) order(static_cast<cl_command_queue>(theirs), queue_);
     }
 
     void finish() override {
@@ -165,10 +187,25 @@ private:
         });
     }
 
+    void order(cl_command_queue first, cl_command_queue then) {
+        if (opencl::infoOf<cl_context>(first, CL_QUEUE_CONTEXT) !=
+            opencl::infoOf<cl_context>(then, CL_QUEUE_CONTEXT))
+            throw Failure("the queue belongs to another OpenCL context than the stream");
+        const std::lock_guard lock(queueMutex_);
+        cl_event marker = opencl::enqueueMarker(first);
+        const std::unique_ptr<_cl_event, cl_int (*)(cl_event)> owner(
+            marker, loader().clReleaseEvent.unchecked);
+        loader().clEnqueueBarrierWithWaitList(then, 1, &marker, nullptr);
+        hasUnmarkedWork_ = true;
+    }
+
     void start() {
         std::call_once(started_, [&] {
-            if (!context_)
+            if (!context_) {
                 context_ = loader().clCreateContext(nullptr, 1, &device_, nullptr, nullptr);
+                const std::lock_guard lock(contexts().mutex);
+                contexts().devices[{context_, device_}] = this;
+            }
             queue_ = loader().clCreateCommandQueue(
                 context_, device_,
                 observe::settings().timesDevices() ? CL_QUEUE_PROFILING_ENABLE : 0);
@@ -270,6 +307,19 @@ void addDevices(cl_platform_id platform, Devices& devices) {
 }
 
 } // namespace
+
+Device& deviceOfOpenClQueue(void* queue) {
+    auto* const context =
+        infoOf<cl_context>(static_cast<cl_command_queue>(queue), CL_QUEUE_CONTEXT);
+    auto* const id = infoOf<cl_device_id>(static_cast<cl_command_queue>(queue), CL_QUEUE_DEVICE);
+    const std::lock_guard lock(contexts().mutex);
+    Device*& device = contexts().devices[{context, id}];
+    if (!device) {
+        loader().clRetainContext(context);
+        device = new OpenClDevice(id, context);
+    }
+    return *device;
+}
 
 Devices findOpenClDevices() {
     cl_uint count = 0;

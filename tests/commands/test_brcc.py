@@ -75,6 +75,16 @@ class Translating(Workspace):
         self.command(CXX, "-I.", "built/foo.cpp", *LINK)
         self.command("./a.out")
 
+    def test_writes_the_files_that_it_read_for_make(self):
+        self.write("a $b#.h", '#include "inner.h"\n#include <missing.h>\n')
+        self.write("inner.h", "")
+        self.write("foo.br", '#include "a $b#.h"\n' + KERNEL)
+        self.brcc("-MD", "foo.br")
+        self.write("Makefile", "foo.cpp:\n\t@echo stale\ninclude foo.d\n")
+        self.assertNotIn("stale", self.command("make").stdout)
+        for changed in ("./a $b#.h", "./inner.h"):
+            self.assertIn("stale", self.command("make", "-W", changed).stdout)
+
     def test_prints_each_form(self):
         self.write("foo.br", KERNEL)
         for form, mark in [

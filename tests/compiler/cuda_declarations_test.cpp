@@ -8,6 +8,10 @@
 #include <cuda.h>
 #include <nvrtc.h>
 
+// Drivers before CUDA 12.8 have only the first version, whose parameters are the same.
+#undef cuEventElapsedTime
+extern "C" CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end);
+
 namespace {
 
 using namespace brook::runtime::cuda;
@@ -54,6 +58,9 @@ TEST(CudaDeclarations, ConstantsAndLayoutsMatch) {
     EXPECT_EQ(independentQueue, CU_STREAM_NON_BLOCKING);
     EXPECT_EQ(untimedEvent, CU_EVENT_DISABLE_TIMING);
     EXPECT_EQ(relaxedCapture, CU_STREAM_CAPTURE_MODE_RELAXED);
+    EXPECT_EQ(pointerDevice, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL);
+    EXPECT_EQ(pointerRangeStart, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR);
+    EXPECT_EQ(pointerRangeBytes, CU_POINTER_ATTRIBUTE_RANGE_SIZE);
     EXPECT_EQ(jitErrorLog, CU_JIT_ERROR_LOG_BUFFER);
     EXPECT_EQ(jitErrorLogBytes, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
     EXPECT_EQ(sizeof(Copy2d), sizeof(CUDA_MEMCPY2D));

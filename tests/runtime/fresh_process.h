@@ -1,0 +1,20 @@
+// The runtime reads its environment once, so a test that sets a variable needs a process of its
+// own.
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <cstdlib>
+
+/// Runs `body` with the variable set, and matches all that the process prints to stderr.
+template <typename Body>
+void expectWith(const char* variable, const char* value, const Body& body,
+                const testing::Matcher<const std::string&>& printed) {
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    const auto run = [&] {
+        setenv(variable, value, 1);
+        body();
+        std::exit(testing::Test::HasFailure());
+    };
+    EXPECT_EXIT(run(), testing::ExitedWithCode(0), printed);
+}
