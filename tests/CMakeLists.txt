@@ -1,5 +1,5 @@
 find_package(GTest CONFIG REQUIRED)
-find_package(Python 3.9 REQUIRED)
+find_package(Python 3.10 REQUIRED)
 find_package(CUDAToolkit QUIET)
 include(GoogleTest)
 
@@ -21,6 +21,13 @@ foreach(source IN LISTS command_tests)
                          ENVIRONMENT "BROOK_BUILD=${PROJECT_BINARY_DIR};CXX=${CMAKE_CXX_COMPILER};NVTX_HEADERS=${NVTX_HEADERS}")
 endforeach()
 set_tests_properties(commands.test_fetch_content PROPERTIES COST 1000) # The longest starts first.
+
+add_library(random_harness STATIC random/harness.cpp random/values.cpp)
+target_link_libraries(random_harness PRIVATE brook)
+set(random ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/random/run --build ${PROJECT_BINARY_DIR})
+add_test(NAME random.cpu COMMAND ${random} --count 50)
+add_test(NAME random.gpu COMMAND ${random} --first 51 --count 10 opencl@0 cuda cuda@0)
+set_tests_properties(random.cpu random.gpu PROPERTIES SKIP_RETURN_CODE 77 COST 100 ENVIRONMENT OMP_WAIT_POLICY=passive)
 
 # What follows needs no compiler to run, and goes into the bundle.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/programs)

@@ -12,6 +12,7 @@
 #include <clang/Parse/Parser.h>
 #include <llvm/Support/thread.h>
 
+#include <filesystem>
 #include <future>
 
 namespace brook::frontend {
@@ -244,6 +245,18 @@ private:
     clang::IdentifierTable freedKeywords_; ///< Makes plain names of C++'s keywords.
 };
 
+/// The runtime's headers are the host's. Kernels have types of the same names, which they would
+/// hide.
+void emptyRuntimeHeaders(const std::filesystem::path& folder, clang::PreprocessorOptions& options) {
+    std::error_code isMissing;
+    if (!std::filesystem::exists(folder / "brook/core/generated.h", isMissing)) return;
+    for (const auto& entry :
+         std::filesystem::recursive_directory_iterator(folder / "brook", isMissing))
+        if (entry.is_regular_file(isMissing))
+            options.addRemappedFile(entry.path().string(),
+                                    llvm::MemoryBuffer::getMemBuffer("").release());
+}
+
 std::optional<Program> compileHere(const std::string& path, const std::string& text,
                                    const Options& options, llvm::raw_ostream& messages) {
     Reporter reporter(options.warningsAreErrors);
@@ -263,8 +276,10 @@ std::optional<Program> compileHere(const std::string& path, const std::string& t
         path, llvm::MemoryBuffer::getMemBufferCopy(text, path).release());
     for (const std::string& macro : options.macros)
         compiler.getPreprocessorOpts().addMacroDef(macro);
-    for (const std::string& folder : options.includeFolders)
+    for (const std::string& folder : options.includeFolders) {
         compiler.getHeaderSearchOpts().AddPath(folder, clang::frontend::Angled, false, true);
+        emptyRuntimeHeaders(folder, compiler.getPreprocessorOpts());
+    }
     compiler.ExecuteAction(action);
     reporter.print(messages, compiler.getLangOpts());
     if (action.failure) std::rethrow_exception(action.failure);

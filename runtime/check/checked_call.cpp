@@ -7,6 +7,7 @@
 #include "launch.h"
 #include "numbers.h"
 
+#include <algorithm>
 #include <set>
 
 namespace brook::runtime::check {

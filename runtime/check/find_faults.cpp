@@ -5,6 +5,7 @@
 #include "check/probes.h"
 #include "mapping/groups.h"
 
+#include <algorithm>
 #include <set>
 
 namespace brook::runtime::check {

@@ -5,6 +5,7 @@
 #include "numbers.h"
 #include "stream_handle.h"
 
+#include <algorithm>
 #include <dlpack/dlpack.h>
 
 namespace brook {
@@ -93,7 +94,7 @@ View viewOf(const DLTensor& tensor, ForeignMemory foreign, const detail::Element
     return wrap(std::move(foreign), shape, wanted ? *wanted : own);
 }
 
-DLDevice dlDeviceOf(const Device& device) {
+DLDevice dlDeviceOf(const runtime::Device& device) {
     constexpr std::array types{kDLCPU, kDLCUDA, kDLOpenCL};
     const Devices& all = backEndNamed(device.backEnd())->devices();
     const auto found = std::ranges::find(all, &device);

@@ -133,6 +133,11 @@ class Building(Workspace):
         self.write("foo.br", "#include <twice.h>\n#include <twice.h>\n" + main)
         self.assertEqual(self.output_of("-Ilib", "-DFACTOR=5", "foo.br"), "25\n")
 
+    def test_the_runtimes_headers_may_be_on_the_include_path(self):
+        kernel = KERNEL.replace("2 * a", "float2(2 * a, 0).x")
+        self.write("foo.br", "#include <brook/brook.hpp>\n" + kernel + MAIN)
+        self.assertEqual(self.output_of(f"-I{BUILD}/include", "foo.br"), "42\n")
+
     def test_a_file_as_people_save_it(self):
         text = ("// caf\xe9\n" + KERNEL + MAIN).rstrip().replace("\n", "\r\n")
         name = 'my files/1 "odd" na.me\'s.br'

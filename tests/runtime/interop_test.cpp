@@ -39,7 +39,7 @@ TEST(HostMemory, KernelsWorkInPlaceAndAtOnce) {
     increment(stream, stream);
     EXPECT_EQ(values, countingFrom(1, 1 << 20));
     brook::fill(stream, 5);
-    brook::cumulativeSum(stream, stream);
+    brook::inclusiveScan(stream, stream);
     EXPECT_EQ(values[1024 + 2], 15);
     EXPECT_EQ(brook::HostAccess<float>(stream.domain({2, 0}, {3, 9})).data(), &values[2048]);
 }
@@ -55,7 +55,7 @@ TEST(HostMemory, NothingBeyondItIsTouched) {
             const Stream<float> stream = brook::wrapHost(first, Shape(count));
             brook::fill(stream, 0);
             increment(stream, stream);
-            brook::cumulativeSum(stream, stream);
+            brook::inclusiveScan(stream, stream);
             brook::sort(stream, stream);
             float total = 0;
             sum(stream, total);

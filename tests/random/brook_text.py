@@ -1,0 +1,129 @@
+"""Writes a case in Brook."""
+
+SUFFIXES = {"input": "<>", "output": "<>", "result": "<>"}
+MARKS = {"output": "out ", "scatter": "out ", "result": "reduce "}
+
+
+def indented(lines):
+    return ["    " + line for line in lines]
+
+
+class BrookText:
+    def __init__(self, case):
+        self.case = case
+
+    def element(self, array, member, subscripts):
+        text = array.name + "".join(f"[{each}]" for each in reversed(subscripts))
+        return f"{text}.m{member}" if len(array.members) > 1 else text
+
+    def expression(self, node):
+        x = [self.expression(child) for child in node.children]
+        match node.kind:
+            case "literal":
+                return f"(({node.type}){node.text})"
+            case "variable":
+                return node.text
+            case "instance":
+                return "instance()"
+            case "indexof":
+                return f"indexof({node.text})"
+            case "swizzle":
+                return f"{x[0]}.{node.text}"
+            case "cast":
+                return f"(({node.type}){x[0]})"
+            case "construct":
+                return f"{node.type}({', '.join(x)})"
+            case "unary":
+                return f"({node.text}{x[0]})"
+            case "binary":
+                return f"({x[0]} {node.text} {x[1]})"
+            case "select":
+                return f"({x[0]} ? {x[1]} : {x[2]})"
+            case "call" | "across":
+                return f"{node.text}({', '.join(x)})"
+            case "lane":
+                return f"{x[0]}[{x[1]}]"
+            case "element":
+                return f"{node.text[0]}[{x[0]}]"
+            case "gather":
+                return self.element(*node.text, x)
+        name, outputs = node.text
+        arrays = [p.name for p in self.case.parameters if p.role == "gather"]
+        return f"{name}({', '.join([*arrays, *x, *outputs])})"
+
+    def statement(self, node):
+        x = [self.expression(child) for child in node.children if child.type]
+        blocks = [self.statement(child) for child in node.children if not child.type]
+        match node.kind:
+            case "block":
+                return indented(line for lines in blocks for line in lines)
+            case "declare":
+                return [f"{node.text[1]} {node.text[0]} = {x[0]};"]
+            case "array":
+                return [f"{node.text[1]} {node.text[0]}[{node.text[2]}];"]
+            case "assign":
+                name, _, lanes, operator = node.text
+                return [f"{name}{'.' + lanes if lanes else ''} {operator}= {x[0]};"]
+            case "accumulate":
+                name, _, operator = node.text
+                if operator in ("min", "max"):
+                    return [f"{name} = {operator}({name}, {x[0]});"]
+                return [f"{name} {operator}= {x[0]};"]
+            case "store":
+                return [f"{node.text[0]}[{x[0]}] = {x[1]};"]
+            case "scatter":
+                return [f"{self.element(*node.text, x[:2])} = {x[2]};"]
+            case "if":
+                otherwise = ["} else {", *blocks[1]] if blocks[1] else []
+                return [f"if ({x[0]}) {{", *blocks[0], *otherwise, "}"]
+            case "for":
+                i = node.text
+                head = f"for (int {i} = 0, {i}end = {x[0]}; {i} < {i}end; {i}++) {{"
+                return [head, *blocks[0], "}"]
+            case "do":
+                i = node.text
+                tail = f"}} while (++{i} < 5 && {x[0]});"
+                return [f"int {i} = 0;", "do {", *blocks[0], tail]
+            case "switch":
+                lines = [f"switch ({x[0]}) {{"]
+                for label, body, breaks in zip(["case 2", "default", "case 0"], blocks, node.text):
+                    lines += [f"{label}: {{", *body, "} break;" if breaks else "}"]
+                return [*lines, "}"]
+        return [" ".join([node.kind, *x]) + ";"]
+
+    def type_of(self, parameter):
+        if len(parameter.members) == 1:
+            return str(parameter.members[0])
+        return f"S{self.case.seed}{parameter.name}"
+
+    def function(self, head, parameters, body, suffixes):
+        declared = [
+            f"{MARKS.get(p.role, '')}{self.type_of(p)} {p.name}{suffixes.get(p.role, '[]' * p.rank)}"
+            for p in parameters
+        ]
+        return [f"{head}({', '.join(declared)}) {{", *self.statement(body), "}"]
+
+    def kernels(self):
+        case, lines = self.case, []
+        for parameter in case.parameters:
+            if len(parameter.members) > 1:
+                members = "".join(f"{m} m{i}; " for i, m in enumerate(parameter.members))
+                lines.append(f"typedef struct {{ {members}}} {self.type_of(parameter)};")
+        for each in case.sub_kernels:
+            lines += self.function(f"kernel {each.result} {each.name}", each.parameters, each.body, {})
+        head = f"{'reduce' if case.reduction else 'kernel'} void k{case.seed}"
+        return "\n".join(lines + self.function(head, case.parameters, case.body, SUFFIXES)) + "\n"
+
+    def launch(self):
+        seed = self.case.seed
+        arguments = [
+            f"*({p.members[0]}*)a.constants[{index}]" if p.role in ("constant", "count") else f"a.streams[{index}]"
+            for index, p in enumerate(self.case.parameters)
+        ]
+        call = f"a.narrow(k{seed}); k{seed}({', '.join(arguments)});"
+        return f"void launch{seed}(Arguments& a) {{ {call} }}\n"
+
+
+def brook_file(cases):
+    texts = [BrookText(case) for case in cases]
+    return '#include "arguments.h"\n' + "".join(t.kernels() + t.launch() for t in texts)

@@ -1,0 +1,81 @@
+"""The syntax of random kernels."""
+
+from dataclasses import dataclass, field
+
+# In the order of C's usual conversions.
+INTEGERS = ["bool", "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong"]
+FLOATS = ["float", "double"]
+SCALARS = INTEGERS + FLOATS
+STORAGE = ["half", "fixed", "shortfixed"]
+LANES = "xyzw"
+
+
+@dataclass(frozen=True)
+class Type:
+    scalar: str
+    lanes: int = 1
+
+    def __str__(self):
+        return self.scalar + (str(self.lanes) if self.lanes > 1 else "")
+
+    @property
+    def value(self):
+        """What it computes in."""
+        return Type("float", self.lanes) if self.scalar in STORAGE else self
+
+
+INT = Type("int")
+
+
+def common(*types):
+    scalar = max(["int", *(each.scalar for each in types)], key=SCALARS.index)
+    return Type(scalar, max(each.lanes for each in types))
+
+
+@dataclass
+class Node:
+    """An expression if it has a type, and otherwise a statement."""
+
+    kind: str
+    type: Type = None
+    text: object = None
+    children: list = field(default_factory=list)
+
+    def walk(self):
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+
+@dataclass
+class Parameter:
+    name: str
+    role: str  # constant, count, input, output, gather, scatter or result
+    members: list  # Types. With several, it is a struct.
+    rank: int = 0
+
+    def variables(self):
+        if len(self.members) == 1:
+            return [(self.name, self.members[0].value)]
+        return [(f"{self.name}.m{i}", m.value) for i, m in enumerate(self.members)]
+
+
+@dataclass
+class SubKernel:
+    name: str
+    result: Type
+    parameters: list
+    body: Node
+
+
+@dataclass
+class Case:
+    seed: int
+    rank: int
+    parameters: list
+    sub_kernels: list
+    body: Node
+    reduction: str = None  # An operator, or "general".
+
+    def roots(self):
+        return [*(each.body for each in self.sub_kernels), self.body]
