@@ -1,0 +1,108 @@
+// libcuda, for one device on which all work is done at once.
+#include "cuda/driver_api.h"
+#include "double.h"
+#include "mapping/arguments.h"
+
+#include <bit>
+#include <cstring>
+#include <functional>
+#include <utility>
+
+using namespace brook::runtime::cuda;
+
+namespace {
+
+using Launches = std::vector<std::function<void()>>;
+
+constexpr int invalidValue = 1;
+constexpr int unknownError = 999;
+
+Launches* capture = nullptr;
+
+template <typename Work> int unlessFailing(const char* function, const Work& work) {
+    if (driverDouble().fails(function)) return driverDouble().failsForLackOfMemory ? outOfMemory : unknownError;
+    if constexpr (std::is_void_v<decltype(work())>)
+        return work(), 0;
+    else
+        return work();
+}
+
+template <typename Handle> void make(Handle* handle) { *handle = reinterpret_cast<Handle>(&capture); }
+char* at(Address address) { return std::bit_cast<char*>(address); }
+char* at(const CopySide& side) { return side.memoryType == hostMemory ? static_cast<char*>(side.host) : at(side.device); }
+
+int allocate(Address* address, size_t bytes) {
+    *address = std::bit_cast<Address>(driverDouble().allocate(bytes));
+    return *address ? 0 : outOfMemory;
+}
+
+void launch(void** parameters) {
+    brook::mapping::LaunchHeader header;
+    std::memcpy(&header, parameters[0], sizeof header);
+    const auto work = [header, from = *static_cast<char**>(parameters[1]), to = *static_cast<char**>(parameters[2])] {
+        DriverDouble::increment(&header, from, to);
+    };
+    capture ? capture->push_back(work) : work();
+}
+
+void replay(RunnableGraph graph) {
+    ++driverDouble().graphLaunches;
+    for (const auto& work : *reinterpret_cast<Launches*>(graph)) work();
+}
+
+} // namespace
+
+#define DOUBLE(name, parameters, ...)                                                              \
+    extern "C" __attribute__((visibility("default"))) int name parameters {                        \
+        return unlessFailing(#name, [&] { __VA_ARGS__; });                                         \
+    }
+
+// clang-format off
+DOUBLE(cuInit, (unsigned))
+DOUBLE(cuDriverGetVersion, (int* version), *version = driverDouble().cudaVersion)
+DOUBLE(cuGetErrorString, (int, const char** text), *text = "an injected fault")
+DOUBLE(cuDeviceGetCount, (int* count), *count = 1)
+DOUBLE(cuDeviceGet, (int* device, int), *device = 0)
+DOUBLE(cuDeviceGetName, (char* name, int length, int), std::strncpy(name, "Double", length))
+DOUBLE(cuDeviceTotalMem_v2, (size_t* bytes, int), *bytes = driverDouble().memoryBytes)
+DOUBLE(cuDevicePrimaryCtxRetain, (Context* context, int), make(context))
+DOUBLE(cuCtxSetCurrent, (Context context), return context ? 0 : invalidValue)
+DOUBLE(cuStreamSynchronize, (Queue))
+DOUBLE(cuStreamQuery, (Queue))
+DOUBLE(cuStreamCreate, (Queue* queue, unsigned), make(queue))
+DOUBLE(cuStreamWaitEvent, (Queue, Event event, unsigned), return event ? 0 : invalidValue)
+DOUBLE(cuStreamBeginCapture_v2, (Queue, int), capture = new Launches)
+DOUBLE(cuGraphInstantiateWithFlags, (RunnableGraph* runnable, Graph graph, unsigned long long),
+       *runnable = reinterpret_cast<RunnableGraph>(new Launches(*reinterpret_cast<Launches*>(graph))))
+DOUBLE(cuGraphLaunch, (RunnableGraph graph, Queue), replay(graph))
+DOUBLE(cuGraphExecDestroy, (RunnableGraph graph), delete reinterpret_cast<Launches*>(graph))
+DOUBLE(cuGraphDestroy, (Graph graph), delete reinterpret_cast<Launches*>(graph))
+DOUBLE(cuEventCreate, (Event* event, unsigned), make(event))
+DOUBLE(cuEventRecord, (Event event, Queue), return event ? 0 : invalidValue)
+DOUBLE(cuEventQuery, (Event))
+DOUBLE(cuEventElapsedTime, (float* milliseconds, Event, Event), *milliseconds = 1)
+DOUBLE(cuEventDestroy_v2, (Event))
+DOUBLE(cuEventSynchronize, (Event))
+DOUBLE(cuPointerGetAttribute, (void*, int, Address), return invalidValue)
+DOUBLE(cuMemHostAlloc, (void** memory, size_t bytes, unsigned), *memory = new char[bytes])
+DOUBLE(cuMemAlloc_v2, (Address* address, size_t bytes), return allocate(address, bytes))
+DOUBLE(cuMemFree_v2, (Address address), driverDouble().release(at(address)))
+DOUBLE(cuMemsetD8_v2, (Address to, unsigned char value, size_t bytes), std::memset(at(to), value, bytes))
+DOUBLE(cuMemcpyHtoDAsync_v2, (Address to, const void* from, size_t bytes, Queue), std::memcpy(at(to), from, bytes))
+DOUBLE(cuMemcpyDtoHAsync_v2, (void* to, Address from, size_t bytes, Queue), std::memcpy(to, at(from), bytes))
+DOUBLE(cuMemcpyHtoD_v2, (Address to, const void* from, size_t bytes), std::memcpy(at(to), from, bytes))
+DOUBLE(cuMemcpyDtoH_v2, (void* to, Address from, size_t bytes), std::memcpy(to, at(from), bytes))
+DOUBLE(cuMemcpyDtoD_v2, (Address to, Address from, size_t bytes), std::memcpy(at(to), at(from), bytes))
+DOUBLE(cuMemcpy2DUnaligned_v2, (const Copy2d* copy),
+       DriverDouble::copyRows(at(copy->to), copy->to.pitch, at(copy->from), copy->from.pitch, copy->rowBytes, copy->rowCount))
+DOUBLE(cuModuleLoadDataEx, (Module* module, const void*, unsigned, int*, void**), make(module))
+DOUBLE(cuModuleGetFunction, (Function* function, Module, const char*), make(function))
+DOUBLE(cuLaunchKernel, (Function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Queue,
+                        void** parameters, void**), launch(parameters))
+// clang-format on
+
+// A capture ends even if this fails.
+extern "C" __attribute__((visibility("default"))) int cuStreamEndCapture(Queue /*queue*/, Graph* graph) {
+    Launches* const captured = std::exchange(capture, nullptr);
+    return unlessFailing(__func__, [&] { *graph = reinterpret_cast<Graph>(captured); });
+}

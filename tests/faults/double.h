@@ -1,0 +1,30 @@
+// What a test may ask of the double that stands in for libcuda and for an OpenCL driver. Its
+// memory is the host's, and the only kernel that it can run adds 1 to a stream of floats.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+
+struct DriverDouble {
+    /// The call with this number, counted from 1, does nothing and fails.
+    int failingCall = 0;
+    bool failsForLackOfMemory = false;
+    std::atomic<int> calls = 0;
+    const char* failedFunction = nullptr;
+
+    int cudaVersion = 99000;
+    bool hasDoubles = true;
+    size_t memoryBytes = size_t{1} << 30;
+    size_t bytesInUse = 0;
+    int graphLaunches = 0;
+
+    bool fails(const char* function);
+    /// Null if there is no room.
+    char* allocate(size_t bytes);
+    void release(char* memory);
+    static size_t sizeOf(const char* memory);
+    static void increment(const void* arguments, const char* from, char* to);
+    static void copyRows(char* to, size_t toPitch, const char* from, size_t fromPitch, size_t bytes, size_t rows);
+};
+
+__attribute__((visibility("default"))) DriverDouble& driverDouble();

@@ -1,0 +1,202 @@
+// The runtime on a driver that fails. Each run is a child process, which starts with a fresh runtime.
+#include "double.h"
+#include "kernels.h"
+
+#include "../runtime/streams.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <functional>
+#include <sys/wait.h>
+
+namespace {
+
+using brook::Shape;
+using brook::Stream;
+using testing::HasSubstr;
+
+constexpr int hadNoFault = 2;
+
+/// Gives its exit status: 1 if an expectation failed.
+int inChild(const char* backEnd, const std::function<void()>& body) {
+    std::fflush(nullptr);
+    if (fork() == 0) {
+        Dl_info library{};
+        dladdr(dlsym(RTLD_DEFAULT, "cuInit"), &library);
+        setenv("OCL_ICD_VENDORS", library.dli_fname, 1);
+        setenv("BRT_RUNTIME", backEnd, 1);
+        setenv("BRT_CACHE_DIR", "", 1);
+        setenv("BRT_NVRTC", "none", 1);
+        body();
+        std::fflush(nullptr);
+        _exit(testing::Test::HasFailure() ? 1 : driverDouble().failedFunction ? 0 : hadNoFault);
+    }
+    int status = 0;
+    wait(&status);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+/// A stream, and what it must hold unless an operation that writes it has been reported as failed.
+struct Tracked {
+    explicit Tracked(const Shape& shape) : stream(shape), values(stream.size()), isKnown(!brook::lastError()) {}
+
+    /// Follows an operation that wrote the stream.
+    void becomes(Floats result) {
+        isKnown = !brook::lastError();
+        values = std::move(result);
+    }
+
+    void fill(float value) {
+        const Floats given(values.size(), value);
+        stream.read(given.data());
+        becomes(given);
+    }
+
+    void incrementFrom(const Tracked& input) {
+        increment(input.stream, stream);
+        Floats result = input.values;
+        for (float& value : result) ++value;
+        becomes(result);
+    }
+
+    /// The driver fails once only, so a second try must find the data intact.
+    void verify() const {
+        Floats found = contentsOf(stream);
+        if (brook::lastError()) {
+            if (!isKnown) return;
+            stream.error();
+            found = contentsOf(stream);
+        }
+        EXPECT_EQ(brook::lastError(), BR_NO_ERROR);
+        EXPECT_TRUE(isKnown) << "a failed result was handed out";
+        EXPECT_TRUE(found == values) << "it holds " << found.at(0) << " and not " << values[0];
+    }
+
+    Stream<float> stream;
+    Floats values;
+    bool isKnown;
+};
+
+void computeAndTransfer() {
+    for (const int width : {4, 1 << 19}) {
+        Tracked a({2, width});
+        Tracked b({2, width});
+        Tracked c({2, width});
+        Tracked zeros({2, width});
+        a.fill(5);
+        b.incrementFrom(a);
+        c.incrementFrom(b);
+        c.incrementFrom(c);
+        a.fill(7);
+        b.stream.domain({0, 1}, {2, 2}).assign(a.stream.domain({0, 0}, {2, 1}));
+        Floats patched = b.values;
+        if (!patched.empty()) patched[1] = patched[width + 1] = 7;
+        const bool wasKnown = b.isKnown;
+        b.becomes(patched);
+        b.isKnown &= wasKnown;
+        for (const Tracked* each : {&c, &b, &a, &zeros}) each->verify();
+    }
+    const Stream<float> waited{1};
+    waited.isSync();
+    waited.finish();
+    brook::finish();
+}
+
+/// Launches that repeat are held back, and go as a graph or when something needs them.
+void repeatLaunches() {
+    Tracked a(Shape(4));
+    Tracked b(Shape(4));
+    const int failingCall = std::exchange(driverDouble().failingCall, 0);
+    for (int turn = 0; turn < 421; ++turn) {
+        if (turn == 260) driverDouble().failingCall = driverDouble().calls + failingCall;
+        a.incrementFrom(a);
+        b.incrementFrom(b);
+    }
+    a.verify();
+    b.verify();
+    if (!driverDouble().failedFunction) {
+        EXPECT_GT(driverDouble().graphLaunches, 0);
+    }
+}
+
+void failEachCallInTurn(const char* backEnd, void (*scenario)()) {
+    for (const bool lacksMemory : {false, true}) {
+        int call = 0;
+        int status = 0;
+        while (status == 0) {
+            ++call;
+            status = inChild(backEnd, [&] {
+                dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
+                driverDouble().failsForLackOfMemory = lacksMemory;
+                driverDouble().failingCall = call;
+                scenario();
+                if (testing::Test::HasFailure()) std::printf("after a fault in %s\n", driverDouble().failedFunction);
+            });
+        }
+        ASSERT_EQ(status, hadNoFault) << "at call " << call;
+        EXPECT_GT(call, 40);
+    }
+}
+
+class Driver : public testing::TestWithParam<const char*> {
+protected:
+    void SetUp() override {
+        if (GetParam() == std::string_view("cuda") && !increment.image().file->ptx) GTEST_SKIP() << "brcc found no NVRTC";
+    }
+};
+class Cuda : public Driver {};
+
+TEST_P(Driver, AFaultInAnyCallLosesNothingSilently) { failEachCallInTurn(GetParam(), computeAndTransfer); }
+
+TEST_P(Cuda, AFaultLosesNoLaunchThatWasHeldBack) { failEachCallInTurn("cuda", repeatLaunches); }
+
+TEST_P(Driver, TheProgramGoesOnWhenTheDeviceIsFull) {
+    const auto body = [] {
+        driverDouble().memoryBytes = 10 << 20;
+        const Floats ones(1 << 20, 1);
+        const Stream<float> first = streamOf(Shape(1 << 20), ones);
+        Stream<float> second = streamOf(Shape(1 << 20), ones);
+        EXPECT_THAT(errorsOf([&] { streamOf(Shape(1 << 20), ones); }), HasSubstr("no memory on "));
+        second = {};
+        EXPECT_TRUE(contentsOf(streamOf(Shape(1 << 20), ones)) == ones);
+        EXPECT_TRUE(contentsOf(first) == ones);
+    };
+    EXPECT_EQ(inChild(GetParam(), body), hadNoFault);
+}
+
+TEST_P(Cuda, AnOldDriverIsNamedWithTheVersionThatIsNeeded) {
+    const auto body = [] {
+        driverDouble().cudaVersion = 11040;
+        const Stream<float> a = streamOf(Shape(1), {3});
+        EXPECT_THAT(errorsOf([&] { increment(a, a); }),
+                    testing::ContainsRegex("the driver is for CUDA 11.4, but .*kernels.br was compiled with CUDA 1"));
+        a.error();
+        EXPECT_EQ(contentsOf(a), Floats{3});
+    };
+    EXPECT_EQ(inChild("cuda", body), hadNoFault);
+}
+
+TEST(OpenCl, ADeviceWithoutDoublesRefusesThem) {
+    const auto body = [] {
+        driverDouble().hasDoubles = false;
+        const Stream<float> a{1};
+        EXPECT_THAT(errorsOf([&] { widen(a, Stream<double>{1}); }), HasSubstr("it uses doubles, which opencl: Double lacks"));
+        increment(a, a);
+        EXPECT_EQ(contentsOf(a), Floats{1});
+    };
+    EXPECT_EQ(inChild("opencl", body), hadNoFault);
+}
+
+TEST(Default, IsTheCpuWhenTheDriversAreBroken) {
+    const auto body = [] {
+        driverDouble().failingCall = 1;
+        setenv("OCL_ICD_VENDORS", "/dev/null", 1);
+        EXPECT_THAT(brook::deviceName(), testing::StartsWith("cpu: "));
+    };
+    EXPECT_EQ(inChild("", body), 0);
+}
+
+INSTANTIATE_TEST_SUITE_P(Faults, Driver, testing::Values("cuda", "opencl"));
+INSTANTIATE_TEST_SUITE_P(Faults, Cuda, testing::Values("cuda"));
+
+} // namespace
