@@ -29,6 +29,18 @@ add_test(NAME random.cpu COMMAND ${random} --count 50)
 add_test(NAME random.gpu COMMAND ${random} --first 51 --count 10 opencl@0 cuda cuda@0)
 set_tests_properties(random.cpu random.gpu PROPERTIES SKIP_RETURN_CODE 77 COST 100 ENVIRONMENT OMP_WAIT_POLICY=passive)
 
+# It is loaded already when the runtime asks for libcuda.so.1.
+add_library(driver_double SHARED faults/double.cpp faults/cuda_double.cpp faults/opencl_double.cpp)
+target_include_directories(driver_double PRIVATE ../runtime ../compiler ${OPENCL_HEADERS})
+set_target_properties(driver_double PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY faults)
+add_executable(driver_tests faults/driver_test.cpp)
+brook_target_sources(driver_tests faults/kernels.br)
+target_link_libraries(driver_tests PRIVATE driver_double GTest::gmock_main)
+set_target_properties(driver_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY faults)
+gtest_discover_tests(driver_tests TEST_PREFIX faults. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST)
+
+add_subdirectory(fuzz)
+
 # What follows needs no compiler to run, and goes into the bundle.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/programs)
 

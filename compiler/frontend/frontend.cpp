@@ -1,6 +1,7 @@
 #include "frontend/frontend.h"
 
 #include "frontend/kernels.h"
+#include "frontend/limits.h"
 #include "frontend/read_syntax.h"
 #include "frontend/reporter.h"
 #include "support/text.h"
@@ -17,6 +18,13 @@
 
 namespace brook::frontend {
 namespace {
+
+void requireEightBitText(llvm::StringRef path, llvm::StringRef text) {
+    if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff") ||
+        text.take_front(2).contains('\0'))
+        throw std::runtime_error(
+            concat('\'', path.str(), "' is in UTF-16 or UTF-32; save it as UTF-8"));
+}
 
 /// Builds the tree of included files.
 class IncludeRecorder final : public clang::PPCallbacks {
@@ -126,8 +134,9 @@ private:
         IncludeRecorder& recorder = *ownedRecorder;
         compiler.getPreprocessor().addPPCallbacks(std::move(ownedRecorder));
 
-        const std::vector<Token> tokens = preprocess();
-        const Selection selection = select(tokens, reporter_);
+        const std::optional<std::vector<Token>> tokens = preprocess();
+        if (!tokens) return;
+        const Selection selection = select(*tokens, reporter_);
         // Without the host's headers, its own directives may well fail here.
         reporter_.excuse([&](uint32_t position) {
             return std::ranges::none_of(selection.kernels, [&](const KernelText& kernel) {
@@ -173,7 +182,7 @@ private:
         });
     }
 
-    std::vector<Token> preprocess() {
+    std::optional<std::vector<Token>> preprocess() {
         clang::Preprocessor& preprocessor = getCompilerInstance().getPreprocessor();
         const clang::SourceManager& sources = preprocessor.getSourceManager();
         preprocessor.SetSuppressIncludeNotFoundError(true);
@@ -181,6 +190,12 @@ private:
         std::vector<Token> tokens;
         for (clang::Token lexed; preprocessor.Lex(lexed), lexed.isNot(clang::tok::eof);) {
             if (lexed.isAnnotation()) continue;
+            if (tokens.size() == limits::tokensInFile) {
+                reporter_.error(fromClang(sources.getExpansionLoc(lexed.getLocation())),
+                                concat("with its includes and macros, a file may have at most ",
+                                       limits::tokensInFile, " tokens"));
+                return std::nullopt;
+            }
             Token token{Token::Kind::Punctuator,
                         preprocessor.getSpelling(lexed),
                         fromClang(lexed.getLocation()),
@@ -290,6 +305,7 @@ std::optional<Program> compileHere(const std::string& path, const std::string& t
 
 std::optional<Program> compile(const std::string& path, const std::string& text,
                                const Options& options, llvm::raw_ostream& messages) {
+    requireEightBitText(path, text);
     // Enough for the deepest expression that the limits allow.
     constexpr unsigned stackBytes = 512U << 20;
     std::packaged_task task([&] { return compileHere(path, text, options, messages); });

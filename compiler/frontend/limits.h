@@ -8,6 +8,7 @@ namespace brook::frontend::limits {
 
 constexpr int nesting = 200;
 constexpr size_t tokensInExpression = 20'000;
+constexpr size_t tokensInFile = 10'000'000;
 constexpr size_t elsesInKernel = 10'000;
 constexpr size_t instructionsInKernel = 1'000'000;
 constexpr size_t parameters = 120;

@@ -79,22 +79,33 @@ std::string bodyOf(const ir::Kernel& kernel, const Signature& signature, const s
     return concat(text, "    };\n    ::brook::detail::call(", callee, ", arguments);\n}\n\n");
 }
 
+Signature byReference(const ir::Kernel& kernel, Signature signature) {
+    for (size_t index = 0; index < signature.size(); ++index)
+        if (kernel.parameters[index].kind == ParameterKind::Constant &&
+            signature[index].isPassedByAddress)
+            signature[index].type = concat("const ", signature[index].type, '&');
+    return signature;
+}
+
+/// CUDA aligns its wide vectors more strictly, so a caller that has those would misplace them on
+/// the stack.
+Signature safeWithCuda(const ir::Kernel& kernel, const Signature& signature) {
+    const bool hasWideConstant =
+        std::ranges::any_of(kernel.parameters, [](const ir::Parameter& each) {
+            return each.kind == ParameterKind::Constant && !each.element.isStruct &&
+                   each.element.size >= 16;
+        });
+    return hasWideConstant ? byReference(kernel, signature) : signature;
+}
+
 /// BrookGPU 0.5 took constants by reference, and programs copied its prototypes. As a friend, this
 /// overload links to those, yet makes no call ambiguous.
-std::string defineByReference(const ir::Kernel& kernel, Signature signature,
-                              const std::string& image) {
-    bool hasConstant = false;
-    for (size_t index = 0; index < signature.size(); ++index) {
-        CppParameter& parameter = signature[index];
-        if (kernel.parameters[index].kind != ParameterKind::Constant ||
-            !parameter.isPassedByAddress)
-            continue;
-        parameter.type = concat("const ", parameter.type, '&');
-        hasConstant = true;
-    }
-    if (!hasConstant) return {};
+std::string defineByReference(const ir::Kernel& kernel, const Signature& byValue,
+                              const std::string& callee) {
+    const Signature signature = byReference(kernel, byValue);
+    if (signature == byValue) return {};
     return concat("friend __attribute__((used)) void ", kernel.name,
-                  parameterListOf(kernel, signature), bodyOf(kernel, signature, image));
+                  parameterListOf(kernel, signature), bodyOf(kernel, signature, callee));
 }
 
 /// Like a struct, a generic type is not known where the functions are declared.
@@ -128,7 +139,8 @@ std::string objectTypeText(const ir::Kernel& kernel, std::string_view moreMember
         concat("#ifndef BROOK_DETAIL_", type, "\n#define BROOK_DETAIL_", type, "\nstruct ", type,
                " : ::brook::detail::KernelObject<", type, "> {\n    ", type, "() {}\n");
     for (const Signature& signature : signaturesOf(kernel))
-        append(text, "    void operator()", parameterListOf(kernel, signature), " const;\n");
+        append(text, "    void operator()",
+               parameterListOf(kernel, safeWithCuda(kernel, signature)), " const;\n");
     return concat(text, "    static ::brook::detail::KernelImage& image();\n", moreMembers, "};\n",
                   after, "#endif\n");
 }
@@ -140,12 +152,17 @@ std::string defineCalls(const ir::Kernel& kernel, const std::string& image,
     std::string text =
         concat("::brook::detail::KernelImage& ", type, "::image() { return ", image, "; }\n\n");
     for (const Signature& signature : signaturesOf(kernel))
-        append(text, "void ", type, "::operator()", parameterListOf(kernel, signature), " const",
+        append(text, "void ", type, "::operator()",
+               parameterListOf(kernel, safeWithCuda(kernel, signature)), " const",
                bodyOf(kernel, signature, callee));
     for (const Signature& signature : signaturesOf(kernel))
         append(text, "void ", kernel.name, parameterListOf(kernel, signature),
                bodyOf(kernel, signature, callee));
-    return text;
+    const std::string friends = join(signaturesOf(kernel), "", [&](const Signature& signature) {
+        return defineByReference(kernel, signature, callee);
+    });
+    if (friends.empty()) return text;
+    return concat(text, "struct ", type, "_by_reference {\n", friends, "};\n\n");
 }
 
 bool isInCLibrary(const std::string& name) {
@@ -157,7 +174,13 @@ bool isInCLibrary(const std::string& name) {
 
 std::string declareFunctions(const ir::Kernel& kernel) {
     return join(signaturesOf(kernel), "", [&](const Signature& signature) {
-        return concat("void ", kernel.name, parameterListOf(kernel, signature), ";\n");
+        const auto declare = [&](const Signature& each) {
+            return concat("void ", kernel.name, parameterListOf(kernel, each), ";\n");
+        };
+        const Signature safe = safeWithCuda(kernel, signature);
+        if (safe == signature) return declare(signature);
+        return concat("#ifdef BROOK_DETAIL_HAS_CUDA_VECTORS\n", declare(safe), "#else\n",
+                      declare(signature), "#endif\n");
     });
 }
 
@@ -178,13 +201,7 @@ std::string declareObject(const ir::Kernel& kernel) {
 }
 
 std::string defineEntryPoints(const ir::Kernel& kernel, const std::string& image) {
-    const std::string type = objectTypeOf(kernel);
-    std::string text = declareObjectType(kernel) + defineCalls(kernel, image, image);
-    const std::string friends = join(signaturesOf(kernel), "", [&](const Signature& signature) {
-        return defineByReference(kernel, signature, image);
-    });
-    if (friends.empty()) return text;
-    return concat(text, "struct ", type, "_by_reference {\n", friends, "};\n\n");
+    return declareObjectType(kernel) + defineCalls(kernel, image, image);
 }
 
 std::string declareGeneric(const frontend::Generic& generic) {

@@ -148,6 +148,7 @@ private:
     Signature ofParameterAccess(const Instruction& instruction, const Signature& actual) const {
         require(static_cast<size_t>(instruction.target) < parameters_.size(), "names no parameter");
         const Parameter& parameter = parameters_[instruction.target];
+        require(parameter.rank <= maxRank, "has too many subscripts");
         const Types fields = parameter.element.valueTypes();
         Types subscripts(parameter.rank, Scalar::I32);
         switch (instruction.op) {
@@ -156,6 +157,7 @@ private:
         case Op::Gather:
         case Op::ReadBack: return {subscripts, fields};
         case Op::AtomicScatter:
+            require(instruction.index < std::ssize(fields), "names no field");
             return ofAtomic(instruction, subscripts, fields.at(instruction.index));
         case Op::Scatter:
             for (size_t field = instruction.index;

@@ -34,6 +34,7 @@ bool Repeats::isKnown(size_t index, Bytes launch) const {
 }
 
 void Repeats::launch(Bytes launch) {
+    if (flushed_ > 0) flush();
     // The wait that ended a short sequence has not come again, so there may be more of it.
     if (std::exchange(hasEndedRound_, false) && !isRecorded_ && ends_.size() < shortestWanted) {
         isGrowing_ = true;
@@ -44,7 +45,8 @@ void Repeats::launch(Bytes launch) {
         isGrowing_ = false;
     if (!isGrowing_ && isKnown(matched_, launch)) {
         if (!isRecorded_) target_.launch(launch);
-        if (++matched_ == ends_.size()) completeRound();
+        if (matched_ + 1 == ends_.size()) return completeRound();
+        ++matched_;
         return;
     }
     if (!isGrowing_) {
@@ -61,9 +63,10 @@ void Repeats::launch(Bytes launch) {
 }
 
 void Repeats::completeRound() {
+    if (isRecorded_) target_.replay();
     matched_ = 0;
     hasEndedRound_ = true;
-    if (isRecorded_) return target_.replay();
+    if (isRecorded_) return;
     if (ends_.size() < shortest || ++rounds_ != fewestRepeated / ends_.size()) return;
     std::vector<Bytes> launches;
     for (size_t index = 0; index < ends_.size(); ++index) launches.push_back(known(index));
@@ -73,8 +76,8 @@ void Repeats::completeRound() {
 void Repeats::flush() {
     hasEndedRound_ = false;
     if (!ends_.empty()) isGrowing_ = false;
-    const size_t held = std::exchange(matched_, 0);
-    for (size_t index = 0; isRecorded_ && index < held; ++index) target_.launch(known(index));
+    for (; isRecorded_ && flushed_ < matched_; ++flushed_) target_.launch(known(flushed_));
+    flushed_ = matched_ = 0;
 }
 
 } // namespace brook::runtime::cuda

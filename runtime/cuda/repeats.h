@@ -24,7 +24,7 @@ public:
     explicit Repeats(Target& target);
 
     void launch(Bytes launch);
-    /// Must come before any other work.
+    /// Must come before any other work. If either of these fails, earlier launches are still held.
     void flush();
 
 private:
@@ -38,6 +38,7 @@ private:
     std::vector<size_t> ends_;
     bool isGrowing_ = true;
     size_t matched_ = 0; ///< In this round.
+    size_t flushed_ = 0; ///< Of those, before a flush failed.
     size_t rounds_ = 0;
     bool hasEndedRound_ = false; ///< With the last launch.
     bool isRecorded_ = false;

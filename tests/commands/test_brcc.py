@@ -167,7 +167,9 @@ class Library(Workspace):
 
     def test_ndebug_turns_asserts_off(self):
         self.write("foo.br", KERNEL.replace("{", "{ assert(a < 0);") + MAIN)
-        self.assertIn("foo.br:1: assert(a < 0) failed", self.brcc("--run", "foo.br").stderr)
+        self.assertIn(
+            "foo.br:1: assert(a < 0) failed", self.brcc("--run", "foo.br").stderr
+        )
         self.assertEqual(self.output_of("-DNDEBUG", "foo.br"), "42\n")
 
 

@@ -39,6 +39,18 @@ extern "C" int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t tableOf) {
 }
 """
 
+CUDA_CALLER = """#include "k.h"
+int main() {
+    brook::Stream<double> r{1};
+    double results[2];
+    first({0, 0, 100}, {0, 20}, {0, 0, 0, 3}, r);
+    r.write(&results[0]);
+    second(brook::Stream<int>{1}, {0, 0, 100}, {0, 20}, {0, 0, 0, 3}, r);
+    r.write(&results[1]);
+    printf("%g %g", results[0], results[1]);
+}
+"""
+
 
 class Tools(Workspace):
     def test_gdb_stops_on_a_line_and_prints_variables(self):
@@ -74,7 +86,9 @@ class Tools(Workspace):
         self.write("foo.br", KERNEL + MAIN)
         tool = {"NVTX_INJECTION64_PATH": str(self.folder / "a.out")}
         text = self.output_of("foo.br", BRT_RUNTIME="cpu", **tool)
-        self.assertIn("<kernel 'twice'><twice></></><streamWrite><download></></>", text)
+        self.assertIn(
+            "<kernel 'twice'><twice></></><streamWrite><download></></>", text
+        )
 
     def test_the_check_names_an_element_that_differs_from_reference(self):
         self.write("foo.br", KERNEL + MAIN)
@@ -90,6 +104,24 @@ class Tools(Workspace):
             r"^brook: check: foo.br:1: kernel 'twice': 'b\[0\]' is 42 on cpu: .*"
             r", but 63 on reference\n$",
         )
+
+
+class BesideCuda(Workspace):
+    def test_cudas_vectors_reach_a_kernel(self):
+        if not shutil.which("nvcc"):
+            self.skipTest("there is no nvcc")
+        constants = "double3 a, double2 b, double4 c, out double r<>"
+        body = "{ r = a.z + b.y + c.w; }\n"
+        generic = f"template <typename T> kernel void second(T t<>, {constants}) {body}"
+        instance = "template kernel void second<int>(...);\n"
+        kernels = f"kernel void first({constants}) {body}" + generic
+        self.write("k.br", kernels + instance)
+        self.write("main.cu", CUDA_CALLER)
+        self.brcc("k.br")
+        self.command("nvcc", "-c", f"-I{BUILD}/include", "main.cu")
+        self.command("nvcc", "main.o", "k.cpp", *LINK[:2], "-lbrook")
+        result = self.command("./a.out", LD_LIBRARY_PATH=f"{BUILD}/lib")
+        self.assertEqual(result.stdout, "123 123")
 
 
 class Brinfo(Workspace):

@@ -1,4 +1,5 @@
-// The runtime on a driver that fails. Each run is a child process, which starts with a fresh runtime.
+// The runtime on a driver that fails. Each run is a child process, which starts with a fresh
+// runtime.
 #include "double.h"
 #include "kernels.h"
 
@@ -38,7 +39,8 @@ int inChild(const char* backEnd, const std::function<void()>& body) {
 
 /// A stream, and what it must hold unless an operation that writes it has been reported as failed.
 struct Tracked {
-    explicit Tracked(const Shape& shape) : stream(shape), values(stream.size()), isKnown(!brook::lastError()) {}
+    explicit Tracked(const Shape& shape)
+        : stream(shape), values(stream.size()), isKnown(!brook::lastError()) {}
 
     /// Follows an operation that wrote the stream.
     void becomes(Floats result) {
@@ -88,7 +90,7 @@ void computeAndTransfer() {
         c.incrementFrom(b);
         c.incrementFrom(c);
         a.fill(7);
-        b.stream.domain({0, 1}, {2, 2}).assign(a.stream.domain({0, 0}, {2, 1}));
+        b.stream.domain(Shape(0, 1), Shape(2, 2)).assign(a.stream.domain(Shape(0, 0), Shape(2, 1)));
         Floats patched = b.values;
         if (!patched.empty()) patched[1] = patched[width + 1] = 7;
         const bool wasKnown = b.isKnown;
@@ -130,7 +132,8 @@ void failEachCallInTurn(const char* backEnd, void (*scenario)()) {
                 driverDouble().failsForLackOfMemory = lacksMemory;
                 driverDouble().failingCall = call;
                 scenario();
-                if (testing::Test::HasFailure()) std::printf("after a fault in %s\n", driverDouble().failedFunction);
+                if (testing::Test::HasFailure())
+                    std::printf("after a fault in %s\n", driverDouble().failedFunction);
             });
         }
         ASSERT_EQ(status, hadNoFault) << "at call " << call;
@@ -141,12 +144,15 @@ void failEachCallInTurn(const char* backEnd, void (*scenario)()) {
 class Driver : public testing::TestWithParam<const char*> {
 protected:
     void SetUp() override {
-        if (GetParam() == std::string_view("cuda") && !increment.image().file->ptx) GTEST_SKIP() << "brcc found no NVRTC";
+        if (GetParam() == std::string_view("cuda") && !increment.image().file->ptx)
+            GTEST_SKIP() << "brcc found no NVRTC";
     }
 };
 class Cuda : public Driver {};
 
-TEST_P(Driver, AFaultInAnyCallLosesNothingSilently) { failEachCallInTurn(GetParam(), computeAndTransfer); }
+TEST_P(Driver, AFaultInAnyCallLosesNothingSilently) {
+    failEachCallInTurn(GetParam(), computeAndTransfer);
+}
 
 TEST_P(Cuda, AFaultLosesNoLaunchThatWasHeldBack) { failEachCallInTurn("cuda", repeatLaunches); }
 
@@ -169,7 +175,8 @@ TEST_P(Cuda, AnOldDriverIsNamedWithTheVersionThatIsNeeded) {
         driverDouble().cudaVersion = 11040;
         const Stream<float> a = streamOf(Shape(1), {3});
         EXPECT_THAT(errorsOf([&] { increment(a, a); }),
-                    testing::ContainsRegex("the driver is for CUDA 11.4, but .*kernels.br was compiled with CUDA 1"));
+                    testing::ContainsRegex(
+                        "the driver is for CUDA 11.4, but .*kernels.br was compiled with CUDA 1"));
         a.error();
         EXPECT_EQ(contentsOf(a), Floats{3});
     };
@@ -180,7 +187,8 @@ TEST(OpenCl, ADeviceWithoutDoublesRefusesThem) {
     const auto body = [] {
         driverDouble().hasDoubles = false;
         const Stream<float> a{1};
-        EXPECT_THAT(errorsOf([&] { widen(a, Stream<double>{1}); }), HasSubstr("it uses doubles, which opencl: Double lacks"));
+        EXPECT_THAT(errorsOf([&] { widen(a, Stream<double>{1}); }),
+                    HasSubstr("it uses doubles, which opencl: Double lacks"));
         increment(a, a);
         EXPECT_EQ(contentsOf(a), Floats{1});
     };

@@ -86,7 +86,9 @@ class BrookText:
                 return [f"int {i} = 0;", "do {", *blocks[0], tail]
             case "switch":
                 lines = [f"switch ({x[0]}) {{"]
-                for label, body, breaks in zip(["case 2", "default", "case 0"], blocks, node.text):
+                for label, body, breaks in zip(
+                    ["case 2", "default", "case 0"], blocks, node.text
+                ):
                     lines += [f"{label}: {{", *body, "} break;" if breaks else "}"]
                 return [*lines, "}"]
         return [" ".join([node.kind, *x]) + ";"]
@@ -107,17 +109,28 @@ class BrookText:
         case, lines = self.case, []
         for parameter in case.parameters:
             if len(parameter.members) > 1:
-                members = "".join(f"{m} m{i}; " for i, m in enumerate(parameter.members))
-                lines.append(f"typedef struct {{ {members}}} {self.type_of(parameter)};")
+                members = "".join(
+                    f"{m} m{i}; " for i, m in enumerate(parameter.members)
+                )
+                lines.append(
+                    f"typedef struct {{ {members}}} {self.type_of(parameter)};"
+                )
         for each in case.sub_kernels:
-            lines += self.function(f"kernel {each.result} {each.name}", each.parameters, each.body, {})
+            lines += self.function(
+                f"kernel {each.result} {each.name}", each.parameters, each.body, {}
+            )
         head = f"{'reduce' if case.reduction else 'kernel'} void k{case.seed}"
-        return "\n".join(lines + self.function(head, case.parameters, case.body, SUFFIXES)) + "\n"
+        return (
+            "\n".join(lines + self.function(head, case.parameters, case.body, SUFFIXES))
+            + "\n"
+        )
 
     def launch(self):
         seed = self.case.seed
         arguments = [
-            f"*({p.members[0]}*)a.constants[{index}]" if p.role in ("constant", "count") else f"a.streams[{index}]"
+            f"*({p.members[0]}*)a.constants[{index}]"
+            if p.role in ("constant", "count")
+            else f"a.streams[{index}]"
             for index, p in enumerate(self.case.parameters)
         ]
         call = f"a.narrow(k{seed}); k{seed}({', '.join(arguments)});"

@@ -62,7 +62,9 @@ class Expressions:
             text = pick(EDGES[scalar].split()) if is_edge else plain
         else:
             bits = BITS.get(scalar.removeprefix("u"), 1)
-            edge = (1 << pick([bits - 1, bits, self.random.randrange(bits)])) - pick([0, 1])
+            edge = (1 << pick([bits - 1, bits, self.random.randrange(bits)])) - pick(
+                [0, 1]
+            )
             small = self.random.randint(-9, 33)
             text = hex(pick([small, small, edge]) % (1 << bits)) + "UL"
         return Node("literal", Type(scalar), text)
@@ -136,7 +138,9 @@ class Expressions:
 
     def floating(self, lanes, depth):
         value = self.any(lanes, depth)
-        return value if value.type.scalar in FLOATS else cast(Type("float", lanes), value)
+        return (
+            value if value.type.scalar in FLOATS else cast(Type("float", lanes), value)
+        )
 
     def condition(self, lanes=1, depth=1):
         operator = self.random.choice(TRUTH_OPERATORS[:4] * 2 + TRUTH_OPERATORS)
@@ -160,7 +164,9 @@ class Expressions:
             return Node("lane", Type(vector.type.scalar), None, [vector, index])
         first = (self.any if name == "dot" else self.floating)(lanes, depth)
         arguments = [first, self.any(lanes, 0)] if name == "dot" else [first]
-        return Node("across", Type(common(*(a.type for a in arguments)).scalar), name, arguments)
+        return Node(
+            "across", Type(common(*(a.type for a in arguments)).scalar), name, arguments
+        )
 
     def invoke(self, callee, depth, outputs=()):
         inputs = [p for p in callee.parameters if p.role == "input"]
@@ -169,7 +175,12 @@ class Expressions:
 
     def operation(self, lanes, depth):
         pick = self.random.choice
-        kind = pick(["arithmetic"] * 7 + ["bits", "call"] * 3 + ["select", "cast"] * 2 + ["unary", "truth", "across", "construct", "invoke"])
+        kind = pick(
+            ["arithmetic"] * 7
+            + ["bits", "call"] * 3
+            + ["select", "cast"] * 2
+            + ["unary", "truth", "across", "construct", "invoke"]
+        )
         pure = [s for s in self.sub_kernels if s.parameters[-1].role != "output"]
         if kind == "invoke" and pure:
             return self.invoke(pick(pure), depth)
@@ -181,7 +192,9 @@ class Expressions:
         if kind == "select":
             arms = [self.any(lanes, depth), self.any(lanes, depth - 1)]
             condition = self.condition(pick([1, lanes]), 0)
-            return Node("select", common(*(a.type for a in arms)), None, [condition, *arms])
+            return Node(
+                "select", common(*(a.type for a in arms)), None, [condition, *arms]
+            )
         if kind == "cast":
             return self.of(Type(pick(SCALARS), lanes), depth)
         if kind == "unary":

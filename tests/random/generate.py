@@ -4,7 +4,19 @@ import itertools
 from random import Random
 
 from expressions import Expressions, binary, number, swizzle
-from tree import (FLOATS, INT, INTEGERS, LANES, SCALARS, STORAGE, Case, Node, Parameter, SubKernel, Type)
+from tree import (
+    FLOATS,
+    INT,
+    INTEGERS,
+    LANES,
+    SCALARS,
+    STORAGE,
+    Case,
+    Node,
+    Parameter,
+    SubKernel,
+    Type,
+)
 
 
 def block(statements):
@@ -42,7 +54,11 @@ class Body:
         return [each for each in self.parameters if each.role == role]
 
     def assignment(self, name, type_, depth=2):
-        lanes = "".join(self.random.sample(LANES[: type_.lanes], self.random.randint(1, type_.lanes)))
+        lanes = "".join(
+            self.random.sample(
+                LANES[: type_.lanes], self.random.randint(1, type_.lanes)
+            )
+        )
         lanes = lanes if type_.lanes > 1 and self.random.random() < 0.4 else ""
         operators = ["", "+", "+", "-", "*", "/"]
         if type_.scalar in INTEGERS:
@@ -92,19 +108,34 @@ class Body:
     def exit(self):
         kind = self.random.choice([*self.exits, *self.exits, "return"])
         values = [self.e.of(self.result, 1)] if kind == "return" and self.result else []
-        return Node("if", children=[self.e.condition(), block([Node(kind, children=values)]), block([])])
+        return Node(
+            "if",
+            children=[
+                self.e.condition(),
+                block([Node(kind, children=values)]),
+                block([]),
+            ],
+        )
 
     def statement(self, budget):
         roll = self.random.random()
         if budget > 1 and roll < 0.25:
-            arms = [self.nested(budget - 1), self.nested(self.random.choice([0, budget // 2]))]
+            arms = [
+                self.nested(budget - 1),
+                self.nested(self.random.choice([0, budget // 2])),
+            ]
             return Node("if", children=[self.e.condition(), *arms])
         if budget > 1 and roll < 0.5 and len(self.e.counters) < 2:
             return self.loop(budget - 1)
         if budget > 1 and roll < 0.55:
             breaks = tuple(self.random.random() < 0.6 for _ in range(3))
             selector = binary("&", self.e.of(INT, 1), number(3))
-            return Node("switch", None, breaks, [selector, *(self.nested(1, ["break"]) for _ in breaks)])
+            return Node(
+                "switch",
+                None,
+                breaks,
+                [selector, *(self.nested(1, ["break"]) for _ in breaks)],
+            )
         roll = self.random.random()
         if roll < (0.2 if self.exits else 0.04):
             return self.exit()
@@ -112,9 +143,17 @@ class Body:
             return self.declaration()
         if roll < 0.6 and self.e.arrays:
             name, type_, length = self.random.choice(self.e.arrays)
-            return Node("store", None, (name, length), [self.e.subscript(0, 1), self.e.of(type_, 1)])
+            return Node(
+                "store",
+                None,
+                (name, length),
+                [self.e.subscript(0, 1), self.e.of(type_, 1)],
+            )
         outputs = [v for p in self.having("output") for v in p.variables()]
-        return self.assignment(*self.random.choice(self.writable() + outputs * 3), depth=self.random.randint(1, 2))
+        return self.assignment(
+            *self.random.choice(self.writable() + outputs * 3),
+            depth=self.random.randint(1, 2),
+        )
 
     def statements(self, budget):
         made = []
@@ -137,7 +176,11 @@ class Body:
         for axis in self.random.sample([0, 1], 2):
             own = swizzle(Node("instance", Type("int", 4)), LANES[axis])
             shifted = binary("+", own, number(self.random.randint(-2, 2)))
-            subscripts.append(self.random.choice([shifted, binary("-", number(20), own), binary("*", own, number(2))]))
+            subscripts.append(
+                self.random.choice(
+                    [shifted, binary("-", number(20), own), binary("*", own, number(2))]
+                )
+            )
         member = self.random.randrange(len(array.members))
         value = self.e.of(array.members[member].value, 1)
         write = Node("scatter", None, (array, member), [*subscripts, value])
@@ -148,7 +191,9 @@ class Generator:
     def __init__(self, seed):
         self.seed = seed
         self.random = Random(seed)
-        self.scalars = self.random.choices(SCALARS + ["float", "float", "int"], k=self.random.randint(1, 3))
+        self.scalars = self.random.choices(
+            SCALARS + ["float", "float", "int"], k=self.random.randint(1, 3)
+        )
         self.rank = self.random.choice([1, 1, 2, 2, 2, 2, 3, 4])
         self.parameters = []
         self.sub_kernels = []
@@ -162,10 +207,14 @@ class Generator:
             count = 1 + (is_stream and self.random.random() < 0.12)
             scalars = STORAGE if is_stream and self.random.random() < 0.07 else None
             members = [self.type(scalars) for _ in range(count)]
-        self.parameters.append(Parameter(f"p{len(self.parameters)}", role, members, rank))
+        self.parameters.append(
+            Parameter(f"p{len(self.parameters)}", role, members, rank)
+        )
 
     def add_sub_kernel(self):
-        roles = ["input"] * self.random.randint(1, 2) + ["output"] * self.random.randint(0, 1)
+        roles = ["input"] * self.random.randint(1, 2) + [
+            "output"
+        ] * self.random.randint(0, 1)
         own = [Parameter(f"a{i}", role, [self.type()]) for i, role in enumerate(roles)]
         parameters = [p for p in self.parameters if p.role == "gather"] + own
         body = Body(self.random, self.scalars, parameters, 0, self.sub_kernels)
@@ -173,13 +222,22 @@ class Generator:
         statements = body.statements(self.random.randint(0, 3))
         statements.append(Node("return", children=[body.e.of(body.result, 2)]))
         name = f"f{self.seed}_{len(self.sub_kernels)}"
-        self.sub_kernels.append(SubKernel(name, body.result, parameters, block(statements)))
+        self.sub_kernels.append(
+            SubKernel(name, body.result, parameters, block(statements))
+        )
 
     def body(self, rank):
         return Body(self.random, self.scalars, self.parameters, rank, self.sub_kernels)
 
     def case(self, statements, reduction=None):
-        return Case(self.seed, self.rank, self.parameters, self.sub_kernels, block(statements), reduction)
+        return Case(
+            self.seed,
+            self.rank,
+            self.parameters,
+            self.sub_kernels,
+            block(statements),
+            reduction,
+        )
 
     def map(self):
         for _ in range(self.random.choice([1, 1, 2])):
@@ -187,15 +245,21 @@ class Generator:
         if self.rank <= 2 and self.random.random() < 0.15:
             self.add("scatter", 2)
         body = self.body(self.rank)
-        body.e.positioned = [p.name for p in body.having("input") + body.having("output")]
+        body.e.positioned = [
+            p.name for p in body.having("input") + body.having("output")
+        ]
         statements = body.statements(self.random.randint(0, 7))
         statements += map(body.scatter, body.having("scatter"))
-        statements += [body.assignment(*v) for p in body.having("output") for v in p.variables()]
+        statements += [
+            body.assignment(*v) for p in body.having("output") for v in p.variables()
+        ]
         return self.case(statements)
 
     def accumulating(self):
         type_ = self.type([s for s in self.scalars if s in SCALARS[5:]] or ["int"])
-        operators = ["+", "+", "*", "min", "max"] + ([] if type_.scalar in FLOATS else ["&", "|", "^"])
+        operators = ["+", "+", "*", "min", "max"] + (
+            [] if type_.scalar in FLOATS else ["&", "|", "^"]
+        )
         operator = self.random.choice(operators)
         self.add("input")
         self.add("result", members=[type_])
@@ -205,9 +269,13 @@ class Generator:
         is_conditional = self.random.random() < 0.3
         if type_.scalar in FLOATS and (is_conditional or statements):
             value = joined_with_identity(operator, value)
-        update = Node("accumulate", None, (self.parameters[-1].name, type_, operator), [value])
+        update = Node(
+            "accumulate", None, (self.parameters[-1].name, type_, operator), [value]
+        )
         if is_conditional:
-            update = Node("if", children=[body.e.condition(), block([update]), block([])])
+            update = Node(
+                "if", children=[body.e.condition(), block([update]), block([])]
+            )
         return self.case([*statements, update], operator)
 
     def general(self):
@@ -221,7 +289,9 @@ class Generator:
         body.e.variables.append((result.text, type_))
         third = binary("/", binary("-", result, given), number(3))
         value = binary("+", binary("-", third, result), body.e.any(type_.lanes, 1))
-        return self.case([Node("assign", None, (result.text, type_, "", ""), [value])], "general")
+        return self.case(
+            [Node("assign", None, (result.text, type_, "", ""), [value])], "general"
+        )
 
     def generate(self):
         roll = self.random.random()

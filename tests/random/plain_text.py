@@ -5,7 +5,15 @@ import itertools
 from expressions import TRUTH_OPERATORS, binary, swizzle
 from tree import LANES, Node, Type, common
 
-OPERATORS = {"+": "plus", "-": "minus", "*": "times", "/": "over", "%": "modulo", "<<": "shiftedLeft", ">>": "shiftedRight"}
+OPERATORS = {
+    "+": "plus",
+    "-": "minus",
+    "*": "times",
+    "/": "over",
+    "%": "modulo",
+    "<<": "shiftedLeft",
+    ">>": "shiftedRight",
+}
 
 
 def lanes_of(name, type_):
@@ -53,13 +61,19 @@ class PlainText:
         both = common(*types) if node.text in TRUTH_OPERATORS else node.type
         if node.text in ("&&", "||"):
             both = node.type
-        return [operation(node.text, *pair) for pair in zip(*(converted(each, both) for each in x))]
+        return [
+            operation(node.text, *pair)
+            for pair in zip(*(converted(each, both) for each in x))
+        ]
 
     def across(self, node, x):
         if node.text in ("any", "all"):
             return (" || " if node.text == "any" else " && ").join(x[0])
         both = Type(node.type.scalar, len(x[0]))
-        terms = [f"times({a}, {b})" for a, b in zip(converted(x[0], both), converted(x[-1], both))]
+        terms = [
+            f"times({a}, {b})"
+            for a, b in zip(converted(x[0], both), converted(x[-1], both))
+        ]
         total = terms[0]
         for term in terms[1:]:
             total = f"plus({total}, {term})"
@@ -90,32 +104,58 @@ class PlainText:
             case "instance":
                 return [f"at.position[{lane}]" for lane in count]
             case "indexof":
-                return [f"at.indexIn({self.index_of(node.text)})[{lane}]" for lane in count]
+                return [
+                    f"at.indexIn({self.index_of(node.text)})[{lane}]" for lane in count
+                ]
             case "swizzle":
                 return [x[0][LANES.index(letter)] for letter in node.text]
             case "cast" | "construct":
                 return converted([lane for each in x for lane in each], node.type)
             case "unary":
                 start = "negated" if node.text == "-" else node.text
-                return [f"{start}({lane})" for lane in converted(x[0], node.type if node.text != "!" else node.children[0].type)]
+                return [
+                    f"{start}({lane})"
+                    for lane in converted(
+                        x[0], node.type if node.text != "!" else node.children[0].type
+                    )
+                ]
             case "binary":
                 return self.binary(node, x)
             case "select":
-                sides = [converted(x[0], Type("bool", node.type.lanes)), *(converted(each, node.type) for each in x[1:])]
+                sides = [
+                    converted(x[0], Type("bool", node.type.lanes)),
+                    *(converted(each, node.type) for each in x[1:]),
+                ]
                 return [f"{a} ? {b} : {c}" for a, b, c in zip(*sides)]
             case "call":
-                return [f"plain::{node.text}({', '.join(lane)})" for lane in zip(*(converted(each, node.type) for each in x))]
+                return [
+                    f"plain::{node.text}({', '.join(lane)})"
+                    for lane in zip(*(converted(each, node.type) for each in x))
+                ]
             case "across":
                 return [self.across(node, x)]
             case "lane":
                 index = f"clamped(subscript({x[1][0]}), {len(x[0])})"
-                return [" : ".join([f"{index} == {i} ? {lane}" for i, lane in enumerate(x[0])] + ["0"])]
+                return [
+                    " : ".join(
+                        [f"{index} == {i} ? {lane}" for i, lane in enumerate(x[0])]
+                        + ["0"]
+                    )
+                ]
             case "element":
                 name, length = node.text
-                return [f"{lane}[clamped(subscript({x[0][0]}), {length})]" for lane in lanes_of(name, node.type)]
+                return [
+                    f"{lane}[clamped(subscript({x[0][0]}), {length})]"
+                    for lane in lanes_of(name, node.type)
+                ]
             case "gather":
-                subscripts = ", ".join(f"subscript({lane})" for each in x for lane in each)
-                return [f"at.gathered{self.field(*node.text, lane)}, {{{subscripts}}})" for lane in count]
+                subscripts = ", ".join(
+                    f"subscript({lane})" for each in x for lane in each
+                )
+                return [
+                    f"at.gathered{self.field(*node.text, lane)}, {{{subscripts}}})"
+                    for lane in count
+                ]
         return self.invoke(node, x)
 
     def set(self, targets, lanes):
@@ -126,9 +166,13 @@ class PlainText:
         letters = letters or LANES[: type_.lanes]
         value = node.children[0]
         if operator:
-            value = binary(operator, swizzle(Node("variable", type_, name), letters), value)
+            value = binary(
+                operator, swizzle(Node("variable", type_, name), letters), value
+            )
         targets = [lanes_of(name, type_)[LANES.index(letter)] for letter in letters]
-        self.set(targets, converted(self.value(value), Type(type_.scalar, len(letters))))
+        self.set(
+            targets, converted(self.value(value), Type(type_.scalar, len(letters)))
+        )
 
     def labelled(self, kind, write):
         """Writes a block, to whose end statements of this kind jump."""
@@ -141,7 +185,11 @@ class PlainText:
 
     def loop(self, node):
         counter, (test, body) = f"{node.text}_0", node.children
-        head = f"{counter} < {self.value(test)[0]}" if node.kind == "for" else f"{counter} < 5"
+        head = (
+            f"{counter} < {self.value(test)[0]}"
+            if node.kind == "for"
+            else f"{counter} < 5"
+        )
         self.lines.append(f"for (int {counter} = 0; {head};) {{")
         self.labelled("continue", lambda: self.statement(body))
         self.lines.append(f"++{counter};")
@@ -167,20 +215,40 @@ class PlainText:
                 self.lines.append("}")
             case "declare":
                 name, type_ = node.text
-                self.set([f"{type_.scalar} {lane}" for lane in lanes_of(name, type_)], converted(self.value(children[0]), type_))
+                self.set(
+                    [f"{type_.scalar} {lane}" for lane in lanes_of(name, type_)],
+                    converted(self.value(children[0]), type_),
+                )
             case "array":
                 name, type_, length = node.text
-                self.lines += [f"{type_.scalar} {lane}[{length}] = {{}};" for lane in lanes_of(name, type_)]
+                self.lines += [
+                    f"{type_.scalar} {lane}[{length}] = {{}};"
+                    for lane in lanes_of(name, type_)
+                ]
             case "assign":
                 self.assign(node)
             case "accumulate":
                 self.set(lanes_of(*node.text[:2]), self.value(children[0]))
             case "store":
-                index = f"clamped(subscript({self.value(children[0])[0]}), {node.text[1]})"
-                self.set([f"{lane}[{index}]" for lane in lanes_of(node.text[0], children[1].type)], self.value(children[1]))
+                index = (
+                    f"clamped(subscript({self.value(children[0])[0]}), {node.text[1]})"
+                )
+                self.set(
+                    [
+                        f"{lane}[{index}]"
+                        for lane in lanes_of(node.text[0], children[1].type)
+                    ],
+                    self.value(children[1]),
+                )
             case "scatter":
                 x, y, value = map(self.value, children)
-                self.set([f"at.scattered{self.field(*node.text, lane)}, {{{x[0]}, {y[0]}}})" for lane in range(len(value))], value)
+                self.set(
+                    [
+                        f"at.scattered{self.field(*node.text, lane)}, {{{x[0]}, {y[0]}}})"
+                        for lane in range(len(value))
+                    ],
+                    value,
+                )
             case "if":
                 self.lines.append(f"if ({self.value(children[0])[0]})")
                 self.statement(children[1])
@@ -199,7 +267,11 @@ class PlainText:
         """Each lane's variable, that variable's type, and its place."""
         for member, (name, type_) in enumerate(parameter.variables()):
             for lane, variable in enumerate(lanes_of(name, type_)):
-                yield variable, type_.scalar, f"at.own{self.field(parameter, member, lane)})"
+                yield (
+                    variable,
+                    type_.scalar,
+                    f"at.own{self.field(parameter, member, lane)})",
+                )
 
     def kernel(self, name, write_body, start=None):
         self.lines.append(f"void {name}(Position& at) {{")
@@ -211,7 +283,10 @@ class PlainText:
         self.labelled("return", write_body)
         for parameter in whole:
             if parameter.role in ("output", "result"):
-                self.lines += [f"{place} = {variable};" for variable, _, place in self.fields(parameter)]
+                self.lines += [
+                    f"{place} = {variable};"
+                    for variable, _, place in self.fields(parameter)
+                ]
         self.lines.append("}")
 
     def reduction(self):
@@ -223,18 +298,37 @@ class PlainText:
         if case.reduction == "general":
             given = lanes_of(case.parameters[0].name, type_)
             self.kernel(f"k{case.seed}", lambda: self.set(own, given))
-            self.kernel(f"join{case.seed}", lambda: (self.set(given, right), self.statement(case.body)))
+            self.kernel(
+                f"join{case.seed}",
+                lambda: (self.set(given, right), self.statement(case.body)),
+            )
             return
-        self.kernel(f"k{case.seed}", lambda: self.statement(case.body), lambda scalar: f'nothing<{scalar}>("{case.reduction}")')
-        self.kernel(f"join{case.seed}", lambda: self.set(own, [operation(case.reduction, *pair) for pair in zip(own, right)]))
+        self.kernel(
+            f"k{case.seed}",
+            lambda: self.statement(case.body),
+            lambda scalar: f'nothing<{scalar}>("{case.reduction}")',
+        )
+        self.kernel(
+            f"join{case.seed}",
+            lambda: self.set(
+                own, [operation(case.reduction, *pair) for pair in zip(own, right)]
+            ),
+        )
 
     def text(self):
         for each in self.case.sub_kernels:
             declared = ["Position& at"]
             for p in each.parameters:
                 mark = "&" if p.role == "output" else ""
-                declared += [f"{p.members[0].scalar}{mark} {lane}" for lane in lanes_of(p.name, p.members[0]) if p.rank == 0]
-            declared += [f"{each.result.scalar}& {lane}" for lane in lanes_of("returned", each.result)]
+                declared += [
+                    f"{p.members[0].scalar}{mark} {lane}"
+                    for lane in lanes_of(p.name, p.members[0])
+                    if p.rank == 0
+                ]
+            declared += [
+                f"{each.result.scalar}& {lane}"
+                for lane in lanes_of("returned", each.result)
+            ]
             self.lines.append(f"void {each.name}({', '.join(declared)}) {{")
             self.labelled("return", lambda: self.statement(each.body))
             self.lines.append("}")
@@ -246,7 +340,9 @@ class PlainText:
 
 
 def row_of(case):
-    described = "; ".join(f"{p.role} {p.rank} {' '.join(map(str, p.members))}" for p in case.parameters)
+    described = "; ".join(
+        f"{p.role} {p.rank} {' '.join(map(str, p.members))}" for p in case.parameters
+    )
     join = f"plain::join{case.seed}" if case.reduction else "nullptr"
     return f'{{{case.seed}, {case.rank}, "{described}", launch{case.seed}, plain::k{case.seed}, {join}}},\n'
 

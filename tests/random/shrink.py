@@ -32,7 +32,9 @@ def smaller_than(parent, index):
     elif parent.kind == "block":
         later = Node("block", children=parent.children[index + 1 :])
         declares = node.kind in ("declare", "array")
-        is_needed = any(each.kind == "accumulate" for each in node.walk()) or (node.kind == "return" and node.children)
+        is_needed = any(each.kind == "accumulate" for each in node.walk()) or (
+            node.kind == "return" and node.children
+        )
         if not is_needed and not (declares and mentions(later, node.text[0])):
             yield []
         if node.kind == "if":
@@ -63,7 +65,9 @@ def shrink(case, first_that_fails):
     while True:
         candidates = list(candidates_of(case))
         starts = range(0, len(candidates), CANDIDATES_AT_ONCE)
-        found = (first_that_fails(candidates[i : i + CANDIDATES_AT_ONCE]) for i in starts)
+        found = (
+            first_that_fails(candidates[i : i + CANDIDATES_AT_ONCE]) for i in starts
+        )
         smaller = next(filter(None, found), None)
         if not smaller:
             return case

@@ -41,7 +41,8 @@ TEST(HostMemory, KernelsWorkInPlaceAndAtOnce) {
     brook::fill(stream, 5);
     brook::inclusiveScan(stream, stream);
     EXPECT_EQ(values[1024 + 2], 15);
-    EXPECT_EQ(brook::HostAccess<float>(stream.domain({2, 0}, {3, 9})).data(), &values[2048]);
+    EXPECT_EQ(brook::HostAccess<float>(stream.domain(Shape(2, 0), Shape(3, 9))).data(),
+              &values[2048]);
 }
 
 TEST(HostMemory, NothingBeyondItIsTouched) {
@@ -107,7 +108,7 @@ TEST_F(Wrapping, TwoStreamsOverOneMemoryReadOldValues) {
 
 TEST_F(Wrapping, KeepsTheGapsOfADomain) {
     const Stream<float> owner = streamOf({3, 3}, countingFrom(0, 9));
-    const Stream<float> corner = wrapped(owner.domain({1, 1}, {3, 3}));
+    const Stream<float> corner = wrapped(owner.domain(Shape(1, 1), Shape(3, 3)));
     increment(corner, corner);
     EXPECT_EQ(contentsOf(owner), (Floats{0, 1, 2, 3, 5, 6, 6, 8, 9}));
 }
@@ -143,7 +144,7 @@ TEST(DlPack, ATensorIsDeletedOnceWhetherOrNotItSuits) {
         &deletions,
         [](DLManagedTensor* self) { ++*static_cast<int*>(self->manager_ctx); }};
     {
-        const brook::stream row = brook::fromDlPack(&tensor).domain({0, 0}, {1, 3});
+        const brook::stream row = brook::fromDlPack(&tensor).domain(Shape(0, 0), Shape(1, 3));
         EXPECT_EQ(deletions, 0);
     }
     EXPECT_EQ(deletions, 1);

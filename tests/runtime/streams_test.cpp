@@ -58,7 +58,7 @@ TEST(Streams, ThreadsCallKernelsAtOnce) {
     constexpr int count = 5000;
     constexpr int calls = 50;
     const auto shared = streamOf(Shape(count), Floats(count, 1));
-    Floats totals(4);
+    Floats totals(8);
     {
         std::vector<std::jthread> threads;
         for (float& total : totals)

@@ -16,9 +16,9 @@ public:
     iter(const BasicStream& other) : stream(other) {}
 
     iter(const Shape& shape, float first, float end) { fill(shape, 1, &first, &end); }
-    iter(const Shape& shape, float2 first, float2 end) { fill(shape, 2, first, end); }
-    iter(const Shape& shape, float3 first, float3 end) { fill(shape, 3, first, end); }
-    iter(const Shape& shape, float4 first, float4 end) { fill(shape, 4, first, end); }
+    iter(const Shape& shape, float2 first, float2 end) { fill(shape, 2, &first.x, &end.x); }
+    iter(const Shape& shape, float3 first, float3 end) { fill(shape, 3, &first.x, &end.x); }
+    iter(const Shape& shape, float4 first, float4 end) { fill(shape, 4, &first.x, &end.x); }
 
     /// What `iter T name<shape> = iter(first, end)` stands for.
     template <typename T> static iter create(const Shape& shape, T first, T end) {

@@ -34,6 +34,9 @@ typedef unsigned long ulong;
         BROOK_DETAIL_LANES(Lane)                                                                   \
         Lane x, y, z, w;                                                                           \
     };                                                                                             \
+    BROOK_DETAIL_NAMES(T)
+
+#define BROOK_DETAIL_NAMES(T)                                                                      \
     BROOK_DETAIL_ELEMENT(T, #T)                                                                    \
     BROOK_DETAIL_ELEMENT(T##2, #T "2")                                                             \
     BROOK_DETAIL_ELEMENT(T##3, #T "3")                                                             \
@@ -55,16 +58,31 @@ typename Vector::BrookDetailTruth operator!=(const Vector& a, const Vector& b) {
 #define BROOK_DETAIL_VECTORS(T) BROOK_DETAIL_VECTORS_OF(T, T, BROOK_DETAIL_WHOLE)
 
 BROOK_DETAIL_VECTORS(bool)
-BROOK_DETAIL_VECTORS(char)
-BROOK_DETAIL_VECTORS(uchar)
-BROOK_DETAIL_VECTORS(short)
-BROOK_DETAIL_VECTORS(ushort)
-BROOK_DETAIL_VECTORS(int)
-BROOK_DETAIL_VECTORS(uint)
-BROOK_DETAIL_VECTORS(long)
-BROOK_DETAIL_VECTORS(ulong)
-BROOK_DETAIL_VECTORS(float)
-BROOK_DETAIL_VECTORS(double)
+
+// CUDA's headers have vectors of the same names and sizes. If those came first, they are used.
+#ifdef __VECTOR_TYPES_H__
+#define BROOK_DETAIL_HAS_CUDA_VECTORS
+#define BROOK_DETAIL_COMMON_VECTORS BROOK_DETAIL_NAMES
+#else
+#define BROOK_DETAIL_COMMON_VECTORS BROOK_DETAIL_VECTORS
+#endif
+
+#ifdef __NV_SILENCE_DEPRECATION_BEGIN
+__NV_SILENCE_DEPRECATION_BEGIN
+#endif
+BROOK_DETAIL_COMMON_VECTORS(char)
+BROOK_DETAIL_COMMON_VECTORS(uchar)
+BROOK_DETAIL_COMMON_VECTORS(short)
+BROOK_DETAIL_COMMON_VECTORS(ushort)
+BROOK_DETAIL_COMMON_VECTORS(int)
+BROOK_DETAIL_COMMON_VECTORS(uint)
+BROOK_DETAIL_COMMON_VECTORS(long)
+BROOK_DETAIL_COMMON_VECTORS(ulong)
+BROOK_DETAIL_COMMON_VECTORS(float)
+BROOK_DETAIL_COMMON_VECTORS(double)
+#ifdef __NV_SILENCE_DEPRECATION_END
+__NV_SILENCE_DEPRECATION_END
+#endif
 BROOK_DETAIL_ELEMENT(signed char, "char")
 #if __cplusplus >= 201103L
 BROOK_DETAIL_ELEMENT(long long, "long")
