@@ -2,6 +2,8 @@
 #pragma once
 
 #include <brook/brook.h>
+#include <brook/core/fixed.h>
+#include <brook/core/half.h>
 
 struct Arguments {
     static constexpr int most = 16;

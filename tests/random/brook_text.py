@@ -138,5 +138,9 @@ class BrookText:
 
 
 def brook_file(cases):
-    texts = [BrookText(case) for case in cases]
-    return '#include "arguments.h"\n' + "".join(t.kernels() + t.launch() for t in texts)
+    return "".join(BrookText(case).kernels() for case in cases)
+
+
+def launches_file(cases):
+    launches = "".join(BrookText(case).launch() for case in cases)
+    return '#include "arguments.h"\n#include "kernels.h"\n' + launches

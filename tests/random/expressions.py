@@ -85,8 +85,8 @@ class Expressions:
 
     def subscript(self, axis, depth):
         """Mostly a sum of multiples of the position and of counters."""
-        if not self.rank or (depth > 0 and self.random.random() < 0.25):
-            wild = self.any(1, depth - 1)
+        if not self.rank or self.random.random() < 0.2:
+            wild = self.any(1, self.random.choice([-1, -1, depth - 1]))
             narrow = binary("%", wild, number(self.random.randint(5, 60)))
             return self.random.choice([wild, narrow, narrow])
         terms = [self.coordinate(axis % self.rank)]
@@ -115,9 +115,9 @@ class Expressions:
 
     def leaf(self, depth):
         roll = self.random.random()
-        if roll < 0.25 and self.gathers:
+        if roll < 0.2 and self.gathers and depth >= 0:
             return self.gather(depth)
-        if roll < 0.35 and self.arrays:
+        if roll < 0.3 and self.arrays and depth >= 0:
             name, type_, length = self.random.choice(self.arrays)
             return Node("element", type_, (name, length), [self.subscript(0, depth)])
         if roll > 0.93 and self.rank:
