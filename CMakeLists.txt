@@ -7,6 +7,7 @@ endif()
 option(BROOK_BUILD_TESTS "Build the tests, which need GoogleTest" ${GTest_FOUND})
 option(BROOK_BUILD_BENCHMARKS "Build the benchmarks whose peers' compilers are found" OFF)
 option(BROOK_INSTALL "Add the rules that install and package Brook" ON)
+option(BROOK_FUZZ "Link the fuzz targets to libFuzzer, as tools/fuzz does" OFF)
 option(BROOK_WARNINGS_ARE_ERRORS "Compile with -Werror" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

@@ -173,9 +173,13 @@ public:
         const std::lock_guard lock(queueMutex_);
         loader().clEnqueueNDRangeKernel(queue_, kernel, 3, nullptr, threads.data(), group.data(), 0,
                                         nullptr, nullptr);
-        // PoCL compiles on its own threads, which crash if the program ends meanwhile.
-        isGpu_ ? loader().clFlush(queue_) : loader().clFinish(queue_);
         hasUnmarkedWork_ = isGpu_;
+        try {
+            // PoCL compiles on its own threads, which crash if the program ends meanwhile.
+            isGpu_ ? loader().clFlush(queue_) : loader().clFinish(queue_);
+        } catch (const OutOfMemory& cause) {
+            throw Failure(cause.what()); // The kernel is queued, so it must not be tried again.
+        }
     }
 
 private:

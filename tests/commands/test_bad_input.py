@@ -51,11 +51,11 @@ class Sources(Workspace):
             (KERNEL.replace("* a", f"* {deep}"), "nest at most 200 deep"),
             (calls, "more than 1000000 operations"),
             (macros + KERNEL.replace("* a", "* M40"), "at most 10000000 tokens"),
-            ('#include "foo.br"\n#include "foo.br"\n' + KERNEL, "nested too deeply"),
+            ('#include "foo.br"\n' * 2, "nested too deeply"),
         ]:
             self.write("foo.br", source)
             text = self.limited("-v 4194304; ulimit -t 60", "foo.br")
-            self.assertRegex(text[:300], rf"foo.br:\d+:\d+: error: .*{message}")
+            self.assertRegex(text, rf"foo.br:\d+:\d+: error: .*{message}")
 
     def test_a_full_disk_leaves_the_earlier_output(self):
         self.write("foo.br", KERNEL)

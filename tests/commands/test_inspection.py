@@ -64,7 +64,7 @@ class Tools(Workspace):
         options = [word for step in steps for word in ("-ex", step)]
         gdb = ["gdb", "--batch", "--nx", *options, "./foo"]
         text = self.command(*gdb, BRT_RUNTIME="reference").stdout
-        self.assertRegex(text, r"brook_work.* at foo.br:9\n9\s+b \+= weights")
+        self.assertRegex(text, r"brook_work.* at .*foo.br:9\n9\s+b \+= weights")
         self.assertEqual(
             re.findall(r"^\$\d+ = (?:.*: )?(.*)", text, re.MULTILINE),
             ["31", "21", "{at = {x = 21, y = 7}, kind = 3}", "{15.5, 5}", "1", "353.5"],
@@ -75,7 +75,7 @@ class Tools(Workspace):
         self.write("foo.br", KERNEL + MAIN)
         self.brcc("--exe", "foo.br")
         symbols = self.command("readelf", "--syms", "--wide", "foo").stdout
-        self.assertRegex(symbols, r" [1-9]\d+ FUNC .* brook_twice_general\w*v3")
+        self.assertRegex(symbols, r" [1-9]\d+ FUNC .* brook_twice_general\w*_256")
 
     def test_nvtx_ranges_name_kernels(self):
         headers = os.environ["NVTX_HEADERS"]

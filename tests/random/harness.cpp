@@ -5,6 +5,7 @@
 
 #include <cstdio>
 #include <cstring>
+#include <deque>
 #include <iterator>
 #include <sstream>
 
@@ -223,7 +224,7 @@ private:
     bool isPlain_; ///< It has no domains and no resizing, which suits the fastest variants.
     Place extents_;
     bool hasInput_ = false;
-    std::vector<Array> arrays_;
+    std::deque<Array> arrays_; ///< They stay in place, as `arguments_` points into them.
     Arguments arguments_;
     alignas(8) std::array<std::byte, 32> partial_{};
 };
