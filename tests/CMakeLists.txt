@@ -60,9 +60,13 @@ function(add_test_on_back_ends name)
         add_test(NAME ${name}.${label}
             COMMAND ${PROJECT_SOURCE_DIR}/tests/on_back_end $<TARGET_FILE:brinfo> ${back_end} ${ARGN}
             WORKING_DIRECTORY ${folder})
+        set(environment LOCPATH=${CMAKE_CURRENT_BINARY_DIR}/locales BRT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
+        if(NOT name MATCHES "^(samples|runtime)")
+            list(APPEND environment POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable) # It halves PoCL's compile time.
+        endif()
         # Tests run side by side, where threads that spin would hold each other up.
         set_tests_properties(${name}.${label} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS ${label}
-            ENVIRONMENT "OMP_WAIT_POLICY=passive;LOCPATH=${CMAKE_CURRENT_BINARY_DIR}/locales;BRT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
+                             ENVIRONMENT "OMP_WAIT_POLICY=passive;${environment}")
     endforeach()
 endfunction()
 
@@ -121,6 +125,11 @@ file(GLOB runtime_parts_tests CONFIGURE_DEPENDS runtime_parts/*.cpp)
 add_executable(runtime_parts_tests ${runtime_parts_tests})
 target_link_libraries(runtime_parts_tests PRIVATE brook_runtime GTest::gmock_main)
 gtest_discover_tests(runtime_parts_tests TEST_PREFIX runtime_parts. DISCOVERY_MODE PRE_TEST)
+
+# These take far longer to optimise than to run.
+foreach(target compiler_tests runtime_tests runtime_parts_tests fusion_tests)
+    target_compile_options(${target} PRIVATE -O0)
+endforeach()
 
 if(BROOK_INSTALL)
     block()

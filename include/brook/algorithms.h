@@ -18,10 +18,8 @@ public:
     void operator()(const stream& values, const stream& result) const { function_(values, result); }
 
 private:
-    template <typename Kernel>
-    static void callObject(
-        stream values,
-        stream result) { // NOLINT(performance-unnecessary-value-param): a kernel's own signature
+    // NOLINTNEXTLINE(performance-unnecessary-value-param): a kernel's own signature
+    template <typename Kernel> static void callObject(stream values, stream result) {
         Kernel()(values, result);
     }
 

@@ -24,6 +24,7 @@ class BROOK_API Access {
 protected:
     Access(const BasicStream& given, MemoryKind kind, const ElementType& type, void* queue);
     ~Access();
+    void* address() const { return static_cast<char*>(memory_) + offset_; }
 
     void* memory_;
     size_t offset_;
@@ -93,14 +94,14 @@ template <typename T> class HostAccess : detail::Access {
 public:
     explicit HostAccess(const Stream<T>& given)
         : Access(given, detail::HostMemory, detail::elementTypeOf<T>(), 0) {}
-    T* data() const { return static_cast<T*>(memory_) + offset_ / sizeof(T); }
+    T* data() const { return static_cast<T*>(address()); }
 };
 
 template <typename T> class CudaAccess : detail::Access {
 public:
     explicit CudaAccess(const Stream<T>& given, CUstream_st* queue = 0)
         : Access(given, detail::CudaMemory, detail::elementTypeOf<T>(), queue) {}
-    T* data() const { return static_cast<T*>(memory_) + offset_ / sizeof(T); }
+    T* data() const { return static_cast<T*>(address()); }
 };
 
 /// With no queue, it waits for Brook's work, and the caller must finish its own before it ends.

@@ -80,7 +80,7 @@ void arrange(const char* name, In from, Out to, BasicStream* replaced,
              const std::function<stream()>& make) {
     perform(name, {&to}, [&] {
         requireTypeOf(from, "from", to, "to");
-        const stream result = make();
+        stream result = make();
         if (replaced && result.shape() != to.shape() && from.shape() == to.shape() &&
             overlap(from, to)) {
             *replaced = produce(name, [&] { return result; });

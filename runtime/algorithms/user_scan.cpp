@@ -97,7 +97,7 @@ stream scannedInPairs(In from, const Reducer& kernel) {
     const Lines lines = Lines::along(from, 1);
     if (lines.length == 1) return from;
     const stream odd = scannedInPairs(reducedInPairs(from, 0, kernel), kernel);
-    const stream withOdd = spreadOver(from, odd, 1, 2, lines);
+    stream withOdd = spreadOver(from, odd, 1, 2, lines);
     if (lines.length == 2) return withOdd;
     return spreadOver(withOdd, reducedInPairs(withOdd, 1, kernel), 2, 2, lines);
 }

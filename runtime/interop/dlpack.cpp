@@ -136,7 +136,7 @@ struct Exported {
     BasicStream kept;
     std::vector<int64_t> extents;
     std::vector<int64_t> strides;
-    DLManagedTensor managed{};
+    DLManagedTensor managed{}; // NOLINT(bugprone-invalid-enum-default-initialization)
 };
 
 } // namespace

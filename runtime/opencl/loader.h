@@ -81,8 +81,8 @@ inline const auto& queryOf(cl_event /*event*/) { return loader().clGetEventInfo;
 
 template <typename Value, typename Object> Value infoOf(Object object, cl_uint what) {
     Value value{};
-    queryOf(object)(object, what, sizeof value, &value,
-                    nullptr); // NOLINT(bugprone-sizeof-expression): a handle
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): it may be a handle
+    queryOf(object)(object, what, sizeof value, &value, nullptr);
     return value;
 }
 

@@ -1,6 +1,6 @@
 """Sources and surroundings that brcc must refuse cleanly, or take in its stride."""
 
-from workspace import BRCC, BUILD, CXX, KERNEL, LINK, MAIN, Workspace
+from workspace import BRCC, BUILD, CXX, KERNEL, LINK, Workspace
 
 LOADER = """#include <dlfcn.h>
 #include <stdio.h>

@@ -20,16 +20,21 @@ constexpr int unknownError = 999;
 Launches* capture = nullptr;
 
 template <typename Work> int unlessFailing(const char* function, const Work& work) {
-    if (driverDouble().fails(function)) return driverDouble().failsForLackOfMemory ? outOfMemory : unknownError;
+    if (driverDouble().fails(function))
+        return driverDouble().failsForLackOfMemory ? outOfMemory : unknownError;
     if constexpr (std::is_void_v<decltype(work())>)
         return work(), 0;
     else
         return work();
 }
 
-template <typename Handle> void make(Handle* handle) { *handle = reinterpret_cast<Handle>(&capture); }
+template <typename Handle> void make(Handle* handle) {
+    *handle = reinterpret_cast<Handle>(&capture);
+}
 char* at(Address address) { return std::bit_cast<char*>(address); }
-char* at(const CopySide& side) { return side.memoryType == hostMemory ? static_cast<char*>(side.host) : at(side.device); }
+char* at(const CopySide& side) {
+    return side.memoryType == hostMemory ? static_cast<char*>(side.host) : at(side.device);
+}
 
 int allocate(Address* address, size_t bytes) {
     *address = std::bit_cast<Address>(driverDouble().allocate(bytes));
@@ -39,7 +44,8 @@ int allocate(Address* address, size_t bytes) {
 void launch(void** parameters) {
     brook::mapping::LaunchHeader header;
     std::memcpy(&header, parameters[0], sizeof header);
-    const auto work = [header, from = *static_cast<char**>(parameters[1]), to = *static_cast<char**>(parameters[2])] {
+    const auto work = [header, from = *static_cast<char**>(parameters[1]),
+                       to = *static_cast<char**>(parameters[2])] {
         DriverDouble::increment(&header, from, to);
     };
     capture ? capture->push_back(work) : work();
@@ -102,7 +108,8 @@ DOUBLE(cuLaunchKernel, (Function, unsigned, unsigned, unsigned, unsigned, unsign
 // clang-format on
 
 // A capture ends even if this fails.
-extern "C" __attribute__((visibility("default"))) int cuStreamEndCapture(Queue /*queue*/, Graph* graph) {
+extern "C" __attribute__((visibility("default"))) int cuStreamEndCapture(Queue /*queue*/,
+                                                                         Graph* graph) {
     Launches* const captured = std::exchange(capture, nullptr);
     return unlessFailing(__func__, [&] { *graph = reinterpret_cast<Graph>(captured); });
 }

@@ -30,7 +30,9 @@ void DriverDouble::release(char* memory) {
     std::free(memory);
 }
 
-size_t DriverDouble::sizeOf(const char* memory) { return malloc_usable_size(const_cast<char*>(memory)); }
+size_t DriverDouble::sizeOf(const char* memory) {
+    return malloc_usable_size(const_cast<char*>(memory));
+}
 
 // Of whole streams.
 void DriverDouble::increment(const void* arguments, const char* from, char* to) {
@@ -40,6 +42,8 @@ void DriverDouble::increment(const void* arguments, const char* from, char* to) 
         reinterpret_cast<float*>(to)[index] = reinterpret_cast<const float*>(from)[index] + 1;
 }
 
-void DriverDouble::copyRows(char* to, size_t toPitch, const char* from, size_t fromPitch, size_t bytes, size_t rows) {
-    for (size_t row = 0; row < rows; ++row) std::memcpy(to + row * toPitch, from + row * fromPitch, bytes);
+void DriverDouble::copyRows(char* to, size_t toPitch, const char* from, size_t fromPitch,
+                            size_t bytes, size_t rows) {
+    for (size_t row = 0; row < rows; ++row)
+        std::memcpy(to + row * toPitch, from + row * fromPitch, bytes);
 }

@@ -24,7 +24,8 @@ struct DriverDouble {
     void release(char* memory);
     static size_t sizeOf(const char* memory);
     static void increment(const void* arguments, const char* from, char* to);
-    static void copyRows(char* to, size_t toPitch, const char* from, size_t fromPitch, size_t bytes, size_t rows);
+    static void copyRows(char* to, size_t toPitch, const char* from, size_t fromPitch, size_t bytes,
+                         size_t rows);
 };
 
 __attribute__((visibility("default"))) DriverDouble& driverDouble();

@@ -34,11 +34,13 @@ cl_int statusOf(const char* function) {
 }
 
 template <typename Value> void answer(const Value& value, void* to, size_t* size = nullptr) {
-    if (to) std::memcpy(to, &value, sizeof value);
-    if (size) *size = sizeof value;
+    constexpr size_t bytes = sizeof value; // NOLINT(bugprone-sizeof-expression): it may be a handle
+    if (to) std::memcpy(to, &value, bytes);
+    if (size) *size = bytes;
 }
 
-cl_int platformInfo(cl_platform_id /*platform*/, cl_platform_info what, size_t /*room*/, void* to, size_t* size) {
+cl_int platformInfo(cl_platform_id /*platform*/, cl_platform_info what, size_t /*room*/, void* to,
+                    size_t* size) {
     what == CL_PLATFORM_EXTENSIONS ? answer("cl_khr_icd", to, size) : answer("Double", to, size);
     return CL_SUCCESS;
 }
@@ -50,13 +52,16 @@ void deviceInfo(cl_device_info what, void* to) {
     case CL_DEVICE_MAX_WORK_GROUP_SIZE:
     case CL_DEVICE_MAX_WORK_ITEM_SIZES: return answer(size_t{256}, to);
     case CL_DEVICE_SINGLE_FP_CONFIG: return answer(~cl_device_fp_config{0}, to);
-    case CL_DEVICE_DOUBLE_FP_CONFIG: return answer(cl_device_fp_config{driverDouble().hasDoubles}, to);
+    case CL_DEVICE_DOUBLE_FP_CONFIG:
+        return answer(cl_device_fp_config{driverDouble().hasDoubles}, to);
     default: return answer("Double", to);
     }
 }
 
-cl_mem createBuffer(cl_context /*context*/, cl_mem_flags /*flags*/, size_t bytes, void* /*host*/, cl_int* status) {
-    if ((*status = statusOf("clCreateBuffer"))) return nullptr;
+cl_mem createBuffer(cl_context /*context*/, cl_mem_flags /*flags*/, size_t bytes, void* /*host*/,
+                    cl_int* status) {
+    *status = statusOf("clCreateBuffer");
+    if (*status != CL_SUCCESS) return nullptr;
     char* memory = driverDouble().allocate(bytes);
     if (!memory) *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
     return memory ? reinterpret_cast<cl_mem>(new Object{.memory = memory}) : nullptr;
@@ -64,18 +69,24 @@ cl_mem createBuffer(cl_context /*context*/, cl_mem_flags /*flags*/, size_t bytes
 
 void launch(cl_kernel kernel) {
     const auto& arguments = objectOf(kernel).arguments;
-    const auto bufferAt = [&](size_t index) { return at(*reinterpret_cast<const cl_mem*>(arguments[index].data()), 0); };
+    const auto bufferAt = [&](size_t index) {
+        return at(*reinterpret_cast<const cl_mem*>(arguments[index].data()), 0);
+    };
     DriverDouble::increment(arguments[0].data(), bufferAt(1), bufferAt(2));
 }
 
 #define DOUBLE(name, parameters, ...)                                                              \
     table.name = [] parameters {                                                                   \
         const cl_int status = statusOf(#name);                                                     \
-        if (status == CL_SUCCESS) { __VA_ARGS__; }                                                 \
+        if (status == CL_SUCCESS) {                                                                \
+            __VA_ARGS__;                                                                           \
+        }                                                                                          \
         return status;                                                                             \
     }
 #define CREATOR(name, Handle, ...)                                                                 \
-    table.name = [](__VA_ARGS__, cl_int* status) { return (*status = statusOf(#name)) ? nullptr : common<Handle>(); }
+    table.name = [](__VA_ARGS__, cl_int* status) {                                                 \
+        return (*status = statusOf(#name)) ? nullptr : common<Handle>();                           \
+    }
 
 // clang-format off
 void addObjects(cl_icd_dispatch& table) {
@@ -146,7 +157,9 @@ cl_int platformIds(cl_uint /*room*/, cl_platform_id* platforms, cl_uint* count) 
 
 } // namespace
 
-extern "C" __attribute__((visibility("default"))) void* clGetExtensionFunctionAddress(const char* name) {
+extern "C" __attribute__((visibility("default"))) void*
+clGetExtensionFunctionAddress(const char* name) {
     if (std::string_view(name) == "clGetPlatformInfo") return reinterpret_cast<void*>(platformInfo);
-    return std::string_view(name) == "clIcdGetPlatformIDsKHR" ? reinterpret_cast<void*>(platformIds) : nullptr;
+    return std::string_view(name) == "clIcdGetPlatformIDsKHR" ? reinterpret_cast<void*>(platformIds)
+                                                              : nullptr;
 }

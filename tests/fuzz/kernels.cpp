@@ -3,6 +3,7 @@
 #include "source.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-    if (const auto program = compileBytes(data, size)) brook::host::DeviceCode("fuzz.br", program->kernels).openCl();
+    if (const auto program = compileBytes(data, size))
+        brook::host::DeviceCode("fuzz.br", program->kernels).openCl();
     return 0;
 }

@@ -30,8 +30,9 @@ void work() {
     }
     EXPECT_EQ(contentsOf(b), Floats(count, 1001.75F));
     float total = 0;
-    increment(a, b);
-    sum(b, total);
+    const brook::Stream<float> temporary{count};
+    increment(a, temporary);
+    sum(temporary, total);
     EXPECT_EQ(total, 2 * count);
 }
 

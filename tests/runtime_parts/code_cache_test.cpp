@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include <fstream>
 #include <csignal>
+#include <fstream>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
@@ -46,7 +46,9 @@ TEST_F(Cache, IgnoresAnEntryWithAnyByteChanged) {
     cache.store("key", "code");
     const fs::path entry = files().at(0);
     for (uintmax_t at = 0; at < fs::file_size(entry); ++at) {
-        std::fstream(entry, std::ios::in | std::ios::out).seekp(static_cast<std::streamoff>(at)).put('#');
+        std::fstream(entry, std::ios::in | std::ios::out)
+            .seekp(static_cast<std::streamoff>(at))
+            .put('#');
         EXPECT_EQ(cache.find("key"), std::nullopt);
         cache.store("key", "code");
         EXPECT_EQ(cache.find("key"), "code");
@@ -86,7 +88,8 @@ TEST_F(Cache, AFullDiskLeavesTheOldEntryAndNoOtherFile) {
 TEST_F(Cache, AReadOnlyFolderIsStillRead) {
     const auto useAsItsOwner = [&] {
         constexpr uid_t nobody = 65534; // Root may write anywhere.
-        if (geteuid() == 0 && (chown(folder.c_str(), nobody, nobody) != 0 || setuid(nobody) != 0)) _exit(2);
+        if (geteuid() == 0 && (chown(folder.c_str(), nobody, nobody) != 0 || setuid(nobody) != 0))
+            _exit(2);
         cache.store("key", "old");
         fs::permissions(folder, fs::perms::owner_write, fs::perm_options::remove);
         cache.store("key", "new");
