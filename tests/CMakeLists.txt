@@ -37,7 +37,8 @@ add_executable(driver_tests faults/driver_test.cpp)
 brook_target_sources(driver_tests faults/kernels.br)
 target_link_libraries(driver_tests PRIVATE driver_double GTest::gmock_main)
 set_target_properties(driver_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY faults)
-gtest_discover_tests(driver_tests TEST_PREFIX faults. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST)
+gtest_discover_tests(driver_tests TEST_PREFIX faults. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
+                     PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 
 add_subdirectory(fuzz)
 

@@ -33,6 +33,12 @@ std::string longLiteral(std::string_view text) {
     return literal;
 }
 
+/// Long tests name the instruction sets that they run, since the others take most of the time.
+bool isWanted(const simd::Isa& isa) {
+    const char* names = std::getenv("BROOK_DETAIL_ISAS");
+    return !names || llvm::is_contained(llvm::split(names, ','), llvm::StringRef(isa.name));
+}
+
 } // namespace
 
 DeviceCode::DeviceCode(std::string name, std::span<const ir::Kernel> kernels)
@@ -102,7 +108,7 @@ std::string DeviceCode::image(size_t index) const {
         const std::string name = mapping::entryName(kernel, variant);
         const auto isIn = [&](int bits) { return std::ranges::count(variants[bits], variant) > 0; };
         const auto vectorCode = [&](const simd::Isa& isa) {
-            if (!isIn(isa.registerBits)) return std::string("0");
+            if (!isWanted(isa) || !isIn(isa.registerBits)) return std::string("0");
             const std::string symbol = simd::symbolOf(name, isa, tag_);
             append(declarations, "extern \"C\" __attribute__((visibility(\"hidden\"))) void ",
                    symbol, "(const void*, void* const*, int64_t, int64_t);\n");
@@ -121,7 +127,7 @@ std::string DeviceCode::image(size_t index) const {
 std::string DeviceCode::embedded() const {
     if (kernels_.empty()) return {};
     std::vector<std::future<std::string>> assembly;
-    for (const simd::Isa& isa : simd::isas)
+    for (const simd::Isa& isa : llvm::make_filter_range(simd::isas, isWanted))
         assembly.push_back(std::async(std::launch::async, [&] {
             return simd::toAssembly({entriesFor(isa), isa, fastMath_, tag_});
         }));
