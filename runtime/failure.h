@@ -23,6 +23,11 @@ struct OutOfMemory : Failure {
     using Failure::Failure;
 };
 
+/// Some of the work may have run. Any other failure of a launch leaves its memory as it was.
+struct Interrupted : Failure {
+    using Failure::Failure;
+};
+
 /// Tells the user of the exception in flight, by printing or by throwing RuntimeError, and gives
 /// what is to stay on the streams.
 Failure reportFailure(std::string_view operation, BRerror code);

@@ -8,8 +8,17 @@ namespace brook::runtime {
 
 void launchMap(ArgumentBlock& block) {
     const mapping::Planner& planner = block.planner();
-    planner.planMap(planner.choose(block.work()), block.work(),
-                    [&](const mapping::Launch& launch) { block.launch(launch); });
+    bool hasBegun = false;
+    try {
+        planner.planMap(planner.choose(block.work()), block.work(),
+                        [&](const mapping::Launch& launch) {
+                            block.launch(launch);
+                            hasBegun = true;
+                        });
+    } catch (const Failure& cause) {
+        if (hasBegun) throw Interrupted(cause.what(), cause.code);
+        throw;
+    }
 }
 
 void launchOver(Call& call, const Space& space) {

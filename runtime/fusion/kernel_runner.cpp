@@ -113,7 +113,7 @@ public:
                 block.setBuffer(call.kernel().layout.bufferOf(index),
                                 operands_[index].binding().outputMemory());
         block.standFor(pass);
-        pass.isReduction() ? launchReduction(block) : launchMap(block);
+        pass.isReduction() ? launchReduction(block) : pass.launch(block);
         return {};
     }
 

@@ -138,6 +138,21 @@ void Pass::provideMemory() {
     }
 }
 
+void Pass::launch(ArgumentBlock& block) const try { launchMap(block); } catch (const Interrupted&) {
+    for (const Member& member : members)
+        for (const Binding& binding : member.call->bindings)
+            if (binding.donor) binding.donor->queue.isOverwritten = true;
+    throw;
+}
+
+void Pass::requireInputs() const {
+    for (const Member& member : members)
+        for (const Binding& binding : member.call->bindings)
+            if (binding.read.storage && binding.read.storage->queue.isOverwritten)
+                throw Failure(concat("the device failed while kernel '",
+                                     member.call->kernel.ir.name, "' was running"));
+}
+
 void Pass::markStored() {
     for (const Member& member : members) {
         QueuedCall& call = *member.call;
@@ -182,7 +197,7 @@ void runAlone(Pass& pass, Device& device) {
         if (const Storage* old = binding.read.storage.get(); old && old != binding.donor)
             device.duplicate(memory, old->buffer.memory(), old->bytes());
     }
-    launchMap(block);
+    pass.launch(block);
 }
 
 } // namespace brook::runtime::fusion

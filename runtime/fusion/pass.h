@@ -3,6 +3,10 @@
 
 #include "fusion/queued_call.h"
 
+namespace brook::runtime {
+class ArgumentBlock;
+}
+
 namespace brook::runtime::fusion {
 
 struct Member {
@@ -37,6 +41,10 @@ struct Pass {
 
     /// Gives each stored output its `outputMemory`. Throws OutOfMemory.
     void provideMemory();
+    /// Launches a map into that memory. A pass that fails stays queued, and is tried again.
+    void launch(ArgumentBlock& block) const;
+    /// Throws if an earlier try spoiled one of them.
+    void requireInputs() const;
     /// After the pass has run.
     void markStored();
 };

@@ -214,6 +214,7 @@ void Queue::advance(QueuedCall& call) {
 }
 
 Outcome Queue::runTogether() {
+    pass_.requireInputs();
     callsAtLastPass_ = callCount_;
     if (pass_.members.size() == 1) return Outcome::NotYet;
     if (!runner_)

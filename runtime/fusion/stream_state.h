@@ -14,6 +14,8 @@ struct StreamState {
     // Of queued values, under the queue's lock.
     QueuedCall* producer = nullptr;
     int parameter = 0;
+    /// It lent its memory to a pass that was interrupted.
+    bool isOverwritten = false;
 
     /// How many passes have wanted the present values, up to two. It only guides guesses.
     int uses() const { return uses_; }

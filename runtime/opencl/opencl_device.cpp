@@ -174,11 +174,12 @@ public:
         loader().clEnqueueNDRangeKernel(queue_, kernel, 3, nullptr, threads.data(), group.data(), 0,
                                         nullptr, nullptr);
         hasUnmarkedWork_ = isGpu_;
+        // PoCL compiles on its own threads, which crash if the program ends meanwhile.
+        if (isGpu_ && loader().clFlush.unchecked(queue_) == CL_SUCCESS) return;
         try {
-            // PoCL compiles on its own threads, which crash if the program ends meanwhile.
-            isGpu_ ? loader().clFlush(queue_) : loader().clFinish(queue_);
-        } catch (const OutOfMemory& cause) {
-            throw Failure(cause.what()); // The kernel is queued, so it must not be tried again.
+            loader().clFinish(queue_);
+        } catch (const Failure& cause) {
+            throw Interrupted(cause.what());
         }
     }
 

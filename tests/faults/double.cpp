@@ -12,7 +12,8 @@ DriverDouble& driverDouble() {
 }
 
 bool DriverDouble::fails(const char* function) {
-    if (++calls != failingCall) return false;
+    const int call = ++calls;
+    if (failingCall == 0 || call < failingCall || call >= failingCall + failingCount) return false;
     failedFunction = function;
     return true;
 }

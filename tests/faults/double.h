@@ -8,6 +8,8 @@
 struct DriverDouble {
     /// The call with this number, counted from 1, does nothing and fails.
     int failingCall = 0;
+    /// How many fail, from that one on.
+    int failingCount = 1;
     bool failsForLackOfMemory = false;
     std::atomic<int> calls = 0;
     const char* failedFunction = nullptr;

@@ -195,6 +195,27 @@ TEST(OpenCl, ADeviceWithoutDoublesRefusesThem) {
     EXPECT_EQ(inChild("opencl", body), hadNoFault);
 }
 
+TEST(OpenCl, AnUpdateInPlaceThatMayHaveRunIsNotRunAgain) {
+    const auto body = [] {
+        const Floats fives(1 << 20, 5);
+        const Stream<float> a = streamOf(Shape(1 << 20), fives);
+        increment(a, a);
+        EXPECT_EQ(contentsOf(a).at(0), 6);
+        increment(a, a);
+        constexpr int callsToLaunch = 4; // Three arguments, and the kernel.
+        driverDouble().failingCall = driverDouble().calls + callsToLaunch + 1;
+        driverDouble().failingCount = 2;
+        EXPECT_THAT(errorsOf([&] { contentsOf(a); }), HasSubstr("clFinish failed"));
+        a.error();
+        EXPECT_THAT(errorsOf([&] { contentsOf(a); }),
+                    HasSubstr("the device failed while kernel 'increment' was running"));
+        a.read(fives.data());
+        increment(a, a);
+        EXPECT_EQ(contentsOf(a).at(0), 6);
+    };
+    EXPECT_EQ(inChild("opencl", body), 0);
+}
+
 TEST(Default, IsTheCpuWhenTheDriversAreBroken) {
     const auto body = [] {
         driverDouble().failingCall = 1;
