@@ -8,6 +8,7 @@ option(BROOK_BUILD_TESTS "Build the tests, which need GoogleTest" ${GTest_FOUND}
 option(BROOK_BUILD_BENCHMARKS "Build the benchmarks whose peers' compilers are found" OFF)
 option(BROOK_INSTALL "Add the rules that install and package Brook" ON)
 option(BROOK_FUZZ "Link the fuzz targets to libFuzzer, as tools/fuzz does" OFF)
+set(BROOK_SANITIZE "" CACHE STRING "The sanitizers for all but the compiler, as in tools/sanitize")
 option(BROOK_WARNINGS_ARE_ERRORS "Compile with -Werror" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -38,6 +39,7 @@ endif()
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
 
 include(tools/cmake/BrookSources.cmake)
+include(tools/cmake/Unity.cmake)
 
 # What a static libbrook links to.
 find_package(OpenMP REQUIRED COMPONENTS CXX)
@@ -46,6 +48,10 @@ list(TRANSFORM static_libraries PREPEND -l OUTPUT_VARIABLE STATIC_NEEDS)
 list(JOIN STATIC_NEEDS " " STATIC_NEEDS)
 
 add_subdirectory(compiler)
+if(BROOK_SANITIZE)
+    add_compile_options(-fsanitize=${BROOK_SANITIZE} -fno-sanitize-recover=all -g1)
+    add_link_options(-fsanitize=${BROOK_SANITIZE})
+endif()
 add_subdirectory(runtime)
 add_subdirectory(tools)
 

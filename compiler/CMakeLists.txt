@@ -11,6 +11,7 @@ add_custom_command(
     VERBATIM)
 
 add_library(brook_core STATIC ${core_sources} ${CMAKE_CURRENT_BINARY_DIR}/fingerprint.cpp)
+brook_compile_by_folder(brook_core ${core_sources})
 target_include_directories(brook_core PUBLIC .)
 target_link_libraries(brook_core PUBLIC ${CMAKE_DL_LIBS})
 set_target_properties(brook_core PROPERTIES POSITION_INDEPENDENT_CODE ON)
@@ -24,6 +25,12 @@ find_package(Threads REQUIRED)
 file(GLOB compiler_sources CONFIGURE_DEPENDS frontend/*.cpp simd/*.cpp host/*.cpp driver/*.cpp)
 list(FILTER compiler_sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(brook_compiler STATIC ${compiler_sources})
+brook_compile_by_folder(brook_compiler ${compiler_sources})
+# The others do without Clang's headers, and in these a Value is the IR's and not LLVM's.
+set_source_files_properties(frontend/frontend.cpp frontend/read_syntax.cpp frontend/reporter.cpp
+                            host/raw_tokens.cpp PROPERTIES UNITY_GROUP clang)
+file(GLOB lane_passes simd/*_lanes.cpp simd/lane_count.cpp simd/lane_loops.cpp simd/load_ahead.cpp)
+set_source_files_properties(${lane_passes} PROPERTIES UNITY_GROUP lane_passes)
 target_include_directories(brook_compiler SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS} ${CLANG_INCLUDE_DIRS})
 target_link_libraries(brook_compiler PUBLIC brook_core clang-cpp LLVM Threads::Threads)
 target_include_directories(brook_compiler PRIVATE ${PROJECT_SOURCE_DIR}/include)

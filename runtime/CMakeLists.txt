@@ -13,6 +13,9 @@ list(FILTER runtime_sources EXCLUDE REGEX "/runtime/algorithms/")
 
 # Apart from the library, so that brinfo and the tests can reach what it does not export.
 add_library(brook_runtime OBJECT ${runtime_sources})
+brook_compile_by_folder(brook_runtime ${runtime_sources})
+# These take the runtime's Device into the namespace that has Brook+'s.
+set_source_files_properties(basic_stream.cpp hooks.cpp brookgpu/functions.cpp PROPERTIES UNITY_GROUP edge)
 brook_compile_sources(brook_runtime library/kernels.br)
 target_include_directories(brook_runtime PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(brook_runtime SYSTEM PUBLIC ${OPENCL_HEADERS} ${JSON_HEADERS} ${DLPACK_HEADERS})

@@ -10,7 +10,7 @@ namespace {
 std::atomic<bool> throwsOnError = false;
 thread_local BRerror lastCode = BR_NO_ERROR;
 
-runtime::Failure describe(std::string_view operation, BRerror code) {
+runtime::Failure describeException(std::string_view operation, BRerror code) {
     try {
         throw;
     } catch (const runtime::Failure& failure) {
@@ -27,7 +27,7 @@ runtime::Failure describe(std::string_view operation, BRerror code) {
 } // namespace
 
 runtime::Failure runtime::reportFailure(std::string_view operation, BRerror code) {
-    Failure failure = describe(operation, code);
+    Failure failure = describeException(operation, code);
     lastCode = failure.code;
     if (throwsOnError) throw RuntimeError(failure.code, failure.what());
     if (!failure.isRepeat) std::fprintf(stderr, "brook: error: %s\n", failure.what());

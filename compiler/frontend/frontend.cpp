@@ -86,7 +86,7 @@ private:
     Include* pending_ = nullptr;
 };
 
-std::string spell(Tokens declaration) {
+std::string spellDeclaration(Tokens declaration) {
     std::string text;
     for (size_t index = 0; index < declaration.size();) {
         const size_t first = index;
@@ -162,7 +162,7 @@ private:
         program_ = {std::move(kernels.defined), std::move(kernels.declared),
                     std::move(kernels.generics),
                     recorder.filledIn({getCurrentFile().str(), {}}, sources.getMainFileID()),
-                    join(selection.interface, "", spell)};
+                    join(selection.interface, "", spellDeclaration)};
     }
 
     bool covers(Tokens tokens, uint32_t position) const {

@@ -9,7 +9,6 @@
 namespace brook::frontend {
 
 using namespace ir;
-using Kind = syntax::Statement::Kind;
 
 void Lowerer::lower(Routine& routine) {
     routine_ = &routine;
@@ -64,26 +63,26 @@ void Lowerer::statement(const Statement& statement) {
 
 void Lowerer::lowerStatement(const Statement& statement) {
     switch (statement.kind) {
-    case Kind::Block:
+    case Statement::Kind::Block:
         for (const Statement& nested : statement.body) this->statement(nested);
         break;
-    case Kind::Expression:
+    case Statement::Kind::Expression:
         if (const Expression& given = *statement.expressions[0];
             given.kind == Expression::Kind::Builtin && given.name == "discard")
             b_.emit({.op = Op::Discard});
         else
             value(given);
         break;
-    case Kind::Declare: declare(*statement.variable); break;
-    case Kind::If: lowerIf(statement); break;
-    case Kind::While:
-    case Kind::DoWhile: lowerLoop(statement); break;
-    case Kind::Switch: lowerSwitch(statement); break;
-    case Kind::Case:
+    case Statement::Kind::Declare: declare(*statement.variable); break;
+    case Statement::Kind::If: lowerIf(statement); break;
+    case Statement::Kind::While:
+    case Statement::Kind::DoWhile: lowerLoop(statement); break;
+    case Statement::Kind::Switch: lowerSwitch(statement); break;
+    case Statement::Kind::Case:
         diagnostics_.fail(statement.location, "a case must stand directly in its switch's block");
-    case Kind::Break: b_.leave(breakLabel_); break;
-    case Kind::Continue: b_.leave(continueLabel_); break;
-    case Kind::Return: lowerReturn(statement); break;
+    case Statement::Kind::Break: b_.leave(breakLabel_); break;
+    case Statement::Kind::Continue: b_.leave(continueLabel_); break;
+    case Statement::Kind::Return: lowerReturn(statement); break;
     }
 }
 
@@ -127,7 +126,7 @@ void Lowerer::lowerLoop(const Statement& statement) {
         const auto leaveUnlessTrue = [&] {
             if (test) b_.leaveIf(b_.bitNot(condition(*test)), done);
         };
-        if (statement.kind == Kind::While) leaveUnlessTrue();
+        if (statement.kind == Statement::Kind::While) leaveUnlessTrue();
         b_.scope([&](int next) {
             const int outerBreak = std::exchange(breakLabel_, done);
             const int outerContinue = std::exchange(continueLabel_, next);
@@ -135,8 +134,8 @@ void Lowerer::lowerLoop(const Statement& statement) {
             breakLabel_ = outerBreak;
             continueLabel_ = outerContinue;
         });
-        if (step) this->statement({Kind::Expression, step->location, {step}});
-        if (statement.kind == Kind::DoWhile) leaveUnlessTrue();
+        if (step) this->statement({Statement::Kind::Expression, step->location, {step}});
+        if (statement.kind == Statement::Kind::DoWhile) leaveUnlessTrue();
     });
 }
 
@@ -150,13 +149,13 @@ Value Lowerer::firstCaseToRun(const Statement& statement) {
                           concat("a switch needs an integer, not ", quoted(selector.type)));
     const Value selected = b_.convert(selector.leaves[0], type.scalar());
     const auto isDefault = [](const Statement& nested) {
-        return nested.kind == Kind::Case && nested.expressions.empty();
+        return nested.kind == Statement::Kind::Case && nested.expressions.empty();
     };
     Value first = b_.i32(std::ranges::find_if(statement.body, isDefault) - statement.body.begin());
     std::set<Value> seen;
     for (int position = 0; position < std::ssize(statement.body); ++position) {
         const Statement& nested = statement.body[position];
-        if (nested.kind != Kind::Case || isDefault(nested)) continue;
+        if (nested.kind != Statement::Kind::Case || isDefault(nested)) continue;
         const Value label = b_.like(selected, checker_.integerValue(*nested.expressions[0]));
         if (!seen.insert(label).second)
             diagnostics_.fail(nested.location, "an earlier case has the same value");
@@ -172,9 +171,11 @@ void Lowerer::lowerSwitch(const Statement& statement) {
         b_.scope([&](int done) {
             const int outerBreak = std::exchange(breakLabel_, done);
             for (int position = 0; position < std::ssize(body);) {
-                while (position < std::ssize(body) && body[position].kind == Kind::Case) ++position;
+                while (position < std::ssize(body) && body[position].kind == Statement::Kind::Case)
+                    ++position;
                 b_.ifThen(b_.lt(first, b_.i32(position)), [&] {
-                    while (position < std::ssize(body) && body[position].kind != Kind::Case)
+                    while (position < std::ssize(body) &&
+                           body[position].kind != Statement::Kind::Case)
                         this->statement(body[position++]);
                 });
             }

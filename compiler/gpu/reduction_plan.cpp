@@ -6,7 +6,7 @@ using namespace mapping;
 
 namespace {
 
-constexpr int sharedBytes = 16384;
+constexpr int mostPartialBytes = 16384;
 /// So many neighbouring elements make a warp's access efficient.
 constexpr int coalescedElements = 32;
 
@@ -45,7 +45,7 @@ void planPlane(Launch& launch, const Target& target) {
 } // namespace
 
 bool combinesInGroup(const Traits& traits, const Target& target) {
-    return traits.partialBytes * target.groupSize <= sharedBytes;
+    return traits.partialBytes * target.groupSize <= mostPartialBytes;
 }
 
 int runLengthOf(const Traits& traits) { return std::min(traits.run, traits.valuesPerThread); }
@@ -54,7 +54,7 @@ std::vector<Variant> reductionVariants(const Traits& traits, const Target& targe
     std::vector<Variant> variants;
     if (traits.isStreaming && !traits.usesPosition) variants.push_back(Variant::ReduceRuns);
     if (traits.isStreaming &&
-        traits.partialBytes * target.groupSize * slotsPerThread <= sharedBytes)
+        traits.partialBytes * target.groupSize * slotsPerThread <= mostPartialBytes)
         variants.push_back(Variant::ReducePlane);
     variants.push_back(Variant::ReduceBlocks);
     variants.push_back(Variant::Merge);

@@ -11,7 +11,6 @@ namespace brook::simd {
 namespace {
 
 using llvm::ConstantRange;
-using llvm::Instruction;
 using llvm::Value;
 
 constexpr unsigned narrowBits = 16;
@@ -27,7 +26,7 @@ class Narrower {
 public:
     explicit Narrower(llvm::LLVMContext& context) : b_(context) {}
 
-    void visit(Instruction& instruction) {
+    void visit(llvm::Instruction& instruction) {
         b_.SetInsertPoint(&instruction);
         if (llvm::isa<llvm::ZExtInst, llvm::SExtInst>(instruction))
             noteExtension(llvm::cast<llvm::CastInst>(instruction));
@@ -69,14 +68,14 @@ private:
                                                 narrowTypeOf(&extension))});
     }
 
-    void narrowOperation(Instruction& instruction) {
+    void narrowOperation(llvm::Instruction& instruction) {
         const auto* extreme = llvm::dyn_cast<llvm::MinMaxIntrinsic>(&instruction);
         if (!extreme && !instruction.isBinaryOp()) return;
         const std::optional<Narrow> x = narrowFormOf(instruction.getOperand(0));
         const std::optional<Narrow> y = narrowFormOf(instruction.getOperand(1));
         if (!x || !y) return;
         if (instruction.isIntDivRem() && !y->range.isSingleElement()) return;
-        auto op = static_cast<Instruction::BinaryOps>(instruction.getOpcode());
+        auto op = static_cast<llvm::Instruction::BinaryOps>(instruction.getOpcode());
         const ConstantRange range =
             extreme ? ConstantRange::intrinsic(extreme->getIntrinsicID(), {x->range, y->range})
                     : x->range.binaryOp(op, y->range);
@@ -88,12 +87,13 @@ private:
         const bool isUnsigned = fitsUnsigned(x->range) && fitsUnsigned(y->range);
         const bool isSigned = fitsSigned(x->range) && fitsSigned(y->range) && fitsSigned(range);
         if (extreme ? !isUnsigned && !(isSigned && extreme->isSigned())
-            : op == Instruction::SDiv || op == Instruction::AShr ? !isUnsigned && !isSigned
-            : op == Instruction::UDiv || op == Instruction::LShr ? !isUnsigned
-                                                                 : false)
+            : op == llvm::Instruction::SDiv || op == llvm::Instruction::AShr
+                ? !isUnsigned && !isSigned
+            : op == llvm::Instruction::UDiv || op == llvm::Instruction::LShr ? !isUnsigned
+                                                                             : false)
             return;
-        if (isUnsigned && op == Instruction::SDiv) op = Instruction::UDiv;
-        if (isUnsigned && op == Instruction::AShr) op = Instruction::LShr;
+        if (isUnsigned && op == llvm::Instruction::SDiv) op = llvm::Instruction::UDiv;
+        if (isUnsigned && op == llvm::Instruction::AShr) op = llvm::Instruction::LShr;
         Value* bits = extreme ? pick(*extreme, isUnsigned, x->bits, y->bits)
                               : b_.CreateBinOp(op, x->bits, y->bits);
         Value* wide = b_.CreateIntCast(bits, instruction.getType(), !fitsUnsigned(range));
@@ -120,7 +120,7 @@ private:
 void narrowIntegers(llvm::Function& function) {
     Narrower narrower(function.getContext());
     for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal<llvm::Function*>(&function))
-        for (Instruction& instruction : *block) narrower.visit(instruction);
+        for (llvm::Instruction& instruction : *block) narrower.visit(instruction);
 }
 
 } // namespace brook::simd

@@ -18,9 +18,8 @@ public:
     void operator()(const stream& values, const stream& result) const { function_(values, result); }
 
 private:
-    // NOLINTNEXTLINE(performance-unnecessary-value-param): a kernel's own signature
     template <typename Kernel> static void callObject(stream values, stream result) {
-        Kernel()(values, result);
+        Kernel()(std::move(values), std::move(result));
     }
 
     void (*function_)(stream, stream);

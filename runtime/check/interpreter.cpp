@@ -53,7 +53,7 @@ Interpreter::Interpreter(const Function& function, std::span<const std::byte> ar
         blank_.values.push_back({value.type, value.bits.value_or(0)});
     for (const Variable& variable : function.variables) {
         std::vector<Constant>& cells =
-            variable.storage == Storage::Private ? blank_.cells : sharedCells_;
+            variable.storage == ir::Storage::Private ? blank_.cells : sharedCells_;
         firstCells_.push_back(cells.size());
         cells.insert(cells.end(), variable.contents.begin(), variable.contents.end());
         cells.resize(firstCells_.back() + std::max(variable.length, 1), {variable.type, 0});
@@ -90,7 +90,8 @@ void Interpreter::run(Constants inputs, int memberCount) {
     members_.resize(memberCount, blank_);
     for (Member& member : members_) member.next = 0;
     for (int id = 0; id < std::ssize(function_.variables); ++id)
-        if (const Variable& variable = function_.variables[id]; variable.storage == Storage::Shared)
+        if (const Variable& variable = function_.variables[id];
+            variable.storage == ir::Storage::Shared)
             std::fill_n(cellsOf(id, blank_), std::max(variable.length, 1),
                         Constant{variable.type, 0});
     for (bool isDone = false; !isDone; ++phase_) {
@@ -118,7 +119,7 @@ void Interpreter::runToBarrier(int number, Constants inputs) {
 }
 
 Constant* Interpreter::cellsOf(int variable, Member& member) {
-    const bool isPrivate = function_.variables[variable].storage == Storage::Private;
+    const bool isPrivate = function_.variables[variable].storage == ir::Storage::Private;
     return (isPrivate ? member.cells : sharedCells_).data() + firstCells_[variable];
 }
 

@@ -12,7 +12,7 @@ namespace {
 using namespace ir;
 
 /// Past this, a kernel's time is not that of its memory.
-constexpr int64_t mostInstructions = 400;
+constexpr int64_t mostLightInstructions = 400;
 constexpr size_t mostParameters = 16;
 
 Profile::Costs measure(const Kernel& kernel) {
@@ -24,12 +24,12 @@ Profile::Costs measure(const Kernel& kernel) {
             return {"it scatters, pushes or discards"};
 
     constexpr const char* heavy = "it spends its time computing, not moving memory";
-    if (countInstructions(kernel.body.body) > mostInstructions) return {heavy};
+    if (countInstructions(kernel.body.body) > mostLightInstructions) return {heavy};
     Kernel unrolled = kernel;
     if (contains(kernel.body.body, Op::Loop)) unrolled.body = passes::Accesses(kernel).function();
     Profile::Costs costs{.instructions = mapping::Traits(unrolled).cost,
                          .gathers = std::vector<int>(kernel.parameters.size())};
-    if (contains(unrolled.body.body, Op::Loop) || costs.instructions > mostInstructions)
+    if (contains(unrolled.body.body, Op::Loop) || costs.instructions > mostLightInstructions)
         return {heavy};
     walk(unrolled.body.body, [&](const Instruction& instruction) {
         if (instruction.op == Op::Gather) ++costs.gathers[instruction.target];

@@ -55,6 +55,7 @@ void Span::begin(Event event) {
     event_ = event;
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the JSON writer is told to replace bad bytes
 void Span::end() noexcept {
     event_.end = now();
     if (settings().marksRanges) popRange();

@@ -10,12 +10,6 @@ include(FetchContent)
 FetchContent_Declare(Brook GIT_REPOSITORY "file://${CMAKE_SOURCE_DIR}/brook"
                      GIT_TAG main OVERRIDE_FIND_PACKAGE)
 add_subdirectory(brook/samples/project sample)
-
-# Only to make this test shorter.
-foreach(part brook_core brook_compiler brook_runtime)
-    target_precompile_headers(${part} PRIVATE <algorithm> <functional> <map> <memory>
-                              <mutex> <optional> <set> <span> <string> <thread>)
-endforeach()
 """
 
 

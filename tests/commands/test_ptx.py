@@ -21,7 +21,7 @@ class Ptx(Workspace):
         for source in sources:
             with self.subTest(source.name):
                 self.write("kernels.ptx", ptx_built_from(source))
-                self.command("ptxas", "-arch=sm_90", "-O1", "kernels.ptx")
+                self.command("ptxas", "-arch=sm_90", "-O0", "kernels.ptx")
 
     def test_a_streaming_kernel_moves_sixteen_bytes_and_is_not_contracted(self):
         ptx = self.brcc("--emit=ptx", ROOT / "samples/saxpy.br").stdout

@@ -44,6 +44,8 @@ function(brook_compile_sources target)
             DEPFILE "${prefix}.d"
             COMMAND_EXPAND_LISTS VERBATIM)
         target_sources(${target} PRIVATE ${outputs})
+        # Generated files have the same private names.
+        set_source_files_properties(${outputs} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
         target_include_directories(${target} PRIVATE "${source_folder}")
         target_include_directories(${target} SYSTEM PUBLIC "$<BUILD_INTERFACE:${generated}/${hash}>")
     endforeach()
