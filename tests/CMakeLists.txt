@@ -100,7 +100,9 @@ foreach(group samples corpus)
     endforeach()
 endforeach()
 
-set_property(TEST corpus.reduce_blocks.oclgrind-0 corpus.reduce_blocks.oclgrind-1 APPEND PROPERTY LABELS long)
+get_directory_property(long_tests TESTS)
+list(FILTER long_tests INCLUDE REGEX "reduce_blocks\\.oclgrind|oclgrind-1|^samples\\..*\\.opencl-0")
+set_property(TEST ${long_tests} APPEND PROPERTY LABELS long)
 
 file(GLOB runtime_tests CONFIGURE_DEPENDS runtime/*.cpp)
 add_executable(runtime_tests ${runtime_tests})
@@ -142,6 +144,9 @@ gtest_discover_tests(runtime_parts_tests TEST_PREFIX runtime_parts. DISCOVERY_MO
 foreach(target compiler_tests runtime_tests runtime_parts_tests fusion_tests)
     target_compile_options(${target} PRIVATE -O0)
 endforeach()
+get_target_property(reference_kernels runtime_tests SOURCES)
+list(FILTER reference_kernels INCLUDE REGEX "/kernels\\.cpp$")
+set_source_files_properties(${reference_kernels} PROPERTIES COMPILE_OPTIONS -O2)
 
 if(BROOK_INSTALL)
     block()

@@ -18,9 +18,11 @@ public:
     void operator()(const stream& values, const stream& result) const { function_(values, result); }
 
 private:
+    // NOLINTBEGIN(performance-unnecessary-value-param): a kernel's own signature, in C++98
     template <typename Kernel> static void callObject(stream values, stream result) {
-        Kernel()(std::move(values), std::move(result));
+        Kernel()(values, result);
     }
+    // NOLINTEND(performance-unnecessary-value-param)
 
     void (*function_)(stream, stream);
 };

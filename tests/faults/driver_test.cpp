@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <functional>
+#include <malloc.h>
 #include <sys/wait.h>
 
 namespace {
@@ -28,6 +29,9 @@ int inChild(const char* backEnd, const std::function<void()>& body) {
         setenv("BRT_RUNTIME", backEnd, 1);
         setenv("BRT_CACHE_DIR", "", 1);
         setenv("BRT_NVRTC", "none", 1);
+        // Fresh pages for each large block would take most of the time.
+        mallopt(M_MMAP_THRESHOLD, 32 << 20);
+        mallopt(M_TRIM_THRESHOLD, 1 << 30);
         body();
         std::fflush(nullptr);
         _exit(testing::Test::HasFailure() ? 1 : driverDouble().failedFunction ? 0 : hadNoFault);
