@@ -15,6 +15,10 @@ using namespace ir;
 struct Accumulation {
     std::optional<Op> op;
     bool isUnconditional = false;
+    /// Of an update that changes nothing, such as `*= 1`. It counts if there is no other.
+    Op idleOp = Op::Add;
+
+    Op join() const { return op.value_or(idleOp); }
 };
 
 /// Finds whether each update of the result joins it with something that does not depend on it.
@@ -92,10 +96,12 @@ private:
                                ? function_.constantOf(instruction.operands[1])
                                : std::nullopt;
         const bool converts = op == Op::Convert || (op == Op::Ne && right && right->bits == 0);
-        if (!converts) {
-            constexpr std::array joins{Op::Add, Op::Mul, Op::Min, Op::Max,
-                                       Op::And, Op::Or,  Op::Xor};
-            if (std::ranges::find(joins, op) == joins.end()) return false;
+        constexpr std::array joins{Op::Add, Op::Mul, Op::Min, Op::Max, Op::And, Op::Or, Op::Xor};
+        const bool isJoin = std::ranges::find(joins, op) != joins.end();
+        if (right && isRightIdentity(instruction.op, *right)) {
+            if (isJoin) found_[trace.column].idleOp = op;
+        } else if (!converts) {
+            if (!isJoin) return false;
             if (trace.op && (trace.op != op || !allowsChains_)) return false;
             trace.op = op;
         }
@@ -115,7 +121,7 @@ private:
 
 /// Where every position contributes, a start that vanishes whatever it is joined with.
 Constant startOf(Accumulation accumulation, Scalar type) {
-    const Op op = accumulation.op.value_or(Op::Add);
+    const Op op = accumulation.join();
     return accumulation.isUnconditional ? vanishingValueOf(op, type) : identityOf(op, type);
 }
 
@@ -142,7 +148,7 @@ void splitAccumulating(Kernel& kernel, const std::vector<Accumulation>& fields) 
     Values starts;
     Values joined;
     for (size_t field = 0; field < types.size(); ++field) {
-        const Op op = fields[field].op.value_or(Op::Add);
+        const Op op = fields[field].join();
         const Scalar wide = std::max(types[field], Scalar::I32);
         const Value a = combine.convert(left[field], wide);
         joined.push_back(combine.convert(combine.binary(op, a, combine.convert(right[field], wide)),

@@ -20,7 +20,10 @@ void Lowerer::lower(Routine& routine) {
         if (parameter.rank > 0) continue;
         Place copy = Place::allocate(b_, parameter.name, routine.types[index]);
         copy.store(b_, b_.emit({.op = Op::Read, .target = index}, parameter.element.valueTypes()));
-        if (parameter.kind == ParameterKind::Result) routine.resultVariables = copy.variables();
+        if (parameter.kind == ParameterKind::Result) {
+            routine.resultVariables = copy.variables();
+            b_.keepOperators(); // They decide how the reduction starts and joins.
+        }
         if (source.parameters[index]->isConst)
             copy = copy.readOnly(concat(quoted(parameter.name), ", which is const"));
         places_.emplace(source.parameters[index], std::move(copy));

@@ -14,29 +14,6 @@ bool isCommutative(Op op) {
            op == Op::Or || op == Op::Xor || op == Op::Eq || op == Op::Ne;
 }
 
-/// Whether `x op right` is x for every x.
-bool isRightIdentity(Op op, Constant right) {
-    const Scalar type = right.type;
-    if (isFloat(type)) {
-        if (op == Op::Min || op == Op::Max) return right.asDouble() != right.asDouble();
-        if (op == Op::Add) return right == Constant::fromDouble(type, -0.0);
-    }
-    switch (op) {
-    case Op::Add:
-    case Op::Sub:
-    case Op::Or:
-    case Op::Xor:
-    case Op::Shl:
-    case Op::Shr: return right.bits == 0;
-    case Op::Mul:
-    case Op::Div: return right == Constant::fromInteger(type, 1);
-    case Op::And: return right == Constant::fromInteger(type, -1);
-    case Op::Min: return right == Constant::highest(type);
-    case Op::Max: return right == Constant::lowest(type);
-    default: return false;
-    }
-}
-
 /// Whether `x op right` is `right` for every x.
 bool isAbsorbing(Op op, Constant right) {
     if (isFloat(right.type)) return false;
@@ -62,7 +39,7 @@ Value Builder::identityShortcut(const Instruction& instruction, Scalar type) {
     }
     if (instruction.op == Op::Convert || instruction.op == Op::Bitcast)
         return typeOf(operands[0]) == type ? operands[0] : Value{};
-    if (operands.size() != 2) return {};
+    if (operands.size() != 2 || keepsOperators_) return {};
     const auto right = constantOf(operands[1]);
     if (!right) return {};
     if (isRightIdentity(instruction.op, *right)) return operands[0];

@@ -23,6 +23,9 @@ public:
     std::optional<Constant> constantOf(Value value) const { return function_.constantOf(value); }
     size_t emittedCount() const { return emittedCount_; }
 
+    /// From now on, `x * 1` and `x & 0` stay as they are written.
+    void keepOperators() { keepsOperators_ = true; }
+
     Location location() const { return location_; }
     void setLocation(Location location) { location_ = location; }
 
@@ -106,6 +109,7 @@ private:
     std::map<std::vector<Constant>, int> tables_;
     std::vector<int> leaveCounts_;
     size_t emittedCount_ = 0;
+    bool keepsOperators_ = false;
 };
 
 } // namespace brook::ir

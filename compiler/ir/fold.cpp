@@ -126,4 +126,26 @@ std::optional<Constant> fold(const Instruction& instruction, Scalar resultType,
     }
 }
 
+bool isRightIdentity(Op op, Constant right) {
+    const Scalar type = right.type;
+    if (isFloat(type)) {
+        if (op == Op::Min || op == Op::Max) return right.asDouble() != right.asDouble();
+        if (op == Op::Add) return right == Constant::fromDouble(type, -0.0);
+    }
+    switch (op) {
+    case Op::Add:
+    case Op::Sub:
+    case Op::Or:
+    case Op::Xor:
+    case Op::Shl:
+    case Op::Shr: return right.bits == 0;
+    case Op::Mul:
+    case Op::Div: return right == Constant::fromInteger(type, 1);
+    case Op::And: return right == Constant::fromInteger(type, -1);
+    case Op::Min: return right == Constant::highest(type);
+    case Op::Max: return right == Constant::lowest(type);
+    default: return false;
+    }
+}
+
 } // namespace brook::ir

@@ -18,4 +18,7 @@ Constant identityOf(Op op, Scalar type);
 /// The same, but it also leaves a float that is -0 or a NaN as it is.
 Constant vanishingValueOf(Op op, Scalar type);
 
+/// Whether `x op right` is x for every x.
+bool isRightIdentity(Op op, Constant right);
+
 } // namespace brook::ir

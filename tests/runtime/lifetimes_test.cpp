@@ -40,12 +40,27 @@ struct UsesItsStreamLast {
     Stream<float> stream;
 } global;
 
+void queueIncrementsOf(Stream<float>& stream) {
+    for (int call = 0; call < 41; ++call) increment(stream, stream);
+}
+
 TEST(Lifetimes, ExitLeavesQueuedWorkToAGlobalsDestructor) {
     const auto body = [] {
-        global.stream = Stream<float>{largeEnoughToQueue};
-        for (int call = 0; call < 41; ++call) increment(global.stream, global.stream);
+        static UsesItsStreamLast shapedAtOnce{Stream<float>{largeEnoughToQueue}};
+        queueIncrementsOf(shapedAtOnce.stream);
     };
     expectWith("BRT_FUSION", "1", body, testing::StrEq("42"));
+}
+
+TEST(Lifetimes, AGlobalThatIsOlderThanTheCudaDriverOutlivesIt) {
+    const auto body = [] {
+        global.stream = Stream<float>{largeEnoughToQueue};
+        queueIncrementsOf(global.stream);
+    };
+    if (std::string_view(brook::deviceName()).starts_with("cuda"))
+        expectWith("BRT_FUSION", "1", body, testing::HasSubstr("the CUDA driver has shut down"));
+    else
+        expectWith("BRT_FUSION", "1", body, testing::StrEq("42"));
 }
 
 TEST(Devices, StreamsOfTwoInOneCallAreRefusedAndCanBeCopied) {

@@ -56,7 +56,7 @@ TEST_F(Cache, IgnoresAnEntryWithAnyByteChanged) {
 }
 
 TEST_F(Cache, SixteenProcessesSeeWholeEntriesOrNone) {
-    const CodeCache empty(folder / "new/cache", 1 << 20);
+    const CodeCache empty(folder / "new/cache", 16 << 20); // With room for all their drafts.
     const std::string code(100'000, 'c');
     for (int process = 0; process < 16; ++process) {
         if (fork() != 0) continue;
