@@ -22,6 +22,7 @@ struct Routine {
     int groupSize = 0;
     std::array<int, 3> groupBox{};
     std::vector<int> resultVariables{}; ///< Those that hold the `reduce` parameter.
+    ir::Block unreachable{};            ///< Of a reduction, where it may hold the only update.
 };
 
 struct KnownValue {

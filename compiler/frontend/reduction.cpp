@@ -15,7 +15,8 @@ using namespace ir;
 struct Accumulation {
     std::optional<Op> op;
     bool isUnconditional = false;
-    /// Of an update that changes nothing, such as `*= 1`. It counts if there is no other.
+    /// Of an update that changes nothing, such as `*= 1`, or never runs. It counts if there is no
+    /// other.
     Op idleOp = Op::Add;
 
     Op join() const { return op.value_or(idleOp); }
@@ -29,8 +30,8 @@ public:
           allowsChains_(allowsChains), found_(variables_.size()), versions_(variables_.size()) {}
 
     /// One for each IR variable of the result.
-    std::optional<std::vector<Accumulation>> find() {
-        scan(function_.body, true);
+    std::optional<std::vector<Accumulation>> find(const Block& body) {
+        scan(body, true);
         return isAccumulating_ ? std::optional(found_) : std::nullopt;
     }
 
@@ -119,6 +120,16 @@ private:
     bool isAccumulating_ = true;
 };
 
+std::optional<std::vector<Accumulation>> accumulationsOf(const Routine& routine,
+                                                         bool allowsChains) {
+    auto found = AccumulationFinder(routine, allowsChains).find(routine.function.body);
+    const auto idle = AccumulationFinder(routine, allowsChains).find(routine.unreachable);
+    if (found && idle)
+        for (size_t column = 0; column < found->size(); ++column)
+            if (Op& op = (*found)[column].idleOp; op == Op::Add) op = (*idle)[column].join();
+    return found;
+}
+
 /// Where every position contributes, a start that vanishes whatever it is joined with.
 Constant startOf(Accumulation accumulation, Scalar type) {
     const Op op = accumulation.join();
@@ -204,7 +215,7 @@ void splitReduction(const Routine& routine, Kernel& kernel, Diagnostics& diagnos
     const bool canCombine = inputs.size() == 1 && !usesPosition &&
                             kernel.parameters[inputs[0]].element.valueTypes() ==
                                 kernel.parameters[result].element.valueTypes();
-    if (const auto accumulations = AccumulationFinder(routine, !canCombine).find()) {
+    if (const auto accumulations = accumulationsOf(routine, !canCombine)) {
         splitAccumulating(kernel, byField(routine, *accumulations));
     } else if (canCombine) {
         splitGeneral(kernel, inputs[0]);

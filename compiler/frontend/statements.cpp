@@ -46,6 +46,7 @@ void Lowerer::lower(Routine& routine) {
     if (returnValue_) write(count, *returnValue_);
     routine.groupSize = groupSize_;
     routine.groupBox = groupBox_;
+    routine.unreachable = b_.takeUnreachable();
     routine.function = b_.finish();
 }
 

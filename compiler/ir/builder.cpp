@@ -69,7 +69,10 @@ void Builder::append(Instruction instruction) {
     instruction.location = location_;
     ++emittedCount_;
     // Nothing after a leave can run.
-    if (!endsInLeave(*block_)) block_->push_back(std::move(instruction));
+    if (!endsInLeave(*block_))
+        block_->push_back(std::move(instruction));
+    else if (keepsOperators_)
+        unreachable_.push_back(std::move(instruction));
 }
 
 Values Builder::emit(Instruction instruction, const std::vector<Scalar>& resultTypes) {
@@ -172,12 +175,19 @@ Block Builder::capture(const Emit& body) {
 }
 
 void Builder::place(Block block) {
-    if (!endsInLeave(*block_)) std::ranges::move(block, std::back_inserter(*block_));
+    if (endsInLeave(*block_)) return drop(std::move(block));
+    std::ranges::move(block, std::back_inserter(*block_));
+}
+
+void Builder::drop(Block block) {
+    if (keepsOperators_) std::ranges::move(block, std::back_inserter(unreachable_));
 }
 
 void Builder::placeIf(Value condition, Block whenTrue, Block whenFalse) {
     if (const auto known = constantOf(condition)) {
-        place(std::move(known->bits ? whenTrue : whenFalse));
+        if (known->bits) std::swap(whenTrue, whenFalse);
+        drop(std::move(whenTrue));
+        place(std::move(whenFalse));
     } else if (!whenTrue.empty() || !whenFalse.empty()) {
         Instruction instruction{.op = Op::If, .operands = {condition}};
         instruction.blocks.push_back(std::move(whenTrue));

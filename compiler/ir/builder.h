@@ -23,8 +23,9 @@ public:
     std::optional<Constant> constantOf(Value value) const { return function_.constantOf(value); }
     size_t emittedCount() const { return emittedCount_; }
 
-    /// From now on, `x * 1` and `x & 0` stay as they are written.
+    /// From now on, `x * 1` and `x & 0` stay as they are written, and what cannot run is set aside.
     void keepOperators() { keepsOperators_ = true; }
+    Block takeUnreachable() { return std::move(unreachable_); }
 
     Location location() const { return location_; }
     void setLocation(Location location) { location_ = location; }
@@ -99,6 +100,7 @@ public:
 private:
     Value identityShortcut(const Instruction& instruction, Scalar type);
     void append(Instruction instruction);
+    void drop(Block block);
     int newLabel();
     void dropFinalLeaves(Block& block, int label);
 
@@ -110,6 +112,7 @@ private:
     std::vector<int> leaveCounts_;
     size_t emittedCount_ = 0;
     bool keepsOperators_ = false;
+    Block unreachable_;
 };
 
 } // namespace brook::ir
