@@ -23,6 +23,18 @@ thread_local long allocations = 0;
         return memory;
     throw std::bad_alloc();
 }
+[[gnu::noinline, gnu::visibility("default")]] void*
+operator new(size_t bytes, const std::nothrow_t& /*tag*/) noexcept {
+    ++allocations;
+    return std::malloc(bytes);
+}
+[[gnu::noinline]] void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept {
+    std::free(memory);
+}
+[[gnu::noinline]] void operator delete(void* memory, size_t /*bytes*/,
+                                       std::align_val_t /*alignment*/) noexcept {
+    std::free(memory);
+}
 [[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
 [[gnu::noinline]] void operator delete(void* memory, size_t /*bytes*/) noexcept {
     std::free(memory);
