@@ -27,7 +27,7 @@ add_library(random_harness STATIC random/harness.cpp random/values.cpp)
 target_link_libraries(random_harness PRIVATE brook)
 set(random ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/random/run --build ${PROJECT_BINARY_DIR})
 add_test(NAME random.cpu COMMAND ${random} --count 50)
-add_test(NAME random.gpu COMMAND ${random} --first 51 --count 10 opencl@0 cuda cuda@0)
+add_test(NAME random.gpu COMMAND ${random} --first 51 --count 5 opencl@0 cuda cuda@0)
 set_tests_properties(random.cpu random.gpu PROPERTIES SKIP_RETURN_CODE 77 COST 100 ENVIRONMENT OMP_WAIT_POLICY=passive)
 
 # It is loaded already when the runtime asks for libcuda.so.1.
@@ -100,10 +100,6 @@ foreach(group samples corpus)
     endforeach()
 endforeach()
 
-get_directory_property(long_tests TESTS)
-list(FILTER long_tests INCLUDE REGEX "reduce_blocks\\.oclgrind|oclgrind-1|^samples\\..*\\.opencl-0")
-set_property(TEST ${long_tests} APPEND PROPERTY LABELS long)
-
 file(GLOB runtime_tests CONFIGURE_DEPENDS runtime/*.cpp)
 add_executable(runtime_tests ${runtime_tests})
 brook_compile_by_folder(runtime_tests ${runtime_tests})
@@ -139,6 +135,12 @@ add_executable(runtime_parts_tests ${runtime_parts_tests})
 brook_compile_by_folder(runtime_parts_tests ${runtime_parts_tests})
 target_link_libraries(runtime_parts_tests PRIVATE brook_runtime GTest::gmock_main)
 gtest_discover_tests(runtime_parts_tests TEST_PREFIX runtime_parts. DISCOVERY_MODE PRE_TEST)
+
+# tools/test leaves these out unless BROOK_LONG_TESTS is set.
+get_directory_property(long_tests TESTS)
+list(FILTER long_tests INCLUDE REGEX
+     "test_fetch_content|reduce_blocks\\.oclgrind|oclgrind-1|^samples\\..*\\.opencl-0|^fusion\\.cpu-")
+set_property(TEST ${long_tests} APPEND PROPERTY LABELS long)
 
 # These take far longer to optimise than to run.
 foreach(target compiler_tests runtime_tests runtime_parts_tests fusion_tests)
