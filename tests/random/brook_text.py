@@ -77,8 +77,10 @@ class BrookText:
                 otherwise = ["} else {", *blocks[1]] if blocks[1] else []
                 return [f"if ({x[0]}) {{", *blocks[0], *otherwise, "}"]
             case "for":
-                i = node.text
-                head = f"for (int {i} = 0, {i}end = {x[0]}; {i} < {i}end; {i}++) {{"
+                loop, i = node.text, node.text.name
+                first, end = loop.ends(x[0])
+                start = f"{loop.type} {i} = {first}, {i}end = {end}"
+                head = f"for ({start}; {i} {loop.comparison} {i}end; {i} {loop.advance}) {{"
                 return [head, *blocks[0], "}"]
             case "do":
                 i = node.text

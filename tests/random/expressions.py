@@ -1,6 +1,6 @@
 """Random expressions. They have no side effects."""
 
-from tree import FLOATS, INT, INTEGERS, LANES, SCALARS, Node, Type, common
+from tree import FLOAT, FLOATS, INT, INTEGERS, LANES, SCALARS, Node, Type, common
 
 BITS = {"char": 8, "short": 16, "int": 32, "long": 64}
 EDGES = {
@@ -21,6 +21,10 @@ def number(value):
     return Node("literal", INT, str(value))
 
 
+def fraction(value):
+    return Node("literal", FLOAT, str(value))
+
+
 def binary(operator, left, right):
     both = common(left.type, right.type)
     if operator in TRUTH_OPERATORS:
@@ -39,11 +43,13 @@ def cast(type_, value):
 
 
 class Expressions:
-    def __init__(self, random, scalars):
+    def __init__(self, random, scalars, is_regular=False):
         self.random = random
         self.scalars = scalars  # Few, so that not every value is converted.
+        self.is_regular = is_regular  # Many gathers, and few that are wild.
         self.variables = []
         self.counters = []
+        self.counts = []  # The constants that are small enough to bound a loop.
         self.arrays = []
         self.gathers = []
         self.sub_kernels = []
@@ -83,24 +89,47 @@ class Expressions:
             return swizzle(Node("indexof", Type("float", 4), stream), LANES[axis])
         return swizzle(Node("instance", Type("int", 4)), LANES[axis])
 
-    def subscript(self, axis, depth):
-        """Mostly a sum of multiples of the position and of counters."""
-        if not self.rank or self.random.random() < 0.2:
-            wild = self.any(1, self.random.choice([-1, -1, depth - 1]))
-            narrow = binary("%", wild, number(self.random.randint(5, 60)))
-            return self.random.choice([wild, narrow, narrow])
+    def walkers(self):
+        """The variables that start as subscripts, and move in steps."""
+        return [each for each in self.variables if each[0].startswith("w")]
+
+    def step(self):
+        pick = self.random.choice
+        whole = number(self.random.randint(-2, 3))
+        part = fraction(pick([-0.75, -0.5, -0.25, 0.25, 0.5, 0.75, 1.0, 1.5, 0.7]))
+        return pick([whole] * 5 + [part] + [pick(self.counts or [whole])])
+
+    def affine(self, axis):
+        """A sum of multiples of the position, counters and walkers."""
+        pick, roll = self.random.choice, self.random.random
         terms = [self.coordinate(axis % self.rank)]
+        if self.walkers() and roll() < 0.4:
+            name, type_ = pick(self.walkers())
+            terms = [Node("variable", type_, name)]
         if self.counters:
-            counter = Node("variable", INT, self.random.choice(self.counters))
-            terms = self.random.choice([terms, [counter], [*terms, counter]])
-        if self.random.random() < 0.15:
-            terms[0] = binary("*", terms[0], number(self.random.choice([-1, 2, 3, 4])))
-        if self.random.random() < 0.6:
-            terms.append(number(self.random.randint(-2, 3)))
+            counter = pick(self.counters)
+            terms = pick([terms, [counter], [*terms, counter]])
+        if roll() < 0.2:
+            factor = pick([number(pick([-1, 2, 3, 4])), *self.counts])
+            scaled = [binary("*", terms[0], factor)] * 3
+            scaled += [binary("<<", cast(INT, terms[0]), number(pick([1, 2])))]
+            terms[0] = pick([*scaled, Node("unary", terms[0].type, "-", [terms[0]])])
+        if roll() < 0.1:
+            terms.append(self.coordinate(pick([0, 1])))
+        terms += [self.step() for _ in range(pick([0, 1, 1, 1, 2]))]
         total = terms[0]
         for term in terms[1:]:
-            total = binary("+", total, term)
+            total = binary(pick("++-"), total, term)
+            if total.type == FLOAT and roll() < 0.25:
+                total = pick([cast(INT, total), Node("call", FLOAT, "floor", [total])])
         return total
+
+    def subscript(self, axis, depth):
+        if self.rank and self.random.random() > (0.02 if self.is_regular else 0.25):
+            return self.affine(axis)
+        wild = self.any(1, self.random.choice([-1, -1, depth - 1]))
+        narrow = binary("%", wild, number(self.random.randint(5, 60)))
+        return self.random.choice([wild, narrow, narrow])
 
     def gather(self, depth):
         array = self.random.choice(self.gathers)
@@ -115,7 +144,7 @@ class Expressions:
 
     def leaf(self, depth):
         roll = self.random.random()
-        if roll < 0.2 and self.gathers and depth >= 0:
+        if roll < (0.6 if self.is_regular else 0.2) and self.gathers and depth >= 0:
             return self.gather(depth)
         if roll < 0.3 and self.arrays and depth >= 0:
             name, type_, length = self.random.choice(self.arrays)
@@ -180,6 +209,7 @@ class Expressions:
             + ["bits", "call"] * 3
             + ["select", "cast"] * 2
             + ["unary", "truth", "across", "construct", "invoke"]
+            + ["arithmetic"] * (20 if self.is_regular else 0)
         )
         pure = [s for s in self.sub_kernels if s.parameters[-1].role != "output"]
         if kind == "invoke" and pure:

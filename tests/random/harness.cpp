@@ -100,7 +100,7 @@ private:
     int between(int low, int high) { return low + static_cast<int>(random_() % (high - low + 1)); }
     bool chance(int percent) { return !isPlain_ && between(0, 99) < percent; }
 
-    /// Tiny; odd; and with aligned rows.
+    /// Tiny; odd; and with aligned rows. A few are large enough for whole tiles of a GPU.
     Place extentsFor(int number) {
         Place extents{1, 1, 1, 1};
         for (int axis = 0; axis < case_.rank; ++axis) extents[axis] = between(1, axis > 1 ? 2 : 7);
@@ -110,6 +110,8 @@ private:
         if (number > 0 && case_.rank == 1) extents[0] *= between(1, 12);
         if (case_.join && number > 0 && between(0, 9) == 0)
             extents[between(0, case_.rank - 1)] *= 24;
+        else if (number > 0 && case_.rank == 2 && between(0, 29) == 0)
+            extents = {extents[0] + 256, extents[1] + 128, 1, 1};
         return extents;
     }
 

@@ -183,18 +183,21 @@ class PlainText:
         self.lines.append(f"}} {label}:;")
         self.targets[kind] = outer
 
-    def loop(self, node):
-        counter, (test, body) = f"{node.text}_0", node.children
-        head = (
-            f"{counter} < {self.value(test)[0]}"
-            if node.kind == "for"
-            else f"{counter} < 5"
+    def for_loop(self, node):
+        loop, (bound, body) = node.text, node.children
+        i, (first, end) = f"{loop.name}_0", loop.ends(self.value(bound)[0])
+        self.lines.append(
+            f"for ({loop.type} {i} = {first}; {i} {loop.comparison} {end}; {i} {loop.advance}) {{"
         )
-        self.lines.append(f"for (int {counter} = 0; {head};) {{")
         self.labelled("continue", lambda: self.statement(body))
-        self.lines.append(f"++{counter};")
-        if node.kind == "do":
-            self.lines.append(f"if (!{self.value(test)[0]}) break;")
+        self.lines.append("}")
+
+    def do_loop(self, node):
+        i, (test, body) = f"{node.text}_0", node.children
+        self.lines.append(f"for (int {i} = 0; {i} < 5;) {{")
+        self.labelled("continue", lambda: self.statement(body))
+        self.lines.append(f"++{i};")
+        self.lines.append(f"if (!{self.value(test)[0]}) break;")
         self.lines.append("}")
 
     def switch(self, node):
@@ -254,8 +257,10 @@ class PlainText:
                 self.statement(children[1])
                 self.lines.append("else")
                 self.statement(children[2])
-            case "for" | "do":
-                self.labelled("break", lambda: self.loop(node))
+            case "for":
+                self.labelled("break", lambda: self.for_loop(node))
+            case "do":
+                self.labelled("break", lambda: self.do_loop(node))
             case "switch":
                 self.labelled("break", lambda: self.switch(node))
             case _:

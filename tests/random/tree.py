@@ -25,6 +25,7 @@ class Type:
 
 
 INT = Type("int")
+FLOAT = Type("float")
 
 
 def common(*types):
@@ -45,6 +46,24 @@ class Node:
         yield self
         for child in self.children:
             yield from child.walk()
+
+
+@dataclass
+class Counting:
+    """A loop between `fixed` and a bound, which runs down if its comparison is > or >=."""
+
+    name: str
+    type: Type
+    fixed: int
+    comparison: str
+    step: float
+
+    def ends(self, bound):
+        return (self.fixed, bound) if "<" in self.comparison else (bound, self.fixed)
+
+    @property
+    def advance(self):
+        return f"{'+' if '<' in self.comparison else '-'}= {self.step}"
 
 
 @dataclass
