@@ -138,11 +138,15 @@ void Pass::provideMemory() {
     }
 }
 
-void Pass::launch(ArgumentBlock& block) const try { launchMap(block); } catch (const Interrupted&) {
-    for (const Member& member : members)
-        for (const Binding& binding : member.call->bindings)
-            if (binding.donor) binding.donor->queue.isOverwritten = true;
-    throw;
+void Pass::launch(ArgumentBlock& block) const {
+    try {
+        launchMap(block);
+    } catch (const Interrupted&) {
+        for (const Member& member : members)
+            for (const Binding& binding : member.call->bindings)
+                if (binding.donor) binding.donor->queue.isOverwritten = true;
+        throw;
+    }
 }
 
 void Pass::requireInputs() const {

@@ -43,7 +43,7 @@ struct Pass {
     void provideMemory();
     /// Launches a map into that memory. A pass that fails stays queued, and is tried again.
     void launch(ArgumentBlock& block) const;
-    /// Throws if an earlier try spoiled one of them.
+    /// Throws if a launch that failed may have written over an input.
     void requireInputs() const;
     /// After the pass has run.
     void markStored();

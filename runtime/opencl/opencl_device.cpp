@@ -174,8 +174,8 @@ public:
         loader().clEnqueueNDRangeKernel(queue_, kernel, 3, nullptr, threads.data(), group.data(), 0,
                                         nullptr, nullptr);
         hasUnmarkedWork_ = isGpu_;
-        // PoCL compiles on its own threads, which crash if the program ends meanwhile.
         if (isGpu_ && loader().clFlush.unchecked(queue_) == CL_SUCCESS) return;
+        // PoCL compiles on its own threads, which crash if the program ends meanwhile.
         try {
             loader().clFinish(queue_);
         } catch (const Failure& cause) {

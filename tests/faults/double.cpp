@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <malloc.h>
+#include <string_view>
 
 DriverDouble& driverDouble() {
     static DriverDouble state;
@@ -13,6 +14,10 @@ DriverDouble& driverDouble() {
 
 bool DriverDouble::fails(const char* function) {
     const int call = ++calls;
+    const std::string_view name = function;
+    if ((name == "cuLaunchKernel" || name == "clEnqueueNDRangeKernel") &&
+        ++launches == failingLaunch)
+        failingCall = call;
     if (failingCall == 0 || call < failingCall || call >= failingCall + failingCount) return false;
     failedFunction = function;
     return true;
@@ -35,11 +40,12 @@ size_t DriverDouble::sizeOf(const char* memory) {
     return malloc_usable_size(const_cast<char*>(memory));
 }
 
-// Of whole streams.
+// Of whole streams, which are long in x alone or in w alone.
 void DriverDouble::increment(const void* arguments, const char* from, char* to) {
     brook::mapping::LaunchHeader header;
     std::memcpy(&header, arguments, sizeof header);
-    for (int index = header.first[0]; index < header.end[0]; ++index)
+    const int axis = header.end[3] > 1 ? 3 : 0;
+    for (int index = header.first[axis]; index < header.end[axis]; ++index)
         reinterpret_cast<float*>(to)[index] = reinterpret_cast<const float*>(from)[index] + 1;
 }
 

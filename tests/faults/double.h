@@ -10,8 +10,11 @@ struct DriverDouble {
     int failingCall = 0;
     /// How many fail, from that one on.
     int failingCount = 1;
+    /// Or else the first to fail is the launch with this number.
+    int failingLaunch = 0;
     bool failsForLackOfMemory = false;
     std::atomic<int> calls = 0;
+    int launches = 0;
     const char* failedFunction = nullptr;
 
     int cudaVersion = 99000;

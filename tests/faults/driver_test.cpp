@@ -160,6 +160,42 @@ TEST_P(Driver, AFaultInAnyCallLosesNothingSilently) {
 
 TEST_P(Cuda, AFaultLosesNoLaunchThatWasHeldBack) { failEachCallInTurn("cuda", repeatLaunches); }
 
+/// Calls the kernel on fives, over more than one grid holds, and fails one of its two launches.
+Stream<float> incrementInPieces(int failingLaunch, bool inPlace) {
+    const Shape shape(70000, 1, 1, 1);
+    const Stream<float> input = streamOf(shape, Floats(70000, 5));
+    const Stream<float> output = inPlace ? input : Stream<float>(shape);
+    driverDouble().failingLaunch = failingLaunch;
+    EXPECT_THAT(errorsOf([&] {
+                    incrementByPlace(input, output);
+                    contentsOf(output);
+                }),
+                HasSubstr(" failed"));
+    output.error();
+    return output;
+}
+
+TEST_P(Driver, ACallInPiecesRunsAgainIfItsInputIsWhole) {
+    for (const bool inPlace : {false, true}) {
+        const auto body = [&] {
+            setenv("BRT_FUSION", "always", 1);
+            EXPECT_TRUE(contentsOf(incrementInPieces(inPlace ? 1 : 2, inPlace)) ==
+                        Floats(70000, 6));
+        };
+        EXPECT_EQ(inChild(GetParam(), body), 0) << inPlace;
+    }
+}
+
+TEST_P(Driver, AnUpdateInPlaceThatRanInPartIsNotRunAgain) {
+    const auto body = [] {
+        setenv("BRT_FUSION", "always", 1);
+        const Stream<float> a = incrementInPieces(2, true);
+        EXPECT_THAT(errorsOf([&] { contentsOf(a); }),
+                    HasSubstr("the device failed while kernel 'incrementByPlace' was running"));
+    };
+    EXPECT_EQ(inChild(GetParam(), body), 0);
+}
+
 TEST_P(Driver, TheProgramGoesOnWhenTheDeviceIsFull) {
     const auto body = [] {
         driverDouble().memoryBytes = 10 << 20;
