@@ -30,6 +30,12 @@ add_test(NAME random.cpu COMMAND ${random} --count 50)
 add_test(NAME random.gpu COMMAND ${random} --first 51 --count 5 opencl@0 cuda cuda@0)
 set_tests_properties(random.cpu random.gpu PROPERTIES SKIP_RETURN_CODE 77 COST 100 ENVIRONMENT OMP_WAIT_POLICY=passive)
 
+# random/plant_faults.py writes this source, whose definitions win over those of the libraries.
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/planted.cpp PROPERTIES GENERATED ON)
+add_executable(brcc_with_fault EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/planted.cpp $<TARGET_OBJECTS:brcc>)
+target_compile_options(brcc_with_fault PRIVATE -O1 -w)
+target_link_libraries(brcc_with_fault PRIVATE brook_compiler -Wl,--allow-multiple-definition)
+
 # It is loaded already when the runtime asks for libcuda.so.1.
 add_library(driver_double SHARED faults/double.cpp faults/cuda_double.cpp faults/opencl_double.cpp)
 target_include_directories(driver_double PRIVATE ../runtime ../compiler ${OPENCL_HEADERS})
