@@ -50,7 +50,7 @@ std::string_view environment(const char* variable) {
 }
 
 const Devices& BackEnd::devices() {
-    std::call_once(searched_, [&] {
+    searched_.run([&] {
         try {
             devices_ = find_();
         } catch (const std::runtime_error& error) {

@@ -20,7 +20,7 @@ public:
 private:
     std::string_view name_;
     Devices (*find_)();
-    std::once_flag searched_;
+    Once searched_;
     Devices devices_;
     std::string whyMissing_;
 };

@@ -12,7 +12,7 @@ Device::Device(std::string_view backEnd, std::string_view model, size_t memoryBy
 Device::~Device() = default;
 
 observe::Timeline* Device::timeline() {
-    std::call_once(isTimed_, [&] {
+    isTimed_.run([&] {
         if (auto clock = makeClock())
             timeline_ = std::make_unique<observe::Timeline>(std::move(clock), name_);
     });

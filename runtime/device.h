@@ -5,6 +5,7 @@
 #include "mapping/plan.h"
 #include "memory_pool.h"
 #include "observe/timeline.h"
+#include "once.h"
 
 #include <atomic>
 #include <memory>
@@ -101,7 +102,7 @@ private:
     MemoryPool pool_;
     std::atomic<int64_t> launchCount_ = 0;
     std::unique_ptr<fusion::Queue> queue_;
-    std::once_flag isTimed_;
+    Once isTimed_;
     std::unique_ptr<observe::Timeline> timeline_;
 };
 

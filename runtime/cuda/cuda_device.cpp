@@ -88,7 +88,7 @@ public:
 
     /// The driver, with this device's context current on the calling thread.
     const cuda::Driver& use() {
-        std::call_once(retained_, [&] { driver().cuDevicePrimaryCtxRetain(&context_, device_); });
+        retained_.run([&] { driver().cuDevicePrimaryCtxRetain(&context_, device_); });
         driver().cuCtxSetCurrent(context_);
         return driver();
     }
@@ -270,7 +270,7 @@ private:
 
     int device_;
 
-    std::once_flag retained_;
+    Once retained_;
     cuda::Context context_ = nullptr;
     cuda::StagedCopier stagedCopier_;
 

@@ -45,7 +45,7 @@ Profile::Costs measure(const Kernel& kernel) {
 } // namespace
 
 const Profile::Costs& Profile::costs() {
-    std::call_once(measured_, [&] { costs_ = measure(kernel_); });
+    measured_.run([&] { costs_ = measure(kernel_); });
     return costs_;
 }
 

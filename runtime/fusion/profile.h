@@ -2,9 +2,9 @@
 #pragma once
 
 #include "ir/ir.h"
+#include "once.h"
 
 #include <atomic>
-#include <mutex>
 
 namespace brook::runtime::fusion {
 
@@ -30,7 +30,7 @@ public:
 
 private:
     const ir::Kernel& kernel_;
-    std::once_flag measured_;
+    Once measured_;
     Costs costs_;
 };
 

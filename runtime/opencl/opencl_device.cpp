@@ -6,9 +6,9 @@
 #include "gpu/map_to_threads.h"
 #include "loaded_kernel.h"
 #include "opencl/loader.h"
+#include "opencl/marker_clock.h"
 #include "opencl/program.h"
 
-#include "opencl/marker_clock.h"
 #include <algorithm>
 #include <atomic>
 #include <bit>
@@ -205,7 +205,7 @@ private:
     }
 
     void start() {
-        std::call_once(started_, [&] {
+        started_.run([&] {
             if (!context_) {
                 context_ = loader().clCreateContext(nullptr, 1, &device_, nullptr, nullptr);
                 const std::lock_guard lock(contexts().mutex);
@@ -243,7 +243,7 @@ private:
     bool isGpu_;
     gpu::Target target_;
 
-    std::once_flag started_;
+    Once started_;
     cl_context context_ = nullptr;
     cl_command_queue queue_ = nullptr;
     /// NVIDIA's driver can crash when threads use one queue at once.
