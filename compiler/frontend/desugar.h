@@ -1,9 +1,9 @@
 // Turns Brook into C++ that Clang will parse but cannot type. Every type, literal and built-in
 // depends on the parameter of a class template that is never instantiated:
 //
-//     template <class B> struct __brook_builtins {
+//     template <class B> struct __brook@builtins {
 //         typedef typename B::float float;  static B sqrt;  ...
-//         struct __brook_unit { types, constants, and kernels as static member functions };
+//         struct __brook@unit { types, constants, and kernels as static member functions };
 //     };
 //
 // `shared` becomes `volatile`. New tokens borrow the locations of the user's, so that messages
@@ -18,20 +18,21 @@
 
 namespace brook::frontend {
 
-inline constexpr std::string_view wrapperPrefix = "__brook_";
-inline constexpr std::string_view builtinsWrapper = "__brook_builtins";
-inline constexpr std::string_view unitWrapper = "__brook_unit";
-inline constexpr std::string_view literalWrapper = "__brook_literal";
+/// No name in a source can start so.
+inline constexpr std::string_view wrapperPrefix = "__brook@";
+inline constexpr std::string_view builtinsWrapper = "__brook@builtins";
+inline constexpr std::string_view unitWrapper = "__brook@unit";
+inline constexpr std::string_view literalWrapper = "__brook@literal";
 /// Stands in a parameter's `[]`.
-inline constexpr std::string_view openBound = "__brook_open";
+inline constexpr std::string_view openBound = "__brook@open";
 /// A body starts with calls of these, which carry its GroupSize, and each `vout[N]` with its N.
-inline constexpr std::string_view groupSizeCall = "__brook_group";
-inline constexpr std::string_view mostPushesCall = "__brook_pushes";
+inline constexpr std::string_view groupSizeCall = "__brook@group";
+inline constexpr std::string_view mostPushesCall = "__brook@pushes";
 
 /// An instantiation becomes a function of this name and a number, which takes its type arguments
 /// and then its parameters. So does each of the host's types, with the other name.
-inline constexpr std::string_view instantiationStub = "__brook_instantiation";
-inline constexpr std::string_view hostTypeStub = "__brook_type";
+inline constexpr std::string_view instantiationStub = "__brook@instantiation";
+inline constexpr std::string_view hostTypeStub = "__brook@type";
 
 struct Desugared {
     struct Instantiation {

@@ -239,7 +239,13 @@ private:
     // The parser is made only now, or it would have turned pragmas into tokens.
     void parse(Tokens tokens) {
         clang::CompilerInstance& compiler = getCompilerInstance();
-        for (const Token& token : tokens) parsed_.push_back(toClangToken(token));
+        for (const Token& token : tokens) {
+            const clang::Token each = toClangToken(token);
+            if (each.isOneOf(clang::tok::unknown, clang::tok::at))
+                reporter_.error(token.location, "this character has no meaning here");
+            else
+                parsed_.push_back(each);
+        }
         clang::Token& end = parsed_.emplace_back();
         end.startToken();
         end.setKind(clang::tok::eof);
@@ -255,7 +261,7 @@ private:
 
     Reporter& reporter_;
     std::optional<Program>& program_;
-    std::vector<clang::Token> lexed_;
+    std::vector<clang::Token> lexed_{1}; ///< Origin 0 is that of the tokens that we make.
     std::vector<clang::Token> parsed_;
     clang::IdentifierTable freedKeywords_; ///< Makes plain names of C++'s keywords.
 };

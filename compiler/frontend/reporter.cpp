@@ -1,6 +1,7 @@
 #include "frontend/reporter.h"
 
 #include "frontend/desugar.h"
+#include "support/text.h"
 
 #include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/DiagnosticSema.h>
@@ -17,7 +18,7 @@ constexpr size_t mostErrors = 20;
 
 /// Takes the wrappers out of one of Clang's messages.
 std::string inBrookTerms(std::string message) {
-    static const llvm::Regex scopes("__brook_[a-z]+(<[^>]*>)?::| \\(aka '[^']*'\\)");
+    static const llvm::Regex scopes(concat(wrapperPrefix, "[a-z]+(<[^>]*>)?::| \\(aka '[^']*'\\)"));
     while (scopes.match(message)) message = scopes.sub("", message);
     if (message.find(wrapperPrefix) == std::string::npos) return message;
     const size_t suggestion = message.find("; did you mean");
