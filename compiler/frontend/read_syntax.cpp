@@ -51,7 +51,9 @@ Operator operatorOf(clang::BinaryOperatorKind kind) {
 
 bool isBuiltin(const clang::Decl& declaration) {
     const auto* scope = dyn_cast<clang::CXXRecordDecl>(declaration.getDeclContext());
-    return scope && scope->getName() == llvm::StringRef(builtinsWrapper);
+    // After a syntax error the user's declarations may land there too.
+    return scope && scope->getName() == llvm::StringRef(builtinsWrapper) &&
+           declaration.getLocation() == scope->getLocation();
 }
 
 class Reader {
@@ -79,7 +81,13 @@ private:
             return;
         }
         const SourceLocation where = fromClang(stub.getLocation());
-        const auto& [name, typeCount] = desugared_.instantiations.at(where);
+        const auto found = desugared_.instantiations.find(where);
+        // After a syntax error Clang may take another wrapper for a function.
+        if (found == desugared_.instantiations.end()) {
+            result_.hasGaps = true;
+            return;
+        }
+        const auto& [name, typeCount] = found->second;
         const auto split = types.begin() + std::min(typeCount, types.size());
         result_.unit.instantiations.push_back(
             {name, where, {types.begin(), split}, {split, types.end()}});

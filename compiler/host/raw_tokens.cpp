@@ -24,11 +24,12 @@ RawTokens lexRaw(const std::string& text) {
         if (lexed.isLiteral())
             kind = clang::tok::isStringLiteral(lexed.getKind()) ? Token::Kind::String
                                                                 : Token::Kind::Literal;
-        size_t offset = lexer.getCurrentBufferOffset() - lexed.getLength();
+        const size_t end = lexer.getCurrentBufferOffset();
+        size_t offset = end - lexed.getLength();
         // A token at the very start of a continued line takes in the backslash before it.
-        if (lexed.needsCleaning()) offset = text.find_first_not_of("\\\r\n", offset);
-        current->push_back(
-            {kind, text.substr(offset, lexer.getCurrentBufferOffset() - offset), {}, offset});
+        if (lexed.needsCleaning())
+            offset = std::min(text.find_first_not_of("\\ \t\r\n", offset), end - 1);
+        current->push_back({kind, text.substr(offset, end - offset), {}, offset});
     }
     return tokens;
 }
