@@ -36,15 +36,23 @@ public:
             if (tokens_[next_].is("Attribute") && tokenAt(tokens_, next_ + 1).is("["))
                 attribute_ = next_;
             if (tokens_[next_].is("template")) template_ = next_;
-            if (const auto head = kernelHeadAt(tokens_, next_))
+            if (const auto head = kernelHeadAt(tokens_, next_)) {
                 kernels.push_back(read(*head));
-            else
+                forgetWhatWasRead();
+            } else {
                 ++next_;
+            }
         }
         return kernels;
     }
 
 private:
+    /// Keeps the next kernel from reaching back into this one.
+    void forgetWhatWasRead() {
+        tokens_ = tokens_.subspan(std::exchange(next_, 0));
+        attribute_ = template_ = std::nullopt;
+    }
+
     /// Takes in an attribute that ends just before `begin`.
     void readAttribute(size_t& begin, KernelText& kernel) {
         if (!attribute_ || closerOf(tokens_, *attribute_ + 1) + 1 != begin) return;

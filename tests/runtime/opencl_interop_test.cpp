@@ -35,6 +35,13 @@ protected:
         buffer = OPENCL(clCreateBuffer)(context, CL_MEM_READ_WRITE, bytes, nullptr, nullptr);
     }
 
+    void TearDown() override {
+        if (!context) return;
+        OPENCL(clReleaseMemObject)(buffer);
+        OPENCL(clReleaseCommandQueue)(queue);
+        OPENCL(clReleaseContext)(context);
+    }
+
     static void fill(cl_command_queue in, cl_mem target, float value, cl_event after = nullptr) {
         ASSERT_EQ(OPENCL(clEnqueueFillBuffer)(in, target, &value, sizeof value, 0, bytes,
                                               after ? 1 : 0, after ? &after : nullptr, nullptr),
@@ -69,6 +76,7 @@ TEST_F(OpenClInterop, WorkIsOrderedBothWays) {
         fill(queue, buffer, 8);
     }
     EXPECT_EQ(contentsOf(stream), Floats(count, 8));
+    OPENCL(clReleaseEvent)(gate);
 }
 
 TEST_F(OpenClInterop, NewStreamsCanLiveInTheCallersContext) {
@@ -92,6 +100,7 @@ TEST_F(OpenClInterop, AStreamHandsOutItsOwnBuffer) {
     EXPECT_EQ(contentsOf(stream), Floats(count, 4));
     EXPECT_THAT(errorsOf([&] { const brook::OpenClAccess<float> access(stream, queue); }),
                 HasSubstr("another OpenCL context"));
+    OPENCL(clReleaseCommandQueue)(beside);
 }
 
 TEST_F(OpenClInterop, ABufferThatIsTooSmallIsRefused) {
