@@ -98,7 +98,8 @@ private:
         for (const clang::Decl* member : unit.decls()) {
             const auto* method =
                 llvm::dyn_cast_if_present<clang::CXXMethodDecl>(member->getAsFunction());
-            if (!method) continue;
+            // A syntax error may leave a constructor or an operator, which has no name.
+            if (!method || !method->getIdentifier()) continue;
             if (method->getName().starts_with(wrapperPrefix)) {
                 readStub(*method);
                 continue;
@@ -355,7 +356,7 @@ private:
 
     const Expression* call(const clang::CallExpr& given) {
         const auto* callee = dyn_cast<clang::DeclRefExpr>(given.getCallee()->IgnoreImplicit());
-        if (callee && callee->getDecl()->getName() == llvm::StringRef(literalWrapper))
+        if (callee && callee->getDecl()->getNameAsString() == literalWrapper)
             return given.containsErrors() ? invalid(given.getExprLoc()) : literal(*given.getArg(0));
         std::vector<const clang::Expr*> operands{given.getCallee()};
         operands.insert(operands.end(), given.getArgs(), given.getArgs() + given.getNumArgs());
