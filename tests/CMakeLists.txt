@@ -112,7 +112,11 @@ brook_compile_by_folder(runtime_tests ${runtime_tests})
 set_source_files_properties(runtime/brookgpu_test.cpp PROPERTIES UNITY_GROUP declared_by_hand)
 brook_target_sources(runtime_tests runtime/kernels.br runtime/faulty.br)
 target_link_libraries(runtime_tests PRIVATE brook_algorithms GTest::gmock_main ${CMAKE_DL_LIBS})
-add_test_on_back_ends(runtime $<TARGET_FILE:runtime_tests>)
+block()
+    list(APPEND back_ends oclgrind)
+    add_test_on_back_ends(runtime $<TARGET_FILE:runtime_tests>)
+endblock()
+set_tests_properties(runtime.oclgrind PROPERTIES FAIL_REGULAR_EXPRESSION "Kernel: brook_|Oclgrind - ")
 
 file(GLOB algorithms_tests CONFIGURE_DEPENDS algorithms/*.cpp)
 add_executable(algorithms_tests ${algorithms_tests})
@@ -145,7 +149,7 @@ gtest_discover_tests(runtime_parts_tests TEST_PREFIX runtime_parts. DISCOVERY_MO
 # tools/test leaves these out unless BROOK_LONG_TESTS is set.
 get_directory_property(long_tests TESTS)
 list(FILTER long_tests INCLUDE REGEX
-     "test_fetch_content|reduce_blocks\\.oclgrind|oclgrind-1|^samples\\..*\\.opencl-0|^fusion\\.cpu-")
+     "test_fetch_content|(reduce_blocks|runtime)\\.oclgrind|oclgrind-1|^samples\\..*\\.opencl-0|^fusion\\.cpu-")
 set_property(TEST ${long_tests} APPEND PROPERTY LABELS long)
 
 # These take far longer to optimise than to run.

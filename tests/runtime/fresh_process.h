@@ -2,9 +2,10 @@
 // own.
 #pragma once
 
-#include <gmock/gmock.h>
+#include "streams.h"
 
 #include <cstdlib>
+#include <thread>
 
 /// Runs `body` with the variable set, and matches all that the process prints to stderr.
 template <typename Body>
@@ -14,7 +15,10 @@ void expectWith(const char* variable, const char* value, const Body& body,
     const auto run = [&] {
         setenv(variable, value, 1);
         body();
-        std::exit(testing::Test::HasFailure());
+        const auto end = [] { std::exit(testing::Test::HasFailure()); };
+        // Oclgrind writes to thread-local data that exit has freed, if this thread has any.
+        if (isUnderOclgrind()) std::thread(end).join();
+        end();
     };
     EXPECT_EXIT(run(), testing::ExitedWithCode(0), printed);
 }

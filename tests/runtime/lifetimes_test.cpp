@@ -11,7 +11,7 @@ namespace {
 using brook::Shape;
 using brook::Stream;
 
-constexpr int largeEnoughToQueue = 1 << 21;
+const int largeEnoughToQueue = large(1 << 21);
 
 TEST(Lifetimes, StreamsPassFromThreadToThread) {
     std::vector<std::future<Stream<float>>> made;

@@ -13,7 +13,7 @@ namespace {
 using nlohmann::json;
 using testing::ContainsRegex;
 
-constexpr int count = 1 << 20;
+const int count = large(1 << 20);
 constexpr int uploadLine = __LINE__ + 9;
 
 void work() {
@@ -43,8 +43,9 @@ TEST(Profile, ListsKernelsAndTransfersWithTheirLines) {
         "BRT_PROFILE", "1", work,
         testing::AllOf(
             ContainsRegex("^brook: profile\n +calls +device ms +bytes +GB/s +what +source\n"),
-            ContainsRegex(" 3" + time + "25165824" + rate + "blend +[^ ]*kernels.br:26\n"),
-            ContainsRegex(" 1" + time + "4194304" + rate +
+            ContainsRegex(" 3" + time + std::to_string(24 * count) + rate +
+                          "blend +[^ ]*kernels.br:26\n"),
+            ContainsRegex(" 1" + time + std::to_string(4 * count) + rate +
                           "upload +[^ ]*observe_test.cpp:" + std::to_string(uploadLine) + '\n'),
             ContainsRegex(" 1" + time + "4 +[^ ]+  download +in kernel 'sum'\n")));
 }

@@ -4,9 +4,15 @@
 
 #include <gmock/gmock.h>
 
+#include <cstdlib>
 #include <vector>
 
 using Floats = std::vector<float>;
+
+inline bool isUnderOclgrind() { return std::getenv("OCLGRIND_CHECK_API") != nullptr; }
+
+/// A count that Oclgrind, which interprets its kernels, can get through too.
+inline int large(int count) { return isUnderOclgrind() ? count / 256 : count; }
 
 inline brook::Stream<float> streamOf(const brook::Shape& shape, const Floats& values) {
     brook::Stream<float> stream(shape);

@@ -55,7 +55,7 @@ TEST(Streams, AReductionCanWriteToAColumnOfItsInput) {
 }
 
 TEST(Streams, ThreadsCallKernelsAtOnce) {
-    constexpr int count = 5000;
+    const int count = large(5000);
     constexpr int calls = 50;
     const auto shared = streamOf(Shape(count), Floats(count, 1));
     Floats totals(8);

@@ -46,7 +46,7 @@ TEST(Transfers, ComeFromSeveralThreadsAtOnce) {
 }
 
 TEST(Transfers, WaitForTheKernelsThatUseTheirStream) {
-    constexpr int count = 1 << 21;
+    const int count = large(1 << 21);
     constexpr int calls = 40;
     const Stream<float> input{count};
     const Stream<float> busy{count};
