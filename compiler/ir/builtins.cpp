@@ -151,14 +151,53 @@ template <double (*Function)(double)> double unary(double x, double /*unused*/) 
     return Function(x);
 }
 
+// A host compiler rounds these correctly in a constant. The C library's double versions do not.
+template <long double (*Function)(long double)> double precisely(double x, double /*unused*/) {
+    return static_cast<double>(Function(x));
+}
+template <long double (*Function)(long double, long double)>
+double preciselyOfTwo(double x, double y) {
+    return static_cast<double>(Function(x, y));
+}
+
+/// By squaring, if both operands are whole and the power has at most 64 bits.
+Value exactPower(Builder& b, const Values& x, Value otherwise) {
+    constexpr int exponentBits = 6;
+    const Scalar type = b.typeOf(x[0]);
+    const Value exponent = b.bitAnd(b.convert(x[1], Scalar::I32), b.i32((1 << exponentBits) - 1));
+    Value power = b.like(x[0], 1);
+    Value square = x[0];
+    for (int bit = 0; bit < exponentBits; ++bit) {
+        const Value isSet = b.convert(b.bitAnd(exponent, b.i32(1 << bit)), Scalar::Bool);
+        power = b.select(isSet, b.mul(power, square), power);
+        square = b.mul(square, square);
+    }
+    const Value hasWholeBase = b.eq(b.call("trunc", {x[0]}), x[0]);
+    const Value areWhole = b.bitAnd(hasWholeBase, b.eq(b.convert(exponent, type), x[1]));
+    const Value fits = b.le(b.call("fabs", {power}), b.floating(type, 0x1p64));
+    return b.select(b.bitAnd(areWhole, fits), power, otherwise);
+}
+
+Value exactPowerOfTwo(Builder& b, const Values& x, Value otherwise) {
+    return exactPower(b, {b.like(x[0], 2), x[0]}, otherwise);
+}
+
+template <int Base> Value exactLogarithm(Builder& b, const Values& x, Value otherwise) {
+    const Value nearest = b.call("round", {otherwise});
+    const Value none = b.floating(b.typeOf(x[0]), std::numeric_limits<double>::quiet_NaN());
+    const Value power = exactPower(b, {b.like(x[0], Base), nearest}, none);
+    return b.select(b.eq(power, x[0]), nearest, otherwise);
+}
+
 using Evaluate = double (*)(double, double);
 
 constexpr Builtin exact(std::string_view name, int inputCount, Evaluate evaluate) {
     return {.name = name, .inputCount = inputCount, .evaluate = evaluate, .isExact = true};
 }
 
-constexpr Builtin transcendental(std::string_view name, int inputCount, Evaluate evaluate) {
-    return {.name = name, .inputCount = inputCount, .evaluate = evaluate};
+constexpr Builtin transcendental(std::string_view name, int inputCount, Evaluate evaluate,
+                                 decltype(Builtin::makeExact) makeExact = nullptr) {
+    return {.name = name, .inputCount = inputCount, .evaluate = evaluate, .makeExact = makeExact};
 }
 
 constexpr std::array table{
@@ -170,22 +209,22 @@ constexpr std::array table{
     exact("round", 1, unary<std::round>),
     exact("sqrt", 1, unary<std::sqrt>),
     exact("trunc", 1, unary<std::trunc>),
-    transcendental("acos", 1, unary<std::acos>),
-    transcendental("asin", 1, unary<std::asin>),
-    transcendental("atan", 1, unary<std::atan>),
-    transcendental("atan2", 2, std::atan2),
-    transcendental("cos", 1, unary<std::cos>),
-    transcendental("cosh", 1, unary<std::cosh>),
-    transcendental("exp", 1, unary<std::exp>),
-    transcendental("exp2", 1, unary<std::exp2>),
-    transcendental("log", 1, unary<std::log>),
-    transcendental("log10", 1, unary<std::log10>),
-    transcendental("log2", 1, unary<std::log2>),
-    transcendental("pow", 2, std::pow),
-    transcendental("sin", 1, unary<std::sin>),
-    transcendental("sinh", 1, unary<std::sinh>),
-    transcendental("tan", 1, unary<std::tan>),
-    transcendental("tanh", 1, unary<std::tanh>),
+    transcendental("acos", 1, precisely<std::acos>),
+    transcendental("asin", 1, precisely<std::asin>),
+    transcendental("atan", 1, precisely<std::atan>),
+    transcendental("atan2", 2, preciselyOfTwo<std::atan2>),
+    transcendental("cos", 1, precisely<std::cos>),
+    transcendental("cosh", 1, precisely<std::cosh>),
+    transcendental("exp", 1, precisely<std::exp>),
+    transcendental("exp2", 1, precisely<std::exp2>, exactPowerOfTwo),
+    transcendental("log", 1, precisely<std::log>),
+    transcendental("log10", 1, precisely<std::log10>, exactLogarithm<10>),
+    transcendental("log2", 1, precisely<std::log2>, exactLogarithm<2>),
+    transcendental("pow", 2, preciselyOfTwo<std::pow>, exactPower),
+    transcendental("sin", 1, precisely<std::sin>),
+    transcendental("sinh", 1, precisely<std::sinh>),
+    transcendental("tan", 1, precisely<std::tan>),
+    transcendental("tanh", 1, precisely<std::tanh>),
     Builtin{"abs", 1, Numbers, perLane<absolute>},
     Builtin{"all", 1, Truths, all},
     Builtin{"any", 1, Truths, any},
@@ -234,11 +273,16 @@ int builtinIndex(std::string_view name) {
     return found == table.end() ? -1 : static_cast<int>(found - table.begin());
 }
 
-std::vector<Values> expandBuiltin(Builder& builder, const Builtin& builtin, Arguments arguments) {
+std::vector<Values> expandBuiltin(Builder& builder, const Builtin& builtin, Arguments arguments,
+                                  bool makesExact) {
     if (builtin.expand) return builtin.expand(builder, arguments);
     Values lanes;
-    for (size_t lane = 0; lane < arguments[0].size(); ++lane)
-        lanes.push_back(builder.call(builtin.name, laneOf(arguments, lane)));
+    for (size_t lane = 0; lane < arguments[0].size(); ++lane) {
+        const Values operands = laneOf(arguments, lane);
+        Value& result = lanes.emplace_back(builder.call(builtin.name, operands));
+        if (makesExact && builtin.makeExact && !builder.constantOf(result))
+            result = builtin.makeExact(builder, operands, result);
+    }
     return {lanes};
 }
 

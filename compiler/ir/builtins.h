@@ -20,13 +20,16 @@ struct Builtin {
     Operands operands = Operands::Floats;
     /// Null for a function of the C library, which stays a `call` instruction on each lane.
     Expand expand = nullptr;
-    /// Computes a library function at compile time.
+    /// Computes a library function at compile time. Only fma, with its three operands, has none.
     double (*evaluate)(double, double) = nullptr;
     /// The library function gives the same bits everywhere.
     bool isExact = false;
     int outputCount = 0;
     int requiredLanes = 0;
     int lanesOfLast = 0; ///< If the last input has fewer.
+    /// Corrects one lane's result where the true one is a whole number. Programs truncate those, as
+    /// in `int p = pow(10, n)`, and a device's function may fall just short.
+    Value (*makeExact)(Builder&, const Values& operands, Value result) = nullptr;
 };
 
 std::span<const Builtin> builtins();
@@ -35,6 +38,6 @@ inline const Builtin& builtinAt(int index) { return builtins()[index]; }
 int builtinIndex(std::string_view name);
 
 std::vector<Values> expandBuiltin(Builder& builder, const Builtin& builtin,
-                                  std::span<const Values> arguments);
+                                  std::span<const Values> arguments, bool makesExact = false);
 
 } // namespace brook::ir

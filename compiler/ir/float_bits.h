@@ -16,5 +16,9 @@ Values splitExponent(Builder& b, Value value);
 /// The value of a field from its bits in memory, and back.
 Value decodeField(Builder& b, Scalar field, Value stored);
 Value encodeField(Builder& b, Scalar field, Value value);
+/// What storing a value in such a field and loading it again would give.
+inline Value roundToField(Builder& b, Scalar field, Value value) {
+    return decodeField(b, field, encodeField(b, field, value));
+}
 
 } // namespace brook::ir

@@ -78,6 +78,11 @@ template <typename Float> Float integerToFloat(Constant value) {
                                 : static_cast<Float>(value.bits);
 }
 
+template <typename Float> double fusedMultiplyAdd(std::span<const Constant> x) {
+    return std::fma(static_cast<Float>(x[0].asDouble()), static_cast<Float>(x[1].asDouble()),
+                    static_cast<Float>(x[2].asDouble()));
+}
+
 } // namespace
 
 Constant convertConstant(Constant value, Scalar type) {
@@ -114,10 +119,13 @@ std::optional<Constant> fold(const Instruction& instruction, Scalar resultType,
     switch (instruction.op) {
     case Op::Convert: return convertConstant(first, resultType);
     case Op::Bitcast: return Constant::fromBits(resultType, first.bits);
+    case Op::Select: return operands[first.bits ? 1 : 2];
     case Op::Call: {
         const auto evaluate = builtinAt(instruction.target).evaluate;
-        if (!evaluate) return std::nullopt;
-        return Constant::fromDouble(resultType, evaluate(first.asDouble(), last.asDouble()));
+        return Constant::fromDouble(
+            resultType, evaluate                    ? evaluate(first.asDouble(), last.asDouble())
+                        : resultType == Scalar::F32 ? fusedMultiplyAdd<float>(operands)
+                                                    : fusedMultiplyAdd<double>(operands));
     }
     default:
         return isFloat(first.type)

@@ -150,6 +150,9 @@ struct Parameter {
     int rank = 0;               ///< The number of subscripts of a gather or scatter array.
     std::vector<int> extents{}; ///< Of a sized gather, x first.
     Role role = Role::Plain;
+    /// A bit for each dimension, from x, in which `indexof` or a float subscript names its
+    /// elements.
+    int floatDimensions = 0;
 
     bool isHidden() const { return role >= Role::Cursor; }
     bool isElementwise() const {
@@ -184,6 +187,8 @@ struct Kernel {
     int groupSize = 0;
     /// If not zero, a group is a box of these extents instead, x first.
     std::array<int, 3> groupBox{};
+    /// A bit for each dimension, from x, in which `indexof` gives the kernel's own position.
+    int floatDimensions = 0;
     std::vector<Message> messages{};
     /// What happens at one position. In a reduction it writes that position's contribution.
     Function body;

@@ -243,6 +243,7 @@ Parameter parseParameter(Reader& reader, ParameterKind kind) {
     parameter.role = reader.acceptOneOf<Role>(roleNames).value_or(Role::Plain);
     if (reader.accept("rank")) parameter.rank = reader.count();
     while (reader.accept("extent")) parameter.extents.push_back(reader.count());
+    if (reader.accept("floatdimensions")) parameter.floatDimensions = reader.count();
     while (!reader.peek().empty()) {
         const auto [offset, type] = reader.typed();
         element.fields.push_back({type, reader.number<uint32_t>(offset)});
@@ -285,6 +286,8 @@ Kernel parseKernel(std::string_view text) {
             kernel.fastMath = true;
         else if (reader.accept("group"))
             kernel.groupSize = reader.count();
+        else if (reader.accept("floatdimensions"))
+            kernel.floatDimensions = reader.count();
         else if (reader.accept("box"))
             kernel.groupBox = {reader.count(), reader.count(), reader.count()};
         else if (reader.peek() == "message" || reader.peek() == "assertion")

@@ -99,6 +99,7 @@ std::string spell(const Parameter& parameter, size_t id) {
         append(text, ' ', roleNames[static_cast<size_t>(parameter.role)]);
     if (parameter.rank) append(text, " rank ", parameter.rank);
     for (const int extent : parameter.extents) append(text, " extent ", extent);
+    if (parameter.floatDimensions) append(text, " floatdimensions ", parameter.floatDimensions);
     for (const Field& field : element.fields)
         append(text, ' ', field.offset, ':', irName(field.type));
     return text + '\n';
@@ -135,6 +136,7 @@ std::string toText(const Kernel& kernel) {
     if (kernel.fastMath) text += "fastmath\n";
     if (kernel.groupSize) append(text, "group ", kernel.groupSize, '\n');
     if (kernel.groupBox[0]) append(text, "box ", join(kernel.groupBox, " "), '\n');
+    if (kernel.floatDimensions) append(text, "floatdimensions ", kernel.floatDimensions, '\n');
     for (const Message& message : kernel.messages) text += spell(message);
     for (size_t id = 0; id < kernel.parameters.size(); ++id)
         text += spell(kernel.parameters[id], id);
