@@ -27,7 +27,8 @@ list(FILTER compiler_sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(brook_compiler STATIC ${compiler_sources})
 brook_compile_by_folder(brook_compiler ${compiler_sources})
 # The others do without Clang's headers, and in these a Value is the IR's and not LLVM's.
-set_source_files_properties(frontend/frontend.cpp frontend/read_syntax.cpp frontend/reporter.cpp
+set_source_files_properties(frontend/frontend.cpp frontend/preprocess.cpp frontend/reporter.cpp
+                            frontend/declaration_reader.cpp frontend/read_syntax.cpp
                             host/raw_tokens.cpp PROPERTIES UNITY_GROUP clang)
 file(GLOB lane_passes simd/*_lanes.cpp simd/lane_count.cpp simd/lane_loops.cpp simd/load_ahead.cpp)
 set_source_files_properties(${lane_passes} PROPERTIES UNITY_GROUP lane_passes)

@@ -28,7 +28,9 @@ target_link_libraries(random_harness PRIVATE brook)
 set(random ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/random/run --build ${PROJECT_BINARY_DIR})
 add_test(NAME random.cpu COMMAND ${random} --count 50)
 add_test(NAME random.gpu COMMAND ${random} --first 51 --count 5 opencl@0 cuda cuda@0)
-set_tests_properties(random.cpu random.gpu PROPERTIES SKIP_RETURN_CODE 77 COST 100 ENVIRONMENT OMP_WAIT_POLICY=passive)
+add_test(NAME random.meaning COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/random/meaning.py
+                                     --build ${PROJECT_BINARY_DIR} --count 4)
+set_tests_properties(random.cpu random.gpu random.meaning PROPERTIES SKIP_RETURN_CODE 77 COST 100 ENVIRONMENT OMP_WAIT_POLICY=passive)
 
 # random/plant_faults.py writes this source, whose definitions win over those of the libraries.
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/planted.cpp PROPERTIES GENERATED ON)

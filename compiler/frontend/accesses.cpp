@@ -120,7 +120,15 @@ Place Lowerer::subscript(const Expression& expression) {
         if (index.type.lanes() != 1)
             diagnostics_.fail(next->location,
                               concat("this subscript must be a scalar, not ", quoted(index.type)));
-        result = result.element(b_, arithmetic_.subscripts(index, false, next->location)[0]);
+        const Value position = arithmetic_.subscripts(index, false, next->location)[0];
+        const int count = result.type().isArray() ? result.type().length() : result.type().lanes();
+        if (const auto known = b_.constantOf(position);
+            known && known->bits >= static_cast<uint64_t>(count))
+            diagnostics_.warning(next->location,
+                                 concat("this subscript is outside ", quoted(result.type()),
+                                        ", so it selects element ",
+                                        known->asInteger() < 0 ? 0 : count - 1));
+        result = result.element(b_, position);
     }
     return result;
 }

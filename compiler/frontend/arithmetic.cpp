@@ -1,9 +1,11 @@
 #include "frontend/arithmetic.h"
 
+#include "ir/float_bits.h"
 #include "support/text.h"
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace brook::frontend {
 
@@ -11,9 +13,27 @@ using namespace ir;
 using syntax::Operator;
 
 Operand Arithmetic::literal(Constant value) {
-    const Value exact = b_.constant(value);
-    if (value.type != Scalar::F64) return fromLanes({exact});
-    return {Type(Scalar::F32, 1), {b_.convert(exact, Scalar::F32)}, {exact}};
+    const Operand result = fromLanes({b_.constant(value)});
+    return value.type == Scalar::F64 ? flexible(result, {}) : result;
+}
+
+/// A known value is rounded only once, and stays a double if it lies outside a float's range.
+/// Any other is computed a second time, in floats. The form that is not used is dead code.
+Operand Arithmetic::flexible(Operand precise, const std::function<Values()>& inFloat) {
+    if (rules_ == Rules::Host) return precise;
+    Values narrow;
+    for (const Value lane : precise.leaves) {
+        const auto known = b_.constantOf(lane);
+        if (!known) {
+            narrow = inFloat();
+            break;
+        }
+        narrow.push_back(b_.convert(lane, Scalar::F32));
+        const double value = b_.constantOf(narrow.back())->asDouble();
+        if ((value == 0 || std::isinf(value)) && value != known->asDouble()) return precise;
+    }
+    precise.asFloat = std::move(narrow);
+    return precise;
 }
 
 Operand Arithmetic::zero(const Type& type) {
@@ -44,23 +64,52 @@ Operand Arithmetic::cast(const Operand& value, const Type& type, SourceLocation 
         diagnostics_.fail(where,
                           concat("cannot convert ", quoted(value.type), " to ", quoted(type)));
     const Scalar scalar = valueTypeOf(type.scalar());
-    const bool wantsDigits = scalar == Scalar::F64 && !value.precise.empty();
-    Values lanes = wantsDigits ? value.precise : value.leaves;
+    Values lanes = scalar == Scalar::F32 && !value.asFloat.empty() ? value.asFloat : value.leaves;
     lanes.resize(std::min<size_t>(lanes.size(), type.lanes()));
-    for (Value& lane : lanes) lane = b_.convert(lane, scalar);
+    for (Value& lane : lanes) {
+        // The host's fixed types round at once, and take their own integers as steps.
+        const bool isFixed = rules_ == Rules::Host && type.scalar() > Scalar::Half;
+        if (isFixed && value.type.scalar() != memoryTypeOf(type.scalar()))
+            lane = encodeField(b_, type.scalar(), b_.convert(lane, scalar));
+        lane = isFixed ? decodeField(b_, type.scalar(), lane) : b_.convert(lane, scalar);
+    }
     lanes.resize(type.lanes(), Value(lanes.back()));
-    return {type, std::move(lanes)};
+    Operand result{type, std::move(lanes)};
+    return value.type.holdsHalf() ? result : rounded(std::move(result));
+}
+
+Operand Arithmetic::rounded(Operand value) {
+    changeHalves(value.type, value.leaves, [&](Value leaf) {
+        if (beforeRounding_.contains(leaf)) return leaf;
+        const Value result = roundToField(b_, Scalar::Half, leaf);
+        beforeRounding_.emplace(result, b_.constantOf(result) ? result : leaf);
+        return result;
+    });
+    return value;
+}
+
+void Arithmetic::store(const Place& target, Operand value) {
+    // Writing an output rounds it anyway, and doing so twice would take time.
+    if (target.roundsLater())
+        changeHalves(value.type, value.leaves, [&](Value leaf) {
+            const auto found = beforeRounding_.find(leaf);
+            return found == beforeRounding_.end() ? leaf : found->second;
+        });
+    target.store(b_, value.leaves);
 }
 
 Operand Arithmetic::convert(const Operand& value, const Type& type, SourceLocation where) {
     Operand result = cast(value, type, where);
-    const int lanes = value.type.lanes();
-    if (lanes > type.lanes())
-        diagnostics_.warning(where, concat(quoted(value.type), " is truncated to ", quoted(type)));
-    else if (lanes > 1 && lanes < type.lanes())
-        diagnostics_.warning(where, concat(quoted(value.type), " is extended to ", quoted(type),
-                                           " by repeating its last lane"));
+    warnOfLanes(value.type, type, where);
     return result;
+}
+
+void Arithmetic::warnOfLanes(const Type& from, const Type& to, SourceLocation where) const {
+    if (from.lanes() > to.lanes())
+        diagnostics_.warning(where, concat(quoted(from), " is truncated to ", quoted(to)));
+    else if (from.lanes() > 1 && from.lanes() < to.lanes())
+        diagnostics_.warning(where, concat(quoted(from), " is extended to ", quoted(to),
+                                           " by repeating its last lane"));
 }
 
 Values Arithmetic::subscripts(const Operand& value, bool mayBeNegative, SourceLocation where) {
@@ -75,7 +124,9 @@ Values Arithmetic::subscripts(const Operand& value, bool mayBeNegative, SourceLo
             if (isSigned(type)) lane = b_.max(lane, b_.like(lane, -1));
             lane = b_.min(lane, b_.like(lane, INT32_MAX));
         }
-        lane = b_.convert(lane, Scalar::I32);
+        lane = type == Scalar::F32 && !b_.constantOf(lane)
+                   ? b_.emitValue({.op = Op::ConvertPosition, .operands = {lane}}, Scalar::I32)
+                   : b_.convert(lane, Scalar::I32);
     }
     return lanes;
 }
@@ -86,21 +137,25 @@ Type Arithmetic::commonType(std::span<const Operand> operands, SourceLocation wh
     int lanes = 1;
     for (const Operand& operand : operands) {
         requireNumeric(operand, where);
-        scalar = std::max(scalar, valueTypeOf(operand.type.scalar()));
+        if (operand.asFloat.empty()) scalar = std::max(scalar, valueTypeOf(operand.type.scalar()));
         lanes = std::max(lanes, operand.type.lanes());
     }
-    return {scalar, lanes};
+    const auto isDouble = [](const Operand& each) { return each.type.scalar() == Scalar::F64; };
+    return {!isFloat(scalar) && std::ranges::any_of(operands, isDouble) ? Scalar::F64 : scalar,
+            lanes};
 }
 
-bool Arithmetic::isFlexible(std::span<const Operand> operands) const {
-    const auto isLiteral = [](const Operand& operand) { return !operand.precise.empty(); };
-    return std::ranges::any_of(operands, isLiteral) &&
-           std::ranges::all_of(operands, [&](const Operand& operand) {
-               const bool isKnownInteger = operand.leaves.size() == 1 &&
-                                           !isFloat(operand.type.scalar()) &&
-                                           b_.constantOf(operand.leaves[0]);
-               return isLiteral(operand) || isKnownInteger;
-           });
+Scalar Arithmetic::floatTypeFor(std::span<const Operand> operands, SourceLocation where) const {
+    const Scalar common = commonType(operands, where).scalar();
+    const auto isWhole = [](const Operand& each) { return !isFloat(each.type.scalar()); };
+    const bool isPromoted = rules_ == Rules::Host && std::ranges::any_of(operands, isWhole);
+    return isFloat(common) && !isPromoted ? common : Scalar::F64;
+}
+
+bool Arithmetic::areFlexible(std::span<const Operand> operands) const {
+    return std::ranges::all_of(operands, [](const Operand& operand) {
+        return !operand.asFloat.empty() || !isFloat(operand.type.scalar());
+    });
 }
 
 Operand Arithmetic::apply(std::span<const Operand> operands, const Type& type, SourceLocation where,
@@ -108,13 +163,13 @@ Operand Arithmetic::apply(std::span<const Operand> operands, const Type& type, S
     const auto applyIn = [&](const Type& common) {
         std::vector<Values> converted;
         for (const Operand& operand : operands)
-            converted.push_back(convert(operand, common, where).leaves);
+            converted.push_back(cast(operand, common, where).leaves);
         return rule(converted);
     };
-    Operand result = fromLanes(applyIn(type));
-    if (result.type.scalar() == Scalar::F32 && isFlexible(operands))
-        result.precise = applyIn(Type(Scalar::F64, type.lanes()));
-    return result;
+    const Operand result = fromLanes(applyIn(type));
+    for (const Operand& operand : operands) warnOfLanes(operand.type, type, where);
+    if (result.type.scalar() != Scalar::F64 || !areFlexible(operands)) return result;
+    return flexible(result, [&] { return applyIn(Type(Scalar::F32, type.lanes())); });
 }
 
 Operand Arithmetic::unary(Operator op, const Operand& value, SourceLocation where) {
@@ -177,12 +232,17 @@ Operand Arithmetic::select(const Operand& condition, const Operand& whenTrue,
     const Type common = commonType(arms, where);
     const Type type(common.scalar(), std::max(common.lanes(), condition.type.lanes()));
     const Values chosen = convert(condition, Type(Scalar::Bool, type.lanes()), where).leaves;
-    return apply(arms, type, where, [&](std::span<const Values> x) {
+    const Operand result = apply(arms, type, where, [&](std::span<const Values> x) {
         Values lanes;
         for (int lane = 0; lane < type.lanes(); ++lane)
             lanes.push_back(b_.select(chosen[lane], x[0][lane], x[1][lane]));
         return lanes;
     });
+    // Arms of one type are not promoted.
+    const Scalar own = whenTrue.type.scalar();
+    if (own != whenFalse.type.scalar() || own == type.scalar()) return result;
+    const Type kept(own, type.lanes());
+    return isFloat(own) ? Operand{kept, result.leaves} : cast(result, kept, where);
 }
 
 } // namespace brook::frontend

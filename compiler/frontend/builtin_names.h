@@ -15,8 +15,14 @@ struct NumericType {
 };
 
 const std::map<std::string, NumericType, std::less<>>& builtinTypes();
-/// Those of <math.h>, <float.h> and <limits.h>, which brcc does not read.
+/// The floats of <math.h> and <float.h>.
 const std::map<std::string, ir::Constant, std::less<>>& builtinConstants();
 std::vector<std::string> builtinFunctionNames();
+
+bool isBuiltinName(const std::string& name);
+/// Whether it is a built-in type or function that `std::` has too, with the same meaning.
+bool isInStd(const std::string& name);
+/// Whether `std::` has a function template of this name, which takes arguments of any type.
+bool isAlgorithmOfStd(const std::string& name);
 
 } // namespace brook::frontend

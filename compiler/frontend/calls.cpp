@@ -46,8 +46,24 @@ Operand Lowerer::positionIn(int parameter) {
     return arithmetic_.fromLanes(std::move(lanes));
 }
 
+void Lowerer::tellOfHostFunction(const Expression& callee) {
+    if (callee.hostFunction == SourceLocation::Unknown) return;
+    const std::string name = quoted(callee.name);
+    if (arithmetic_.rules() == Rules::Host) {
+        diagnostics_.refuse(
+            callee.location,
+            {concat("kernels cannot use a constant that calls the host's own ", name),
+             callee.hostFunction, "it is declared here"});
+        throw Abandoned{};
+    }
+    diagnostics_.warning(callee.location,
+                         concat("this calls the built-in ", name, ", not the host's function"));
+    diagnostics_.note(callee.hostFunction, "to call this one, write 'kernel' before it");
+}
+
 Operand Lowerer::callBuiltin(const Expression& expression) {
     const std::string& name = expression.operands[0]->name;
+    tellOfHostFunction(*expression.operands[0]);
     if (const auto result = callDirective(expression)) return *result;
     if (name == "instance") {
         requireArguments(expression, name, 0);
@@ -62,8 +78,10 @@ Operand Lowerer::callBuiltin(const Expression& expression) {
             !(routine_->parameters[parameter].isWritten() || stream.variable->marks.isStream))
             diagnostics_.fail(stream.location,
                               "'indexof' needs an input or output stream of this kernel");
-        return arithmetic_.cast(positionIn(parameter), Type(Scalar::F32, maxRank),
-                                expression.location);
+        Values lanes = positionIn(parameter).leaves;
+        for (Value& lane : lanes)
+            lane = b_.emitValue({.op = Op::ConvertPosition, .operands = {lane}}, Scalar::F32);
+        return arithmetic_.fromLanes(std::move(lanes));
     }
     const int index = builtinIndex(name);
     if (index < 0)
@@ -85,7 +103,8 @@ Operand Lowerer::callLibrary(const Expression& expression, const Builtin& builti
     }
     const Type common = arithmetic_.commonType(inputs, where);
     Scalar scalar = common.scalar();
-    if (builtin.operands == Builtin::Operands::Floats) scalar = std::max(scalar, Scalar::F32);
+    if (builtin.operands == Builtin::Operands::Floats)
+        scalar = arithmetic_.floatTypeFor(inputs, where);
     if (builtin.operands == Builtin::Operands::Truths) scalar = Scalar::Bool;
     if (builtin.operands == Builtin::Operands::Words) scalar = Scalar::U32;
     const Type type(scalar, builtin.requiredLanes ? builtin.requiredLanes : common.lanes());
@@ -93,13 +112,16 @@ Operand Lowerer::callLibrary(const Expression& expression, const Builtin& builti
         inputs.back() = arithmetic_.cast(
             arithmetic_.convert(inputs.back(), Type(scalar, builtin.lanesOfLast), where), type,
             where);
-    if (!outputs.empty()) inputs[0].precise.clear(); // Or the rule would store twice.
+    // A flexible operand would make the rule store twice.
+    if (!outputs.empty()) inputs[0] = arithmetic_.cast(inputs[0], type, where);
+    const bool isFlexible = arithmetic_.areFlexible(inputs);
     return arithmetic_.apply(inputs, type, where, [&](std::span<const Values> arguments) {
-        const std::vector<Values> results = expandBuiltin(b_, builtin, arguments);
+        const bool makesExact = isFlexible && b_.typeOf(arguments[0][0]) == Scalar::F64;
+        const std::vector<Values> results = expandBuiltin(b_, builtin, arguments, makesExact);
         for (size_t index = 0; index < outputs.size(); ++index) {
             const Operand result = arithmetic_.fromLanes(results[index + 1]);
-            outputs[index].store(b_,
-                                 arithmetic_.convert(result, outputs[index].type(), where).leaves);
+            arithmetic_.store(outputs[index],
+                              arithmetic_.convert(result, outputs[index].type(), where));
         }
         return results[0];
     });
@@ -194,8 +216,10 @@ std::optional<Values> Lowerer::bindInCallee(const Instruction& instruction, cons
                                        argument.location)};
     if (!writes) return element.load(b_).leaves;
     // Another member may be writing the rest of a shared element.
-    for (int index = rank; index < std::ssize(operands); ++index)
-        element.leaf(b_, instruction.index + index - rank).store(b_, {operands[index]});
+    for (int index = rank; index < std::ssize(operands); ++index) {
+        const Place leaf = element.leaf(b_, instruction.index + index - rank);
+        arithmetic_.store(leaf, arithmetic_.rounded({leaf.type(), {operands[index]}}));
+    }
     return Values{};
 }
 
@@ -233,9 +257,9 @@ Operand Lowerer::callKernel(const Expression& expression) {
     for (size_t index = 0; index < callee.parameters.size(); ++index) {
         const Argument& output = arguments[index];
         if (!output.place || callee.parameters[index].rank > 0) continue;
-        const Operand written{callee.types[index], output.values};
-        output.place->store(
-            b_, arithmetic_.cast(written, output.place->type(), expression.location).leaves);
+        const Operand written = arithmetic_.rounded({callee.types[index], output.values});
+        arithmetic_.store(*output.place,
+                          arithmetic_.cast(written, output.place->type(), expression.location));
     }
     return {callee.returnType, arguments.back().values};
 }

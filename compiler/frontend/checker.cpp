@@ -73,28 +73,20 @@ Type Checker::resolve(const syntax::Type& type, SourceLocation where) {
     case TypeKind::Void: diagnostics_.fail(where, "'void' is not the type of any value");
     case TypeKind::Numeric: return {type.scalar, type.lanes};
     case TypeKind::Parameter: return typeArguments_->at(type.index);
+    case TypeKind::Auto: diagnostics_.fail(where, "'auto' needs one value after '='");
     default:
-        const bool isOfFile = type.kind == TypeKind::Struct && !type.isLocal;
-        return once(types_, {&type, isOfFile ? nullptr : typeArguments_}, where,
-                    "a type cannot contain itself", [&] { return resolveAggregate(type, where); });
+        return once(types_, {&type, bindingOf(type)}, where, "a type cannot contain itself", [&] {
+            if (type.kind == TypeKind::Struct) return resolveStruct(type, where);
+            if (type.kind == TypeKind::Enum) return resolveEnum(type, where);
+            if (!type.length) diagnostics_.fail(where, "this array needs a length");
+            return arrayOf(resolve(*type.element, where), integerValue(*type.length),
+                           type.length->location);
+        });
     }
 }
 
-Type Checker::resolveAggregate(const syntax::Type& type, SourceLocation where) {
-    if (type.kind == TypeKind::Array) {
-        if (!type.length) diagnostics_.fail(where, "this array needs a length");
-        return arrayOf(resolve(*type.element, where), integerValue(*type.length),
-                       type.length->location);
-    }
-    if (type.members.empty())
-        diagnostics_.fail(where, concat("struct ", quoted(type.name), " has no members"));
-    std::vector<Member> members;
-    for (const syntax::Variable* member : type.members)
-        members.push_back({member->name, resolve(*member->type, member->location)});
-    Type result = Type::structOf(type.name, std::move(members));
-    if (result.size() > limits::typeBytes)
-        diagnostics_.fail(where, concat("a struct may have at most ", limits::typeBytes, " bytes"));
-    return result;
+const std::vector<Type>* Checker::bindingOf(const syntax::Type& type) const {
+    return type.kind == TypeKind::Array || type.isLocal ? typeArguments_ : nullptr;
 }
 
 Type Checker::arrayOf(const Type& element, int64_t length, SourceLocation where) {
@@ -105,17 +97,27 @@ Type Checker::arrayOf(const Type& element, int64_t length, SourceLocation where)
 }
 
 int64_t Checker::integerValue(const syntax::Expression& expression) {
-    const KnownValue value = Lowerer(*this).evaluate(expression);
+    return integerConstant(expression).asInteger();
+}
+
+ir::Constant Checker::integerConstant(const syntax::Expression& expression) {
+    const KnownValue value = Lowerer(*this, Rules::Host).evaluate(expression);
     if (value.type.lanes() != 1 || ir::isFloat(value.type.scalar()))
         diagnostics_.fail(expression.location,
                           concat("expected an integer, not ", quoted(value.type)));
-    return value.leaves[0].asInteger();
+    return value.leaves[0];
 }
 
 const KnownValue& Checker::valueOf(const syntax::Variable& constant, SourceLocation use) {
+    if (constant.isEnumerator) {
+        const Bound<syntax::Variable> key{&constant, bindingOf(*constant.type)};
+        if (!enumerators_.contains(key)) resolve(*constant.type, use);
+        return enumerators_.at(key);
+    }
+    const Rules rules = constant.isLocal ? Rules::Kernel : Rules::Host;
     return once(constants_, {&constant, typeArguments_}, use,
                 concat(quoted(constant.name), " is defined by itself"),
-                [&] { return Lowerer(*this).evaluate(constant); });
+                [&] { return Lowerer(*this, rules).evaluate(constant); });
 }
 
 void Checker::addParameter(Routine& routine, const syntax::Variable& variable) {
@@ -139,6 +141,11 @@ void Checker::addParameter(Routine& routine, const syntax::Variable& variable) {
                                                     limits::scalarsInElement, " scalars"));
     parameter.kind = kindOf(variable.marks, parameter.rank > 0);
     parameter.element = type.asElement();
+    if (element->isScoped) {
+        // The host converts it to no number, so it travels as a struct does.
+        parameter.element.name = element->name;
+        parameter.element.isStruct = true;
+    }
     if (variable.marks.isIterator) parameter.role = ir::Role::Iterator;
     if (variable.marks.isPacked) parameter.role = ir::Role::Packed;
     routine.parameters.push_back(std::move(parameter));
@@ -171,7 +178,7 @@ Routine Checker::signatureOf(const syntax::Function& function, const std::vector
 Routine Checker::lower(const syntax::Function& function, const std::vector<Type>& types) {
     Routine routine = signatureOf(function, types);
     const Setting setting(typeArguments_, types.empty() ? nullptr : &types);
-    Lowerer(*this).lower(routine);
+    Lowerer(*this, Rules::Kernel).lower(routine);
     if (depthOf(routine.function.body) > limits::nesting)
         diagnostics_.fail(function.location, concat("with its calls, this kernel nests more than ",
                                                     limits::nesting, " deep"));

@@ -72,13 +72,22 @@ private:
     const Result& once(std::map<Key, Memo<Result>>& memos, Key key, SourceLocation use,
                        const std::string& cycleMessage, const Compute& compute);
 
-    Type resolveAggregate(const syntax::Type& type, SourceLocation where);
+    /// Null for a type of the file, which depends on no type arguments.
+    const std::vector<Type>* bindingOf(const syntax::Type& type) const;
+    ir::Constant integerConstant(const syntax::Expression& expression);
+
+    // user_types.cpp
+    Type resolveStruct(const syntax::Type& type, SourceLocation where);
+    Type resolveEnum(const syntax::Type& type, SourceLocation where);
+    size_t alignmentOf(const syntax::Alignment& alignment);
+
     void addParameter(Routine& routine, const syntax::Variable& variable);
     Routine lower(const syntax::Function& function, const std::vector<Type>& types);
 
     Diagnostics& diagnostics_;
     std::map<Bound<syntax::Type>, Memo<Type>> types_;
     std::map<Bound<syntax::Variable>, Memo<KnownValue>> constants_;
+    std::map<Bound<syntax::Variable>, KnownValue> enumerators_;
     std::map<const syntax::Function*, std::list<Instance>> instances_;
     const std::vector<Type>* typeArguments_ = nullptr; ///< Of the generic kernel in hand.
     std::vector<ir::Message> messages_;

@@ -23,50 +23,86 @@ Lowerer::Item Lowerer::item(const Expression& expression) {
     return result;
 }
 
+void Lowerer::refuseConstructor(const Type& type, SourceLocation where) {
+    diagnostics_.refuse(where, {concat("kernels cannot run the constructor of ", quoted(type),
+                                       "; they can only copy its values"),
+                                type.constructors().first, "the constructor is here"});
+    throw Abandoned{};
+}
+
+Values Lowerer::defaultValue(const Type& type, SourceLocation where) {
+    if (!type.hasInitializers()) return arithmetic_.zero(type).leaves;
+    const Constructors& constructors = type.constructors();
+    if (constructors.first != SourceLocation::Unknown && !constructors.hasIdleDefault)
+        refuseConstructor(type, where);
+    std::span<const Item> none;
+    return fitParts(none, type, where);
+}
+
 Values Lowerer::fit(const Item& item, const Type& type) {
     if (item.value) return arithmetic_.convert(*item.value, type, item.location).leaves;
     std::span<const Item> items = item.list;
-    Values leaves;
-    if (!type.isNumeric()) {
-        leaves = fitParts(items, type);
-    } else if (items.empty()) {
-        leaves = arithmetic_.zero(type).leaves;
-    } else {
-        for (; !items.empty() && std::ssize(leaves) < type.lanes(); items = items.subspan(1)) {
-            const int lanes = items[0].value ? std::max(items[0].value->type.lanes(), 1) : 1;
-            appendTo(leaves, fit(items[0], Type(type.scalar(), lanes)));
-        }
-        leaves = arithmetic_.convert(arithmetic_.fromLanes(leaves), type, item.location).leaves;
-    }
+    if (items.empty()) return defaultValue(type, item.location);
+    if (type.isStruct() && items.size() == 1 && items[0].value && items[0].value->type == type)
+        return items[0].value->leaves;
+    const Values leaves = type.isNumeric() ? fitLanes(items, type, item.location)
+                                           : fitParts(items, type, item.location);
     if (!items.empty())
         diagnostics_.fail(items[0].location, concat("too many values for ", quoted(type)));
     return leaves;
 }
 
+Values Lowerer::fitLanes(std::span<const Item>& items, const Type& type, SourceLocation where) {
+    Values leaves;
+    for (; !items.empty() && std::ssize(leaves) < type.lanes(); items = items.subspan(1)) {
+        const int lanes = items[0].value ? std::max(items[0].value->type.lanes(), 1) : 1;
+        appendTo(leaves, fit(items[0], Type(type.scalar(), lanes)));
+    }
+    // The host's constructor leaves the other lanes zero.
+    while (arithmetic_.rules() == Rules::Host && leaves.size() > 1 &&
+           std::ssize(leaves) < type.lanes())
+        leaves.push_back(b_.like(leaves[0], 0));
+    const Type given(type.scalar(), static_cast<int>(leaves.size()));
+    return arithmetic_.convert({given, leaves}, type, where).leaves;
+}
+
 /// Takes one item, or several where the braces around a struct or an array are left out.
-Values Lowerer::fitNext(std::span<const Item>& items, const Type& type) {
-    if (items.empty()) return arithmetic_.zero(type).leaves;
+Values Lowerer::fitNext(std::span<const Item>& items, const Type& type, SourceLocation where) {
+    if (items.empty()) return defaultValue(type, where);
     const Item& next = items[0];
-    if (next.value && !type.isNumeric() && next.value->type != type) return fitParts(items, type);
+    if (next.value && !type.isNumeric() && next.value->type != type)
+        return fitParts(items, type, where);
     items = items.subspan(1);
     return fit(next, type);
 }
 
-Values Lowerer::fitParts(std::span<const Item>& items, const Type& type) {
+Values Lowerer::fitParts(std::span<const Item>& items, const Type& type, SourceLocation where) {
+    if (!items.empty() && type.constructors().first != SourceLocation::Unknown)
+        refuseConstructor(type, where);
     Values leaves;
     for (int index = 0; index < type.length(); ++index)
-        appendTo(leaves, fitNext(items, type.element()));
-    if (type.isStruct())
-        for (const Member& member : type.members()) appendTo(leaves, fitNext(items, member.type));
+        appendTo(leaves, fitNext(items, type.element(), where));
+    if (!type.isStruct()) return leaves;
+    for (const Member& member : type.members()) {
+        if (!items.empty() || member.initial.empty())
+            appendTo(leaves, fitNext(items, member.type, where));
+        else
+            for (const Constant leaf : member.initial) leaves.push_back(b_.constant(leaf));
+    }
     return leaves;
 }
 
 Operand Lowerer::initialValue(const syntax::Variable& variable) {
     const syntax::Type& declared = *variable.type;
-    if (!variable.initializer)
-        return arithmetic_.zero(checker_.resolve(declared, variable.location));
-    const Item initializer = item(*variable.initializer);
-    if (declared.kind != syntax::Type::Kind::Array || declared.length || initializer.value) {
+    const Item initializer =
+        variable.initializer ? item(*variable.initializer) : Item{variable.location};
+    if (declared.kind == syntax::Type::Kind::Auto) {
+        const Item& only = initializer.list.size() == 1 ? initializer.list[0] : initializer;
+        if (only.value && !only.value->type.isVoid() && !only.value->type.isArray())
+            return {only.value->type, only.value->leaves};
+    }
+    if (declared.kind != syntax::Type::Kind::Array || declared.length || initializer.value ||
+        !variable.initializer) {
         const Type type = checker_.resolve(declared, variable.location);
         return {type, fit(initializer, type)};
     }
@@ -74,7 +110,7 @@ Operand Lowerer::initialValue(const syntax::Variable& variable) {
     Values leaves;
     int64_t length = 0;
     for (std::span<const Item> items = initializer.list; !items.empty(); ++length)
-        appendTo(leaves, fitNext(items, element));
+        appendTo(leaves, fitNext(items, element, variable.location));
     return {checker_.arrayOf(element, length, variable.location), std::move(leaves)};
 }
 
@@ -85,7 +121,7 @@ void Lowerer::declare(const syntax::Variable& variable) {
         places_.emplace(
             &variable,
             Place::allocate(b_, variable.name, one, Storage::Shared).element(b_, b_.i32(0)));
-        if (variable.initializer)
+        if (variable.initializer || one.hasInitializers())
             diagnostics_.fail(variable.location,
                               "a shared variable starts at zero and takes no initializer");
         return;
@@ -96,13 +132,19 @@ void Lowerer::declare(const syntax::Variable& variable) {
         place.clear(b_);
         places_.insert_or_assign(&variable, place);
     };
-    const bool isSized = variable.type->kind != syntax::Type::Kind::Array || variable.type->length;
-    if (!variable.isConst && (isSized || !variable.initializer)) {
-        allocate(checker_.resolve(*variable.type, variable.location));
-        if (!variable.initializer) return;
+    const syntax::Type& declared = *variable.type;
+    const bool takesTypeOfValue = declared.kind == syntax::Type::Kind::Auto ||
+                                  (declared.kind == syntax::Type::Kind::Array && !declared.length);
+    if (!variable.isConst && !(takesTypeOfValue && variable.initializer)) {
+        const Type type = checker_.resolve(declared, variable.location);
+        allocate(type);
+        if (!variable.initializer && !type.hasInitializers()) return;
     }
     const Operand initial = initialValue(variable);
     const auto constants = variable.isConst ? constantsOf(initial) : std::nullopt;
+    if (variable.isStatic && variable.isConst && !constants)
+        diagnostics_.error(variable.location,
+                           "a static constant's value must be known at compile time");
     if (constants) {
         places_.emplace(&variable, Place::ofConstants(b_, variable.name, initial.type, *constants));
     } else {

@@ -1,6 +1,7 @@
 #include "frontend/desugar.h"
 
 #include "frontend/builtin_names.h"
+#include "frontend/namespaces.h"
 #include "frontend/types.h"
 #include "support/text.h"
 
@@ -16,6 +17,22 @@ bool isKeyword(const Token& token) {
                           "static", "struct", "switch", "typedef",  "union",   "void",   "while"});
 }
 
+/// Kernels may use C++'s keywords as names, so these count only where no name could stand. Gives
+/// what Clang is told instead.
+std::optional<std::string_view> keywordOfCpp(Tokens tokens, size_t index) {
+    const Token& token = tokens[index];
+    const Token& next = tokenAt(tokens, index + 1);
+    const Token& third = tokenAt(tokens, index + 2);
+    if (token.is("class") && (next.isWord() || next.is("{"))) return "struct";
+    if (token.is("constexpr") && next.isWord()) return "const";
+    if (token.isOneOf({"alignas", "_Alignas"}) && next.is("(")) return "alignas";
+    if (token.is("shared") && next.isWord() && third.isWord()) return "volatile";
+    if (token.isOneOf({"using", "auto"}) && next.isWord() && third.isOneOf({"=", "{"}))
+        return token.text;
+    if (token.is("__attribute__") || (token.is("static_cast") && next.is("<"))) return token.text;
+    return std::nullopt;
+}
+
 std::string spell(Tokens tokens) {
     std::string text;
     for (const Token& token : tokens)
@@ -29,13 +46,13 @@ public:
         : diagnostics_(diagnostics), here_(start) {}
 
     Desugared run(const Selection& selection) {
-        result_.streamOps = selection.streamOps;
-        result_.genericsInUse = selection.genericsInUse;
+        result_.selection = &selection;
         addBuiltins();
         add({"struct"});
         addName(unitWrapper);
         add({"{"});
-        for (const Tokens declaration : selection.declarations) addDeclaration(declaration);
+        for (const DeclarationText& declaration : selection.declarations)
+            addDeclaration(declaration);
         for (const KernelText& kernel : selection.kernels)
             if (kernel.isParsed)
                 kernel.isInstantiation ? addInstantiation(kernel) : addKernel(kernel);
@@ -90,7 +107,10 @@ private:
             if (token.is("assert") && !token.isUnderNdebug && tokenAt(tokens, index + 1).is("("))
                 result_.assertions[here_] =
                     spell(between(tokens, index + 2, closerOf(tokens, index + 1)));
+            if (token.is("{") && token.packing) result_.packings[here_] = token.packing;
+            const auto keyword = keywordOfCpp(tokens, index);
             const std::string text = readTypeWords(tokens, index);
+            const Token& next = tokenAt(tokens, index);
             if (token.kind == Token::Kind::Literal || token.isOneOf({"true", "false"})) {
                 addName(literalWrapper);
                 add({"("});
@@ -99,28 +119,90 @@ private:
                 add({")"});
             } else if (!token.isWord()) {
                 result_.tokens.push_back(token);
-            } else if (isKeyword(token)) {
-                add({text});
-            } else if (token.is("shared") && tokenAt(tokens, index).isWord() &&
-                       tokenAt(tokens, index + 1).isWord()) {
-                add({"volatile"});
-            } else if (token.is("indexof") && tokenAt(tokens, index).isWord()) {
+            } else if (isKeyword(token) || keyword) {
+                // `struct` would declare a name that Clang must find undeclared.
+                if (!token.is("struct") || !isRefused(next) || tokenAt(tokens, index + 1).is("{"))
+                    add({keyword.value_or(text)});
+            } else if (token.is("indexof") && next.isWord()) {
                 addName(text);
                 add({"("});
                 addCode(tokens.subspan(index++, 1));
                 add({")"});
-            } else if (!token.isOneOf({"register", "volatile", "inline"})) {
-                addName(text);
+            } else if (token.is("long") && next.is("double")) {
+                addRefused("long double", {"kernels cannot use 'long double'"});
+                ++index;
+            } else if (token.is("using") && next.isWord()) {
+                addRefused(text, {"this kind of 'using' must stand before the kernel"});
+                index += next.is("namespace") ? 1 : 0;
+            } else if (!token.isOneOf({"register", "volatile", "inline", "__restrict"}) &&
+                       !(token.isOneOf({"mutable", "typename", "thread_local"}) && next.isWord())) {
+                addWord(token, text);
             }
         }
     }
 
-    void addDeclaration(Tokens tokens) {
+    const Resolution* resolutionOf(const Token& word) const {
+        const auto found = result_.selection->resolutions.find(word.origin);
+        return found == result_.selection->resolutions.end() ? nullptr : &found->second;
+    }
+
+    bool isRefused(const Token& word) const {
+        return resolutionOf(word) && resolutionOf(word)->refusal;
+    }
+
+    void addRefused(std::string_view name, Refusal refusal) {
+        result_.refusals[here_] = std::move(refusal);
+        addName(name);
+    }
+
+    /// `text` is the word, or the integer type that it starts.
+    void addWord(const Token& word, const std::string& text) {
+        const Resolution* meaning = resolutionOf(word);
+        if (!meaning || !word.is(text)) {
+            const std::vector<std::string> parts = partsOf(text);
+            addName(parts[0].empty() ? unitWrapper : parts[0]);
+            return addMembers(std::span(parts).subspan(1));
+        }
+        if (meaning->refusal) return addRefused(meaning->name, *meaning->refusal);
+        if (meaning->hostFunction != SourceLocation::Unknown)
+            result_.hostFunctions[here_] = meaning->hostFunction;
+        if (meaning->owner != Resolution::Owner::Any) {
+            addName(meaning->owner == Resolution::Owner::File ? unitWrapper : builtinsWrapper);
+            add({"::"});
+        }
+        addName(meaning->name);
+        addMembers(meaning->members);
+    }
+
+    void addMembers(std::span<const std::string> members) {
+        for (const std::string& member : members) {
+            add({"::"});
+            addName(member);
+        }
+    }
+
+    void addDeclaration(const DeclarationText& declaration) {
+        std::vector<Token> tokens;
+        int depth = 0;
+        for (const Token& token : declaration.forKernels) {
+            depth += token.opens() ? 1 : token.closes() ? -1 : 0;
+            if (depth > 0 || !token.isOneOf({"static", "extern"})) tokens.push_back(token);
+        }
         here_ = tokens[0].location;
-        if (!tokens[0].isOneOf({"typedef", "struct", "enum", "union"})) add({"static"});
-        for (; tokens[0].isOneOf({"static", "extern", "constexpr"}); tokens = tokens.subspan(1))
-            if (tokens[0].is("constexpr")) add({"const"});
-        addCode(tokens);
+        result_.constructors.insert(declaration.constructors.begin(),
+                                    declaration.constructors.end());
+        // In a class, `typedef struct S T;` would not declare the S that is defined later.
+        if (tokens.size() == 4 && tokens[0].is("typedef") && tokens[1].is("struct") &&
+            !isRefused(tokens[2])) {
+            addCode(between(tokens, 1, 3));
+            add({";"});
+            if (tokens[2].is(tokens[3].text)) return;
+        }
+        const size_t afterAttributes = std::min(skipAttributes(tokens, 0), tokens.size());
+        addCode(between(tokens, 0, afterAttributes));
+        if (declaration.isConstant) add({"static"});
+        addCode(between(tokens, afterAttributes, tokens.size()));
+        add({";"});
     }
 
     void addStub(std::string_view name, SourceLocation where, Tokens types, Tokens parameters) {
@@ -136,7 +218,7 @@ private:
 
     void addInstantiation(const KernelText& kernel) {
         const size_t commas = std::ranges::count(kernel.types, ",", &Token::text);
-        result_.instantiations[kernel.name().location] = {kernel.name().text,
+        result_.instantiations[kernel.name().location] = {kernel.qualifiedName,
                                                           kernel.types.empty() ? 0 : commas + 1};
         const bool isAbridged = kernel.parameters.size() == 1 && kernel.parameters[0].is("...");
         addStub(instantiationStub, kernel.name().location, kernel.types,
@@ -154,6 +236,7 @@ private:
 
     void addKernel(const KernelText& kernel) {
         here_ = kernel.head[0].location;
+        result_.kernels[kernel.name().location] = &kernel;
         if (kernel.isGeneric()) addTypeParameters(kernel.types);
         add({"static"});
         std::vector<Token> head;
@@ -166,7 +249,6 @@ private:
         addParameters(kernel.parameters);
         add({")"});
         if (kernel.body.empty()) {
-            result_.prototypes.insert(kernel.name().location);
             add({"{", "}"});
             return;
         }

@@ -6,8 +6,8 @@
 //         struct __brook@unit { types, constants, and kernels as static member functions };
 //     };
 //
-// `shared` becomes `volatile`. New tokens borrow the locations of the user's, so that messages
-// point into the source.
+// A name in a namespace becomes one identifier, such as "a::x". `shared` becomes `volatile`. New
+// tokens borrow the locations of the user's, so that messages point into the source.
 #pragma once
 
 #include "frontend/selection.h"
@@ -44,11 +44,15 @@ struct Desugared {
     std::vector<Token> tokens;
     /// What was taken out, by the location of the name that it belongs to.
     std::map<SourceLocation, syntax::Marks> marks;
-    std::set<SourceLocation> prototypes;
+    std::map<SourceLocation, const KernelText*> kernels;
     std::map<SourceLocation, Instantiation> instantiations;
     std::map<SourceLocation, std::string> assertions; ///< Their conditions.
-    std::set<std::string> streamOps;
-    std::set<std::string> genericsInUse;
+    std::map<SourceLocation, Refusal> refusals;
+    std::map<SourceLocation, SourceLocation> hostFunctions; ///< Those that built-ins hide.
+    // These two are by the opening brace of a struct.
+    std::map<SourceLocation, int> packings;
+    std::map<SourceLocation, Constructors> constructors;
+    const Selection* selection = nullptr;
 };
 
 /// The wrappers are located at `start`.

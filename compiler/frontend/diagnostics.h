@@ -13,6 +13,13 @@ enum class SourceLocation : uint32_t { Unknown = 0 };
 /// Abandons the statement or declaration in hand, whose fault has been reported.
 struct Abandoned {};
 
+/// Why kernels cannot use a name.
+struct Refusal {
+    std::string message;
+    SourceLocation declaration{}; ///< Where the note points, if there is one.
+    std::string note{};
+};
+
 class Diagnostics {
 public:
     virtual ~Diagnostics() = default;
@@ -25,6 +32,11 @@ public:
     virtual ir::Location lineOf(SourceLocation where) = 0;
     /// What `lineOf` has numbered so far.
     virtual const std::vector<std::string>& files() const = 0;
+
+    void refuse(SourceLocation where, const Refusal& refusal) {
+        error(where, refusal.message);
+        if (!refusal.note.empty()) note(refusal.declaration, refusal.note);
+    }
 
     [[noreturn]] void fail(SourceLocation where, const std::string& message) {
         error(where, message);

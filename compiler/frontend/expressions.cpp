@@ -18,7 +18,7 @@ bool isWorthSpeculating(const Block& block) {
     return block.size() <= mostInstructions &&
            std::ranges::all_of(block, [](const Instruction& instruction) {
                const Op op = instruction.op;
-               return op == Op::Get || op == Op::Position ||
+               return op == Op::Get || op == Op::Position || op == Op::ConvertPosition ||
                       (op < Op::Call && op != Op::Div && op != Op::Rem);
            });
 }
@@ -63,16 +63,34 @@ Operand Lowerer::builtinConstant(const Expression& expression) {
     return arithmetic_.literal(found->second);
 }
 
+std::vector<const Lowerer::Expression*> Lowerer::lanesOfLiteral(const Expression& cast) {
+    const std::string message =
+        concat("OpenCL gives each of these values a lane, but C++ keeps only the last; write ",
+               numericTypeName(cast.type->scalar, cast.type->lanes), "(...)");
+    if (arithmetic_.rules() == Rules::Host) diagnostics_.fail(cast.location, message);
+    diagnostics_.warning(cast.location, message + ", as it is read here");
+    std::vector<const Expression*> lanes;
+    const Expression* rest = cast.operands[0];
+    for (; isComma(*rest); rest = rest->operands[0]) lanes.push_back(rest->operands[1]);
+    lanes.push_back(rest);
+    return {lanes.rbegin(), lanes.rend()};
+}
+
 Operand Lowerer::construct(const Expression& expression) {
-    const auto& operands = expression.operands;
+    std::vector<const Expression*> operands = expression.operands;
+    if (isVectorLiteral(expression)) operands = lanesOfLiteral(expression);
     if (expression.type->kind == syntax::Type::Kind::Void && operands.size() == 1) {
         value(*operands[0]);
         return {};
     }
     const Type type = checker_.resolve(*expression.type, expression.location);
-    if (operands.empty()) return arithmetic_.zero(type);
+    if (operands.empty()) return {type, defaultValue(type, expression.location)};
+    const bool hasConstructor = type.constructors().first != SourceLocation::Unknown;
+    if (hasConstructor && operands.size() > 1) refuseConstructor(type, expression.location);
     if (operands.size() == 1) {
         const Item only = item(*operands[0]);
+        if (hasConstructor && only.value && only.value->type != type)
+            refuseConstructor(type, expression.location);
         return only.value ? arithmetic_.cast(*only.value, type, expression.location)
                           : Operand{type, fit(only, type)};
     }
@@ -149,12 +167,22 @@ Operand Lowerer::branch(Value condition, std::array<Block, 2> blocks,
     if (!areAlike && !(arms[0].type.isNumeric() && arms[1].type.isNumeric()))
         diagnostics_.fail(where, concat("cannot choose between ", quoted(arms[0].type), " and ",
                                         quoted(arms[1].type)));
-    const Type type = areAlike ? arms[0].type : arithmetic_.commonType(arms, where);
+    const bool isPromoted = !areAlike || !arms[0].asFloat.empty() || !arms[1].asFloat.empty();
+    const Type type = isPromoted ? arithmetic_.commonType(arms, where) : arms[0].type;
+    const bool isFlexible = type.scalar() == Scalar::F64 && arithmetic_.rules() == Rules::Kernel &&
+                            arithmetic_.areFlexible(arms);
     const auto run = [&](size_t arm) {
         b_.place(std::move(blocks[arm]));
-        return arithmetic_.convert(arms[arm], type, where).leaves;
+        Values leaves = arithmetic_.convert(arms[arm], type, where).leaves;
+        if (isFlexible)
+            std::ranges::copy(
+                arithmetic_.cast(arms[arm], Type(Scalar::F32, type.lanes()), where).leaves,
+                std::back_inserter(leaves));
+        return leaves;
     };
-    return {type, b_.choose(condition, [&] { return run(0); }, [&] { return run(1); })};
+    const Values both = b_.choose(condition, [&] { return run(0); }, [&] { return run(1); });
+    const auto middle = both.begin() + static_cast<ptrdiff_t>(type.leafCount());
+    return {type, {both.begin(), middle}, {middle, both.end()}};
 }
 
 Operand Lowerer::assign(const Expression& expression) {
@@ -167,7 +195,7 @@ Operand Lowerer::assign(const Expression& expression) {
     if (expression.op != Operator::None)
         result = arithmetic_.binary(expression.op, old, result, where);
     result = arithmetic_.convert(result, target.type(), where);
-    target.store(b_, result.leaves);
+    arithmetic_.store(target, result);
     return expression.kind == Kind::PostIncrement ? old : result;
 }
 

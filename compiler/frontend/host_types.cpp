@@ -37,24 +37,25 @@ std::set<std::string> genericsNamedIn(std::span<const Tokens> host,
         if (kernel.isGeneric() && !kernel.body.empty()) unnamed.insert(kernel.name().text);
     std::set<std::string> named;
     for (const Tokens code : host)
-        for (const Token& token : code) named.insert(unnamed.extract(token.text));
+        for (const Token& token : code) named.insert(unnamed.extract(unqualified(token.text)));
     return named;
 }
 
 std::vector<Tokens> findHostTypes(std::span<const Tokens> host,
                                   const std::set<std::string>& generics,
-                                  const std::function<bool(const std::string&)>& isDeclared) {
+                                  const std::function<std::string(const Token&)>& typeNamedBy) {
     std::vector<Tokens> types;
     std::set<std::string> seen;
     for (const Tokens code : host) {
         for (size_t end = 0; end < code.size();) {
             const size_t begin = end;
-            const std::string name = readTypeWords(code, end);
-            const bool isBuiltIn = builtinTypes().contains(name);
-            if (seen.contains(name) || !(isBuiltIn || isDeclared(name))) continue;
-            const Token* taker = templateAround(code, begin, end);
-            const bool isGiven = taker && (isBuiltIn || taker->isOneOf({"Stream", "create"}) ||
-                                           generics.contains(taker->text));
+            std::string name = readTypeWords(code, end);
+            if (!builtinTypes().contains(name)) name = typeNamedBy(code[begin]);
+            if (name.empty() || seen.contains(name)) continue;
+            const Token* around = templateAround(code, begin, end);
+            const std::string taker = around ? unqualified(around->text) : "";
+            const bool isGiven = around && (builtinTypes().contains(name) || taker == "Stream" ||
+                                            taker == "create" || generics.contains(taker));
             if (!isGiven && !declaresStream(code, end)) continue;
             seen.insert(name);
             const size_t first = tokenAt(code, begin - 1).is("struct") ? begin - 1 : begin;

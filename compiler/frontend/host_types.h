@@ -8,14 +8,15 @@
 
 namespace brook::frontend {
 
-/// Of those that this file defines.
+/// Of those that this file defines, the names without their namespaces.
 std::set<std::string> genericsNamedIn(std::span<const Tokens> host,
                                       std::span<const KernelText> kernels);
 
 /// The element types of the streams that it declares, the types that it gives to these generic
-/// kernels, and the built-in types that it gives to any other template.
+/// kernels, and the built-in types that it gives to any other template. `typeNamedBy` gives the
+/// full name of a type that the file declares, or nothing.
 std::vector<Tokens> findHostTypes(std::span<const Tokens> host,
                                   const std::set<std::string>& generics,
-                                  const std::function<bool(const std::string&)>& isDeclared);
+                                  const std::function<std::string(const Token&)>& typeNamedBy);
 
 } // namespace brook::frontend

@@ -173,12 +173,14 @@ private:
     std::optional<size_t> template_;
 };
 
-/// Leaves one of each name: the definition, or else a prototype.
+} // namespace
+
 void dropRepeats(std::vector<KernelText>& kernels, Diagnostics& diagnostics) {
     std::map<std::string, KernelText*> chosen;
     for (KernelText& kernel : kernels) {
         if (!kernel.isParsed || kernel.isInstantiation) continue;
-        KernelText*& earlier = chosen[kernel.name().text];
+        KernelText*& earlier = chosen[kernel.qualifiedName];
+        if (earlier) kernel.placement.isPrivate |= earlier->placement.isPrivate;
         if (!earlier || earlier->body.empty()) {
             if (earlier) earlier->isParsed = false;
             earlier = &kernel;
@@ -191,8 +193,6 @@ void dropRepeats(std::vector<KernelText>& kernels, Diagnostics& diagnostics) {
         diagnostics.note(earlier->name().location, "previous definition is here");
     }
 }
-
-} // namespace
 
 std::optional<Tokens> kernelHeadAt(Tokens tokens, size_t index) {
     if (!isQualifier(tokens[index])) return std::nullopt;
@@ -216,9 +216,7 @@ std::optional<Tokens> kernelHeadAt(Tokens tokens, size_t index) {
 }
 
 std::vector<KernelText> findKernels(Tokens tokens, Diagnostics& diagnostics) {
-    std::vector<KernelText> kernels = KernelFinder(tokens, diagnostics).find();
-    dropRepeats(kernels, diagnostics);
-    return kernels;
+    return KernelFinder(tokens, diagnostics).find();
 }
 
 } // namespace brook::frontend

@@ -1,6 +1,7 @@
 // Finds the kernels among a file's tokens.
 #pragma once
 
+#include "frontend/placement.h"
 #include "frontend/token.h"
 
 #include <optional>
@@ -18,6 +19,8 @@ struct KernelText {
     Tokens types{};
     bool isInstantiation = false;
     bool isParsed = true; ///< Not if it is broken, or a prototype that is not needed.
+    std::string qualifiedName{};
+    Placement placement{};
 
     const Token& name() const { return head.back(); }
     bool isGeneric() const { return !types.empty() && !isInstantiation; }
@@ -27,5 +30,8 @@ struct KernelText {
 std::optional<Tokens> kernelHeadAt(Tokens tokens, size_t index);
 
 std::vector<KernelText> findKernels(Tokens tokens, Diagnostics& diagnostics);
+
+/// Leaves one of each qualified name to be parsed: the definition, or else a prototype.
+void dropRepeats(std::vector<KernelText>& kernels, Diagnostics& diagnostics);
 
 } // namespace brook::frontend

@@ -1,7 +1,9 @@
 #include "frontend/kernels.h"
 
+#include "frontend/builtin_names.h"
 #include "frontend/launchable.h"
 #include "frontend/limits.h"
+#include "frontend/mistakes.h"
 #include "frontend/reduction.h"
 #include "support/text.h"
 
@@ -47,8 +49,12 @@ public:
           trial_(silence_) {}
 
     Kernels make() {
+        checkCommas(unit_, diagnostics_);
         for (const syntax::Function& function : unit_.functions)
-            if (function.typeParameters.empty()) succeeds([&] { addPlain(function); });
+            kernels_.placements[function.name] = function.placement;
+        for (const syntax::Function& function : unit_.functions)
+            if (!function.typeParameters.empty() || succeeds([&] { addPlain(function); }))
+                warnOfMistakes(function, diagnostics_);
         for (const syntax::Instantiation& wanted : unit_.instantiations)
             succeeds([&] { instantiate(wanted); });
         for (const syntax::Function& function : unit_.functions)
@@ -59,10 +65,46 @@ public:
 private:
     void addPlain(const syntax::Function& function) {
         const Routine& routine = checker_.routineOf(function, {}, function.location);
-        if (isLaunchable(routine))
+        if (!isLaunchable(routine))
+            tellOfHostCall(function);
+        else if (!function.isStreamOp || function.hostCall != SourceLocation::Unknown ||
+                 makesSense(function, {}))
             (function.isPrototype ? kernels_.declared : kernels_.defined)
                 .push_back(kernelOf(routine, checker_));
-        if (function.isStreamOp) kernels_.defined.push_back(stepOf(routine, diagnostics_));
+        // Such a step, unlike a reduction, may be anything: an assignment, for one.
+        if (!function.isStreamOp) return;
+        kernels_.defined.push_back(stepOf(routine, diagnostics_));
+        kernels_.placements[kernels_.defined.back().name] = function.placement;
+    }
+
+    bool makesSense(const syntax::Function& function, const TypeList& types) {
+        const SourceLocation where = function.location;
+        return succeeds([&] {
+            kernelOf(
+                trial_.routineOf(function, trial_.typeArgumentsOf(function, types, where), where),
+                trial_);
+        });
+    }
+
+    /// The host's compiler would only say that the name is undeclared.
+    void tellOfHostCall(const syntax::Function& function) {
+        const std::string name = unqualified(function.name);
+        if (function.hostCall == SourceLocation::Unknown) return;
+        const bool isVoid = function.returnType->kind == syntax::Type::Kind::Void;
+        const bool takesStream = std::ranges::any_of(
+            function.parameters, [](const syntax::Variable* each) { return each->marks.isStream; });
+        const bool mayBeOfLibrary = isInStd(name) || isAlgorithmOfStd(name);
+        if (mayBeOfLibrary && !takesStream) return;
+        const std::string message =
+            concat("the host cannot call ", quoted(function.name), ", which ",
+                   isVoid ? "has no output stream" : "returns a value");
+        // A header that brcc did not find may have another function of that name.
+        if (takesStream && !mayBeOfLibrary)
+            diagnostics_.error(function.hostCall, message);
+        else
+            diagnostics_.warning(function.hostCall, message);
+        diagnostics_.note(function.location,
+                          "it needs to be void, with a parameter such as 'out float result<>'");
     }
 
     void addInstance(const syntax::Function& function, const std::vector<Type>& types,
@@ -125,14 +167,8 @@ private:
         const auto add = [&](const TypeList& choice) {
             addInstance(function, checker_.typeArgumentsOf(function, choice, where), where);
         };
-        for (const TypeList& choice : choices) {
-            const bool makesSense = succeeds([&] {
-                kernelOf(trial_.routineOf(function, trial_.typeArgumentsOf(function, choice, where),
-                                          where),
-                         trial_);
-            });
-            if (makesSense) add(choice);
-        }
+        for (const TypeList& choice : choices)
+            if (makesSense(function, choice)) add(choice);
         if (instances_.contains(&function)) return;
         if (choices.empty())
             diagnostics_.fail(where, concat("brcc cannot tell for which types the host calls ",
@@ -146,9 +182,10 @@ private:
         const int typeCount = static_cast<int>(function.typeParameters.size());
         const Routine pattern = checker_.signatureOf(
             function, standIns_.emplace_back(typeCount, Type(ir::Scalar::I32, 1)));
-        if (!pattern.returnType.isVoid()) return;
+        if (!pattern.returnType.isVoid()) return tellOfHostCall(function);
         if (function.isNamedByHost) instantiateForHost(function);
-        if (function.isPrototype ? !isLaunchable(pattern) : !instances_.contains(&function)) return;
+        if (function.isPrototype ? !isLaunchable(pattern) : !instances_.contains(&function))
+            return tellOfHostCall(function);
 
         Generic& generic = kernels_.generics.emplace_back();
         generic.signature.name = function.name;

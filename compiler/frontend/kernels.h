@@ -10,6 +10,7 @@ struct Kernels {
     std::vector<ir::Kernel> defined;
     std::vector<ir::Kernel> declared; ///< Only their names and parameters.
     std::vector<Generic> generics;
+    std::map<std::string, Placement> placements;
 };
 
 Kernels makeKernels(const syntax::Unit& unit, Diagnostics& diagnostics);

@@ -1,5 +1,6 @@
 #include "frontend/launchable.h"
 
+#include "frontend/float_positions.h"
 #include "frontend/hidden_outputs.h"
 #include "frontend/limits.h"
 #include "frontend/reduction.h"
@@ -84,6 +85,7 @@ ir::Kernel kernelOf(const Routine& routine, Checker& checker) {
                       .identity = {}};
     if (routine.source->isPrototype) return kernel;
     requireLaunchable(routine, kernel, diagnostics);
+    findFloatPositions(kernel);
     if (kernel.isReduction()) splitReduction(routine, kernel, diagnostics);
     addHiddenOutputs(kernel, checker.messages());
     if (kernel.groupSize > 0) kernel.body = passes::joinBarriers(kernel.body, kernel.parameters);

@@ -15,8 +15,9 @@ namespace brook::frontend {
 
 class Lowerer {
 public:
-    explicit Lowerer(Checker& checker)
-        : checker_(checker), diagnostics_(checker.diagnostics()), arithmetic_(b_, diagnostics_) {}
+    Lowerer(Checker& checker, Rules rules)
+        : checker_(checker), diagnostics_(checker.diagnostics()),
+          arithmetic_(b_, diagnostics_, rules) {}
 
     /// Fills in the routine's function.
     void lower(Routine& routine);
@@ -49,15 +50,20 @@ private:
     void declare(const syntax::Variable& variable);
     Operand initialValue(const syntax::Variable& variable);
     Item item(const Expression& expression);
+    /// What a value has where no initializer speaks of it.
+    ir::Values defaultValue(const Type& type, SourceLocation where);
+    [[noreturn]] void refuseConstructor(const Type& type, SourceLocation where);
     ir::Values fit(const Item& item, const Type& type);
-    ir::Values fitNext(std::span<const Item>& items, const Type& type);
-    ir::Values fitParts(std::span<const Item>& items, const Type& type);
+    ir::Values fitLanes(std::span<const Item>& items, const Type& type, SourceLocation where);
+    ir::Values fitNext(std::span<const Item>& items, const Type& type, SourceLocation where);
+    ir::Values fitParts(std::span<const Item>& items, const Type& type, SourceLocation where);
     std::optional<std::vector<ir::Constant>> constantsOf(const Operand& value) const;
     KnownValue known(const Operand& value, SourceLocation where) const;
 
     // expressions.cpp
     Operand value(const Expression& expression);
     Operand builtinConstant(const Expression& expression);
+    std::vector<const Expression*> lanesOfLiteral(const Expression& cast);
     Operand construct(const Expression& expression);
     Operand binary(const Expression& expression);
     Operand logical(const Expression& expression);
@@ -80,6 +86,7 @@ private:
     // calls.cpp
     Operand call(const Expression& expression);
     Operand callBuiltin(const Expression& expression);
+    void tellOfHostFunction(const Expression& callee);
     Operand callLibrary(const Expression& expression, const ir::Builtin& builtin);
     Operand positionIn(int parameter);
     Operand callKernel(const Expression& expression);

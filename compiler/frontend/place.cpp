@@ -1,5 +1,7 @@
 #include "frontend/place.h"
 
+#include "ir/float_bits.h"
+
 #include <numeric>
 #include <set>
 
@@ -67,12 +69,20 @@ Value flatIndex(Builder& b, Value outer, int count, Value inner) {
 
 } // namespace
 
+void changeHalves(const Type& type, Values& leaves, const std::function<Value(Value)>& change) {
+    if (!type.holdsHalf()) return;
+    const std::vector<Field> fields = type.asElement().fields;
+    for (size_t leaf = 0; leaf < leaves.size(); ++leaf)
+        if (fields[leaf].type == Scalar::Half) leaves[leaf] = change(leaves[leaf]);
+}
+
 Place::Place(Root root, Type type, std::vector<int> slots)
     : root_(root), type_(std::move(type)), choices_{{{}, std::move(slots)}} {}
 
 Place Place::ofValue(Operand value) {
     Place place(Root::Value, value.type, firstNumbers(value.leaves.size()));
     place.values_ = std::move(value.leaves);
+    place.asFloat_ = std::move(value.asFloat);
     place.whyReadOnly_ = "the value of an expression";
     return place;
 }
@@ -123,6 +133,13 @@ Place Place::ofScatter(const Type& type, int parameter, Values subscripts) {
 Place Place::readOnly(std::string why) const {
     Place place = *this;
     place.whyReadOnly_ = std::move(why);
+    return place;
+}
+
+Place Place::roundingLater(bool roundsLoads) const {
+    Place place = *this;
+    place.roundsLater_ = true;
+    place.roundsLoads_ = roundsLoads;
     return place;
 }
 
@@ -200,13 +217,21 @@ Operand Place::load(Builder& b) const {
             ? values_
             : b.emit({.op = Op::ReadBack, .target = parameter_, .operands = values_},
                      scatterElement_.asElement().valueTypes());
+    Operand result{type_, loadFrom(b, root), asFloat_.empty() ? Values{} : loadFrom(b, asFloat_)};
+    if (roundsLoads_)
+        changeHalves(type_, result.leaves,
+                     [&](Value leaf) { return roundToField(b, Scalar::Half, leaf); });
+    return result;
+}
+
+Values Place::loadFrom(Builder& b, const Values& root) const {
     Values leaves = loadChoice(b, choices_[0], root);
     for (size_t index = 1; index < choices_.size(); ++index) {
         const Values other = loadChoice(b, choices_[index], root);
         for (size_t leaf = 0; leaf < leaves.size(); ++leaf)
             leaves[leaf] = b.select(choices_[index].condition, other[leaf], leaves[leaf]);
     }
-    return {type_, std::move(leaves)};
+    return leaves;
 }
 
 void Place::storeChoice(Builder& b, const Choice& choice, const Values& leaves) const {

@@ -9,9 +9,14 @@ namespace brook::frontend {
 struct Operand {
     Type type;
     ir::Values leaves;
-    /// If it is made of literals such as 0.1: what it is beside a double.
-    ir::Values precise{};
+    /// Of a double that is made of integers and of literals such as 0.1: what it becomes where it
+    /// meets a float.
+    ir::Values asFloat{};
 };
+
+/// Applies `change` to those leaves of a value that are of the type half.
+void changeHalves(const Type& type, ir::Values& leaves,
+                  const std::function<ir::Value(ir::Value)>& change);
 
 class Place {
 public:
@@ -30,6 +35,9 @@ public:
     /// The end of a sentence that starts "cannot assign to", or empty.
     const std::string& whyReadOnly() const { return whyReadOnly_; }
     Place readOnly(std::string why) const;
+    /// The same place, where a half need not be rounded until it leaves the kernel.
+    Place roundingLater(bool roundsLoads) const;
+    bool roundsLater() const { return root_ == Root::Scatter || roundsLater_; }
 
     Place member(size_t index) const;
     Place lanes(const std::vector<int>& lanes) const;
@@ -58,6 +66,7 @@ private:
 
     Place(Root root, Type type, std::vector<int> slots);
 
+    ir::Values loadFrom(ir::Builder& b, const ir::Values& root) const;
     bool hasColumns() const { return root_ == Root::Variables || root_ == Root::Tables; }
     size_t slotCount(const Type& type) const;
     Place slice(const Type& type, size_t first) const;
@@ -68,8 +77,11 @@ private:
     Type type_;
     std::vector<Choice> choices_;
     std::string whyReadOnly_;
-    ir::Value index_;   ///< Into the IR variables, flattened over the enclosing arrays.
-    ir::Values values_; ///< The root's leaves, or the scatter's subscripts.
+    ir::Value index_;    ///< Into the IR variables, flattened over the enclosing arrays.
+    ir::Values values_;  ///< The root's leaves, or the scatter's subscripts.
+    ir::Values asFloat_; ///< Of the root, if it is a value.
+    bool roundsLater_ = false;
+    bool roundsLoads_ = false;
     int parameter_ = 0;
     bool isShared_ = false;
     Type scatterElement_;

@@ -1,14 +1,11 @@
 #include "frontend/read_syntax.h"
 
-#include "frontend/builtin_names.h"
+#include "frontend/declaration_reader.h"
 #include "frontend/limits.h"
-#include "frontend/reporter.h"
 #include "frontend/types.h"
 #include "support/text.h"
 
-#include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclTemplate.h>
-#include <clang/AST/ExprCXX.h>
 
 namespace brook::frontend {
 namespace {
@@ -20,9 +17,6 @@ using syntax::Operator;
 using syntax::Statement;
 using ExpressionKind = Expression::Kind;
 using StatementKind = Statement::Kind;
-using TypeKind = syntax::Type::Kind;
-
-constexpr const char* noPointers = "kernels cannot use pointers";
 
 Operator operatorOf(clang::BinaryOperatorKind kind) {
     switch (kind) {
@@ -49,17 +43,9 @@ Operator operatorOf(clang::BinaryOperatorKind kind) {
     }
 }
 
-bool isBuiltin(const clang::Decl& declaration) {
-    const auto* scope = dyn_cast<clang::CXXRecordDecl>(declaration.getDeclContext());
-    // After a syntax error the user's declarations may land there too.
-    return scope && scope->getName() == llvm::StringRef(builtinsWrapper) &&
-           declaration.getLocation() == scope->getLocation();
-}
-
-class Reader {
+class Reader final : public DeclarationReader {
 public:
-    Reader(clang::ASTContext& context, const Desugared& desugared, Diagnostics& diagnostics)
-        : context_(context), desugared_(desugared), diagnostics_(diagnostics) {}
+    using DeclarationReader::DeclarationReader;
 
     ReadSyntax read() {
         for (const clang::Decl* top : context_.getTranslationUnitDecl()->decls())
@@ -111,14 +97,12 @@ private:
             syntax::Function& function = *functions_[method];
             if (const clang::FunctionTemplateDecl* generic = method->getDescribedFunctionTemplate())
                 for (const clang::NamedDecl* parameter : *generic->getTemplateParameters())
-                    function.typeParameters.push_back(parameter->getNameAsString());
+                    function.typeParameters.push_back(unqualified(parameter->getNameAsString()));
             function.name = method->getNameAsString();
             function.location = fromClang(method->getLocation());
             function.returnType = type(method->getReturnType(), method->getLocation());
             function.isReduce = marksOf(function.location).isReduce;
-            function.isStreamOp = desugared_.streamOps.contains(function.name);
-            function.isNamedByHost = desugared_.genericsInUse.contains(function.name);
-            function.isPrototype = desugared_.prototypes.contains(function.location);
+            readWhatTheHostDoes(function);
             for (const clang::ParmVarDecl* parameter : method->parameters())
                 function.parameters.push_back(variable(*parameter));
             result_.hasGaps |= method->isInvalidDecl() || !method->getBody();
@@ -128,22 +112,21 @@ private:
         }
     }
 
-    syntax::Marks marksOf(SourceLocation name) const {
-        const auto found = desugared_.marks.find(name);
-        return found == desugared_.marks.end() ? syntax::Marks{} : found->second;
+    void readWhatTheHostDoes(syntax::Function& function) const {
+        const Selection& selection = *desugared_.selection;
+        function.isStreamOp = selection.streamOps.contains(function.name);
+        function.isNamedByHost = selection.genericsInUse.contains(unqualified(function.name));
+        if (selection.hostCalls.contains(function.name))
+            function.hostCall = selection.hostCalls.at(function.name);
+        // After a syntax error, Clang may find a function where we found no kernel.
+        const auto text = desugared_.kernels.find(function.location);
+        if (text == desugared_.kernels.end()) return;
+        function.isPrototype = text->second->body.empty();
+        function.placement = text->second->placement;
     }
 
-    const syntax::Type* add(syntax::Type type) {
-        return &result_.unit.types.emplace_back(std::move(type));
-    }
     const Expression* add(Expression expression) {
         return &result_.unit.expressions.emplace_back(std::move(expression));
-    }
-
-    const syntax::Type* invalidType(clang::SourceLocation where, const char* message) {
-        if (message) diagnostics_.error(fromClang(where), message);
-        result_.hasGaps |= !message;
-        return add(syntax::Type{});
     }
 
     const Expression* invalid(clang::SourceLocation where, const std::string& message = {}) {
@@ -152,128 +135,21 @@ private:
         return add(Expression{ExpressionKind::Invalid, fromClang(where)});
     }
 
-    void noteUse(const clang::Decl& declaration) {
-        result_.usedDeclarations.push_back(fromClang(declaration.getLocation()));
+    const Expression* initializer(const clang::Expr* given,
+                                  const syntax::Variable& variable) override {
+        if (const auto* list = dyn_cast<clang::ParenListExpr>(given))
+            return construct(variable.type, toClang(variable.location),
+                             const_cast<clang::ParenListExpr*>(list)->exprs());
+        allowLongDouble(given);
+        return expression(given);
     }
 
-    const syntax::Type* type(clang::QualType qualified, clang::SourceLocation where) {
-        const clang::Type* given = qualified.getTypePtr();
-        if (const auto* alias = dyn_cast<clang::TypedefType>(given)) {
-            const clang::TypedefNameDecl& declaration = *alias->getDecl();
-            if (isBuiltin(declaration)) {
-                const NumericType numeric = builtinTypes().at(declaration.getName().str());
-                return add(syntax::Type{TypeKind::Numeric, numeric.scalar, numeric.lanes});
-            }
-            noteUse(declaration);
-            return type(declaration.getUnderlyingType(), where);
-        }
-        if (const auto* parameter = dyn_cast<clang::TemplateTypeParmType>(given))
-            return add(syntax::Type{.kind = TypeKind::Parameter,
-                                    .index = static_cast<int>(parameter->getIndex())});
-        if (const auto* array = dyn_cast<clang::ArrayType>(given)) return arrayType(*array, where);
-        const clang::QualType plainer = given->getLocallyUnqualifiedSingleStepDesugaredType();
-        if (plainer.getTypePtr() != given) return type(plainer, where);
-        if (given->isVoidType()) return add(syntax::Type{TypeKind::Void});
-        if (given->isEnumeralType()) return add(syntax::Type{TypeKind::Numeric});
-        if (const clang::RecordDecl* record = given->getAsRecordDecl())
-            return structType(*record, where);
-        if (given->isPointerType() || given->isReferenceType())
-            return invalidType(where, noPointers);
-        return invalidType(where, given->isFunctionType() ? "kernels are declared at file scope"
-                                                          : nullptr);
-    }
-
-    const syntax::Type* arrayType(const clang::ArrayType& array, clang::SourceLocation where) {
-        syntax::Type result{.kind = TypeKind::Array,
-                            .element = type(array.getElementType(), where)};
-        const auto* sized = dyn_cast<clang::DependentSizedArrayType>(&array);
-        if (sized && sized->getSizeExpr()) result.length = expression(sized->getSizeExpr());
-        if (result.length && result.length->name == openBound) result.length = nullptr;
-        return add(std::move(result));
-    }
-
-    const syntax::Type* structType(const clang::RecordDecl& record, clang::SourceLocation where) {
-        if (record.isUnion()) return invalidType(where, "kernels cannot use unions");
-        const auto [entry, isNew] = structs_.try_emplace(record.getCanonicalDecl());
-        if (!isNew) return entry->second;
-        syntax::Type& result = result_.unit.types.emplace_back();
-        entry->second = &result;
-        noteUse(record);
-        result.isLocal = record.getParentFunctionOrMethod() != nullptr;
-        result_.hasGaps |= record.isInvalidDecl();
-        result.kind = record.isInvalidDecl() ? TypeKind::Invalid : TypeKind::Struct;
-        const clang::TypedefNameDecl* alias = record.getTypedefNameForAnonDecl();
-        result.name = alias ? alias->getName() : record.getName();
-        for (const clang::FieldDecl* field : record.fields()) {
-            if (field->isBitField())
-                diagnostics_.error(fromClang(field->getLocation()),
-                                   "kernels cannot use bit-fields");
-            result.members.push_back(variable(*field));
-        }
-        return &result;
-    }
-
-    const syntax::Variable* variable(const clang::ValueDecl& declaration) {
-        if (const auto found = variables_.find(&declaration); found != variables_.end())
-            return found->second;
-        noteUse(declaration);
-        if (isa<clang::EnumConstantDecl>(declaration)) {
-            readEnumerators(*llvm::cast<clang::EnumDecl>(declaration.getDeclContext()));
-            return variables_.at(&declaration);
-        }
-        syntax::Variable& result = newVariable(declaration);
-        const auto* parameter = dyn_cast<clang::ParmVarDecl>(&declaration);
-        const clang::QualType declared =
-            parameter ? parameter->getOriginalType() : declaration.getType();
-        const clang::SourceLocation where = declaration.getLocation();
-        result.type =
-            declaration.isInvalidDecl() ? invalidType(where, nullptr) : type(declared, where);
-        result.isConst = context_.getBaseElementType(declared).isConstQualified();
-        result.isShared = context_.getBaseElementType(declared).isVolatileQualified();
-        result.marks = marksOf(result.location);
-        const auto* plain = dyn_cast<clang::VarDecl>(&declaration);
-        if (!plain) return &result;
-        result.isLocal = plain->isLocalVarDeclOrParm();
-        if (result.isLocal && plain->hasGlobalStorage() && !result.isConst)
-            diagnostics_.error(
-                result.location,
-                "a kernel keeps nothing between elements, so a static variable must be const");
-        if (parameter && parameter->hasDefaultArg())
-            diagnostics_.error(result.location, "a kernel's parameter cannot have a default value");
-        if (const auto* list = llvm::dyn_cast_if_present<clang::ParenListExpr>(plain->getInit()))
-            result.initializer =
-                construct(result.type, where, const_cast<clang::ParenListExpr*>(list)->exprs());
-        else if (plain->getInit())
-            result.initializer = expression(plain->getInit());
-        return &result;
-    }
-
-    syntax::Variable& newVariable(const clang::ValueDecl& declaration) {
-        syntax::Variable& result = result_.unit.variables.emplace_back();
-        variables_[&declaration] = &result;
-        result.name = declaration.getNameAsString();
-        result.location = fromClang(declaration.getLocation());
-        return result;
-    }
-
-    void readEnumerators(const clang::EnumDecl& enumeration) {
-        const Expression* base = add(Expression{ExpressionKind::Literal});
-        int distance = 0;
-        for (const clang::EnumConstantDecl* enumerator : enumeration.enumerators()) {
-            syntax::Variable& result = newVariable(*enumerator);
-            if (enumerator->getInitExpr()) {
-                base = expression(enumerator->getInitExpr());
-                distance = 0;
-            }
-            const ir::Constant step = ir::Constant::fromInteger(ir::Scalar::I32, distance++);
-            result.type = add(syntax::Type{TypeKind::Numeric});
-            result.isConst = true;
-            result.initializer = add(Expression{
-                ExpressionKind::Binary,
-                result.location,
-                Operator::Add,
-                {base, add(Expression{.kind = ExpressionKind::Literal, .value = step})}});
-        }
+    /// A literal such as 0.1L may be converted at once, but nothing is computed in its type.
+    void allowLongDouble(const clang::Expr* converted) {
+        converted = converted->IgnoreParenImpCasts();
+        if (const auto* sign = dyn_cast<clang::UnaryOperator>(converted))
+            converted = sign->getSubExpr()->IgnoreParenImpCasts();
+        convertedAtOnce_.insert(converted);
     }
 
     const Expression* node(ExpressionKind kind, clang::SourceLocation where,
@@ -285,26 +161,35 @@ private:
     }
 
     const Expression* construct(const syntax::Type* type, clang::SourceLocation where,
-                                llvm::ArrayRef<const clang::Expr*> operands) {
+                                llvm::ArrayRef<const clang::Expr*> operands, bool isCast = false) {
+        for (const clang::Expr* operand : operands) allowLongDouble(operand);
         Expression result = *node(ExpressionKind::Construct, where, operands);
         result.type = type;
+        result.isCast = isCast;
         return add(std::move(result));
     }
 
-    const Expression* literal(const clang::Expr& given) {
+    const Expression* literal(const clang::Expr& given, bool mayBeLongDouble) {
         using ir::Scalar;
         Expression result{ExpressionKind::Literal, fromClang(given.getExprLoc())};
-        const bool isWide = context_.getTypeSize(given.getType()) > 32;
-        if (const auto* floating = dyn_cast<clang::FloatingLiteral>(&given)) {
-            result.value = ir::Constant::fromDouble(isWide ? Scalar::F64 : Scalar::F32,
-                                                    floating->getValueAsApproximateDouble());
-        } else if (const auto integer = given.getIntegerConstantExpr(context_)) {
-            const uint32_t bytes = isWide ? 8 : 4;
+        const clang::QualType type = given.getType();
+        const auto* floating = dyn_cast<clang::FloatingLiteral>(&given);
+        if (type == context_.LongDoubleTy && !mayBeLongDouble)
+            return invalid(given.getExprLoc(),
+                           "kernels cannot compute in 'long double'; leave out the suffix L");
+        if (floating && (type == context_.FloatTy || type == context_.DoubleTy ||
+                         type == context_.LongDoubleTy)) {
+            result.value =
+                ir::Constant::fromDouble(type == context_.FloatTy ? Scalar::F32 : Scalar::F64,
+                                         floating->getValueAsApproximateDouble());
+        } else if (const auto integer = given.getIntegerConstantExpr(context_);
+                   integer && !type->isBitIntType()) {
+            const auto bytes =
+                static_cast<uint32_t>(context_.getTypeSizeInChars(type).getQuantity());
             const Scalar scalar =
                 integer->isSigned() ? ir::signedOfSize(bytes) : ir::unsignedOfSize(bytes);
-            result.value =
-                ir::Constant::fromBits(given.getType()->isBooleanType() ? Scalar::Bool : scalar,
-                                       integer->extOrTrunc(64).getZExtValue());
+            result.value = ir::Constant::fromBits(type->isBooleanType() ? Scalar::Bool : scalar,
+                                                  integer->extOrTrunc(64).getZExtValue());
         } else {
             return invalid(given.getExprLoc(), "kernels cannot use this kind of literal");
         }
@@ -319,6 +204,8 @@ private:
             if (const auto found = desugared_.assertions.find(result.location);
                 found != desugared_.assertions.end())
                 result.text = found->second;
+            if (desugared_.hostFunctions.contains(result.location))
+                result.hostFunction = desugared_.hostFunctions.at(result.location);
         } else if (function != functions_.end()) {
             result.kind = ExpressionKind::Function;
             result.function = function->second;
@@ -326,14 +213,19 @@ private:
             result.kind = ExpressionKind::Variable;
             result.variable = variable(llvm::cast<clang::ValueDecl>(declaration));
         } else {
-            return invalid(where,
-                           concat(quoted(declaration.getNameAsString()), " belongs to the host"));
+            return invalid(where, concat(quoted(unqualified(declaration.getNameAsString())),
+                                         " belongs to the host"));
         }
         return add(std::move(result));
     }
 
     const Expression* unresolvedName(const clang::OverloadExpr& given) {
         const clang::SourceLocation where = given.getExprLoc();
+        if (const auto refused = desugared_.refusals.find(fromClang(where));
+            given.getNumDecls() == 0 && refused != desugared_.refusals.end()) {
+            diagnostics_.refuse(refused->first, refused->second);
+            return add(Expression{ExpressionKind::Invalid, refused->first});
+        }
         if (given.getNumDecls() == 0)
             return invalid(where, concat(quoted(given.getName().getAsString()),
                                          " is neither a kernel nor a built-in function"));
@@ -348,16 +240,20 @@ private:
 
     const Expression* member(const clang::Expr* base, const clang::DeclarationNameInfo& name,
                              bool isArrow) {
+        if (base->isImplicitCXXThis())
+            return invalid(name.getLoc(), "kernels cannot use a member's value without an object");
         if (isArrow) return invalid(name.getLoc(), noPointers);
         Expression result = *node(ExpressionKind::Member, name.getLoc(), {base});
-        result.name = name.getAsString();
+        result.name = unqualified(name.getAsString());
         return add(std::move(result));
     }
 
     const Expression* call(const clang::CallExpr& given) {
         const auto* callee = dyn_cast<clang::DeclRefExpr>(given.getCallee()->IgnoreImplicit());
         if (callee && callee->getDecl()->getNameAsString() == literalWrapper)
-            return given.containsErrors() ? invalid(given.getExprLoc()) : literal(*given.getArg(0));
+            return given.containsErrors()
+                       ? invalid(given.getExprLoc())
+                       : literal(*given.getArg(0), convertedAtOnce_.contains(&given));
         std::vector<const clang::Expr*> operands{given.getCallee()};
         operands.insert(operands.end(), given.getArgs(), given.getArgs() + given.getNumArgs());
         return node(ExpressionKind::Call, given.getExprLoc(), operands);
@@ -391,7 +287,7 @@ private:
                     given.getOperatorLoc(), {given.getLHS(), given.getRHS()}, operatorOf(kind));
     }
 
-    const Expression* expression(const clang::Expr* given) {
+    const Expression* expression(const clang::Expr* given) override {
         given = given->IgnoreParenImpCasts();
         if (const auto* e = dyn_cast<clang::BinaryOperator>(given)) return binary(*e);
         const clang::SourceLocation where = given->getExprLoc();
@@ -410,14 +306,21 @@ private:
         if (const auto* e = dyn_cast<clang::ConditionalOperator>(given))
             return node(ExpressionKind::Conditional, e->getQuestionLoc(),
                         {e->getCond(), e->getTrueExpr(), e->getFalseExpr()});
-        if (const auto* e = dyn_cast<clang::InitListExpr>(given))
+        if (const auto* e = dyn_cast<clang::InitListExpr>(given)) {
+            for (const clang::Expr* item : e->inits()) allowLongDouble(item);
             return node(ExpressionKind::List, where, e->inits());
+        }
         return lessCommonExpression(given, where);
     }
 
     const Expression* lessCommonExpression(const clang::Expr* given, clang::SourceLocation where) {
         if (const auto* e = dyn_cast<clang::ExplicitCastExpr>(given))
-            return construct(type(e->getTypeAsWritten(), where), where, {e->getSubExpr()});
+            return construct(type(e->getTypeAsWritten(), where), where, {e->getSubExpr()}, true);
+        if (const auto* e = dyn_cast<clang::DependentScopeDeclRefExpr>(given)) {
+            const clang::NamedDecl* found =
+                memberOf(*e->getQualifier(), e->getDeclName().getAsString(), where);
+            return found ? name(*found, where) : invalid(where);
+        }
         if (const auto* e = dyn_cast<clang::CXXUnresolvedConstructExpr>(given))
             return construct(type(e->getTypeAsWritten(), where), where,
                              {e->arg_begin(), e->arg_end()});
@@ -554,13 +457,8 @@ private:
                                  : "kernels cannot use this kind of statement");
     }
 
-    clang::ASTContext& context_;
-    const Desugared& desugared_;
-    Diagnostics& diagnostics_;
-    ReadSyntax result_;
     std::map<const clang::Decl*, syntax::Function*> functions_;
-    std::map<const clang::Decl*, const syntax::Variable*> variables_;
-    std::map<const clang::Decl*, const syntax::Type*> structs_;
+    std::set<const clang::Expr*> convertedAtOnce_;
 };
 
 } // namespace

@@ -1,5 +1,8 @@
 #include "frontend/reduction.h"
 
+#include "frontend/accumulation.h"
+#include "frontend/associativity.h"
+#include "frontend/float_positions.h"
 #include "ir/fold.h"
 #include "passes/inline.h"
 #include "support/text.h"
@@ -11,142 +14,10 @@ namespace {
 
 using namespace ir;
 
-/// How one scalar of the result is updated.
-struct Accumulation {
-    std::optional<Op> op;
-    bool isUnconditional = false;
-    /// Of an update that changes nothing, such as `*= 1`, or never runs. It counts if there is no
-    /// other.
-    Op idleOp = Op::Add;
-
-    Op join() const { return op.value_or(idleOp); }
-};
-
-/// Finds whether each update of the result joins it with something that does not depend on it.
-class AccumulationFinder {
-public:
-    AccumulationFinder(const Routine& routine, bool allowsChains)
-        : function_(routine.function), variables_(routine.resultVariables),
-          allowsChains_(allowsChains), found_(variables_.size()), versions_(variables_.size()) {}
-
-    /// One for each IR variable of the result.
-    std::optional<std::vector<Accumulation>> find(const Block& body) {
-        scan(body, true);
-        return isAccumulating_ ? std::optional(found_) : std::nullopt;
-    }
-
-private:
-    /// A value that depends on the result: one of its scalars, perhaps already joined by `op`.
-    struct Trace {
-        size_t column = 0;
-        int version = 0;
-        Value index{};
-        std::optional<Op> op{};
-    };
-
-    void scan(const Block& block, bool isTopLevel) {
-        for (const Instruction& instruction : block) {
-            if (instruction.op != Op::Write) follow(instruction, isTopLevel);
-            for (const Block& nested : instruction.blocks) scan(nested, false);
-        }
-    }
-
-    void follow(const Instruction& instruction, bool isTopLevel) {
-        std::vector<Trace> traced;
-        for (const Value operand : instruction.operands)
-            if (const auto trace = traces_.find(operand); trace != traces_.end())
-                traced.push_back(trace->second);
-        const size_t column =
-            std::ranges::find(variables_, instruction.target) - variables_.begin();
-        const bool isOfResult =
-            infoOf(instruction.op).target == TargetKind::Variable && column < variables_.size();
-        if (instruction.op == Op::Read)
-            read_.insert(read_.end(), instruction.results.begin(), instruction.results.end());
-        if (isOfResult && instruction.op == Op::Get && traced.empty()) {
-            traces_[instruction.results[0]] = {column, versions_[column], indexOf(instruction)};
-        } else if (isOfResult) {
-            update(instruction, column, traced, isTopLevel);
-        } else if (!traced.empty()) {
-            isAccumulating_ &= traced.size() == 1 && extend(instruction, traced[0]);
-        }
-    }
-
-    Value indexOf(const Instruction& access) const {
-        return function_.variables[access.target].isArray() ? access.operands[0] : Value{};
-    }
-
-    void update(const Instruction& set, size_t column, const std::vector<Trace>& traced,
-                bool isTopLevel) {
-        const bool isCopyIn = std::ranges::find(read_, set.operands.back()) != read_.end();
-        if (isCopyIn) return;
-        Accumulation& accumulation = found_[column];
-        const bool isUpdate = traced.size() == 1 && traced[0].column == column &&
-                              traced[0].index == indexOf(set) &&
-                              (traced[0].index || traced[0].version == versions_[column]++);
-        isAccumulating_ &= isUpdate;
-        if (!isUpdate || !traced[0].op) return;
-        isAccumulating_ &= !accumulation.op || accumulation.op == traced[0].op;
-        accumulation.op = traced[0].op;
-        accumulation.isUnconditional |= isTopLevel && !traced[0].index;
-    }
-
-    bool extend(const Instruction& instruction, Trace trace) {
-        Op op = instruction.op;
-        if (op == Op::Sub && traces_.contains(instruction.operands[0])) op = Op::Add;
-        const auto right = instruction.operands.size() == 2
-                               ? function_.constantOf(instruction.operands[1])
-                               : std::nullopt;
-        const bool converts = op == Op::Convert || (op == Op::Ne && right && right->bits == 0);
-        constexpr std::array joins{Op::Add, Op::Mul, Op::Min, Op::Max, Op::And, Op::Or, Op::Xor};
-        const bool isJoin = std::ranges::find(joins, op) != joins.end();
-        if (right && isRightIdentity(instruction.op, *right)) {
-            if (isJoin) found_[trace.column].idleOp = op;
-        } else if (!converts) {
-            if (!isJoin) return false;
-            if (trace.op && (trace.op != op || !allowsChains_)) return false;
-            trace.op = op;
-        }
-        traces_[instruction.results[0]] = trace;
-        return true;
-    }
-
-    const Function& function_;
-    const std::vector<int>& variables_;
-    bool allowsChains_;
-    std::vector<Accumulation> found_;
-    std::vector<int> versions_;
-    std::map<Value, Trace> traces_;
-    Values read_; ///< What parameters are copied in from.
-    bool isAccumulating_ = true;
-};
-
-std::optional<std::vector<Accumulation>> accumulationsOf(const Routine& routine,
-                                                         bool allowsChains) {
-    auto found = AccumulationFinder(routine, allowsChains).find(routine.function.body);
-    const auto idle = AccumulationFinder(routine, allowsChains).find(routine.unreachable);
-    if (found && idle)
-        for (size_t column = 0; column < found->size(); ++column)
-            if (Op& op = (*found)[column].idleOp; op == Op::Add) op = (*idle)[column].join();
-    return found;
-}
-
 /// Where every position contributes, a start that vanishes whatever it is joined with.
 Constant startOf(Accumulation accumulation, Scalar type) {
-    const Op op = accumulation.join();
+    const Op op = accumulation.op;
     return accumulation.isUnconditional ? vanishingValueOf(op, type) : identityOf(op, type);
-}
-
-/// Gives each field of the result the accumulation of the IR variable that it is copied into.
-std::vector<Accumulation> byField(const Routine& routine,
-                                  const std::vector<Accumulation>& byColumn) {
-    std::vector<Accumulation> fields;
-    const auto& variables = routine.resultVariables;
-    for (const Instruction& instruction : routine.function.body) {
-        const auto found = std::ranges::find(variables, instruction.target);
-        if (instruction.op == Op::Set && found != variables.end())
-            fields.push_back(byColumn[found - variables.begin()]);
-    }
-    return fields;
 }
 
 void splitAccumulating(Kernel& kernel, const std::vector<Accumulation>& fields) {
@@ -159,7 +30,7 @@ void splitAccumulating(Kernel& kernel, const std::vector<Accumulation>& fields) 
     Values starts;
     Values joined;
     for (size_t field = 0; field < types.size(); ++field) {
-        const Op op = fields[field].join();
+        const Op op = fields[field].op;
         const Scalar wide = std::max(types[field], Scalar::I32);
         const Value a = combine.convert(left[field], wide);
         joined.push_back(combine.convert(combine.binary(op, a, combine.convert(right[field], wide)),
@@ -215,25 +86,36 @@ void splitReduction(const Routine& routine, Kernel& kernel, Diagnostics& diagnos
     const bool canCombine = inputs.size() == 1 && !usesPosition &&
                             kernel.parameters[inputs[0]].element.valueTypes() ==
                                 kernel.parameters[result].element.valueTypes();
-    if (const auto accumulations = accumulationsOf(routine, !canCombine)) {
-        splitAccumulating(kernel, byField(routine, *accumulations));
-    } else if (canCombine) {
-        splitGeneral(kernel, inputs[0]);
-    } else {
-        const std::string& name = kernel.parameters[result].name;
-        diagnostics.error(source.location,
-                          concat("every update of ", quoted(name), " must be like '", name,
-                                 " += value', with one of + * & | ^ min max"));
-        diagnostics.note(source.parameters[result]->location,
-                         "any other reduction has one input, of the result's type, and does not "
-                         "use its position");
-        throw Abandoned{};
+    const auto accumulations = findAccumulations(routine);
+    std::optional<std::string> counterexample;
+    if (canCombine && (!accumulations || accumulations->isAmbiguous)) {
+        Kernel general = kernel;
+        splitGeneral(general, inputs[0]);
+        counterexample = findCounterexample(general);
+        if (!counterexample) {
+            kernel = std::move(general);
+            return;
+        }
     }
+    if (accumulations) return splitAccumulating(kernel, accumulations->fields);
+
+    const std::string& name = kernel.parameters[result].name;
+    const std::string form = concat("every update of ", quoted(name), " must be like '", name,
+                                    " += value', with one of + * & | ^ min max");
+    diagnostics.error(source.location,
+                      counterexample ? concat(quoted(routine.name), ' ', *counterexample) : form);
+    diagnostics.note(source.parameters[result]->location,
+                     counterexample ? concat("to accumulate, ", form,
+                                             "; it starts by itself from that operator's identity")
+                                    : "any other reduction has one input, of the result's type, "
+                                      "and does not use its position");
+    throw Abandoned{};
 }
 
 Kernel stepOf(const Routine& routine, Diagnostics& diagnostics) {
     const Location location = diagnostics.lineOf(routine.source->location);
-    Kernel kernel{.name = "brook_step_" + routine.source->name,
+    std::string name = routine.source->name;
+    Kernel kernel{.name = name.insert(name.size() - unqualified(name).size(), "brook_step_"),
                   .files = diagnostics.files(),
                   .location = location,
                   .parameters = routine.parameters,
@@ -246,6 +128,7 @@ Kernel stepOf(const Routine& routine, Diagnostics& diagnostics) {
         diagnostics.fail(
             routine.source->location,
             "streamGatherOp and streamScatterOp need a reduction of this file with two parameters");
+    findFloatPositions(kernel);
     parameters[result].kind = ParameterKind::Output;
     if (result == 0) {
         std::swap(parameters[0], parameters[1]);

@@ -33,6 +33,12 @@ bool holdsForTheHost(unsigned id) {
            id == diag::err_unsupported_bom;
 }
 
+bool isOfUndeclaredName(unsigned id) {
+    return id == diag::err_undeclared_var_use || id == diag::err_undeclared_var_use_suggest ||
+           id == diag::err_unknown_typename || id == diag::err_unknown_typename_suggest ||
+           id == diag::err_no_template || id == diag::err_no_template_suggest;
+}
+
 } // namespace
 
 void Reporter::HandleDiagnostic(Level level, const clang::Diagnostic& info) {
@@ -44,6 +50,13 @@ void Reporter::HandleDiagnostic(Level level, const clang::Diagnostic& info) {
         const bool isOfWrapper = sources_ && info.getLocation() == sources_->getLocForStartOfFile(
                                                                        sources_->getMainFileID());
         if (takesNotes_ && !isOfWrapper) reports_.back().notes.push_back(std::move(line));
+        return;
+    }
+    if (const auto found = refusals_.find(line.location);
+        found != refusals_.end() && isOfUndeclaredName(info.getID())) {
+        refuse(line.location, found->second);
+        reports_.back().isExcusable = true;
+        takesNotes_ = false;
         return;
     }
     // Brook's variables start at zero, so a case may skip a declaration.

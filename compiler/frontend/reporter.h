@@ -25,6 +25,11 @@ public:
 
     void attach(const clang::SourceManager& sources) { sources_ = &sources; }
 
+    /// From now on, where Clang finds one of these names undeclared, the reason is given instead.
+    void explainUndeclared(std::map<SourceLocation, Refusal> refusals) {
+        refusals_ = std::move(refusals);
+    }
+
     void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
                           const clang::Diagnostic& info) override;
     void error(SourceLocation where, const std::string& message) override;
@@ -55,6 +60,7 @@ private:
     bool warningsAreErrors_;
     bool takesNotes_ = false;
     const clang::SourceManager* sources_ = nullptr;
+    std::map<SourceLocation, Refusal> refusals_;
     std::vector<Report> reports_;
     std::vector<std::string> files_;
 };

@@ -20,6 +20,9 @@ void Lowerer::lower(Routine& routine) {
         if (parameter.rank > 0) continue;
         Place copy = Place::allocate(b_, parameter.name, routine.types[index]);
         copy.store(b_, b_.emit({.op = Op::Read, .target = index}, parameter.element.valueTypes()));
+        // A reduction's partial results keep all their digits.
+        if (parameter.isWritten())
+            copy = copy.roundingLater(parameter.kind != ParameterKind::Result);
         if (parameter.kind == ParameterKind::Result) {
             routine.resultVariables = copy.variables();
             b_.keepOperators(); // They decide how the reduction starts and joins.
@@ -42,7 +45,7 @@ void Lowerer::lower(Routine& routine) {
     };
     for (int index = 0; index < count; ++index)
         if (routine.parameters[index].isWritten() && routine.parameters[index].rank == 0)
-            write(index, places_.at(source.parameters[index]));
+            write(index, places_.at(source.parameters[index]).roundingLater(false));
     if (returnValue_) write(count, *returnValue_);
     routine.groupSize = groupSize_;
     routine.groupBox = groupBox_;

@@ -1,7 +1,8 @@
 // Kernels as Clang parsed them: names are resolved, and nothing has a type yet.
 #pragma once
 
-#include "frontend/diagnostics.h"
+#include "frontend/declaration_text.h"
+#include "frontend/placement.h"
 
 #include <deque>
 
@@ -11,18 +12,28 @@ struct Expression;
 struct Function;
 struct Variable;
 
+/// What attributes and `#pragma pack` ask of a struct or a member.
+struct Alignment {
+    std::vector<const Expression*> atLeast{};
+    bool isPacked = false;
+    int atMost = 0; ///< For each member; zero if there is no limit.
+};
+
 struct Type {
-    enum class Kind : uint8_t { Invalid, Void, Numeric, Struct, Array, Parameter };
+    enum class Kind : uint8_t { Invalid, Void, Numeric, Struct, Enum, Array, Parameter, Auto };
 
     Kind kind = Kind::Invalid;
     ir::Scalar scalar = ir::Scalar::I32;
     int lanes = 1;
     std::string name{};
-    std::vector<const Variable*> members{};
-    const Type* element = nullptr;
-    const Expression* length = nullptr; ///< Null for `[]`.
-    int index = 0;                      ///< Among the type parameters of its kernel.
-    bool isLocal = false;               ///< A struct that a kernel declares.
+    std::vector<const Variable*> members{}; ///< Or enumerators.
+    const Type* element = nullptr;          ///< Or the underlying type of an enum, if it names one.
+    const Expression* length = nullptr;     ///< Null for `[]`.
+    int index = 0;                          ///< Among the type parameters of its kernel.
+    bool isLocal = false;                   ///< A struct or an enum that a kernel declares.
+    bool isScoped = false;                  ///< `enum class`
+    Alignment alignment{};
+    Constructors constructors{};
 };
 
 enum class Operator : uint8_t {
@@ -83,7 +94,18 @@ struct Expression {
     const Type* type = nullptr;
     std::string text{};
     std::vector<const Type*> typeArguments{};
+    SourceLocation hostFunction{}; ///< Of a built-in: the host's own function of that name.
+    bool isCast = false;           ///< A Construct that is written `(type)value`.
 };
+
+inline bool isComma(const Expression& expression) {
+    return expression.kind == Expression::Kind::Binary && expression.op == Operator::Comma;
+}
+
+/// OpenCL's `(float2)(x, y)`.
+inline bool isVectorLiteral(const Expression& expression) {
+    return expression.isCast && expression.type->lanes > 1 && isComma(*expression.operands[0]);
+}
 
 /// What Brook adds to a C declarator.
 struct Marks {
@@ -103,7 +125,10 @@ struct Variable {
     bool isConst = false;
     bool isShared = false;
     bool isLocal = false; ///< A statement or a parameter list declares it.
+    bool isStatic = false;
+    bool isEnumerator = false;
     Marks marks{};
+    Alignment alignment{};
 };
 
 /// Of a parameter: its type, without the subscripts of a gather or a scatter.
@@ -143,7 +168,7 @@ struct Statement {
 };
 
 struct Function {
-    std::string name;
+    std::string name; ///< With its namespaces.
     SourceLocation location{};
     const Type* returnType = nullptr;
     std::vector<const Variable*> parameters{};
@@ -153,6 +178,8 @@ struct Function {
     bool isReduce = false;
     bool isStreamOp = false;  ///< streamGatherOp or streamScatterOp names it.
     bool isPrototype = false; ///< Another file defines it.
+    Placement placement{};
+    SourceLocation hostCall{}; ///< Where host code calls it, if it does.
 };
 
 /// `template kernel void add<float>(...);`

@@ -24,6 +24,30 @@ size_t closerOf(Tokens tokens, size_t open) {
     return tokens.size();
 }
 
+void joinQualifiedNames(std::vector<Token>& tokens) {
+    const auto mayQualify = [](const Token& token) {
+        return token.isWord() && !builtinTypes().contains(token.text) &&
+               !token.isOneOf({"return", "case",   "else",      "do",       "const",  "constexpr",
+                               "static", "extern", "inline",    "typedef",  "struct", "enum",
+                               "using",  "sizeof", "namespace", "unsigned", "void",   "kernel",
+                               "reduce", "out",    "vout",      "shared"});
+    };
+    size_t kept = 0;
+    for (size_t index = 0; index < tokens.size(); ++index) {
+        Token token = std::move(tokens[index]);
+        if (token.is("::") && tokenAt(tokens, index + 1).isWord()) {
+            token.kind = Token::Kind::Word;
+            token.text += tokens[++index].text;
+            if (kept > 0 && mayQualify(tokens[kept - 1])) {
+                tokens[kept - 1].text += token.text;
+                continue;
+            }
+        }
+        tokens[kept++] = std::move(token);
+    }
+    tokens.resize(kept);
+}
+
 std::string readTypeWords(Tokens tokens, size_t& index) {
     const auto isIntegerWord = [&] {
         return tokenAt(tokens, index)

@@ -5,6 +5,7 @@
 
 #include <initializer_list>
 #include <span>
+#include <vector>
 
 namespace brook::frontend {
 
@@ -19,6 +20,8 @@ struct Token {
     bool isInMainFile = true;
     bool followsSpace = false;
     bool isUnderNdebug = false;
+    bool isInSystemHeader = false;
+    uint8_t packing = 0; ///< What `#pragma pack` has set, or zero.
 
     bool isWord() const { return kind == Kind::Word; }
     bool is(std::string_view spelling) const { return text == spelling; }
@@ -38,6 +41,9 @@ inline Tokens between(Tokens tokens, size_t begin, size_t end) {
 
 /// The index of the bracket that closes the one at `open`, or the size if none does.
 size_t closerOf(Tokens tokens, size_t open);
+
+/// Makes one word of each name such as `a::b` or `::c`.
+void joinQualifiedNames(std::vector<Token>& tokens);
 
 /// Reads a type such as `unsigned long int` or `unsigned int4`, moves `index` past it and gives its
 /// name in one word. Any other token is given as it is.

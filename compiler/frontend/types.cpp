@@ -12,15 +12,23 @@ size_t roundUp(size_t size, size_t unit) { return (size + unit - 1) / unit * uni
 } // namespace
 
 Type::Type(ir::Scalar scalar, int lanes)
-    : scalar_(scalar), lanes_(lanes), size_(size_t{ir::sizeOf(scalar)} * lanes),
-      alignment_(ir::sizeOf(scalar)), leafCount_(lanes), columnCount_(lanes) {}
+    : scalar_(scalar), lanes_(lanes), holdsHalf_(scalar == ir::Scalar::Half),
+      size_(size_t{ir::sizeOf(scalar)} * lanes), alignment_(ir::sizeOf(scalar)),
+      largestScalar_(alignment_), leafCount_(lanes), columnCount_(lanes) {}
 
-Type Type::structOf(std::string name, std::vector<Member> members) {
+Type Type::structOf(std::string name, std::vector<Member> members, size_t alignment,
+                    Constructors constructors) {
     Type type;
+    type.alignment_ = alignment;
+    type.constructors_ = constructors;
+    type.hasInitializers_ = constructors.first != SourceLocation::Unknown;
     for (Member& member : members) {
-        member.offset = roundUp(type.size_, member.type.alignment_);
+        member.offset = roundUp(type.size_, member.alignment);
         type.size_ = member.offset + member.type.size_;
-        type.alignment_ = std::max(type.alignment_, member.type.alignment_);
+        type.alignment_ = std::max(type.alignment_, member.alignment);
+        type.largestScalar_ = std::max(type.largestScalar_, member.type.largestScalar_);
+        type.hasInitializers_ |= member.type.hasInitializers_ || !member.initial.empty();
+        type.holdsHalf_ |= member.type.holdsHalf_;
         type.leafCount_ += member.type.leafCount_;
         type.columnCount_ += member.type.columnCount_;
         type.holdsArray_ |= member.type.holdsArray_;
@@ -32,7 +40,7 @@ Type Type::structOf(std::string name, std::vector<Member> members) {
 }
 
 Type Type::arrayOf(const Type& element, int length) {
-    Type type = structOf({}, {{"", element}});
+    Type type = structOf({}, {{"", element, element.alignment_}}, 1, {});
     type.length_ = length;
     type.holdsArray_ = true;
     type.size_ *= length;

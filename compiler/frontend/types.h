@@ -1,6 +1,7 @@
 // Brook's types, and their layout, which is the host's.
 #pragma once
 
+#include "frontend/declaration_text.h"
 #include "ir/ir.h"
 
 #include <memory>
@@ -14,7 +15,8 @@ public:
     /// Void.
     Type() = default;
     Type(ir::Scalar scalar, int lanes);
-    static Type structOf(std::string name, std::vector<Member> members);
+    static Type structOf(std::string name, std::vector<Member> members, size_t alignment,
+                         Constructors constructors);
     static Type arrayOf(const Type& element, int length);
 
     bool isVoid() const { return leafCount_ == 0; }
@@ -30,6 +32,13 @@ public:
     const std::vector<Member>& members() const { return *parts_; }
 
     size_t size() const { return size_; }
+    /// As on the host, where packing may lower it below the size of a scalar.
+    size_t alignment() const { return alignment_; }
+    size_t largestScalar() const { return largestScalar_; }
+    /// Whether a member has a default value or a constructor, at any depth.
+    bool hasInitializers() const { return hasInitializers_; }
+    bool holdsHalf() const { return holdsHalf_; }
+    const Constructors& constructors() const { return constructors_; }
     /// The scalars in a value.
     size_t leafCount() const { return leafCount_; }
     /// The same, counting one element of each array. A variable has an IR variable for each.
@@ -47,8 +56,12 @@ private:
     int lanes_ = 0;
     int length_ = 0;
     bool holdsArray_ = false;
+    bool holdsHalf_ = false;
+    bool hasInitializers_ = false;
+    Constructors constructors_;
     size_t size_ = 0;
     size_t alignment_ = 1;
+    size_t largestScalar_ = 1;
     size_t leafCount_ = 0;
     size_t columnCount_ = 0;
     std::string name_;
@@ -58,7 +71,9 @@ private:
 struct Member {
     std::string name;
     Type type;
-    uint32_t offset = 0;
+    size_t alignment = 1;
+    std::vector<ir::Constant> initial{}; ///< Its default value, if it has one.
+    size_t offset = 0;
 };
 
 /// "float", "uint3".

@@ -1,5 +1,7 @@
 #include "host/entry_points.h"
 
+#include "frontend/builtin_names.h"
+#include "frontend/placement.h"
 #include "support/shared_library.h"
 #include "support/text.h"
 
@@ -7,6 +9,7 @@
 #include <llvm/Support/xxhash.h>
 
 #include <algorithm>
+#include <map>
 
 namespace brook::host {
 namespace {
@@ -50,6 +53,19 @@ std::vector<Signature> signaturesOf(const ir::Kernel& kernel) {
     }
     return signatures;
 }
+
+std::string functionNameOf(const ir::Kernel& kernel) { return frontend::unqualified(kernel.name); }
+
+// Kernels of several files may overload one name.
+std::string objectTypeOf(const ir::Kernel& kernel) {
+    const std::string types =
+        join(signaturesOf(kernel)[0], ",", [](const CppParameter& each) { return each.type; });
+    return concat("brook_kernel_", identifierFor(kernel.name), '_',
+                  llvm::utohexstr(llvm::xxh3_64bits(types) >> 32, true));
+}
+
+/// What stands before a function's `void`.
+const char* linkageOf(bool isPrivate) { return isPrivate ? "static __attribute__((unused)) " : ""; }
 
 // The user's names may be C++'s keywords or the host's macros, so each gets a suffix.
 std::string nameOf(const ir::Kernel& kernel, size_t index) {
@@ -104,7 +120,7 @@ std::string defineByReference(const ir::Kernel& kernel, const Signature& byValue
                               const std::string& callee) {
     const Signature signature = byReference(kernel, byValue);
     if (signature == byValue) return {};
-    return concat("friend __attribute__((used)) void ", kernel.name,
+    return concat("friend __attribute__((used)) void ", functionNameOf(kernel),
                   parameterListOf(kernel, signature), bodyOf(kernel, signature, callee));
 }
 
@@ -117,37 +133,86 @@ ir::Kernel patternOf(const frontend::Generic& generic) {
 }
 
 /// The function for a call that names the first `count` types.
-std::string templateOf(const ir::Kernel& pattern, const Signature& signature, int count) {
+std::string templateOf(const ir::Kernel& pattern, const Signature& signature, int count,
+                       bool isPrivate) {
     std::vector<std::string> types;
     for (int index = 0; index < count; ++index) types.push_back(concat("BrookType", index));
     const auto list = [&](std::string_view before, std::string_view after) {
         return join(types, ", ",
                     [&](const std::string& type) { return concat(before, type, after); });
     };
-    return concat("template <", list("typename ", ""), "> void ", pattern.name,
-                  parameterListOf(pattern, signature),
+    return concat("template <", list("typename ", ""), "> ", linkageOf(isPrivate), "void ",
+                  functionNameOf(pattern), parameterListOf(pattern, signature),
                   bodyOf(pattern, signature,
                          concat(objectTypeOf(pattern), "::generic(), types, ", count),
                          concat("    const ::brook::detail::ElementType types[] = {",
                                 list("::brook::detail::elementTypeOf<", ">()"), "};\n")));
 }
 
-std::string objectTypeText(const ir::Kernel& kernel, std::string_view moreMembers,
-                           std::string_view after) {
+/// Under `using namespace std`, a template such as std::max would match Stream<T> better than the
+/// kernel's own functions do. These match better still.
+std::string outrankStd(const ir::Kernel& kernel, bool isPrivate) {
+    const std::string name = functionNameOf(kernel);
+    const Signature plain = signaturesOf(kernel)[0];
+    if (!frontend::isAlgorithmOfStd(name)) return {};
+    std::string text;
+    for (const std::string_view constness : {"", "const "}) {
+        Signature signature = plain;
+        std::map<std::string, std::string> types;
+        std::vector<std::string> arguments;
+        for (size_t index = 0; index < signature.size(); ++index) {
+            std::string& argument = arguments.emplace_back(nameOf(kernel, index));
+            if (signature[index].type != "::brook::stream") continue;
+            const auto type = types.try_emplace(kernel.parameters[index].element.name,
+                                                concat("BrookType", types.size()));
+            signature[index].type = concat(constness, "::brook::Stream<", type.first->second, ">&");
+            argument = concat("::brook::stream(", argument, ')');
+        }
+        if (types.empty()) return {};
+        append(text, "template <",
+               join(types, ", ", [](const auto& type) { return "typename " + type.second; }), "> ",
+               linkageOf(isPrivate), "void ", name, parameterListOf(kernel, signature),
+               " { ::", kernel.name, '(', join(arguments, ", "), "); }\n");
+    }
+    const std::string guard = "BROOK_DETAIL_OUTRANKS_" + objectTypeOf(kernel);
+    return concat("#ifndef ", guard, "\n#define ", guard, '\n', text, "#endif\n");
+}
+
+std::string prototypesOf(const ir::Kernel& kernel, bool isPrivate) {
+    return join(signaturesOf(kernel), "", [&](const Signature& signature) {
+        const auto declare = [&](const Signature& each) {
+            return concat(linkageOf(isPrivate), "void ", functionNameOf(kernel),
+                          parameterListOf(kernel, each), ";\n");
+        };
+        const Signature safe = safeWithCuda(kernel, signature);
+        if (safe == signature || isPrivate) return declare(signature);
+        return concat("#ifdef BROOK_DETAIL_HAS_CUDA_VECTORS\n", declare(safe), "#else\n",
+                      declare(signature), "#endif\n");
+    });
+}
+
+std::string objectTypeText(const ir::Kernel& kernel, bool isPrivate,
+                           std::string_view moreMembers = "", std::string_view after = "") {
     const std::string type = objectTypeOf(kernel);
-    std::string text =
-        concat("#ifndef BROOK_DETAIL_", type, "\n#define BROOK_DETAIL_", type, "\nstruct ", type,
-               " : ::brook::detail::KernelObject<", type, "> {\n    ", type, "() {}\n");
+    const std::string_view mayBeUnused = isPrivate ? "__attribute__((unused)) " : "";
+    std::string text = concat("struct ", type, " : ::brook::detail::KernelObject<", type,
+                              "> {\n    ", type, "() {}\n");
     for (const Signature& signature : signaturesOf(kernel))
-        append(text, "    void operator()",
+        append(text, "    ", mayBeUnused, "void operator()",
                parameterListOf(kernel, safeWithCuda(kernel, signature)), " const;\n");
-    return concat(text, "    static ::brook::detail::KernelImage& image();\n", moreMembers, "};\n",
-                  after, "#endif\n");
+    append(text, "    ", mayBeUnused, "static ::brook::detail::KernelImage& image();\n",
+           moreMembers, "};\n");
+    return concat("#ifndef BROOK_DETAIL_", type, "\n#define BROOK_DETAIL_", type, '\n',
+                  isPrivate ? concat("namespace {\n", text, "}\n") : text, after, "#endif\n");
+}
+
+std::string aliasText(const ir::Kernel& kernel) {
+    return concat("typedef ", objectTypeOf(kernel), ' ', objectAliasOf(kernel), ";\n");
 }
 
 /// Of its object and of its plain functions.
 std::string defineCalls(const ir::Kernel& kernel, const std::string& image,
-                        const std::string& callee) {
+                        const std::string& callee, bool isPrivate) {
     const std::string type = objectTypeOf(kernel);
     std::string text =
         concat("::brook::detail::KernelImage& ", type, "::image() { return ", image, "; }\n\n");
@@ -156,12 +221,12 @@ std::string defineCalls(const ir::Kernel& kernel, const std::string& image,
                parameterListOf(kernel, safeWithCuda(kernel, signature)), " const",
                bodyOf(kernel, signature, callee));
     for (const Signature& signature : signaturesOf(kernel))
-        append(text, "void ", kernel.name, parameterListOf(kernel, signature),
-               bodyOf(kernel, signature, callee));
+        append(text, linkageOf(isPrivate), "void ", functionNameOf(kernel),
+               parameterListOf(kernel, signature), bodyOf(kernel, signature, callee));
     const std::string friends = join(signaturesOf(kernel), "", [&](const Signature& signature) {
         return defineByReference(kernel, signature, callee);
     });
-    if (friends.empty()) return text;
+    if (friends.empty() || isPrivate) return text;
     return concat(text, "struct ", type, "_by_reference {\n", friends, "};\n\n");
 }
 
@@ -173,53 +238,46 @@ bool isInCLibrary(const std::string& name) {
 } // namespace
 
 std::string declareFunctions(const ir::Kernel& kernel) {
-    return join(signaturesOf(kernel), "", [&](const Signature& signature) {
-        const auto declare = [&](const Signature& each) {
-            return concat("void ", kernel.name, parameterListOf(kernel, each), ";\n");
-        };
-        const Signature safe = safeWithCuda(kernel, signature);
-        if (safe == signature) return declare(signature);
-        return concat("#ifdef BROOK_DETAIL_HAS_CUDA_VECTORS\n", declare(safe), "#else\n",
-                      declare(signature), "#endif\n");
-    });
+    return prototypesOf(kernel, false) + outrankStd(kernel, false);
 }
 
-// Kernels of several files may overload one name.
-std::string objectTypeOf(const ir::Kernel& kernel) {
-    const std::string types =
-        join(signaturesOf(kernel)[0], ",", [](const CppParameter& each) { return each.type; });
-    return concat("brook_kernel_", identifierFor(kernel.name), '_',
-                  llvm::utohexstr(llvm::xxh3_64bits(types) >> 32, true));
+std::string declareObjectType(const ir::Kernel& kernel) {
+    return objectTypeText(kernel, false) + aliasText(kernel);
 }
 
-std::string declareObjectType(const ir::Kernel& kernel) { return objectTypeText(kernel, "", ""); }
+std::string objectAliasOf(const ir::Kernel& kernel) {
+    return "brook_object_" + identifierFor(functionNameOf(kernel));
+}
 
 std::string declareObject(const ir::Kernel& kernel) {
     if (isInCLibrary(kernel.name)) return declareFunctions(kernel);
-    return concat(declareObjectType(kernel), "static const ", objectTypeOf(kernel), ' ',
-                  kernel.name, ";\n\n");
+    return concat(objectTypeText(kernel, false), "static const ", objectTypeOf(kernel), ' ',
+                  functionNameOf(kernel), ";\n\n");
 }
 
-std::string defineEntryPoints(const ir::Kernel& kernel, const std::string& image) {
-    return declareObjectType(kernel) + defineCalls(kernel, image, image);
+std::string defineEntryPoints(const ir::Kernel& kernel, const std::string& image, bool isPrivate) {
+    return concat(objectTypeText(kernel, isPrivate), aliasText(kernel),
+                  defineCalls(kernel, image, image, isPrivate), outrankStd(kernel, isPrivate));
 }
 
-std::string declareGeneric(const frontend::Generic& generic) {
+std::string declareGeneric(const frontend::Generic& generic, bool isPrivate) {
     const ir::Kernel pattern = patternOf(generic);
-    std::string rest = concat(declareFunctions(pattern), "static const ", objectTypeOf(pattern),
-                              ' ', objectNameOf(generic), ";\n");
+    std::string rest = concat(prototypesOf(pattern, isPrivate), "static const ",
+                              objectTypeOf(pattern), ' ', objectNameOf(generic), ";\n");
     for (int count = 1; count <= generic.typeCount; ++count)
         for (const Signature& signature : signaturesOf(pattern))
-            rest += templateOf(pattern, signature, count);
-    return objectTypeText(pattern, "    static const ::brook::detail::GenericImage& generic();\n",
-                          rest);
+            rest += templateOf(pattern, signature, count, isPrivate);
+    return objectTypeText(pattern, isPrivate,
+                          "    static const ::brook::detail::GenericImage& generic();\n",
+                          rest + outrankStd(pattern, isPrivate));
 }
 
 std::string objectNameOf(const frontend::Generic& generic) {
-    return generic.signature.name + "_kernel";
+    return functionNameOf(generic.signature) + "_kernel";
 }
 
-std::string defineGeneric(const frontend::Generic& generic, std::span<const std::string> images) {
+std::string defineGeneric(const frontend::Generic& generic, std::span<const std::string> images,
+                          bool isPrivate) {
     const ir::Kernel pattern = patternOf(generic);
     const std::string type = objectTypeOf(pattern);
     std::string types;
@@ -230,15 +288,16 @@ std::string defineGeneric(const frontend::Generic& generic, std::span<const std:
                    element.isStruct ? "0, " + name : name + ", 0", "},\n");
         }
     }
-    return concat(
-        "const ::brook::detail::GenericImage& ", type, "::generic() {\n",
-        "    static const int typeOfParameter[] = {", join(generic.typeOfParameter, ", "), "};\n",
-        "    static const ::brook::detail::ElementType types[] = {\n", types, "    };\n",
-        "    static ::brook::detail::KernelImage* const instances[] = {&", join(images, ", &"),
-        "};\n", "    static const ::brook::detail::GenericImage all = {",
-        stringLiteral(pattern.name), ", typeOfParameter, ", generic.typeOfParameter.size(),
-        ", types, ", generic.typeCount, ", instances, ", images.size(),
-        "};\n    return all;\n}\n\n", defineCalls(pattern, images[0], type + "::generic(), 0, 0"));
+    return concat("const ::brook::detail::GenericImage& ", type, "::generic() {\n",
+                  "    static const int typeOfParameter[] = {", join(generic.typeOfParameter, ", "),
+                  "};\n", "    static const ::brook::detail::ElementType types[] = {\n", types,
+                  "    };\n", "    static ::brook::detail::KernelImage* const instances[] = {&",
+                  join(images, ", &"), "};\n",
+                  "    static const ::brook::detail::GenericImage all = {",
+                  stringLiteral(pattern.name), ", typeOfParameter, ",
+                  generic.typeOfParameter.size(), ", types, ", generic.typeCount, ", instances, ",
+                  images.size(), "};\n    return all;\n}\n\n",
+                  defineCalls(pattern, images[0], type + "::generic(), 0, 0", isPrivate));
 }
 
 } // namespace brook::host

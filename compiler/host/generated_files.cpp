@@ -62,32 +62,54 @@ std::string guarded(const std::string& stem, const std::string& condition, const
                   includesFor(text, {header, "brookgpu/iter.h"}), text, "\n#endif\n");
 }
 
-std::string declareKernels(const frontend::Program& program,
+const frontend::Placement& placementOf(const frontend::Program& program, const ir::Kernel& kernel) {
+    return program.placements.at(kernel.name);
+}
+
+/// Those that other files may call.
+std::string declareKernels(const frontend::Program& program, std::span<const ir::Kernel> kernels,
                            std::string (*declare)(const ir::Kernel&)) {
     std::string text;
-    for (const ir::Kernel& kernel : program.kernels)
-        if (!frontend::isInstance(kernel)) text += declare(kernel);
-    return text + join(program.generics, "", declareGeneric);
+    for (const ir::Kernel& kernel : kernels)
+        if (!frontend::isInstance(kernel) && !placementOf(program, kernel).isPrivate)
+            text += placementOf(program, kernel).around(declare(kernel));
+    return text;
+}
+
+std::string declareGenerics(const frontend::Program& program) {
+    return join(program.generics, "", [&](const frontend::Generic& generic) {
+        const frontend::Placement& placement = placementOf(program, generic.signature);
+        return placement.isPrivate ? "" : placement.around(declareGeneric(generic, false));
+    });
 }
 
 std::string defineKernels(const frontend::Program& program, const DeviceCode& code) {
     std::string text;
-    for (size_t index = 0; index < program.kernels.size(); ++index)
-        if (!frontend::isInstance(program.kernels[index]))
-            text += defineEntryPoints(program.kernels[index], code.imageOf(index));
+    for (size_t index = 0; index < program.kernels.size(); ++index) {
+        const ir::Kernel& kernel = program.kernels[index];
+        if (frontend::isInstance(kernel)) continue;
+        const frontend::Placement& placement = placementOf(program, kernel);
+        text +=
+            placement.around(defineEntryPoints(kernel, code.imageOf(index), placement.isPrivate));
+    }
     for (const frontend::Generic& generic : program.generics) {
-        text += declareGeneric(generic);
+        const frontend::Placement& placement = placementOf(program, generic.signature);
         std::vector<std::string> images;
         for (const frontend::Generic::Instance& instance : generic.instances)
             images.push_back(code.imageOf(instance.kernel));
-        if (!images.empty()) text += defineGeneric(generic, images);
+        text += placement.around(
+            declareGeneric(generic, placement.isPrivate) +
+            (images.empty() ? "" : defineGeneric(generic, images, placement.isPrivate)));
     }
     return text;
 }
 
 std::string headerOf(const frontend::Program& program, const std::string& stem) {
     return guarded(stem, concat(" && !defined(", insideMacro(stem), ')'),
-                   program.interfaceTypes + declareKernels(program, declareObject), "Stream.h");
+                   concat(program.interfaceTypes,
+                          declareKernels(program, program.kernels, declareObject),
+                          declareGenerics(program)),
+                   "Stream.h");
 }
 
 } // namespace
@@ -100,8 +122,8 @@ GeneratedFiles generateFiles(const frontend::Program& program, const std::string
                              const std::vector<std::string>& macros) {
     const DeviceCode code(program.source.path, program.kernels);
     std::string text = concat("#define ", insideMacro(stem), " 1\n\n");
-    for (const ir::Kernel& kernel : program.declaredKernels)
-        append(text, declareFunctions(kernel), declareObjectType(kernel));
+    for (const auto declare : {declareFunctions, declareObjectType})
+        text += declareKernels(program, program.declaredKernels, declare);
     append(text, defineKernels(program, code), join(macros, "", definitionOf),
            rewriteHostCode(program));
 
@@ -118,8 +140,9 @@ GeneratedFiles generateFiles(const frontend::Program& program, const std::string
 
 std::string generateHeader(const frontend::Program& program, const std::string& stem) {
     return guarded(stem, "",
-                   concat(join(program.declaredKernels, "", declareFunctions),
-                          declareKernels(program, declareFunctions), rewriteHostCode(program)),
+                   concat(declareKernels(program, program.declaredKernels, declareFunctions),
+                          declareKernels(program, program.kernels, declareFunctions),
+                          declareGenerics(program), rewriteHostCode(program)),
                    "brook.hpp");
 }
 

@@ -1,6 +1,7 @@
 #include "host/rewrite.h"
 
 #include "frontend/selection.h"
+#include "host/conditionals.h"
 #include "host/entry_points.h"
 #include "host/old_c.h"
 #include "host/raw_tokens.h"
@@ -50,12 +51,12 @@ void trapSkippedKernels(Tokens code, Edits& edits) {
 
 class Rewriter {
 public:
-    explicit Rewriter(const frontend::Program& program) {
+    explicit Rewriter(const frontend::Program& program) : kernelText_(program.kernelText) {
         for (const auto* kernels : {&program.kernels, &program.declaredKernels})
             for (const ir::Kernel& kernel : *kernels)
-                objects_[kernel.name] = objectTypeOf(kernel) + "()";
+                objects_[frontend::unqualified(kernel.name)] = objectAliasOf(kernel) + "()";
         for (const frontend::Generic& generic : program.generics)
-            objects_[generic.signature.name] = objectNameOf(generic);
+            objects_[frontend::unqualified(generic.signature.name)] = objectNameOf(generic);
     }
 
     /// Nothing if an included file can stay as it is.
@@ -67,6 +68,7 @@ public:
         giveMainItsType(code, edits);
         shortenBadOctals(code, edits);
         rewriteLineMarkers(tokens, edits);
+        guardConditionals(file, tokens, kernelText_, edits);
         std::vector<std::pair<Tokens, const SourceFile*>> plainIncludes;
         for (const Tokens directive : tokens.directives) {
             if (tokenAt(directive, 1).is("define"))
@@ -115,6 +117,7 @@ private:
         return true;
     }
 
+    const frontend::KernelTextMap& kernelText_;
     std::map<std::string, std::string> objects_;
     std::set<std::string> copied_;
 };
