@@ -1,6 +1,6 @@
 #include "host/stream_declarations.h"
 
-#include "frontend/builtin_names.h"
+#include "host/declaration_reader.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -11,204 +11,146 @@ namespace {
 using frontend::Token;
 using frontend::Tokens;
 
-bool isSpecifier(const Token& token) {
-    return token.isOneOf(
-        {"static", "extern", "const", "typedef", "mutable", "thread_local", "out"});
+/// `unsigned int4` is no C++, in a stream or out of one.
+bool isUnsignedVector(const Declaration& declaration) {
+    const std::string& name = declaration.builtinType;
+    return tokenAt(declaration.type, 0).is("unsigned") &&
+           name.find_first_of("234") != std::string::npos;
 }
 
-bool isName(const Token& token) {
-    return token.isWord() && !isSpecifier(token) &&
-           !token.isOneOf({"and",       "case",    "class",     "co_await", "co_return", "co_yield",
-                           "constexpr", "delete",  "do",        "else",     "enum",      "explicit",
-                           "friend",    "goto",    "inline",    "new",      "not",       "operator",
-                           "or",        "private", "protected", "public",   "requires",  "return",
-                           "sizeof",    "struct",  "template",  "throw",    "typename",  "union",
-                           "using",     "virtual", "volatile",  "void",     "xor"});
-}
-
-std::string spell(Tokens tokens) {
-    return join(tokens, " ", [](const Token& token) { return token.text; });
-}
-
-struct Declarator {
-    const Token* comma = nullptr; ///< Before it.
-    Tokens angles;                ///< From < to >; empty if it is no stream.
-    Tokens bounds;                ///< The [2] of a stream of arrays.
-    bool isPointer = false;
-    Tokens initializer; ///< With its =.
-};
-
-/// Reads what may be a declaration, from a given token on.
-class Declaration {
+/// Rewrites a declaration that has a stream among its declarators.
+class DeclarationRewriter {
 public:
-    Declaration(Tokens tokens, size_t begin) : tokens_(tokens), next_(begin) {}
+    DeclarationRewriter(const Declaration& declaration, Edits& edits)
+        : declaration_(declaration), edits_(edits),
+          element_(isUnsignedVector(declaration) ? declaration.builtinType
+                                                 : spell(declaration.type)) {}
 
-    /// Gives the index from which to look for another.
-    size_t rewrite(Edits& edits) {
-        const size_t begin = next_;
-        while (isSpecifier(peek())) ++next_;
-        const Tokens specifiers = since(begin);
-        if (peek().is("iter") && peek(1).text.starts_with("float")) iter_ = &tokens_[next_++];
-        const size_t typeBegin = next_;
-        if (!readType()) return std::max(next_, begin + 1);
-        const Tokens type = since(typeBegin);
-        const size_t afterType = next_;
-        // `unsigned int4` is no C++, in a stream or out of one.
-        if (type.size() > 1 && frontend::builtinTypes().contains(typeName_))
-            edits.replace(type, typeName_);
-        if (!tokenAt(tokens_, begin - 1).is(">")) apply(specifiers, type, readDeclarators(), edits);
-        return afterType;
+    void rewrite() {
+        takeSpecifiers();
+        if (!declaration_.body.empty()) nameDefinedType();
+        if (declaration_.iter) edits_.replace(*declaration_.iter, "");
+        std::string previousType;
+        for (const Declarator& declarator : declaration_.declarators) {
+            const std::string cppType = cppTypeOf(declarator);
+            if (!declarator.comma && declarator.isStream())
+                replaceType(cppType);
+            else if (declarator.comma && cppType != previousType)
+                edits_.replace(*declarator.comma, concat("; ", specifiers_, ' ', cppType, ' '));
+            previousType = cppType;
+            if (declarator.isStream()) rewriteStream(declarator);
+        }
     }
 
 private:
-    const Token& peek(size_t ahead = 0) const { return tokenAt(tokens_, next_ + ahead); }
-    Tokens since(size_t begin) const {
-        return tokens_.subspan(begin, std::min(next_, tokens_.size()) - begin);
-    }
-    void skipBrackets() { next_ = closerOf(tokens_, next_) + 1; }
-
-    bool skip(std::string_view text) {
-        const bool matches = peek().is(text);
-        next_ += matches ? 1 : 0;
-        return matches;
-    }
-
-    bool readName() {
-        if (!isName(peek())) return false;
-        for (++next_; peek().is("##"); next_ += 2) {
-        }
-        return true;
-    }
-
-    bool readType() {
-        const size_t begin = next_;
-        if (peek().isOneOf({"struct", "enum"})) ++next_;
-        if (!isName(peek())) return false;
-        const std::string word = readTypeWords(tokens_, next_);
-        while (peek().isOneOf({"::", "##"})) next_ += 2;
-        const bool isUnsignedVector =
-            word.starts_with('u') && std::isdigit(static_cast<unsigned char>(word.back())) != 0;
-        typeName_ = isUnsignedVector && frontend::builtinTypes().contains(word)
-                        ? word
-                        : spell(since(begin));
-        return true;
-    }
-
-    Tokens readAngles() {
-        const size_t begin = next_;
-        if (!skip("<")) return {};
-        const bool isTemplateArgument =
-            frontend::builtinTypes().contains(peek().text) && !peek(1).is("(");
-        while (!isTemplateArgument && peek().kind != Token::Kind::End && !peek().closes() &&
-               !peek().isOneOf({">", "<", ";", "{"})) {
-            if (peek().opens())
-                skipBrackets();
-            else
-                ++next_;
-        }
-        if (skip(">") &&
-            (peek().isOneOf({";", ",", "=", ")", "["}) || peek().kind == Token::Kind::End))
-            return since(begin);
-        next_ = begin;
-        return {};
-    }
-
-    std::optional<Declarator> readDeclarator() {
-        Declarator declarator;
-        const bool isInParentheses = peek(1).is("*") && skip("(");
-        while (skip("*") || skip("&")) declarator.isPointer = true;
-        if (!readName() || (isInParentheses && !skip(")"))) return std::nullopt;
-        declarator.angles = readAngles();
-        const size_t boundsBegin = next_;
-        while (peek().is("[")) skipBrackets();
-        declarator.bounds = since(boundsBegin);
-        if (declarator.isPointer && declarator.angles.size() > 2 && !isInParentheses)
-            return std::nullopt;
-        const size_t initializerBegin = next_;
-        const bool hasInitializer = skip("=");
-        while (hasInitializer && peek().kind != Token::Kind::End && !peek().closes() &&
-               !peek().isOneOf({",", ";"})) {
-            if (peek().opens())
-                skipBrackets();
-            else
-                ++next_;
-        }
-        declarator.initializer = since(initializerBegin);
-        return declarator;
-    }
-
-    std::vector<Declarator> readDeclarators() {
-        std::vector<Declarator> declarators;
-        for (const Token* comma = nullptr; const auto declarator = readDeclarator();
-             comma = &tokens_[next_++]) {
-            declarators.emplace_back(*declarator).comma = comma;
-            isParameter_ = !peek().is(";") && peek().kind != Token::Kind::End;
-            if (!peek().is(",")) break;
-        }
-        // What follows a parameter's comma has a type of its own.
-        if (isParameter_ && !declarators.empty()) declarators.resize(1);
-        return declarators;
-    }
-
-    std::string cppTypeOf(const Declarator& declarator) const {
-        if (declarator.angles.empty()) return typeName_;
-        if (iter_ && isParameter_) return "const ::brook::iter&";
-        if (isParameter_ || declarator.isPointer || declarator.angles.size() == 2)
-            return "::brook::stream";
-        if (iter_) return "::brook::iter";
-        return concat("::brook::Stream< ", typeName_, spell(declarator.bounds), " >");
-    }
-
-    void apply(Tokens specifiers, Tokens type, const std::vector<Declarator>& declarators,
-               Edits& edits) const {
-        if (std::ranges::all_of(declarators,
-                                [](const Declarator& each) { return each.angles.empty(); }))
-            return;
-        bool defines = !isParameter_;
-        for (const Token& specifier : specifiers) {
-            if (specifier.is("out")) edits.replace(specifier, "");
-            defines &= !specifier.isOneOf({"extern", "typedef"});
-        }
-        if (iter_) edits.replace(*iter_, "");
-        std::string previousType;
-        for (const Declarator& declarator : declarators) {
-            const std::string cppType = cppTypeOf(declarator);
-            if (!declarator.comma)
-                edits.replace(type, cppType);
-            else if (cppType != previousType)
-                edits.replace(*declarator.comma,
-                              concat("; ", spell(specifiers), ' ', cppType, ' '));
-            previousType = cppType;
-            if (declarator.angles.empty()) continue;
-            edits.remove(declarator.bounds);
-            if (iter_ && tokenAt(declarator.initializer, 1).is("iter") &&
-                tokenAt(declarator.initializer, 2).is("(")) {
-                edits.replace(declarator.angles.front(), concat(" = ::brook::iter::create< ",
-                                                                typeName_, " >(::brook::Shape("));
-                edits.replace(declarator.angles.back(), ")");
-                edits.replace(declarator.initializer.first(3), ",");
-            } else if (defines && declarator.angles.size() > 2 && !declarator.isPointer &&
-                       declarator.initializer.empty()) {
-                edits.replace(declarator.angles.front(), " = ::brook::Shape(");
-                edits.replace(declarator.angles.back(), ")");
-            } else {
-                edits.remove(declarator.angles);
+    void takeSpecifiers() {
+        for (const Tokens specifiers : {declaration_.specifiers, declaration_.laterSpecifiers}) {
+            for (const Token& specifier : specifiers) {
+                if (specifier.is("out"))
+                    edits_.replace(specifier, "");
+                else
+                    append(specifiers_, specifier.text, ' ');
+                isExtern_ |= specifier.is("extern");
+                isTypedef_ |= specifier.is("typedef");
             }
         }
     }
 
-    Tokens tokens_;
-    size_t next_;
-    std::string typeName_;
-    const Token* iter_ = nullptr;
-    bool isParameter_ = false;
+    /// The streams of `struct { ... } a<4>` get a declaration of their own, which needs a name.
+    void nameDefinedType() {
+        if (declaration_.type.size() > 1) return;
+        append(element_, " BrookUnnamed_", tokenAt(declaration_.body, 0).origin);
+        edits_.replace(declaration_.type, element_);
+    }
+
+    void replaceType(const std::string& cppType) {
+        if (declaration_.body.empty()) return edits_.replace(declaration_.type, cppType);
+        edits_.remove(declaration_.specifiers);
+        edits_.remove(declaration_.laterSpecifiers);
+        const Token& last = declaration_.body.back();
+        edits_.replace(last, concat(last.text, "; ", specifiers_, cppType, ' '));
+    }
+
+    std::string cppTypeOf(const Declarator& declarator) const {
+        if (!declarator.isStream()) return element_;
+        if (declaration_.iter && declaration_.isParameter) return "const ::brook::iter&";
+        if (declaration_.isParameter || declarator.isPointer || !declarator.hasExtents())
+            return "::brook::stream";
+        if (declaration_.iter) return "::brook::iter";
+        return concat("::brook::Stream< ", element_, spell(declarator.bounds), " >");
+    }
+
+    bool isIterator(const Declarator& stream) const {
+        return declaration_.iter && tokenAt(stream.initializer, 1).is("iter") &&
+               tokenAt(stream.initializer, 2).is("(");
+    }
+
+    /// Why C++ could not keep what the declarator says; empty if it can.
+    std::string faultOf(const Declarator& stream) const {
+        if (stream.isPointer || isIterator(stream)) return {};
+        const std::string& name = stream.name->text;
+        if (isTypedef_ && stream.hasExtents())
+            return concat("a typedef cannot hold the extents of a stream; write '", name,
+                          "<>', or give each stream its own extents");
+        if (tokenAt(stream.initializer, 0).is("{") || tokenAt(stream.initializer, 1).is("{"))
+            return concat("stream '", name,
+                          "' cannot have an initializer list; give it values with streamRead");
+        if (!stream.initializer.empty() && stream.hasExtents() && !declaration_.isParameter)
+            return concat("stream '", name,
+                          "' has extents, so it cannot have an initializer; write '", name,
+                          "<>' to share another stream, or call '", name, ".assign' to copy one");
+        return {};
+    }
+
+    void rewriteStream(const Declarator& stream) {
+        const Tokens angles = stream.angles;
+        edits_.remove(stream.bounds);
+        if (const std::string fault = faultOf(stream); !fault.empty()) {
+            // The host compiler reports it, since only it knows which arm of an #if counts.
+            edits_.replace(
+                angles,
+                concat(" _Pragma(", stringLiteral("GCC error " + stringLiteral(fault)), ") "));
+            edits_.remove(stream.initializer);
+            return;
+        }
+        const bool defines = !declaration_.isParameter && !isExtern_ && !stream.isPointer;
+        if (!isIterator(stream) && !(defines && stream.hasExtents())) return edits_.remove(angles);
+        const std::string maker =
+            isIterator(stream) ? concat("::brook::iter::create< ", element_, " >(") : "";
+        edits_.remove(stream.attributes);
+        edits_.replace(angles.front(),
+                       concat(' ', spell(stream.attributes), " = ", maker, "::brook::Shape("));
+        edits_.replace(angles.back(), ")");
+        if (isIterator(stream)) edits_.replace(stream.initializer.first(3), ",");
+    }
+
+    const Declaration& declaration_;
+    Edits& edits_;
+    std::string element_;
+    std::string specifiers_; ///< For each declaration into which this one is split.
+    bool isExtern_ = false;
+    bool isTypedef_ = false;
 };
 
 } // namespace
 
 void rewriteStreamDeclarations(Tokens tokens, Edits& edits) {
-    for (size_t index = 0; index < tokens.size();)
-        index = Declaration(tokens, index).rewrite(edits);
+    const CppSurvey survey(tokens);
+    // The tail of a declaration may read as another one, as `Real a<4>` does after `Traits<T>::`.
+    std::set<const Token*> rewritten;
+    for (size_t index = 0; index < tokens.size();) {
+        const Declaration declaration = readDeclaration(tokens, index, survey);
+        index = declaration.resumeAt;
+        const auto last =
+            std::ranges::find_if(declaration.declarators.rbegin(), declaration.declarators.rend(),
+                                 &Declarator::isStream);
+        const bool hasStream =
+            last != declaration.declarators.rend() &&
+            !survey.isInTemplateDeclaration(declaration.type.data() - tokens.data());
+        if (hasStream && !rewritten.insert(last->name).second) continue;
+        if (isUnsignedVector(declaration)) edits.replace(declaration.type, declaration.builtinType);
+        if (hasStream) DeclarationRewriter(declaration, edits).rewrite();
+    }
 }
 
 } // namespace brook::host
