@@ -19,13 +19,15 @@ public:
         scalarOf(target_, "result");
     }
 
+    Scalar type() const { return scalarOf(target_, "result"); }
+
     stream temporary(Scalar type) const {
         return scratchBeside(target_, target_.shape(), typeOf(type));
     }
 
     /// For a result that counts up to `spare` short of a block's length.
     void requireRoom(In values, int spare) const {
-        if (target_.size() > 0 && !isFloat(scalarOf(target_, "result")))
+        if (target_.size() > 0 && !isFloat(type()))
             requireRoomFor(static_cast<int64_t>(values.size() / target_.size()) - spare, target_,
                            "result");
     }
@@ -49,14 +51,33 @@ template <typename Body> void reduce(const char* name, In values, Result result,
     });
 }
 
-Scalar widest(Scalar type) {
-    return isFloat(type) ? type : isSigned(type) ? Scalar::I64 : Scalar::U64;
-}
+/// The types in which a kernel takes its values and accumulates them.
+struct Accumulation {
+    Scalar values;
+    Scalar total;
+
+    /// Keeps the range and the digits of both the stored values and the result. Each term is a
+    /// product of `factors` values.
+    static Accumulation of(Scalar stored, Scalar result, int64_t factors) {
+        const Scalar type = computedTypeOf(stored);
+        if (isFloat(type)) {
+            const bool hasMoreDigits = result >= Scalar::I32 && valueTypeOf(result) != Scalar::F32;
+            return {type, hasMoreDigits ? Scalar::F64 : type};
+        }
+        // 64 bits hold a sum of 32-bit terms exactly, which a double does not.
+        if (isFloat(result) && factors * ir::bitsOf(stored) > 32) return {Scalar::F64, Scalar::F64};
+        return {type, isSigned(type) ? Scalar::I64 : Scalar::U64};
+    }
+};
 
 template <typename Kernel>
-void accumulate(const char* name, In values, Result result, const Kernel& kernel) {
-    reduce(name, values, result, [&](const stream& wide, Scalar type, const Destination& to) {
-        to.write(widest(type), [&](const stream& total) { kernel(wide, total); });
+void accumulate(const char* name, In values, Result result, int64_t factors, const Kernel& kernel) {
+    perform(name, {result.asStream()}, [&] {
+        const Scalar stored = scalarOf(values, "values");
+        const Destination to(values, result);
+        const auto types = Accumulation::of(stored, to.type(), factors);
+        to.write(types.total,
+                 [&](const stream& total) { kernel(converted(values, types.values), total); });
     });
 }
 
@@ -106,9 +127,10 @@ void test(const char* name, In values, Result result, bool wantsAll) {
 
 } // namespace
 
-void sum(In values, Result result) { accumulate("sum", values, result, brookSum_kernel); }
+void sum(In values, Result result) { accumulate("sum", values, result, 1, brookSum_kernel); }
 void product(In values, Result result) {
-    accumulate("product", values, result, brookProduct_kernel);
+    constexpr int64_t anyNumber = INT32_MAX;
+    accumulate("product", values, result, anyNumber, brookProduct_kernel);
 }
 void min(In values, Result result) { findBest("min", values, result, brookMin_kernel); }
 void max(In values, Result result) { findBest("max", values, result, brookMax_kernel); }
@@ -126,11 +148,10 @@ void count(In values, Result result) {
 }
 
 void dot(In left, In right, Result result) {
-    reduce("dot", left, result, [&](const stream& wide, Scalar type, const Destination& to) {
+    accumulate("dot", left, result, 2, [&](const stream& wide, const stream& total) {
         requireTypeOf(left, "left", right, "right");
         requireShape(right, "right", left.shape());
-        to.write(widest(type),
-                 [&](const stream& total) { brookDot(wide, converted(right, type), total); });
+        brookDot(wide, converted(right, scalarOf(wide, "left")), total);
     });
 }
 

@@ -54,6 +54,39 @@ TEST(Reductions, IntegersAccumulateIn64Bits) {
     EXPECT_EQ(result, 1000004000004000000);
 }
 
+TEST(Reductions, FloatsAccumulateInAWiderResult) {
+    const stream parts = Case{Shape(2, 3)}.make(typeNamed("float"), {0x1p24, 1, 0.5, 1, 0x1p24, 2});
+    double real = 0;
+    brook::sum(parts, real);
+    EXPECT_EQ(real, 0x1p25 + 4.5);
+    int whole = 0;
+    brook::sum(parts.domain(Shape(0, 0), Shape(2, 1)), whole);
+    EXPECT_EQ(whole, (1 << 24) + 1);
+    const brook::Stream<double> columns{1, 3};
+    brook::sum(parts, columns);
+    EXPECT_TRUE(holds(columns, {0x1p24 + 1, 0x1p24 + 1, 2.5}));
+
+    const stream large = Case{Shape(2)}.make(typeNamed("float"), {0x1p100, 0x3p100});
+    brook::dot(large, large, real);
+    EXPECT_EQ(real, 10 * 0x1p200);
+    brook::product(large, real);
+    EXPECT_EQ(real, 0x3p200);
+    brook::product(Case{Shape(10)}.make(typeNamed("half"), Numbers(10, 0x1p15)), real);
+    EXPECT_EQ(real, 0x1p150);
+}
+
+TEST(Reductions, IntegersDoNotWrapInAFloatingResult) {
+    const stream ints = Case{Shape(8)}.make(typeNamed("int"), Numbers(8, -0x1p31));
+    double real = 0;
+    brook::dot(ints, ints, real);
+    EXPECT_EQ(real, 0x1p65);
+    brook::sum(Case{Shape(4)}.make(typeNamed("long"), Numbers(4, 0x1p62)), real);
+    EXPECT_EQ(real, 0x1p64);
+    float single = 0;
+    brook::product(Case{Shape(100)}.make(typeNamed("uchar"), Numbers(100, 2)), single);
+    EXPECT_EQ(single, 0x1p100F);
+}
+
 TEST(Reductions, Extremes) {
     testAlongLines(brook::min, [](const Numbers& v) { return std::ranges::min(v); }, 1000, false);
     testAlongLines(brook::max, [](const Numbers& v) { return std::ranges::max(v); }, 1000, false);
