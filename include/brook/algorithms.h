@@ -92,8 +92,10 @@ BROOK_API stream compact(In values, In flags, int dimension);
 
 /// Element i of `counts` becomes the number of integers that equal i.
 BROOK_API void histogram(In values, Out counts, int dimension = -1);
-/// The bins share the range from `low` up to `high` equally.
-BROOK_API void histogram(In values, Out counts, double low, double high, int dimension = -1);
+/// The bins share the range from `low` to `high` equally. Floats that equal `high` count in the
+/// last bin, and such integers in none.
+BROOK_API void histogram(In values, Out counts, long double low, long double high,
+                         int dimension = -1);
 
 /// to[i] = from[indices[i]], with elements numbered in row-major order.
 BROOK_API void gather(In from, In indices, Out to);

@@ -1,8 +1,11 @@
+#include "bin_edges.h"
 #include "histogram_kernels.h"
 #include "kernels/sizes.h"
+#include "support/text.h"
 #include "types.h"
 
-#include <cmath>
+#include <algorithm>
+#include <cfloat>
 
 namespace brook::algorithms {
 namespace {
@@ -17,50 +20,74 @@ Lines linesOf(In values, Out counts, int dimension) {
     return Lines::along(values, dimension);
 }
 
-/// The kernels take the values' bits as `type`.
-void countInto(In values, Scalar type, Value low, Value high, Out counts, int dimension) {
+/// The kernels take the values' bits as T. `findEdges` gets the number of bins.
+template <typename T, typename Real>
+void countInto(In values, Out counts, int dimension,
+               const std::function<BinEdges<T, Real>(int)>& findEdges) {
     const Lines lines = linesOf(values, counts, dimension);
     requireRoomFor(lines.length, counts, "counts");
     if (counts.size() == 0) return;
-    const int bins = static_cast<int>(counts.size() / (lines.outer * lines.inner));
-    const stream from = aliasOf(values, lines.shape(), typeOf(type));
-    const stream found = zerosBeside(values, lines.withLength(bins).shape(), typeOf(Scalar::I32));
-    if (lines.length > 0 && lines.outer * lines.inner == 1 && bins <= HISTOGRAM_SHARED_BINS) {
+    const int count = static_cast<int>(counts.size() / (lines.outer * lines.inner));
+    const stream found = zerosBeside(values, lines.withLength(count).shape(), typeOf(Scalar::I32));
+    if (lines.length == 0) return deliverConverted(found, counts);
+
+    const BinEdges<T, Real> bins = findEdges(count);
+    const Shape edgeCount(std::max<int64_t>(std::ssize(bins.edges), 1));
+    const stream edges = scratchBeside(values, edgeCount, elementTypeOf<T>());
+    if (!bins.edges.empty()) edges.read(bins.edges.data());
+    const stream from = aliasOf(values, lines.shape(), elementTypeOf<T>());
+    if (lines.outer * lines.inner == 1 && count <= HISTOGRAM_SHARED_BINS) {
         runOver(brookCountInTiles_kernel, piecesOf(lines.length, HISTOGRAM_TILE) * MEMBERS);
-        const uint64_t lowBits = bitsOf(low, "low", type);
-        brookCountInTiles(aliasOf(from, Shape(piecesOf(lines.length, 4)), bytes(4 * sizeOf(type))),
-                          static_cast<int>(lines.length), {&lowBits, typeOf(type)}, high, bins,
-                          aliasOf(found, Shape(bins)));
-    } else if (lines.length > 0) {
+        brookCountInTiles(aliasOf(from, Shape(piecesOf(lines.length, 4)), bytes(4 * sizeof(T))),
+                          static_cast<int>(lines.length), bins.lowest, bins.highest, bins.origin,
+                          bins.scale, bins.slack, edges, bins.lastBin,
+                          aliasOf(found, Shape(count)));
+    } else {
         runOver(brookCountInLines_kernel, lines.inner, lines.length, lines.outer);
-        brookCountInLines(from, low, high, bins, found);
+        brookCountInLines(from, bins.lowest, bins.highest, bins.origin, bins.scale, bins.slack,
+                          edges, bins.lastBin, found);
     }
     deliverConverted(found, counts);
+}
+
+/// T has no sign, so that a negative number is past every bin.
+template <typename T> void countIntegers(In values, Out counts, int dimension) {
+    countInto<T, int>(values, counts, dimension,
+                      [](int bins) { return BinEdges<T, int>{.lastBin = bins - 1}; });
+}
+
+template <typename T, typename Real>
+void countInRange(In values, Out counts, int dimension, long double low, long double high) {
+    const bool includesHigh = isFloat(scalarOf(values, "values"));
+    countInto<T, Real>(
+        converted(values, *findScalar(elementTypeOf<T>())), counts, dimension,
+        [&](int bins) { return findBinEdges<T, Real>({low, high, includesHigh, bins}); });
 }
 
 } // namespace
 
 void histogram(In values, Out counts, int dimension) {
     perform("histogram", {&counts}, [&] {
-        // Without its sign, a negative number is past every bin.
         const Scalar type = integerOf(values, "values");
-        const Scalar wide = type == Scalar::U8 ? type : computedTypeOf(type);
-        countInto(converted(values, wide), ir::unsignedOfSize(sizeOf(wide)), 0, 0, counts,
-                  dimension);
+        if (type == Scalar::U8) return countIntegers<uchar>(values, counts, dimension);
+        const auto count =
+            sizeOf(type) == sizeof(ulong) ? countIntegers<ulong> : countIntegers<uint>;
+        count(converted(values, computedTypeOf(type)), counts, dimension);
     });
 }
 
-void histogram(In values, Out counts, double low, double high, int dimension) {
+void histogram(In values, Out counts, long double low, long double high, int dimension) {
     perform("histogram", {&counts}, [&] {
-        const Scalar type =
-            valueTypeOf(scalarOf(values, "values")) == Scalar::F32 ? Scalar::F32 : Scalar::F64;
-        const auto inType = [&](double value) {
-            return ir::Constant::fromDouble(type, value).asDouble();
-        };
-        if (!(inType(low) < inType(high)) ||
-            !std::isfinite(inType((high - low) * static_cast<double>(counts.size()))))
-            refuse("'low' must be below 'high', and their distance times the bins must be finite");
-        countInto(converted(values, type), type, low, high, counts, dimension);
+        const Scalar type = valueTypeOf(scalarOf(values, "values"));
+        const long double largest = type == Scalar::F32 ? FLT_MAX : DBL_MAX;
+        if (!(low < high && low >= -largest && high <= largest))
+            refuse(concat("'low' must be below 'high', and both finite as ",
+                          type == Scalar::F32 ? "floats" : "doubles"));
+        const auto count = type == Scalar::F32   ? countInRange<float, float>
+                           : type == Scalar::I64 ? countInRange<long, double>
+                           : type == Scalar::U64 ? countInRange<ulong, double>
+                                                 : countInRange<double, double>;
+        count(values, counts, dimension, low, high);
     });
 }
 

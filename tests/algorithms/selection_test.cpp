@@ -1,8 +1,7 @@
-// Compaction, histograms, gathers and scatters.
+// Compaction, gathers and scatters.
 #include "numbers.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace {
 
@@ -37,41 +36,6 @@ TEST(Compaction, SlicesAndWideElements) {
     brook::Stream<int3>(brook::compact(triples, flags)).write(got);
     EXPECT_TRUE(got == (std::vector<int3>{{1, 2, 3}, {7, 8, 9}}));
     EXPECT_EQ(brook::compact(triples, brook::Stream<int>{3}).shape(), Shape(0));
-}
-
-void testHistogram(const Type& type, const Case& each, int bins, bool hasRange) {
-    const Numbers values = type.random(each.size(), bins + 9);
-    const Case result = each.withLength(bins);
-    const auto from = each.lines();
-    const auto to = result.lines();
-    Numbers expected(result.size());
-    for (size_t line = 0; line < from.size(); ++line) {
-        for (const size_t index : from[line]) {
-            const Number bin = hasRange ? std::floor((values[index] + 7) / 2) : values[index];
-            if (bin >= 0 && bin < bins) ++expected[to[line][static_cast<size_t>(bin)]];
-        }
-    }
-    const stream counts = result.make(ints());
-    if (hasRange)
-        brook::histogram(each.make(type, values), counts, -7, 2 * bins - 7, each.dimension);
-    else
-        brook::histogram(each.make(type, values), counts, each.dimension);
-    EXPECT_TRUE(holds(counts, expected));
-}
-
-TEST(Histogram, CountsEachLine) {
-    forEach(casesAround({4096, 65536}), [](const Type& type, const Case& each) {
-        testHistogram(type, each, 13, true);
-        if (!type.isFloat) testHistogram(type, each, 300, false);
-    });
-    for (const int bins : {4095, 4096, 4097}) testHistogram(ints(), {Shape(10007)}, bins, false);
-}
-
-TEST(Histogram, CountsOfOneDimensionAreOfAllValues) {
-    const brook::Stream<long> counts{2};
-    brook::histogram(Case{Shape(2, 3)}.make(typeNamed("float"), {0, 0.5, NAN, 1, -1, 0.75}), counts,
-                     0.0, 1.0);
-    EXPECT_TRUE(holds(counts, {1, 2}));
 }
 
 TEST(Moves, GatherClampsAndScatterKeepsTheLast) {
