@@ -2,6 +2,8 @@
 #include "support/text.h"
 #include "types.h"
 
+#include <brook/core/half.h>
+
 #include <bit>
 #include <cmath>
 
@@ -14,18 +16,74 @@ void drawIntegers(Out to, uint64_t seed, uint64_t low, uint64_t span) {
     });
 }
 
+/// The finite values of half, fixed or shortfixed, numbered in rising order.
+class NarrowValues {
+public:
+    explicit NarrowValues(Scalar type)
+        : isHalf_(type == Scalar::Half), highest_(isHalf_ ? 0x7bff : (1 << ir::bitsOf(type)) - 1) {}
+
+    float operator[](int number) const {
+        if (!isHalf_) return static_cast<float>(number) / static_cast<float>(highest_);
+        return std::copysign(decodeHalf(std::abs(number)), static_cast<float>(number));
+    }
+    int end() const { return highest_ + 1; }
+    /// The number of the first value that is not below `limit`, or else the end.
+    int lowerBound(double limit) const {
+        int first = isHalf_ ? -highest_ : 0;
+        for (int last = end(); first < last;) {
+            const int middle = first + (last - first) / 2;
+            (*this)[middle] < limit ? first = middle + 1 : last = middle;
+        }
+        return first;
+    }
+
+private:
+    bool isHalf_;
+    int highest_;
+};
+
+/// As brookUniformReals takes them.
+struct UniformLimits {
+    double first;
+    double last;
+    double wrap;
+};
+
+UniformLimits limitsIn(Scalar type, double low, double high) {
+    if (type == valueTypeOf(type)) return {low, high, high};
+    constexpr double endOfHalves = 65536;
+    const NarrowValues values(type);
+    const int first = values.lowerBound(low);
+    const int end = values.lowerBound(high);
+    if (type == Scalar::Half && std::max(-low, high) > endOfHalves)
+        refuse("what lies between 'low' and 'high' must fit half");
+    if (first == end) refuse(concat("no ", brookName(type), " lies from 'low' up to 'high'"));
+    // Where steps are even, the half step below the top makes up for the half step that the first
+    // value lacks. Halves lie closer near 0, which wrapping would make far too likely.
+    const bool wraps = type != Scalar::Half && end != values.end();
+    return {values[first], values[end - 1], wraps ? (values[end - 1] + values[end]) / 2 : INFINITY};
+}
+
 void drawReals(Out to, uint64_t seed, double low, double high) {
     if (!(low < high) || !std::isfinite(low) || !std::isfinite(high))
         refuse("'low' must be below 'high', and both finite");
-    writeAs(computedTypeOf(scalarOf(to, "to")), to, [&](const stream& wide) {
-        brookUniformReals(seed, stridesOf(to.shape()), low, high, wide);
+    const Scalar type = scalarOf(to, "to");
+    const UniformLimits limits = limitsIn(type, low, high);
+    writeAs(computedTypeOf(type), to, [&](const stream& wide) {
+        brookUniformReals(seed, stridesOf(to.shape()), low, high, limits.first, limits.last,
+                          limits.wrap, wide);
     });
 }
 
+/// The lowest integer that is not below the value.
 __int128 wholeNumberOf(Value value, const char* name) {
-    const bool isNegative = std::bit_cast<double>(bitsOf(value, name, Scalar::F64)) < 0;
-    return isNegative ? __int128{static_cast<int64_t>(bitsOf(value, name, Scalar::I64))}
-                      : __int128{bitsOf(value, name, Scalar::U64)};
+    const auto real = std::bit_cast<double>(bitsOf(value, name, Scalar::F64));
+    if (isFloat(*findScalar(value.type()))) {
+        if (!(std::abs(real) <= 0x1p64)) refuse(concat('\'', name, "' is past every integer type"));
+        return static_cast<__int128>(std::ceil(real));
+    }
+    return real < 0 ? __int128{static_cast<int64_t>(bitsOf(value, name, Scalar::I64))}
+                    : __int128{bitsOf(value, name, Scalar::U64)};
 }
 
 } // namespace

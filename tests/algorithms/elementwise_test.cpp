@@ -1,7 +1,9 @@
 #include "numbers.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <set>
 
 namespace {
 
@@ -92,6 +94,12 @@ TEST(Random, UniformIsPhiloxOfThePosition) {
             ranged.push_back(type.cast(
                 type.isFloat ? 8 * unit : 3 + static_cast<int>(bits * __int128{97} >> 64)));
         }
+        if (type.name == "half") {
+            std::ranges::replace(whole, 1, 1 - 0x1p-11L);
+            std::ranges::replace(ranged, 8, 8 - 0x1p-8L);
+        } else if (type.isFloat) {
+            std::ranges::replace(whole, 1, 0);
+        }
         const stream to = each.make(type);
         brook::uniform(to, seed);
         EXPECT_TRUE(holds(to, whole));
@@ -105,6 +113,27 @@ TEST(Random, UniformLeavesOutItsUpperEnd) {
     const Stream<float> to{1000};
     brook::uniform(to, 1, 1, std::nextafter(1.0F, 2.0F));
     EXPECT_TRUE(holds(to, Numbers(1000, 1)));
+}
+
+TEST(Random, UniformStaysInItsRangeInEveryType) {
+    const auto drawn = [](const char* type, auto low, auto high) {
+        const stream to = Case{Shape(4000)}.make(typeNamed(type));
+        brook::uniform(to, seed, low, high);
+        const Numbers values = contentsOf(to);
+        const std::set distinct(values.begin(), values.end());
+        return Numbers(distinct.begin(), distinct.end());
+    };
+    EXPECT_EQ(drawn("half", 2048, 2054), (Numbers{2048, 2050, 2052}));
+    EXPECT_EQ(drawn("half", -2053.5, -2048), (Numbers{-2052, -2050}));
+    EXPECT_EQ(drawn("half", 65480, 65536), Numbers{65504});
+    EXPECT_EQ(drawn("fixed", 0.99, 1), (Numbers{253 / 255.0F, 254 / 255.0F}));
+    EXPECT_EQ(drawn("shortfixed", 0.99997, 1), Numbers{65534 / 65535.0F});
+    EXPECT_EQ(drawn("int", -1.5, 1.5), (Numbers{-1, 0, 1}));
+    EXPECT_EQ(drawn("int", 0.5, 3.0), (Numbers{1, 2}));
+    EXPECT_EQ(failureOf([&] { drawn("half", 2049, 2050); }),
+              "uniform: no half lies from 'low' up to 'high'");
+    EXPECT_EQ(failureOf([&] { drawn("half", 0, 1e5); }),
+              "uniform: what lies between 'low' and 'high' must fit half");
 }
 
 TEST(Random, NormalIsBoxAndMullers) {
