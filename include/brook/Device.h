@@ -14,6 +14,8 @@ class BROOK_API Device {
 public:
     /// "cpu" for the cpu back end, and "cal" for any other.
     const char* getType() const;
+    /// The graphics APIs with which it shares textures. There are none, so the text is empty.
+    const char* getBindings() const { return ""; }
     /// As `deviceName` gives it.
     const char* name() const;
 
@@ -23,7 +25,8 @@ private:
     void* device_;
 };
 
-/// An array of a back end's devices, which lasts. "cal" and null mean the default back end.
+/// An array of a back end's devices, which lasts. "cal" and null mean the default back end,
+/// and "all" means its devices and then the cpu's.
 BROOK_API Device* getDevices(const char* backEnd, unsigned* count);
 
 /// The calling thread's new streams will live on the first of these. Gives its earlier device.

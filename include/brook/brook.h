@@ -2,6 +2,7 @@
 #ifndef BROOK_BROOK_H
 #define BROOK_BROOK_H
 
+#include "CPUThread.h"
 #include "Device.h"
 #include "Stream.h"
 #include "core/device.h"
@@ -10,9 +11,13 @@
 namespace brook {
 namespace detail {
 namespace brookplus_names {
+using brook::CondVar;
+using brook::CPUThread;
 using brook::Device;
 using brook::getDevices;
 using brook::Stream;
+using brook::threadFunc;
+using brook::ThreadLock;
 using brook::useDevices;
 } // namespace brookplus_names
 } // namespace detail

@@ -9,9 +9,10 @@
 #include "core/fixed.h"
 
 #ifndef BROOK_STREAM_H
+// In a namespace of its own, so that Stream<T> can still be declared. See brookplus/stream_name.h.
+#define BROOK_DETAIL_HAS_UNTYPED_STREAM
 namespace brook {
 namespace detail {
-// In a namespace of its own, so that Stream<T> can still be declared, and then wins.
 namespace brookgpu_names {
 typedef StreamInterface Stream;
 }

@@ -24,6 +24,13 @@ Runtime* initialize(const char* name, void* /*context*/) {
     return reinterpret_cast<Runtime*>(backEnds().data());
 }
 
+Runtime* initialize(const char* name, void* context, char** description, int* fewestPositions) {
+    Runtime* const result = initialize(name, context);
+    if (description) *description = const_cast<char*>(deviceName());
+    if (fewestPositions) *fewestPositions = 0;
+    return result;
+}
+
 void finalize() {
     if (deviceOfThread()) finish();
     deviceOfThread() = nullptr;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
 
 namespace brook {
 
@@ -37,22 +38,42 @@ const char* Device::getType() const {
 }
 const char* Device::name() const { return DeviceAccess::inner(*this).name().c_str(); }
 
+namespace {
+
+std::span<Device> devicesOfBackEnd(std::string_view name) {
+    runtime::BackEnd* named = runtime::backEndNamed(
+        runtime::meansDefault(name) ? runtime::defaultDevice().backEnd() : name);
+    if (!named) throw runtime::Failure(concat("there is no back end named '", name, '\''));
+    const runtime::Devices& all = named->devices();
+    if (all.empty()) return {};
+    // OpenCL lists the processor after the GPUs, and a program that spreads its work does not want
+    // it.
+    const size_t count = std::ranges::count(all, all[0]->isGpu(), &runtime::Device::isGpu);
+    return {DeviceAccess::outer(*all[0]), count};
+}
+
+std::span<Device> devicesOfDefaultAndCpu() {
+    const std::span<Device> first = devicesOfBackEnd("");
+    const std::span<Device> cpus = devicesOfBackEnd("cpu");
+    if (first.data() == cpus.data()) return cpus;
+    static std::vector<Device>& both = [&]() -> auto& {
+        auto& joined = *new std::vector(first.begin(), first.end());
+        joined.insert(joined.end(), cpus.begin(), cpus.end());
+        return joined;
+    }();
+    return both;
+}
+
+} // namespace
+
 Device* getDevices(const char* backEnd, unsigned* count) {
-    Device* first = nullptr;
-    if (count) *count = 0;
+    std::span<Device> found;
     runtime::attempt("getDevices", BR_ERROR_NOT_SUPPORTED, [&] {
-        const bool isDefault = !backEnd || runtime::meansDefault(backEnd);
-        runtime::BackEnd* named =
-            runtime::backEndNamed(isDefault ? runtime::defaultDevice().backEnd() : backEnd);
-        if (!named) throw runtime::Failure(concat("there is no back end named '", backEnd, '\''));
-        const runtime::Devices& all = named->devices();
-        if (all.empty()) return;
-        first = DeviceAccess::outer(*all[0]);
-        // OpenCL lists the processor after the GPUs, and a program that spreads its work does not
-        // want it.
-        if (count) *count = std::ranges::count(all, all[0]->isGpu(), &runtime::Device::isGpu);
+        const std::string_view name = backEnd ? backEnd : "";
+        found = name == "all" ? devicesOfDefaultAndCpu() : devicesOfBackEnd(name);
     });
-    return first;
+    if (count) *count = found.size();
+    return found.data();
 }
 
 Device* useDevices(Device* devices, unsigned count, unsigned* earlierCount) {

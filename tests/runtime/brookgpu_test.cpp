@@ -57,7 +57,7 @@ TEST(BrookGpu, PrintGivesALineForEachRow) {
 
 TEST(BrookGpu, InitializeMattersOnlyBeforeFirstUse) {
     std::jthread([] {
-        brook::initialize("reference", nullptr, 0, false);
+        brook::initialize("reference", nullptr, nullptr, nullptr);
         brook::initialize("cpu");
         EXPECT_THAT(brook::deviceName(), testing::StartsWith("reference"));
         brook::finalize();
@@ -65,6 +65,20 @@ TEST(BrookGpu, InitializeMattersOnlyBeforeFirstUse) {
                     testing::HasSubstr("no back end named 'nv30gl'"));
         EXPECT_THAT(brook::deviceName(), testing::StartsWith("cpu"));
     }).join();
+}
+
+TEST(BrookGpu, InitializeSetsItsResults) {
+    char* description = nullptr;
+    int positions = -1;
+    brook::initialize("cal", nullptr, &description, &positions);
+    EXPECT_STREQ(description, brook::deviceName());
+    EXPECT_EQ(positions, 0);
+
+    const char* constant = nullptr;
+    unsigned count = 77;
+    brook::initialize("cal", nullptr, &constant, &count);
+    EXPECT_STREQ(constant, description);
+    EXPECT_EQ(count, 0);
 }
 
 TEST(BrookGpu, RenderDataIsNotSupported) {

@@ -93,4 +93,47 @@ TEST(BrookPlus, CalMeansTheDefaultBackEnd) {
     EXPECT_STREQ(devices[0].name(), brook::deviceName());
 }
 
+TEST(BrookPlus, AllDevicesAreTheDefaultBackEndsAndThenTheCpu) {
+    unsigned defaults = 0;
+    const bool isCpu = getDevices("cal", &defaults)->getType() == std::string("cpu");
+    unsigned count = 0;
+    Device* const devices = getDevices("all", &count);
+    ASSERT_EQ(count, isCpu ? 1 : defaults + 1);
+    EXPECT_STREQ(devices[0].name(), brook::deviceName());
+    EXPECT_STREQ(devices[0].getBindings(), "");
+    std::jthread([&] {
+        useDevices(&devices[count - 1], 1, nullptr);
+        EXPECT_THAT(brook::deviceName(), testing::StartsWith("cpu"));
+    }).join();
+}
+
+TEST(BrookPlus, ThreadsShareALockAndMeetAtABarrier) {
+    constexpr int threadCount = 3;
+    struct Shared {
+        ThreadLock lock;
+        CondVar barrier;
+        int arrived = 0;
+    } shared;
+    const threadFunc work = [](void* data) -> void* {
+        Shared& own = *static_cast<Shared*>(data);
+        own.lock.lock();
+        ++own.arrived;
+        own.lock.unlock();
+        own.barrier.syncThreads();
+        EXPECT_EQ(own.arrived, int{threadCount});
+        return nullptr;
+    };
+    ASSERT_TRUE(shared.barrier.init(threadCount));
+    ASSERT_TRUE(shared.lock.tryLock());
+    CPUThread threads[threadCount];
+    for (CPUThread& thread : threads) EXPECT_TRUE(thread.create(work, &shared));
+    EXPECT_TRUE(shared.lock.isLocked());
+    EXPECT_EQ(shared.arrived, 0);
+    shared.lock.unlock();
+    for (CPUThread& thread : threads) EXPECT_TRUE(thread.join());
+    EXPECT_EQ(shared.arrived, threadCount);
+    EXPECT_EQ(threads[0].getData(), &shared);
+    EXPECT_FALSE(shared.lock.isLocked());
+}
+
 } // namespace

@@ -20,9 +20,17 @@ class Runtime;
 /// Chooses the calling thread's back end, unless it has used one since `finalize`. A null or old
 /// name means the default.
 BROOK_API Runtime* initialize(const char* name = 0, void* context = 0);
-template <typename A, typename B, typename C>
-Runtime* initialize(const char* name, A /*context*/, B /*unused*/, C /*unused*/) {
-    return initialize(name);
+/// Also gives the device's name, which lasts and is not to be freed, and the fewest positions that
+/// a call should have to keep the device busy. That is 0, which programs take as no advice.
+BROOK_API Runtime* initialize(const char* name, void* context, char** description,
+                              int* fewestPositions);
+template <typename Character, typename Integer>
+Runtime* initialize(const char* name, void* context, Character** description,
+                    Integer* fewestPositions) {
+    int count = 0;
+    Runtime* const result = initialize(name, context, const_cast<char**>(description), &count);
+    if (fewestPositions) *fewestPositions = count;
+    return result;
 }
 inline Runtime* createRuntime(bool /*translatesAddresses*/) { return initialize(); }
 BROOK_API void finalize();

@@ -1,0 +1,66 @@
+// Brook+'s threads, locks and barriers for host code.
+#ifndef BROOK_CPU_THREAD_H
+#define BROOK_CPU_THREAD_H
+
+#include "core/api.h"
+
+#include <pthread.h>
+
+namespace brook {
+
+/// A mutex.
+class BROOK_API ThreadLock {
+public:
+    ThreadLock();
+    ~ThreadLock();
+
+    void lock();
+    /// Gives whether it took the lock.
+    bool tryLock();
+    void unlock();
+    bool isLocked();
+
+private:
+    pthread_mutex_t mutex_;
+};
+
+/// Despite its name, a barrier.
+class BROOK_API CondVar {
+public:
+    CondVar() : isReady_(false) {}
+    ~CondVar() { destroy(); }
+
+    /// These give whether they succeeded.
+    bool init(unsigned threadCount);
+    bool destroy();
+    /// Waits until that many threads have called it.
+    void syncThreads();
+
+private:
+    pthread_barrier_t barrier_;
+    bool isReady_;
+};
+
+typedef void* (*threadFunc)(void*);
+
+class BROOK_API CPUThread {
+public:
+    CPUThread() : thread_(), data_(0), isJoinable_(false) {}
+
+    /// Starts a thread that calls `function(data)`. These give whether they succeeded.
+    bool create(threadFunc function, void* data);
+    bool join();
+
+    void* getData() const { return data_; }
+    /// 0 unless there is a thread to join.
+    unsigned getID() const;
+
+private:
+    pthread_t thread_;
+    void* data_;
+    bool isJoinable_;
+};
+
+} // namespace brook
+
+#endif
