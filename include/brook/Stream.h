@@ -99,4 +99,6 @@ public:
 
 } // namespace brook
 
+#include "brookplus/stream_name.h"
+
 #endif
