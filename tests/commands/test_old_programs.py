@@ -44,6 +44,26 @@ class Headers(Workspace):
             self.command(CXX, f"-std=c++{standard}", "main.cpp", "k.o", *LINK)
             self.assertEqual(self.command("./a.out").stdout, "42.00 \n")
 
+    def test_stream_is_the_template_whichever_header_comes_first(self):
+        use = """using namespace brook;
+            Stream<float>* unqualified;
+            brook::Stream<float>* qualified = unqualified;
+            stream plain = *qualified;"""
+        for name, headers in {
+            "gpu_first": ["brook.hpp", "Stream.h"],
+            "gpu_first_then_all": ["brt.hpp", "brook.h", "algorithms.h"],
+            "plus_first": ["brook.h", "brook.hpp"],
+        }.items():
+            includes = "".join(f"#include <brook/{header}>\n" for header in headers)
+            self.write(f"{name}.cpp", includes + use)
+        self.write(
+            "gpu_alone.cpp",
+            "#include <brook/brt.hpp>\nbrook::Stream* inner = brook::stream();",
+        )
+        sources = self.files()
+        for standard in ["98", "17"]:
+            self.command(CXX, f"-std=c++{standard}", "-fsyntax-only", LINK[0], *sources)
+
 
 class HostCode(Workspace):
     def test_old_c(self):
@@ -92,6 +112,66 @@ class HostCode(Workspace):
         )
         self.assertEqual(self.output_of("foo.br"), "10.00 \n")
 
+    def test_streams_among_templates_and_other_declarators(self):
+        self.write(
+            "foo.br",
+            KERNEL
+            + """#include <cstdint>
+            template <int N> constexpr int factorial = N * factorial<N - 1>;
+            template <> constexpr int factorial<0> = 1;
+            namespace space { struct Body { float x, y; }; }
+            typedef float Any<>;
+            #if 0
+            float unused<2> = {1, 2};
+            #endif
+            int main() {
+                float (*root)(float) = sqrtf, value{9}, s<factorial<1> >;
+                ::space::Body bodies<2, 3>;
+                std::uint8_t bytes<factorial<3>, 2>;
+                static struct { int a[3]; } records<5>, record;
+                value = root(value);
+                streamRead(s, &value);
+                Any shared = s;
+                twice(shared, shared);
+                streamWrite(s, &value);
+                printf("%g %zu %zu", value, bodies.size(), bytes.size());
+                printf(" %u %zu", records->getElementSize(), sizeof record);
+            }""",
+        )
+        self.assertEqual(self.output_of("foo.br"), "6 6 12 12 12")
+
+    def test_an_initializer_on_a_stream_is_refused_at_its_line(self):
+        self.write("foo.br", "int main() {\n    float m<4> = {1, 2, 3, 4};\n}\n")
+        self.assertRegex(
+            self.brcc("--run", "foo.br", status=1).stderr,
+            r"foo.br:2:.*stream 'm' cannot have an initializer list",
+        )
+
+    def test_kernels_as_old_applications_write_them(self):
+        constants = "".join(f"float c{n}, " for n in range(23))
+        self.write(
+            "foo.br",
+            f"""reduce kernel void add(float a<>, reduce float r<>) {{ r += a; }}
+            kernel void mixed({constants} float one<>, float g[][], unsigned mask,
+                              out float o<>, out float s[]) {{
+                float2 p = indexof o.yx;
+                unsigned top = (mask & 0x80000000) >> 31;
+                o = g[p.x][1] * one + c22 + top;
+                s[(int)p.x] = p.x;
+            }}
+            main() {{
+                float data[4] = {{1, 2, 3, 4}}, total;
+                float g<2, 2>, one<1>, o<2, 1>, s<2>;
+                streamRead(g, data);
+                streamRead(one, data + 2);
+                mixed({"0, " * 22} 100, one, g, 0xffffffff, o, s);
+                add(o, total);
+                printf("%g ", total);
+                streamPrint(s);
+            }}""".replace("\n", "\r\n"),
+        )
+        self.assertEqual(self.output_of("foo.br"), "220 0.00 1.00 \n")
+
     def test_a_prototype_by_hand_may_take_constants_by_reference(self):
         self.write("k.br", "kernel void set(float to, out float b<>) { b = to; }")
         self.write(
@@ -127,6 +207,59 @@ class HostCode(Workspace):
         self.assertIn("foo.bri:3:", self.brcc("foo.br", status=1).stderr)
 
 
+class Makefiles(Workspace):
+    def make(self, *words, **options):
+        return self.command("make", f"BROOKDIR={BUILD}", *words, **options)
+
+    def test_common_mk_builds_each_kind_of_source_and_follows_headers(self):
+        self.write(
+            "Makefile",
+            "EXECUTABLE = demo\nFILES = main kernels parts/show\n"
+            "LIBRARIES = $(RUNTIME_LIBS)\nBRCCFLAGS = -p ps20\n"
+            "include $(BROOKDIR)/common.mk\nbuilt/main.o: built/api.hpp\n",
+        )
+        self.write("api.brh", "kernel void twice(float a<>, out float b<>);\n")
+        self.write(
+            "kernels.bri", '#include "factor.h"\n' + KERNEL.replace("2", "FACTOR")
+        )
+        self.write("factor.h", "#define FACTOR 2\n")
+        self.write("parts/show.c", '#include <stdio.h>\nvoid show() { puts("is"); }\n')
+        self.write(
+            "main.br",
+            '#include "built/api.hpp"\nvoid show();\n'
+            + MAIN.replace("printf", "show(); printf"),
+        )
+        self.write("demo.gold", "is\n42\n")
+        self.make("-j2")
+        self.assertEqual(self.command("env", "-i", "bin/demo").stdout, "is\n42\n")
+        self.assertEqual(self.make("regression").stdout, "demo passed\n")
+
+        self.write("factor.h", "#define FACTOR 3\n")
+        rebuilt = self.make().stdout
+        self.assertIn("kernels.bri", rebuilt)
+        self.assertNotIn("show.c", rebuilt)
+        self.assertIn("> 63", self.make("regression", status=2).stdout)
+        self.make("clean")
+        self.assertNotIn("built", self.files())
+
+    def test_common_mk_builds_folders_and_libraries(self):
+        rules = "include $(BROOKDIR)/common.mk\n"
+        self.write("Makefile", f"SUBDIRS = lib app\n{rules}app: lib\n")
+        self.write("lib/k.br", KERNEL)
+        self.write(
+            "lib/Makefile", f"ROOTDIR = ..\nSTATIC_LIBRARY = k\nFILES = k\n{rules}"
+        )
+        self.write("app/main.br", "void twice(float a<>, float b<>);\n" + MAIN)
+        self.write(
+            "app/Makefile",
+            "ROOTDIR = ..\ninclude $(BROOKDIR)/config/DetectOS.mk\n"
+            "EXECUTABLE = demo\nFILES = main\nLDFLAGS = -L../bin\n"
+            f"LIBRARIES = k $(RUNTIME_LIBS)\n{rules}",
+        )
+        self.make("release")
+        self.assertEqual(self.command("bin/demo").stdout, "42\n")
+
+
 class Layout(Workspace):
     def serves_as_brookroot(self, root):
         self.write("foo.br", KERNEL + MAIN)
@@ -142,6 +275,13 @@ class Layout(Workspace):
         libraries = ["-lbrook", "-logl", "-lcpu", "-lgpu"]
         self.command(CXX, "foo.cpp", f"-I{root}/include", f"-L{root}/bin", *libraries)
         self.assertEqual(self.command("env", "-i", "./a.out").stdout, "42\n")
+
+        self.write(
+            "made/Makefile",
+            "EXECUTABLE = foo\nFILES = foo\nLIBRARIES = $(RUNTIME_LIBS)\n"
+            f"vpath %.br ..\ninclude {root}/common.mk\n",
+        )
+        self.assertIn("\n42\n", self.command("make", "-C", "made", "run").stdout)
 
     def test_the_build_tree(self):
         self.serves_as_brookroot(BUILD)

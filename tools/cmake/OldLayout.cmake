@@ -25,6 +25,11 @@ foreach(name brook_d brook_cal brook_cal_d)
     add_link(lib/lib${name}.so libbrook.so)
 endforeach()
 
+# BrookGPU's makefiles take their rules from its tree.
+foreach(name common.mk config/DetectOS.mk config/Linux.mk)
+    configure_file(${CMAKE_CURRENT_LIST_DIR}/../make/${name} ${ROOT}/${name} COPYONLY)
+endforeach()
+
 # BrookGPU kept static libraries in bin. The first is a linker script; the rest are empty.
 file(CONFIGURE OUTPUT ${ROOT}/bin/libbrook.a CONTENT "INPUT(../lib/libbrook.a ${STATIC_NEEDS})\n")
 foreach(name cpu gpu ogl gles GLEE)

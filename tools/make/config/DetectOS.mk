@@ -1,0 +1,2 @@
+# BrookGPU's makefiles include this, and then config/$(OS).mk.
+OS := Linux
