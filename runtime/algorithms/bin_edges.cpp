@@ -82,7 +82,7 @@ template <typename T> std::optional<T> firstValueFrom(const BinRange& range, int
 template <typename T, typename Real>
 void findCountedValues(const BinRange& range, BinEdges<T, Real>& found) {
     // A limit stands for the float nearest to it, so that 0.1f counts in a range up to 0.1.
-    if (range.includesHigh) {
+    if (!range.hasIntegers) {
         found.lowest = saturated<T>(range.low);
         found.highest = saturated<T>(range.high);
         return;
@@ -98,26 +98,33 @@ template <typename T, typename Real>
 void findEstimate(const BinRange& range, BinEdges<T, Real>& found) {
     constexpr long double epsilon = std::numeric_limits<Real>::epsilon();
     const long double largest = std::max(std::abs(range.low), std::abs(range.high));
-    const long double scale = range.bins / (range.high - range.low);
+    const long double width = range.high - range.low;
+    const long double scale = range.bins / width;
     // Where the estimate could overflow or underflow, the search takes in all the edges.
     if (largest > highestOf<Real> / 4 || scale > highestOf<Real> ||
         scale < std::numeric_limits<Real>::min()) {
         found.slack = 2 * static_cast<Real>(range.bins);
         return;
     }
-    found.origin = static_cast<Real>(range.low);
+    // Between whole limits, an integer's place is a multiple of 1 / width. Moved up by half of
+    // that, it is still in its bin, and well clear of the edges.
+    const bool isWhole = range.hasIntegers && std::floor(range.low) == range.low &&
+                         std::floor(range.high) == range.high;
+    const long double origin = range.low - (isWhole ? 0.5L / range.bins : 0);
+    found.origin = static_cast<Real>(origin);
     found.scale = static_cast<Real>(scale);
-    const long double valueError =
-        std::is_integral_v<T> && largest * epsilon > 1 ? largest * epsilon : 0;
-    int exponent = 0;
-    // Scaling by a power of two rounds nothing.
-    const bool isExact = range.low == 0 && valueError == 0 &&
-                         std::frexp(found.scale, &exponent) == 0.5 &&
-                         range.high * found.scale == range.bins;
+
     // Twice the errors: those of the two operands, and of four roundings of up to half an epsilon.
+    const long double ofValue = range.hasIntegers ? largest * epsilon : 0;
     const long double error =
-        2 * (std::abs(found.origin - range.low) + valueError) * scale + 4 * epsilon * range.bins;
-    found.slack = isExact ? 0 : saturated<Real>(error);
+        2 * (std::abs(found.origin - origin) + ofValue) * scale + 4 * epsilon * range.bins;
+    if (isWhole && error < 0.5L / width) return;
+    // Scaling by a power of two rounds nothing.
+    int exponent = 0;
+    if (!range.hasIntegers && range.low == 0 && std::frexp(found.scale, &exponent) == 0.5 &&
+        width * found.scale == range.bins)
+        return;
+    found.slack = saturated<Real>(error + (isWhole ? 0.5L / width : 0));
 }
 
 } // namespace

@@ -12,7 +12,7 @@ static_assert(std::numeric_limits<long double>::digits >= 64);
 struct BinRange {
     long double low;
     long double high;
-    bool includesHigh;
+    bool hasIntegers; ///< Then `high` is left out. Floats that equal it count in the last bin.
     int bins;
 };
 

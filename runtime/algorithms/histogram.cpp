@@ -58,10 +58,10 @@ template <typename T> void countIntegers(In values, Out counts, int dimension) {
 
 template <typename T, typename Real>
 void countInRange(In values, Out counts, int dimension, long double low, long double high) {
-    const bool includesHigh = isFloat(scalarOf(values, "values"));
+    const bool hasIntegers = !isFloat(scalarOf(values, "values"));
     countInto<T, Real>(
         converted(values, *findScalar(elementTypeOf<T>())), counts, dimension,
-        [&](int bins) { return findBinEdges<T, Real>({low, high, includesHigh, bins}); });
+        [&](int bins) { return findBinEdges<T, Real>({low, high, hasIntegers, bins}); });
 }
 
 } // namespace
