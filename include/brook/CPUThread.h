@@ -1,6 +1,7 @@
 // Brook+'s threads, locks and barriers for host code.
-#ifndef BROOK_CPU_THREAD_H
-#define BROOK_CPU_THREAD_H
+// The guard is Brook+'s, because programs carry a copy of this header, and only one may count.
+#ifndef _CPU_THREAD_H_
+#define _CPU_THREAD_H_
 
 #include "core/api.h"
 
@@ -60,6 +61,16 @@ private:
     void* data_;
     bool isJoinable_;
 };
+
+// brook.h makes these global.
+namespace detail {
+namespace brookplus_names {
+using brook::CondVar;
+using brook::CPUThread;
+using brook::threadFunc;
+using brook::ThreadLock;
+} // namespace brookplus_names
+} // namespace detail
 
 } // namespace brook
 

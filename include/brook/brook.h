@@ -11,13 +11,9 @@
 namespace brook {
 namespace detail {
 namespace brookplus_names {
-using brook::CondVar;
-using brook::CPUThread;
 using brook::Device;
 using brook::getDevices;
 using brook::Stream;
-using brook::threadFunc;
-using brook::ThreadLock;
 using brook::useDevices;
 } // namespace brookplus_names
 } // namespace detail

@@ -74,8 +74,10 @@ template <typename T> std::optional<T> firstValueFrom(const BinRange& range, int
     // Only a 64-bit integer is finer than the rounded edge, and so may start more than a step off.
     while (std::is_integral_v<T> && value > lowestOf<T> && !isBelowEdge(value))
         value = neighbourOf(value, false);
-    for (; isBelowEdge(value); value = neighbourOf(value, true))
+    while (isBelowEdge(value)) {
         if (value == highestOf<T>) return std::nullopt;
+        value = neighbourOf(value, true);
+    }
     return value;
 }
 

@@ -4,7 +4,7 @@
 namespace {
 
 stream boolsOf(const std::vector<uchar>& bytes) {
-    const brook::Stream<bool> made{bytes.size()};
+    brook::Stream<bool> made{bytes.size()};
     made.read(static_cast<const void*>(bytes.data()));
     return made;
 }

@@ -64,6 +64,16 @@ class Headers(Workspace):
         for standard in ["98", "17"]:
             self.command(CXX, f"-std=c++{standard}", "-fsyntax-only", LINK[0], *sources)
 
+    def test_a_program_may_have_its_own_copy_of_cputhread_h(self):
+        self.write(
+            "own.h",
+            "#ifndef _CPU_THREAD_H_\n#define _CPU_THREAD_H_\nclass CPUThread {};\n#endif\n",
+        )
+        own, ours = '#include "own.h"\n', "#include <brook/brook.h>\n"
+        for includes in [own + ours, ours + own]:
+            self.write("main.cpp", includes + "CPUThread thread;")
+            self.command(CXX, "-fsyntax-only", "main.cpp", LINK[0])
+
 
 class HostCode(Workspace):
     def test_old_c(self):
