@@ -1,6 +1,7 @@
 #include "host/stream_declarations.h"
 
 #include "host/raw_tokens.h"
+#include "support/text.h"
 
 #include <gtest/gtest.h>
 
@@ -88,9 +89,9 @@ TEST(StreamDeclarations, TakeAnyElementType) {
          {"ns::Body", "::ns::inner::Body", "std::uint8_t", "unsigned long long", "long double",
           "struct ns::Body", "union Bits", "std::complex<float>", "Vec<std::array<int, 2>>",
           "typename Traits<T>::Real", "decltype(x + y)"})
-        EXPECT_EQ(withoutSpaces(rewritten(type + " s<4>, x; void f(" + type + " a<>);")),
-                  withoutSpaces("::brook::Stream<" + type + "> s = ::brook::Shape(4);" + type +
-                                " x; void f(::brook::stream a);"));
+        EXPECT_EQ(withoutSpaces(rewritten(concat(type, " s<4>, x; void f(", type, " a<>);"))),
+                  withoutSpaces(concat("::brook::Stream<", type, "> s = ::brook::Shape(4);", type,
+                                       " x; void f(::brook::stream a);")));
 }
 
 TEST(StreamDeclarations, AreRefusedWhereCppWouldDropSomething) {
