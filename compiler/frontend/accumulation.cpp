@@ -388,7 +388,7 @@ std::optional<Accumulations> findAccumulations(const Routine& routine) {
         if (!op && neverRun) op = (*neverRun)[field].op;
         takeIdleOp(unreachable.terms());
         result.fields.push_back(
-            {op.value_or(Op::Add), state.isUnconditional && !state.isByComparing});
+            {op.value_or(Op::Add), state.isUnconditional && !state.isByComparing, state.isTruth});
     }
     return result;
 }

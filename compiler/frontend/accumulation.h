@@ -10,6 +10,7 @@ struct Accumulation {
     ir::Op op = ir::Op::Add;
     /// Every position applies the operator itself, so it may start from a value such as NaN.
     bool isUnconditional = false;
+    bool isOfTruths = false; ///< As in `r = r || c`, whatever the type of r.
 };
 
 struct Accumulations {

@@ -30,6 +30,8 @@ Operand Lowerer::call(const Expression& expression) {
     if (callee.kind == Kind::Function) return callKernel(expression);
     if (callee.kind == Kind::Builtin) return callBuiltin(expression);
     if (callee.kind == Kind::Invalid) throw Abandoned{};
+    if (callee.kind == Kind::Member)
+        diagnostics_.fail(callee.location, "kernels cannot call member functions");
     diagnostics_.fail(callee.location, "only kernels and built-in functions can be called");
 }
 

@@ -25,19 +25,6 @@ bool isDeclarable(const Token& token) {
                            "signed", "unsigned", "auto", "decltype", "final", "operator"});
 }
 
-/// The index after the `>` that closes the `<` at `open`, or after that `<` if none does.
-size_t skipAngles(Tokens tokens, size_t open) {
-    int depth = 0;
-    for (size_t index = open; index < tokens.size() && !tokens[index].isOneOf({";", "{"});
-         ++index) {
-        const Token& token = tokens[index];
-        if (token.opens()) index = closerOf(tokens, index);
-        depth += token.is("<") ? 1 : token.is(">") ? -1 : token.is(">>") ? -2 : 0;
-        if (depth <= 0) return index + 1;
-    }
-    return open + 1;
-}
-
 /// The index after a token, or after the brackets that it opens.
 size_t skipOne(Tokens tokens, size_t index) {
     return (tokens[index].opens() ? closerOf(tokens, index) : index) + 1;

@@ -132,8 +132,9 @@ private:
                 addRefused("long double", {"kernels cannot use 'long double'"});
                 ++index;
             } else if (token.is("using") && next.isWord()) {
-                addRefused(text, {"this kind of 'using' must stand before the kernel"});
-                index += next.is("namespace") ? 1 : 0;
+                diagnostics_.error(here_,
+                                   "this kind of 'using' must stand first in the kernel's body");
+                while (index < tokens.size() && !tokens[index].isOneOf({";", "}"})) ++index;
             } else if (!token.isOneOf({"register", "volatile", "inline", "__restrict"}) &&
                        !(token.isOneOf({"mutable", "typename", "thread_local"}) && next.isWord())) {
                 addWord(token, text);
@@ -267,7 +268,7 @@ private:
             addCode(limit);
             add({")", ")", ";"});
         }
-        addCode(kernel.body.subspan(1));
+        addCode(kernel.body.subspan(1 + kernel.usingLength));
     }
 
     void addParameters(Tokens tokens) {

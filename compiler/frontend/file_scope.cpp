@@ -46,7 +46,7 @@ size_t FileScope::readStatement(size_t begin, size_t limit) {
     if (end > tokens_.size()) return limit;
     const Tokens statement = between(tokens_, begin, end);
     if (first.is("using") && !tokenAt(statement, 2).is("="))
-        readUsing(statement);
+        readUsing(statement, *open_.back(), first);
     else
         declare(statement);
     return end;
@@ -80,8 +80,7 @@ size_t FileScope::openNamespace(size_t index) {
     return index + 1;
 }
 
-void FileScope::readUsing(Tokens statement) {
-    Namespace& scope = *open_.back();
+void FileScope::readUsing(Tokens statement, Namespace& scope, const Token& effectiveFrom) {
     const bool isDirective = tokenAt(statement, 1).is("namespace");
     for (const Token& name : statement.subspan(isDirective ? 2 : 1)) {
         if (!name.isWord()) continue;
@@ -89,10 +88,27 @@ void FileScope::readUsing(Tokens statement) {
         if (!lookup.members.empty()) continue;
         for (const Entity* target : lookup.found) {
             if (!isDirective)
-                scope.usingDeclarations.insert({unqualified(name.text), {&name, target}});
+                scope.usingDeclarations.insert({unqualified(name.text), {&effectiveFrom, target}});
             else if (target->inner)
-                scope.usingDirectives.push_back({&name, target->inner});
+                scope.usingDirectives.push_back({&effectiveFrom, target->inner});
         }
+    }
+}
+
+// A local that shares a name with something in a namespace must get one identifier throughout the
+// kernel. So a `using` counts from the parameters on, and may only stand first.
+void FileScope::readUsingsOf(KernelText& kernel) {
+    const auto usingAt = [&](size_t index) {
+        return tokenAt(kernel.body, index).is("using") &&
+               tokenAt(kernel.body, index + 1).isWord() && !tokenAt(kernel.body, index + 2).is("=");
+    };
+    if (!usingAt(1)) return;
+    Namespace& block = namespaces_.openBlock(*open_.back());
+    namespaceFrom_[&kernel.name()] = &block;
+    namespaceFrom_[&kernel.body.back()] = open_.back();
+    for (size_t begin = 1; usingAt(begin); begin = kernel.usingLength + 1) {
+        kernel.usingLength = endOfDeclaration(kernel.body, begin) - 1;
+        readUsing(between(kernel.body, begin, kernel.usingLength), block, kernel.name());
     }
 }
 
@@ -135,6 +151,7 @@ void FileScope::declare(KernelText& kernel) {
     kernel.qualifiedName = entity.name;
     kernel.placement = open_.back()->placement;
     kernel.placement.isPrivate |= std::ranges::count(kernel.head, "static", &Token::text) > 0;
+    readUsingsOf(kernel);
 }
 
 const Namespace& FileScope::namespaceAt(const Token& token) const {

@@ -24,7 +24,8 @@ public:
 private:
     size_t readStatement(size_t begin, size_t limit);
     size_t openNamespace(size_t index);
-    void readUsing(Tokens statement);
+    void readUsing(Tokens statement, Namespace& scope, const Token& effectiveFrom);
+    void readUsingsOf(KernelText& kernel);
     void declare(Tokens statement);
     void declare(KernelText& kernel);
 

@@ -7,10 +7,11 @@ namespace {
 
 /// Whether one of the declarators that start here is a stream's.
 bool declaresStream(Tokens code, size_t index) {
-    while (tokenAt(code, index).isWord()) {
-        if (tokenAt(code, index + 1).is("<")) return true;
-        while (index < code.size() && !code[index].closes() &&
-               !code[index].isOneOf({",", ";", "{"}))
+    while (tokenAt(code, index).isWord() || tokenAt(code, index).isOneOf({"*", "&", "("})) {
+        if (code[index].isWord() && tokenAt(code, index + 1).is("<")) return true;
+        // A brace after `)` opens a function's body.
+        while (index < code.size() && !code[index].closes() && !code[index].isOneOf({",", ";"}) &&
+               !(code[index].is("{") && code[index - 1].is(")")))
             index = (code[index].opens() ? closerOf(code, index) : index) + 1;
         if (!tokenAt(code, index++).is(",")) break;
     }

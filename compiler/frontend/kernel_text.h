@@ -21,6 +21,7 @@ struct KernelText {
     bool isParsed = true; ///< Not if it is broken, or a prototype that is not needed.
     std::string qualifiedName{};
     Placement placement{};
+    size_t usingLength = 0; ///< The tokens of the `using` statements that start its body.
 
     const Token& name() const { return head.back(); }
     bool isGeneric() const { return !types.empty() && !isInstantiation; }

@@ -50,6 +50,9 @@ public:
 
     Kernels make() {
         checkCommas(unit_, diagnostics_);
+        hasStreamOps_ = std::ranges::any_of(unit_.functions, &syntax::Function::isStreamOp);
+        for (const syntax::Expression& expression : unit_.expressions)
+            callees_.insert(expression.function);
         for (const syntax::Function& function : unit_.functions)
             kernels_.placements[function.name] = function.placement;
         for (const syntax::Function& function : unit_.functions)
@@ -67,14 +70,23 @@ private:
         const Routine& routine = checker_.routineOf(function, {}, function.location);
         if (!isLaunchable(routine))
             tellOfHostCall(function);
-        else if (!function.isStreamOp || function.hostCall != SourceLocation::Unknown ||
-                 makesSense(function, {}))
+        else if (!mayBeOnlyAStep(function) || makesSense(function, {}))
             (function.isPrototype ? kernels_.declared : kernels_.defined)
                 .push_back(kernelOf(routine, checker_));
-        // Such a step, unlike a reduction, may be anything: an assignment, for one.
+        else if (!function.isStreamOp)
+            diagnostics_.warning(function.location,
+                                 concat(quoted(function.name),
+                                        " is no valid reduction, so the host cannot call it"));
         if (!function.isStreamOp) return;
         kernels_.defined.push_back(stepOf(routine, diagnostics_));
         kernels_.placements[kernels_.defined.back().name] = function.placement;
+    }
+
+    /// BrookGPU's programs also write `reduce` on the operators of streamGatherOp, used or not, and
+    /// on plain sub-kernels. Those may be anything: an assignment, for one.
+    bool mayBeOnlyAStep(const syntax::Function& function) const {
+        return function.isReduce && function.hostCall == SourceLocation::Unknown &&
+               (hasStreamOps_ || callees_.contains(&function));
     }
 
     bool makesSense(const syntax::Function& function, const TypeList& types) {
@@ -202,7 +214,9 @@ private:
     Silence silence_;
     Checker trial_;
     Kernels kernels_;
-    std::list<std::vector<Type>> standIns_; ///< The checker knows them by address.
+    bool hasStreamOps_ = false;
+    std::set<const syntax::Function*> callees_; ///< Those that a kernel calls.
+    std::list<std::vector<Type>> standIns_;     ///< The checker knows them by address.
     std::set<const Routine*> made_;
     std::map<const syntax::Function*, std::vector<Generic::Instance>> instances_;
 };

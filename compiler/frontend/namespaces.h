@@ -56,6 +56,11 @@ public:
     /// Makes it if it is new. The name may be empty.
     Namespace& open(Namespace& parent, const std::string& name, bool isInline, const Token& where);
 
+    /// For the `using` statements of a kernel's body.
+    Namespace& openBlock(const Namespace& parent) {
+        return all_.emplace_back(Namespace{&parent, parent.prefix, parent.placement});
+    }
+
     /// Among what is declared up to `limit`. The name may be qualified.
     Lookup find(const std::string& name, const Namespace& scope, const Token* limit) const;
 

@@ -8,6 +8,7 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
+#include <llvm/Support/FileSystem.h>
 
 #include <filesystem>
 
@@ -187,6 +188,14 @@ void setUpPreprocessor(clang::CompilerInstance& compiler, const std::string& pat
     for (const std::string& folder : options.includeFolders) {
         compiler.getHeaderSearchOpts().AddPath(folder, clang::frontend::Angled, false, true);
         emptyRuntimeHeaders(folder, preprocessor);
+        // CMake may pass the system's own folder, whose headers are of no use without the
+        // compiler's.
+        if (!llvm::sys::fs::exists(folder + "/features.h") ||
+            !llvm::sys::fs::exists(folder + "/stdio.h"))
+            continue;
+        for (const auto& [header, macros] : macrosByHeader())
+            if (llvm::sys::fs::exists(folder + '/' + header))
+                addFile(folder + '/' + header, macros);
     }
     for (const auto& [header, macros] : macrosByHeader())
         addFile(concat(standardFolder.str(), '/', header), macros);

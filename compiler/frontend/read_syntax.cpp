@@ -6,6 +6,7 @@
 #include "support/text.h"
 
 #include <clang/AST/DeclTemplate.h>
+#include <clang/AST/StmtCXX.h>
 
 namespace brook::frontend {
 namespace {
@@ -334,6 +335,10 @@ private:
                                   .location = fromClang(where),
                                   .type = type(e->getArgumentType(), where)});
         }
+        if (isa<clang::LambdaExpr>(given)) return invalid(where, "kernels cannot use lambdas");
+        if (isa<clang::DesignatedInitExpr>(given))
+            return invalid(where,
+                           "kernels cannot name members in a list; give the values in order");
         if (given->containsErrors()) return invalid(where);
         if (const auto* e = dyn_cast<clang::StringLiteral>(given); e && e->getCharByteWidth() == 1)
             return add(Expression{.kind = ExpressionKind::String,
@@ -452,6 +457,8 @@ private:
             return statement(s->getSubStmt(), depth);
         if (isa<clang::BreakStmt>(given)) return {StatementKind::Break, where};
         if (isa<clang::ContinueStmt>(given)) return {StatementKind::Continue, where};
+        if (isa<clang::CXXForRangeStmt>(given))
+            return refuse(given, "kernels cannot loop over a range; count with an index");
         return refuse(given, isa<clang::GotoStmt>(given)
                                  ? "kernels cannot use 'goto'"
                                  : "kernels cannot use this kind of statement");

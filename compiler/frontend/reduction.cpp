@@ -14,10 +14,16 @@ namespace {
 
 using namespace ir;
 
+Constant identityFor(Accumulation accumulation, Scalar type) {
+    return convertConstant(
+        identityOf(accumulation.op, accumulation.isOfTruths ? Scalar::Bool : type), type);
+}
+
 /// Where every position contributes, a start that vanishes whatever it is joined with.
 Constant startOf(Accumulation accumulation, Scalar type) {
-    const Op op = accumulation.op;
-    return accumulation.isUnconditional ? vanishingValueOf(op, type) : identityOf(op, type);
+    return accumulation.isUnconditional && !accumulation.isOfTruths
+               ? vanishingValueOf(accumulation.op, type)
+               : identityFor(accumulation, type);
 }
 
 void splitAccumulating(Kernel& kernel, const std::vector<Accumulation>& fields) {
@@ -31,12 +37,13 @@ void splitAccumulating(Kernel& kernel, const std::vector<Accumulation>& fields) 
     Values joined;
     for (size_t field = 0; field < types.size(); ++field) {
         const Op op = fields[field].op;
-        const Scalar wide = std::max(types[field], Scalar::I32);
+        const Scalar wide =
+            fields[field].isOfTruths ? Scalar::Bool : std::max(types[field], Scalar::I32);
         const Value a = combine.convert(left[field], wide);
         joined.push_back(combine.convert(combine.binary(op, a, combine.convert(right[field], wide)),
                                          types[field]));
         starts.push_back(body.constant(startOf(fields[field], types[field])));
-        kernel.identity.push_back(identityOf(op, types[field]));
+        kernel.identity.push_back(identityFor(fields[field], types[field]));
     }
     combine.emit({.op = Op::Write, .target = result, .operands = joined});
     passes::inlineFunction(body, kernel.body, [&](const Instruction& instruction, const Values&) {

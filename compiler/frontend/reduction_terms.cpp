@@ -56,7 +56,7 @@ Id Terms::convert(Id value, Scalar type) {
     Running state = terms_[value].running;
     const Scalar from = terms_[value].type;
     if (type == Scalar::Bool && state.own != Scalar::Bool) {
-        if (isFloat(state.own) || (state.op && !state.isTruth)) return other;
+        if (state.op && !state.isTruth) return other;
         state.isTruth = true;
     } else if (!widens(state.own, type) &&
                !(isInteger(type) && isInteger(state.own) && sizeOf(type) == sizeOf(state.own))) {
@@ -131,11 +131,13 @@ Id Terms::either(Id first, Id second) {
     // Setting a flag is an update too: `if (c) r = 1` is `r |= c`.
     for (const auto& [flag, kept] : {std::pair(first, second), std::pair(second, first)}) {
         const auto value = terms_[flag].constant;
-        if (!value || !is(kept, Kind::Running) || terms_[kept].running.own != value->type ||
-            isFloat(value->type) || value->bits > 1 ||
-            (value->bits == 0 && value->type != Scalar::Bool))
-            continue;
-        const Id joined = join(value->bits ? Op::Or : Op::And, kept, unknown(value->type), false);
+        if (!value || !is(kept, Kind::Running) || terms_[kept].running.own != value->type) continue;
+        const bool sets = value == Constant::fromInteger(value->type, 1);
+        if (!sets && !isTruth(flag, false)) continue;
+        Running state = terms_[kept].running;
+        state.isTruth |= isFloat(value->type);
+        const Id joined =
+            join(sets ? Op::Or : Op::And, running(value->type, state), unknown(value->type), false);
         if (joined != other) return joined;
     }
     return add({.kind = Kind::Either, .type = terms_[first].type, .operands = {first, second}});

@@ -59,8 +59,10 @@ void Reporter::HandleDiagnostic(Level level, const clang::Diagnostic& info) {
         takesNotes_ = false;
         return;
     }
-    // Brook's variables start at zero, so a case may skip a declaration.
-    takesNotes_ = level >= Level::Error && info.getID() != diag::err_switch_into_protected_scope;
+    // Brook's variables start at zero, so a case may skip a declaration. `Outer::Inner` needs a
+    // `typename` only because we made it dependent.
+    takesNotes_ = level >= Level::Error && info.getID() != diag::err_switch_into_protected_scope &&
+                  info.getID() != diag::err_typename_missing;
     if (takesNotes_)
         reports_.push_back(
             {std::move(line), true, level == Level::Error && !holdsForTheHost(info.getID())});

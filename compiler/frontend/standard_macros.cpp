@@ -95,7 +95,7 @@ std::string macrosOfEveryFile() {
 }
 
 std::map<std::string, std::string> macrosByHeader() {
-    const std::map<std::string, std::string> ofC{
+    std::map<std::string, std::string> ofC{
         {"errno", concat(MACRO(EDOM), MACRO(ERANGE), MACRO(EILSEQ), MACRO(EINVAL), MACRO(ENOMEM),
                          MACRO(EOVERFLOW))},
         {"fenv",
@@ -108,6 +108,9 @@ std::map<std::string, std::string> macrosByHeader() {
                           MACRO(SIGSEGV), MACRO(SIGTERM))},
         {"stdbool", "#define __bool_true_false_are_defined 1\n#define _Bool bool\n"},
         {"time", concat(MACRO(CLOCKS_PER_SEC), MACRO(TIME_UTC))}};
+    for (const char* name : {"assert", "ctype", "endian", "float", "inttypes", "limits", "math",
+                             "stddef", "stdint", "stdio", "stdlib", "string"})
+        ofC[name] = "";
     std::map<std::string, std::string> headers;
     for (const auto& [name, text] : ofC) headers[name + ".h"] = headers['c' + name] = text;
     return headers;

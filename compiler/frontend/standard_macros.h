@@ -10,7 +10,7 @@ namespace brook::frontend {
 /// Directives for the headers that every generated file includes before the user's code.
 std::string macrosOfEveryFile();
 
-/// The directives that stand for each of the other headers, by its name.
+/// The further directives that stand for each header, by its name.
 std::map<std::string, std::string> macrosByHeader();
 
 } // namespace brook::frontend

@@ -24,6 +24,18 @@ size_t closerOf(Tokens tokens, size_t open) {
     return tokens.size();
 }
 
+size_t skipAngles(Tokens tokens, size_t open) {
+    int depth = 0;
+    for (size_t index = open; index < tokens.size() && !tokens[index].isOneOf({";", "{"});
+         ++index) {
+        const Token& token = tokens[index];
+        if (token.opens()) index = closerOf(tokens, index);
+        depth += token.is("<") ? 1 : token.is(">") ? -1 : token.is(">>") ? -2 : 0;
+        if (depth <= 0) return index + 1;
+    }
+    return open + 1;
+}
+
 void joinQualifiedNames(std::vector<Token>& tokens) {
     const auto mayQualify = [](const Token& token) {
         return token.isWord() && !builtinTypes().contains(token.text) &&

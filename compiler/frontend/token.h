@@ -42,6 +42,9 @@ inline Tokens between(Tokens tokens, size_t begin, size_t end) {
 /// The index of the bracket that closes the one at `open`, or the size if none does.
 size_t closerOf(Tokens tokens, size_t open);
 
+/// The index after the `>` that closes the `<` at `open`, or after that `<` if none does.
+size_t skipAngles(Tokens tokens, size_t open);
+
 /// Makes one word of each name such as `a::b` or `::c`.
 void joinQualifiedNames(std::vector<Token>& tokens);
 

@@ -112,12 +112,13 @@ private:
         if (evaluated == file_.conditionals.end() || isIncludeGuard(arms) ||
             !decidesKernelText(arms, evaluated->second))
             return;
+        const Tokens test = directives_[arms[0]];
+        const size_t end = test.back().origin + test.back().text.size();
         const std::string error =
             concat("#error ",
                    stringLiteral(
-                       concat("brcc took another arm of '#",
-                              join(std::span(directives_[arms[0]]).subspan(1), " ",
-                                   [](const frontend::Token& token) { return token.text; }),
+                       concat("brcc took another arm of '",
+                              file_.text.substr(test[0].origin, end - test[0].origin),
                               "', on which a kernel depends; give brcc the same macros, with -D, "
                               "or their headers, with -I")),
                    '\n');

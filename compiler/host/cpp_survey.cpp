@@ -8,15 +8,7 @@ using frontend::Tokens;
 
 /// The index past the `>` that ends the parameters of the `template` at `index`.
 size_t endOfTemplateHead(Tokens tokens, size_t index) {
-    if (!tokenAt(tokens, ++index).is("<")) return index;
-    int depth = 0;
-    do {
-        const Token& token = tokenAt(tokens, index);
-        if (token.kind == Token::Kind::End || token.is(";") || token.closes()) break;
-        depth += token.is("<") ? 1 : token.is(">") ? -1 : token.is(">>") ? -2 : 0;
-        index = (token.opens() ? closerOf(tokens, index) : index) + 1;
-    } while (depth > 0);
-    return std::min(index, tokens.size());
+    return tokenAt(tokens, index + 1).is("<") ? skipAngles(tokens, index + 1) : index + 1;
 }
 
 /// The index past `requires (parameters) { ... }`, or else past the keyword at `index`.

@@ -1,6 +1,7 @@
 #include "host/declaration_reader.h"
 
 #include "frontend/builtin_names.h"
+#include "frontend/declaration_text.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -62,19 +63,9 @@ private:
         while (!isAtEnd() && !peek().closes() && !peek().isOneOf({",", ";"})) advance();
     }
 
-    bool skipAttribute() {
-        if (peek().isOneOf({"alignas", "__attribute__", "__declspec"}) && peek(1).is("("))
-            ++next_;
-        else if (!peek().is("[") || !peek(1).is("["))
-            return false;
-        skipBrackets();
-        return true;
-    }
-
     Tokens readAttributes() {
         const size_t begin = next_;
-        while (skipAttribute()) {
-        }
+        next_ = frontend::skipAttributes(tokens_, next_);
         return since(begin);
     }
 

@@ -25,6 +25,7 @@ function(brook_compile_sources target)
     set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated/${target})
     set(folders "$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>")
     set(macros "$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>")
+    _brook_macros_in_flags(more_macros)
     foreach(source IN LISTS given_UNPARSED_ARGUMENTS)
         cmake_path(ABSOLUTE_PATH source NORMALIZE)
         cmake_path(GET source STEM LAST_ONLY name)
@@ -39,7 +40,7 @@ function(brook_compile_sources target)
             OUTPUT ${outputs}
             COMMAND Brook::brcc -MD -MF "${prefix}.d" -o "${prefix}" ${given_OPTIONS} "${source}"
                     "$<$<BOOL:${folders}>:-I$<JOIN:${folders},;-I>>"
-                    "$<$<BOOL:${macros}>:-D$<JOIN:${macros},;-D>>"
+                    "$<$<BOOL:${macros}>:-D$<JOIN:${macros},;-D>>" ${more_macros}
             DEPENDS Brook::brcc "${source}"
             DEPFILE "${prefix}.d"
             COMMAND_EXPAND_LISTS VERBATIM)
@@ -49,6 +50,22 @@ function(brook_compile_sources target)
         target_include_directories(${target} PRIVATE "${source_folder}")
         target_include_directories(${target} SYSTEM PUBLIC "$<BUILD_INTERFACE:${generated}/${hash}>")
     endforeach()
+endfunction()
+
+# The -D options among the C++ flags, such as NDEBUG, which kernels must see as host code does.
+function(_brook_macros_in_flags result)
+    set(options "")
+    foreach(config IN LISTS CMAKE_CONFIGURATION_TYPES CMAKE_BUILD_TYPE ITEMS "")
+        string(TOUPPER "CMAKE_CXX_FLAGS_${config}" variable)
+        string(REGEX REPLACE "_$" "" variable ${variable})
+        separate_arguments(flags UNIX_COMMAND "${${variable}}")
+        list(FILTER flags INCLUDE REGEX "^-D.")
+        if(config)
+            list(TRANSFORM flags REPLACE ".+" "$<$<CONFIG:${config}>:\\0>")
+        endif()
+        list(APPEND options ${flags})
+    endforeach()
+    set(${result} ${options} PARENT_SCOPE)
 endfunction()
 
 function(_brook_outputs_of source prefix result)
