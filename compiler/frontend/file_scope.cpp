@@ -117,8 +117,9 @@ void FileScope::declare(Tokens statement) {
     bool isUsable = false;
     for (const auto& [token, whyUnusable, isFunction] : text.names) {
         // A prototype of a function of the C library declares the same function as ours.
-        const bool isOfLibrary = isFunction && isInStd(token->text) &&
-                                 (token->isInSystemHeader || statement.back().is(";"));
+        const bool mayBeOfC = statement.back().is(";") && !token->isOneOf({"min", "max", "clamp"});
+        const bool isOfLibrary =
+            isFunction && isInStd(token->text) && (token->isInSystemHeader || mayBeOfC);
         if (isOfLibrary || unqualified(token->text) != token->text) continue;
         Entity& entity = open_.back()->declare(token->text, *token);
         declaredBy_[token] = &entity;

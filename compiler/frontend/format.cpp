@@ -23,13 +23,15 @@ FormatPart takeConversion(std::string_view& format) {
     text += take(format, "-+ #0", 5);
     text += take(format, digits, mostDigits);
     if (!take(format, ".", 1).empty()) append(text, '.', take(format, digits, mostDigits));
-    take(format, "hlzjtL", 2);
+    const std::string_view length = take(format, "hlzjtL", 2);
+    const int narrowBytes = length == "h" ? 2 : length == "hh" ? 1 : 0;
     const std::string_view letter = take(format, "diuoxXcfFeEgGaAs%", 1);
     if (letter.empty())
         throw std::invalid_argument(
             concat("a kernel cannot print ",
                    stringLiteral(start.substr(0, start.size() - format.size() + 1))));
-    return letter == "%" ? FormatPart{"%"} : FormatPart{concat(text, letter), letter[0]};
+    return letter == "%" ? FormatPart{"%"}
+                         : FormatPart{concat(text, letter), letter[0], narrowBytes};
 }
 
 } // namespace

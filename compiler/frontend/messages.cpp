@@ -19,7 +19,7 @@ void Lowerer::addConversion(const FormatPart& part, const Expression& argument, 
         message.pieces.push_back({argument.text});
         return;
     }
-    const Operand given = value(argument);
+    Operand given = value(argument);
     Type type = arithmetic_.commonType({&given, 1}, argument.location);
     const bool printsFloat =
         std::string_view("fFeEgGaA").find(part.conversion) != std::string::npos;
@@ -27,6 +27,11 @@ void Lowerer::addConversion(const FormatPart& part, const Expression& argument, 
         diagnostics_.fail(argument.location, concat(quoted(part.text), " needs ",
                                                     printsFloat ? "a float" : "an integer",
                                                     ", not ", quoted(given.type)));
+    if (part.narrowBytes > 0 && !printsFloat) {
+        const bool isSigned = part.conversion == 'd' || part.conversion == 'i';
+        const Scalar narrow = (isSigned ? signedOfSize : unsignedOfSize)(part.narrowBytes);
+        given = arithmetic_.cast(given, Type(narrow, type.lanes()), argument.location);
+    }
     for (const Value lane : arithmetic_.cast(given, type, argument.location).leaves) {
         values.push_back(lane);
         message.pieces.push_back({part.text, type.scalar()});

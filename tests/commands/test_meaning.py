@@ -60,6 +60,17 @@ class Conditionals(Workspace):
         self.assertEqual(self.output_of("a.br", "-DVALUE=4"), "4 4 on line 59\n")
 
 
+class Formats(Workspace):
+    def test_narrow_as_the_hosts_do(self):
+        show = r'printf("%hhd %hhx %hu %.12f\n", n + 200, n - 1, n - 1, 1.0 / (n + 3));'
+        self.write(
+            "a.br",
+            f"kernel void show(int n<>) {{ {show} }}\n"
+            f"int main() {{ int s<1>, n = 0; show(s); {show} }}\n",
+        )
+        self.assertEqual(self.output_of("a.br"), "-56 ff 65535 0.333333333333\n" * 2)
+
+
 class Linkage(Workspace):
     def test_keeps_static_kernels_apart(self):
         for number, (before, after) in enumerate([("static", ""), ("namespace {", "}")] * 2):
