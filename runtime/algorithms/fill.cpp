@@ -32,7 +32,7 @@ void fillWith(Out to, Value value, const char* name) {
 
 stream positionsBeside(In model, const Shape& shape) {
     const stream positions = scratchBeside(model, shape, typeOf(Scalar::I32));
-    brookIota(0, 1, long4(1), positions);
+    brookIota(0, 1, long4(1, 0, 0, 0), positions);
     return positions;
 }
 

@@ -30,7 +30,7 @@ Shape withExtent(const Shape& shape, int dimension, int64_t extent) {
 }
 
 long4 stridesOf(const Shape& shape) {
-    long4 strides(1);
+    long4 strides(1, 0, 0, 0);
     for (int lane = 1; lane < shape.rank(); ++lane)
         strides[lane] = strides[lane - 1] * shape[shape.rank() - lane];
     return strides;
