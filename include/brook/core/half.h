@@ -2,7 +2,7 @@
 #ifndef BROOK_CORE_HALF_H
 #define BROOK_CORE_HALF_H
 
-#include "vector_types.h"
+#include "stored_float.h"
 
 namespace brook {
 namespace detail {
@@ -16,10 +16,14 @@ BROOK_API float decodeHalf(ushort bits);
 /// An IEEE float of 16 bits.
 struct half {
     half(float value = 0) : x(brook::detail::encodeHalf(value)) {}
+    template <typename Number>
+    half(Number value, BROOK_DETAIL_IF_NUMBER(Number))
+        : x(brook::detail::encodeHalf(static_cast<float>(value))) {}
     operator float() const { return brook::detail::decodeHalf(x); }
+    BROOK_DETAIL_UPDATES(half)
     ushort x;
 };
 
-BROOK_DETAIL_VECTORS(half)
+BROOK_DETAIL_VECTORS_OF(half, half, BROOK_DETAIL_WHOLE, BROOK_DETAIL_FROM_NUMBER)
 
 #endif

@@ -16,21 +16,28 @@ typedef unsigned long ulong;
     operator Lane*() { return &x; }                                                                \
     operator const Lane*() const { return &x; }
 
-// The constructors take a T for each lane, of which `part` is what the lane holds.
-#define BROOK_DETAIL_VECTORS_OF(T, Lane, part)                                                     \
+// The constructors take a T for each lane, of which `part` is what the lane holds. One value fills
+// every lane, as in a kernel; after two or more, the rest are zero.
+#define BROOK_DETAIL_VECTORS_OF(T, Lane, part, MORE)                                               \
     struct T##2 {                                                                                  \
-        T##2(T x_ = T(), T y_ = T()) : x(x_ part), y(y_ part) {}                                   \
+        T##2(T all = T()) : x(all part), y(all part) {}                                            \
+        T##2(T x_, T y_) : x(x_ part), y(y_ part) {}                                               \
+        MORE(T, T##2)                                                                              \
         BROOK_DETAIL_LANES(Lane)                                                                   \
         Lane x, y;                                                                                 \
     };                                                                                             \
     struct T##3 {                                                                                  \
-        T##3(T x_ = T(), T y_ = T(), T z_ = T()) : x(x_ part), y(y_ part), z(z_ part) {}           \
+        T##3(T all = T()) : x(all part), y(all part), z(all part) {}                               \
+        T##3(T x_, T y_, T z_ = T()) : x(x_ part), y(y_ part), z(z_ part) {}                       \
+        MORE(T, T##3)                                                                              \
         BROOK_DETAIL_LANES(Lane)                                                                   \
         Lane x, y, z;                                                                              \
     };                                                                                             \
     struct T##4 {                                                                                  \
-        T##4(T x_ = T(), T y_ = T(), T z_ = T(), T w_ = T())                                       \
+        T##4(T all = T()) : x(all part), y(all part), z(all part), w(all part) {}                  \
+        T##4(T x_, T y_, T z_ = T(), T w_ = T())                                                   \
             : x(x_ part), y(y_ part), z(z_ part), w(w_ part) {}                                    \
+        MORE(T, T##4)                                                                              \
         BROOK_DETAIL_LANES(Lane)                                                                   \
         Lane x, y, z, w;                                                                           \
     };                                                                                             \
@@ -55,7 +62,9 @@ typename Vector::BrookDetailTruth operator!=(const Vector& a, const Vector& b) {
 }
 
 #define BROOK_DETAIL_WHOLE
-#define BROOK_DETAIL_VECTORS(T) BROOK_DETAIL_VECTORS_OF(T, T, BROOK_DETAIL_WHOLE)
+#define BROOK_DETAIL_NO_MORE(T, Vector)
+#define BROOK_DETAIL_VECTORS(T)                                                                    \
+    BROOK_DETAIL_VECTORS_OF(T, T, BROOK_DETAIL_WHOLE, BROOK_DETAIL_NO_MORE)
 
 BROOK_DETAIL_VECTORS(bool)
 
@@ -84,9 +93,29 @@ BROOK_DETAIL_COMMON_VECTORS(double)
 __NV_SILENCE_DEPRECATION_END
 #endif
 BROOK_DETAIL_ELEMENT(signed char, "char")
-#if __cplusplus >= 201103L
+BROOK_DETAIL_ELEMENT(wchar_t, "int")
+// C++98 has these only as an extension.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wlong-long"
 BROOK_DETAIL_ELEMENT(long long, "long")
 BROOK_DETAIL_ELEMENT(unsigned long long, "ulong")
+#pragma GCC diagnostic pop
+
+// Other names for half: CUDA's, and the compiler's own.
+struct __half;
+struct __half2;
+BROOK_DETAIL_ELEMENT(__half, "half")
+BROOK_DETAIL_ELEMENT(__half2, "half2")
+#if defined(__FLT16_MANT_DIG__) && defined(__SSE2__) && !defined(__CUDACC__)
+BROOK_DETAIL_ELEMENT(_Float16, "half")
+#endif
+
+#if __cplusplus >= 201103L
+BROOK_DETAIL_ELEMENT(char16_t, "ushort")
+BROOK_DETAIL_ELEMENT(char32_t, "uint")
+#endif
+#ifdef __cpp_char8_t
+BROOK_DETAIL_ELEMENT(char8_t, "uchar")
 #endif
 
 #endif

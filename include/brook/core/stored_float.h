@@ -1,0 +1,58 @@
+// What half, fixed and shortfixed share on the host. As in kernels, they compute in float, and
+// every store rounds.
+#ifndef BROOK_CORE_STORED_FLOAT_H
+#define BROOK_CORE_STORED_FLOAT_H
+
+#include "vector_types.h"
+
+namespace brook {
+namespace detail {
+
+template <typename T> struct ConvertsToFloat {
+    static char test(float);
+    static long test(...);
+    static const T& make();
+    enum { Value = sizeof(test(make())) == 1 };
+};
+template <bool> struct OnlyIf {};
+template <> struct OnlyIf<true> {
+    typedef void Void;
+};
+
+/// A number in the type that it takes beside a float.
+template <typename Number> float besideFloat(Number value) { return static_cast<float>(value); }
+inline double besideFloat(double value) { return value; }
+
+} // namespace detail
+} // namespace brook
+
+/// A constructor's last parameter, which keeps other types than numbers from it.
+#define BROOK_DETAIL_IF_NUMBER(T)                                                                  \
+    typename brook::detail::OnlyIf<brook::detail::ConvertsToFloat<T>::Value>::Void* = 0
+
+#define BROOK_DETAIL_UPDATE(T, op)                                                                 \
+    template <typename Number> T& operator op##=(Number value) {                                   \
+        return *this = T(static_cast<float>(*this) op brook::detail::besideFloat(value));          \
+    }
+#define BROOK_DETAIL_STEP(T, step, op)                                                             \
+    T& operator step() { return *this op## = 1; }                                                  \
+    T operator step(int) {                                                                         \
+        const T old = *this;                                                                       \
+        *this op## = 1;                                                                            \
+        return old;                                                                                \
+    }
+#define BROOK_DETAIL_UPDATES(T)                                                                    \
+    BROOK_DETAIL_UPDATE(T, +)                                                                      \
+    BROOK_DETAIL_UPDATE(T, -)                                                                      \
+    BROOK_DETAIL_UPDATE(T, *)                                                                      \
+    BROOK_DETAIL_UPDATE(T, /)                                                                      \
+    BROOK_DETAIL_STEP(T, ++, +)                                                                    \
+    BROOK_DETAIL_STEP(T, --, -)
+
+/// So that a plain number converts to a vector in one step, as an argument must.
+#define BROOK_DETAIL_FROM_NUMBER(T, Vector)                                                        \
+    template <typename Number> Vector(Number all, BROOK_DETAIL_IF_NUMBER(Number)) {                \
+        *this = Vector(T(all));                                                                    \
+    }
+
+#endif
