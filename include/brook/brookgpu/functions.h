@@ -51,12 +51,6 @@ using brook::sentinelStream;
 #define streamScatterOp(to, index, from, op)                                                       \
     ::brook::detail::scatterOp(to, index, from, brook_step_##op)
 
-inline void streamRead(const brook::StreamInterface* destination, const void* source) {
-    destination->Read(source);
-}
-inline void streamWrite(const brook::StreamInterface* source, void* destination) {
-    source->Write(destination);
-}
 inline void streamSwap(brook::stream& one, brook::stream& other) { one.swap(other); }
 /// The extents, x first, and zero in the lanes past the rank.
 BROOK_API float4 streamSize(const brook::stream& given);
