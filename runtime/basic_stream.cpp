@@ -9,10 +9,26 @@ using namespace runtime;
 
 namespace {
 
-void requirePointer(const View& view, const void* pointer) {
-    if (!pointer && view.count() > 0)
+template <typename Void>
+void requireSuitable(const View& view, const detail::HostArray<Void>& host) {
+    if (!host.first() && view.count() > 0)
         throw Failure(
             concat("the host pointer for a stream of shape ", describe(view.shape()), " is null"));
+    const std::string why = whyUnsuitable(host.contents(), view.storage->type(), view.count());
+    if (!why.empty())
+        throw Failure(concat("for a stream of shape ", describe(view.shape()), ", ", why));
+}
+
+void readInto(const View& view, const detail::HostSource& source) {
+    requireSuitable(view, source);
+    view.copyFromHost(source.first());
+}
+
+void writeFrom(const View& view, const detail::HostDestination& destination) {
+    view.storage->damage.requireSound();
+    requireSuitable(view, destination);
+    if (observe::settings().checks) check::tellIfNeverWritten(view);
+    view.copyToHost(destination.first());
 }
 
 /// The view's device, which has been given the work that the view's values need.
@@ -51,33 +67,28 @@ Shape BasicStream::shape() const { return handle_ ? handle_->view.shape() : Shap
 
 size_t BasicStream::size() const { return handle_ ? handle_->view.count() : 0; }
 
-void BasicStream::read(const void* source) const {
-    operate(*this, "streamRead", BR_ERROR_READ, [&](const View& view) {
-        requirePointer(view, source);
-        view.copyFromHost(source);
-    });
+void BasicStream::read(const detail::HostSource& source, const char* /*flags*/,
+                       const detail::CallSite& /*site*/) const {
+    operate(*this, "streamRead", BR_ERROR_READ, [&](const View& view) { readInto(view, source); });
 }
 
-void BasicStream::write(void* destination) const {
-    operate(*this, "streamWrite", BR_ERROR_WRITE, [&](const View& view) {
-        view.storage->damage.requireSound();
-        requirePointer(view, destination);
-        if (observe::settings().checks) check::tellIfNeverWritten(view);
-        view.copyToHost(destination);
-    });
+void BasicStream::write(const detail::HostDestination& destination, const char* /*flags*/,
+                        const detail::CallSite& /*site*/) const {
+    operate(*this, "streamWrite", BR_ERROR_WRITE,
+            [&](const View& view) { writeFrom(view, destination); });
 }
 
-void BasicStream::readExactly(const void* source, size_t bytes) const {
+void BasicStream::readExactly(const detail::HostSource& source, size_t bytes) const {
     operate(*this, "streamRead", BR_ERROR_READ, [&](const View& view) {
         requireBytes(view, bytes);
-        read(source);
+        readInto(view, source);
     });
 }
 
-void BasicStream::writeExactly(void* destination, size_t bytes) const {
+void BasicStream::writeExactly(const detail::HostDestination& destination, size_t bytes) const {
     operate(*this, "streamWrite", BR_ERROR_WRITE, [&](const View& view) {
         requireBytes(view, bytes);
-        write(destination);
+        writeFrom(view, destination);
     });
 }
 
@@ -88,7 +99,7 @@ void BasicStream::assign(const BasicStream& source) const {
         if (from.extents != to.extents)
             throw Failure(
                 concat("the shape ", describe(from.shape()), " is not ", describe(to.shape())));
-        if (!from.storage->holds(to.storage->elementName, to.storage->elementBytes))
+        if (!from.storage->type().matches(to.storage->type()))
             throw Failure(concat("a stream of ", from.storage->describeElement(), " is not one of ",
                                  to.storage->describeElement()));
         if (from.storage->device == to.storage->device) {

@@ -2,6 +2,7 @@
 
 #include "back_ends.h"
 #include "launch.h"
+#include "other_lanes.h"
 
 namespace brook::runtime {
 
@@ -11,10 +12,6 @@ namespace {
 
 bool isMadeByRuntime(const ir::Parameter& parameter) {
     return parameter.isHidden() || parameter.role == ir::Role::Packed;
-}
-
-std::string elementOf(const ir::Element& element) {
-    return element.isStruct ? concat(element.name, " (", element.size, " bytes)") : element.name;
 }
 
 } // namespace
@@ -29,6 +26,7 @@ Call::Call(LoadedKernel& kernel, const detail::Argument* arguments)
     for (int index = 0; index < parameterCount(); ++index)
         if (!isMadeByRuntime(parameter(index)) && !view(index)) bindHostData(index);
     requireSeparateOutputs();
+    if (hasOtherLanes_) convertOtherLanes(*this);
 }
 
 Call::Call(LoadedKernel& kernel, Device& device) : kernel_(kernel), device_(&device) {
@@ -68,10 +66,13 @@ void Call::bindStream(int index, const BasicStream& given) {
     view->requireStorage();
     const Storage& storage = *view->storage;
     if (!isReplaced(index)) storage.damage.requireSound();
-    if (!storage.holds(wanted.element.isStruct ? std::string_view() : wanted.element.name,
-                       wanted.element.size))
-        refuse(concat('\'', wanted.name, "' needs a stream of ", elementOf(wanted.element),
-                      ", not of ", storage.describeElement()));
+    if (!storage.type().matches(TypeId::of(wanted.element))) {
+        if (!takesOtherLanes(wanted, storage))
+            refuse(concat('\'', wanted.name, "' needs a stream of ",
+                          TypeId::of(wanted.element).describe(), ", not of ",
+                          storage.describeElement()));
+        hasOtherLanes_ = true;
+    }
     if (device_ && device_ != storage.device)
         refuse(concat('\'', wanted.name, "' is on ", storage.device->name(),
                       ", but an earlier stream is on ", device_->name()));
@@ -82,15 +83,20 @@ void Call::bindHostData(int index) {
     const ir::Parameter& wanted = parameter(index);
     const detail::Argument& given = arguments_[index];
     if (wanted.kind != ParameterKind::Gather) {
-        if (given.size() != wanted.element.size)
-            refuse(concat('\'', wanted.name, "' needs ", elementOf(wanted.element),
-                          ", not a type of ", given.size(), " bytes"));
+        // A scalar or a vector has been converted to the parameter's type by C++.
+        if (wanted.element.isStruct ? !TypeId::of(given.type()).matches(TypeId::of(wanted.element))
+                                    : given.size() != wanted.element.size)
+            refuse(concat('\'', wanted.name, "' needs ", TypeId::of(wanted.element).describe(),
+                          ", not ", TypeId::of(given.type()).describe()));
         bindConstant(index, given.data());
         return;
     }
     if (!given.data()) refuse(concat("the pointer for '", wanted.name, "' is null"));
     Extents extents{1, 1, 1, 1};
     std::ranges::copy(wanted.extents, extents.begin());
+    const std::string why =
+        whyUnsuitable(given.type(), TypeId::of(wanted.element), mapping::productOf(extents));
+    if (!why.empty()) refuse(concat("for '", wanted.name, "', ", why));
     substitute(index, View::allocate(*device_, wanted.rank, extents, wanted.element.size))
         .copyFromHost(given.data());
 }

@@ -66,6 +66,7 @@ private:
     const detail::Argument* arguments_ = nullptr;
     ExecutionDomain domain_;
     bool isPartial_ = false;
+    bool hasOtherLanes_ = false;
     Device* device_ = nullptr;
     std::array<std::byte, 8192> room_;
     std::pmr::monotonic_buffer_resource memory_{room_.data(), room_.size()};

@@ -13,45 +13,37 @@ namespace {
 using detail::Argument;
 using detail::GenericImage;
 
-/// A type that a call asks for. One of no size is still open.
-struct Wanted {
-    size_t size = 0;
-    std::string_view name{};
-    std::string_view structName{};
+/// One of no size is still open.
+using Wanted = TypeId;
 
-    static Wanted of(const detail::ElementType& type) {
-        return {type.size, type.name ? type.name : "", structNameOf(type)};
-    }
+/// Without `isStrict`, any type that a kernel's parameter would take will do.
+bool accepts(const Wanted& wanted, const TypeId& offered, bool isStrict) {
+    return wanted.size == 0 || (isStrict ? wanted == offered : wanted.matches(offered));
+}
 
-    /// Without `isStrict`, types that have no name are told apart by size alone.
-    bool accepts(const Wanted& offered, bool isStrict) const {
-        if (size == 0) return true;
-        if (size != offered.size) return false;
-        if (isStrict) return name == offered.name && structName == offered.structName;
-        return name == offered.name || (name.empty() && structName.empty());
-    }
-
-    std::string describe() const {
-        if (!name.empty() || !structName.empty()) return concat(name, structName);
-        return size == 0 ? "?" : concat("a type of ", size, " bytes");
-    }
-};
+/// As a list of template arguments has it.
+std::string nameOf(const Wanted& type) {
+    if (type.size == 0) return "?";
+    if (type.isUnknown()) return type.describe();
+    return std::string(type.name.empty() ? type.spelling : type.name);
+}
 
 /// Streams and results settle a type before constants do, since those can be converted.
 std::vector<Wanted> deduce(const GenericImage& generic, const ir::Kernel& pattern,
                            std::span<const detail::ElementType> given, const Argument* arguments) {
     std::vector<Wanted> types(generic.typeCount);
-    std::ranges::transform(given, types.begin(), Wanted::of);
+    std::ranges::transform(given, types.begin(),
+                           [](const detail::ElementType& type) { return TypeId::of(type); });
     for (const bool takesConstants : {false, true}) {
         for (int index = 0; index < generic.parameterCount; ++index) {
             const int type = generic.typeOfParameter[index];
             const bool isConstant = pattern.parameters[index].kind == ir::ParameterKind::Constant;
             if (type < 0 || types[type].size > 0 || isConstant != takesConstants) continue;
             const BasicStream* stream = arguments[index].asStream();
-            const Storage* storage = stream ? usableView(*stream).storage.get() : nullptr;
-            types[type] =
-                storage ? Wanted{storage->elementBytes, storage->elementName, storage->structName}
-                        : Wanted::of(arguments[index].type());
+            if (stream)
+                types[type] = usableView(*stream).storage->type();
+            else if (pattern.parameters[index].kind != ir::ParameterKind::Gather)
+                types[type] = TypeId::of(arguments[index].type());
         }
     }
     return types;
@@ -63,15 +55,15 @@ int choose(const GenericImage& generic, const std::vector<Wanted>& wanted) {
         for (int instance = 0; instance < generic.instanceCount; ++instance) {
             bool suits = true;
             for (int type = 0; suits && type < generic.typeCount; ++type)
-                suits = wanted[type].accepts(
-                    Wanted::of(generic.types[instance * generic.typeCount + type]), isStrict);
+                suits = accepts(wanted[type],
+                                TypeId::of(generic.types[instance * generic.typeCount + type]),
+                                isStrict);
             if (suits) found.push_back(instance);
         }
         if (!found.empty()) break;
     }
     if (found.size() == 1) return found[0];
-    const std::string types =
-        join(wanted, ", ", [](const Wanted& each) { return each.describe(); });
+    const std::string types = join(wanted, ", ", nameOf);
     if (found.empty())
         Call::refuse(concat("it has no instance for <", types, ">; add 'template kernel void ",
                             generic.name, '<', types, ">(...);' to its file"));
@@ -94,14 +86,13 @@ public:
 private:
     void fit(Argument& argument, const ir::Parameter& parameter) {
         const ir::Element& element = parameter.element;
-        const Wanted given = Wanted::of(argument.type());
-        if (parameter.kind == ir::ParameterKind::Gather ||
-            given.name == (element.isStruct ? "" : element.name))
+        const TypeId given = TypeId::of(argument.type());
+        if (parameter.kind == ir::ParameterKind::Gather || given.matches(TypeId::of(element)))
             return;
         const auto number = decodeScalar(argument.type(), argument.data());
         if (!number || element.isStruct || parameter.isWritten())
             Call::refuse(
-                concat('\'', parameter.name, "' needs ", element.name, ", not ", given.describe()));
+                concat('\'', parameter.name, "' needs ", element.name, ", not ", nameOf(given)));
         std::vector<std::byte>& bytes = values_.emplace_front(element.size);
         encode(element, std::vector(element.fields.size(), *number), bytes.data());
         argument = Argument(bytes.data(), bytes.size());

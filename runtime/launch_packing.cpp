@@ -41,7 +41,7 @@ View roomFor(const Call& call, const Space& space, const ir::Element& element, i
     View room = View::allocate(
         call.device(), std::min(space.rank, 2),
         space.rank == 1 ? Extents{count, 1, 1, 1} : Extents{width, rows, 1, 1}, element.size);
-    if (!element.isStruct) room.storage->elementName = element.name;
+    room.storage->nameElements(TypeId::of(element));
     std::vector<ir::Constant> padding;
     for (const ir::Scalar type : element.valueTypes())
         padding.push_back(ir::Constant::highest(type));

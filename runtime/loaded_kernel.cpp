@@ -3,6 +3,7 @@
 #include "failure.h"
 #include "ir/text.h"
 #include "mapping/fingerprint.h"
+#include "passes/used_fields.h"
 #include <dlfcn.h>
 
 namespace brook::runtime {
@@ -31,6 +32,11 @@ LoadedKernel& LoadedKernel::of(detail::KernelImage& image) {
     return std::atomic_ref(image.loaded).compare_exchange_strong(loaded, fresh.get())
                ? *fresh.release()
                : *static_cast<LoadedKernel*>(loaded);
+}
+
+int LoadedKernel::lastFieldUsed(int parameter) {
+    foundFields_.run([&] { lastFieldsUsed_ = passes::lastFieldsUsed(ir); });
+    return lastFieldsUsed_[parameter];
 }
 
 DeviceCode& LoadedKernel::codeOn(Device& device) {

@@ -16,6 +16,8 @@ namespace brook::runtime {
 struct ExecutionDomain {
     std::optional<uint4> offset;
     std::optional<uint4> size;
+
+    bool isSet() const { return offset || size; }
 };
 
 class LoadedKernel {
@@ -39,6 +41,8 @@ public:
 
     /// Whether what the stream held before the call can matter.
     bool readsOldValues(int parameter) const { return isRead_[parameter]; }
+    /// The last field of an input or a gather that the kernel does anything with, or -1.
+    int lastFieldUsed(int parameter);
     bool hasAtomicOutput() const { return hasAtomicOutput_; }
 
     DeviceCode& codeOn(Device& device);
@@ -50,6 +54,8 @@ public:
 private:
     std::vector<bool> isRead_;
     bool hasAtomicOutput_ = false;
+    Once foundFields_;
+    std::vector<int> lastFieldsUsed_;
     std::mutex mutex_;
     using Code = std::map<const Device*, std::unique_ptr<DeviceCode>>;
     Code code_;

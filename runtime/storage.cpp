@@ -134,10 +134,9 @@ void Storage::requireWritable() const {
                       BR_ERROR_INVALID_PARAMATER);
 }
 
-std::string_view structNameOf(const detail::ElementType& type) {
-    std::string_view text = type.spelling ? type.spelling : "";
-    text = text.substr(0, text.rfind(']'));
-    return text.substr(text.find_last_of(" :") + 1);
+Shape shapeOf(int rank, Extents extents) {
+    std::reverse(extents.begin(), extents.begin() + rank);
+    return Shape::fromSlowest(rank, extents.data());
 }
 
 std::string describe(const Shape& shape) {
@@ -175,10 +174,7 @@ View View::allocate(Device& device, int rank, const Extents& extents, size_t ele
 
 View View::withoutMemory(Device& device, const Shape& shape, const detail::ElementType& type) {
     View view = withoutMemory(device, shape.rank(), extentsOf(shape), type.size);
-    if (type.name)
-        view.storage->elementName = type.name;
-    else
-        view.storage->structName = structNameOf(type);
+    view.storage->nameElements(TypeId::of(type));
     return view;
 }
 
@@ -219,11 +215,7 @@ bool View::boxesMeet(const View& other) const {
     return true;
 }
 
-Shape View::shape() const {
-    Extents slowestFirst = extents;
-    std::reverse(slowestFirst.begin(), slowestFirst.begin() + rank);
-    return Shape::fromSlowest(rank, slowestFirst.data());
-}
+Shape View::shape() const { return shapeOf(rank, extents); }
 
 View View::domain(const Shape& begin, const Shape& end) const {
     View part = *this;

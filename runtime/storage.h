@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device.h"
+#include "element_types.h"
 #include "failure.h"
 #include "fusion/stream_state.h"
 
@@ -66,8 +67,8 @@ struct Storage {
     Device* device = nullptr; ///< Null if the stream could not be made.
     Buffer buffer;            ///< Until the contents are stored, there may be none.
     size_t elementBytes = 0;
-    std::string elementName; ///< Empty for a struct.
-    std::string structName;  ///< If it is known.
+    std::string elementName;     ///< As in TypeId.
+    std::string elementSpelling; ///< As in TypeId.
     int64_t elementCount = 0;
     Damage damage;
 
@@ -85,19 +86,17 @@ struct Storage {
     size_t bytes() const { return elementCount * elementBytes; }
     bool concernsQueue() const { return queue.readers > 0 || contents == Contents::Queued; }
 
-    /// Only sizes are compared where either type has no name.
-    bool holds(std::string_view name, size_t bytes) const {
-        return bytes == elementBytes &&
-               (name.empty() || elementName.empty() || name == elementName);
+    TypeId type() const { return {elementBytes, elementName, elementSpelling}; }
+    /// Keeps the size.
+    void nameElements(const TypeId& names) {
+        elementName = names.name;
+        elementSpelling = names.spelling;
     }
     detail::ElementType elementType() const {
-        const bool hasName = !elementName.empty();
-        return {elementBytes, hasName ? elementName.c_str() : nullptr,
-                hasName ? nullptr : structName.c_str()};
+        return {elementBytes, elementName.empty() ? nullptr : elementName.c_str(),
+                elementSpelling.empty() ? nullptr : elementSpelling.c_str()};
     }
-    std::string describeElement() const {
-        return elementName.empty() ? concat("a type of ", elementBytes, " bytes") : elementName;
-    }
+    std::string describeElement() const { return type().describe(); }
 };
 
 /// A box within a storage. Dimensions count from x, and those past the rank have extent 1.
@@ -156,9 +155,7 @@ struct View {
     View reshaped(int newRank, const Extents& newExtents, size_t elementBytes) const;
 };
 
-/// The name of a struct without its namespaces, or nothing.
-std::string_view structNameOf(const detail::ElementType& type);
-
+Shape shapeOf(int rank, Extents extents);
 /// "<3, 4>"
 std::string describe(const Shape& shape);
 

@@ -42,6 +42,8 @@ public:
     /// A kernel that is given it checks the type of its elements.
     Stream(const BasicStream& other) : stream(other) {}
 
+    using BasicStream::read;
+    using BasicStream::write;
     /// Of a std::vector, std::span or the like, whose size must be the stream's.
     template <typename Range>
     typename detail::IfSame<typename Range::value_type, T>::Void
@@ -66,18 +68,6 @@ public:
     Stream(unsigned short rank, const unsigned* extents, const char* textureApi = 0)
         : stream(Stream(detail::shapeFromFastest(rank, extents))) {
         if (textureApi) detail::refuseTextureSharing(*this);
-    }
-
-    /// The flags "nocopy" and "async" allow a transfer to end later, but it never does.
-    void read(const void* source, const char* /*flags*/ = 0) const { stream::read(source); }
-    void write(void* destination, const char* /*flags*/ = 0) const { stream::write(destination); }
-    template <typename U>
-    void read(const U* source, const char* /*flags*/ = 0, BROOK_DETAIL_CALL_SITE) const {
-        stream::read(source);
-    }
-    template <typename U>
-    void write(U* destination, const char* /*flags*/ = 0, BROOK_DETAIL_CALL_SITE) const {
-        stream::write(destination);
     }
 
     Stream domain(const unsigned* first, const unsigned* end) const {

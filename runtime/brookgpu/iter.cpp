@@ -4,6 +4,9 @@
 #include "brookgpu/stream_type.h"
 #include "library/library.h"
 
+#include <cmath>
+#include <numeric>
+
 namespace brook {
 
 // BrookGPU's signature. The enumeration is passed as an int in any case.
@@ -27,15 +30,22 @@ void iter::fill(const Shape& shape, int lanes, const float* first, const float* 
         const std::array fields{static_cast<StreamType>(lanes), __BRTNONE};
         View view = View::declare(currentDevice(), shape, elementTypeOf(fields.data()));
         float4 from;
-        float4 to;
-        float4 extents(1, 1, 1, 1);
+        float4 rise;
+        int4 period(1);
         for (int lane = 0; lane < lanes; ++lane) {
+            const double span = double{end[lane]} - first[lane];
+            const int32_t extent = std::max(view.extents[view.rank == 1 ? 0 : lane], 1);
+            // In its lowest terms, the step leaves no product to round where values are whole.
+            const int32_t common =
+                span == std::trunc(span) && std::isfinite(span)
+                    ? std::gcd(static_cast<int32_t>(std::fmod(span, extent)), extent)
+                    : 1;
             from[lane] = first[lane];
-            to[lane] = end[lane];
-            extents[lane] = static_cast<float>(view.extents[view.rank == 1 ? 0 : lane]);
+            rise[lane] = static_cast<float>(span / common);
+            period[lane] = extent / common;
         }
         const auto run = [&](const auto& kernel) {
-            kernel(from, to, extents, view.rank, streamOf(view));
+            kernel(from, rise, period, view.rank, streamOf(view));
         };
         if (lanes == 1) run(brookIterate_float);
         if (lanes == 2) run(brookIterate_float2);

@@ -64,8 +64,13 @@ StreamType StreamInterface::getIndexedFieldType(unsigned index) const {
     return index < getFieldCount() ? fieldsOf(this)[index] : __BRTNONE;
 }
 
-void StreamInterface::Read(const void* source) const { stream(this).read(source); }
-void StreamInterface::Write(void* destination) const { stream(this).write(destination); }
+void StreamInterface::Read(const detail::HostSource& source, const detail::CallSite& site) const {
+    streamRead(this, source, site);
+}
+void StreamInterface::Write(const detail::HostDestination& destination,
+                            const detail::CallSite& site) const {
+    streamWrite(this, destination, site);
+}
 
 void* StreamInterface::getIndexedFieldRenderData(unsigned /*index*/) const {
     synchronizeRenderData();

@@ -19,7 +19,7 @@ Offsets offsetsOf(const View& to, const View& index, const View& from) {
     if (index.count() != to.count())
         throw Failure(concat("the indices have shape ", describe(index.shape()),
                              ", unlike the destination's ", describe(to.shape())));
-    if (!from.storage->holds(to.storage->elementName, to.storage->elementBytes))
+    if (!from.storage->type().matches(to.storage->type()))
         throw Failure(concat("the source holds ", from.storage->describeElement(),
                              ", unlike the destination"));
     const Numbers numbers(index);
@@ -52,7 +52,7 @@ void scatter(const Bytes& values, const Offsets& offsets, size_t size, Bytes& el
 
 View uploaded(const Bytes& bytes, const View& like, int rank, const Extents& extents) {
     View view = View::allocate(*like.storage->device, rank, extents, like.storage->elementBytes);
-    view.storage->elementName = like.storage->elementName;
+    view.storage->nameElements(like.storage->type());
     view.copyFromHost(bytes.data());
     return view;
 }

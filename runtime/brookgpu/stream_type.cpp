@@ -44,6 +44,42 @@ std::vector<StreamType> describeFields(const detail::ElementType& type) {
                       : std::vector(type.size, __BRTCHAR)};
 }
 
+/// The lists that getStreamType has given out. A list's address tells its exact type again.
+class FieldLists {
+public:
+    static FieldLists& all() {
+        static auto& lists = *new FieldLists;
+        return lists;
+    }
+
+    const StreamType* listOf(const detail::ElementType& type) {
+        const runtime::TypeId id = runtime::TypeId::of(type);
+        const std::lock_guard lock(mutex_);
+        std::vector<StreamType>& fields = lists_[Key(id.size, id.name, id.spelling)];
+        if (fields.empty()) {
+            fields = describeFields(type);
+            fields.push_back(__BRTNONE);
+        }
+        return fields.data();
+    }
+
+    std::optional<detail::ElementType> typeOf(const StreamType* list) {
+        const std::lock_guard lock(mutex_);
+        for (const auto& [key, fields] : lists_) {
+            const auto& [size, name, spelling] = key;
+            if (fields.data() == list)
+                return {{size, name.empty() ? nullptr : name.c_str(), spelling.c_str()}};
+        }
+        return std::nullopt;
+    }
+
+private:
+    using Key = std::tuple<size_t, std::string, std::string>;
+
+    std::mutex mutex_;
+    std::map<Key, std::vector<StreamType>> lists_;
+};
+
 } // namespace
 
 unsigned getElementSize(StreamType type) {
@@ -51,18 +87,11 @@ unsigned getElementSize(StreamType type) {
 }
 
 const StreamType* detail::fieldsOf(const ElementType& type) {
-    static std::mutex mutex;
-    static auto& lists = *new std::map<std::pair<size_t, std::string>, std::vector<StreamType>>;
-    const std::lock_guard lock(mutex);
-    std::vector<StreamType>& fields = lists[{type.size, type.name ? type.name : ""}];
-    if (fields.empty()) {
-        fields = describeFields(type);
-        fields.push_back(__BRTNONE);
-    }
-    return fields.data();
+    return FieldLists::all().listOf(type);
 }
 
 detail::ElementType runtime::elementTypeOf(const StreamType* fields) {
+    if (const auto exact = FieldLists::all().typeOf(fields)) return *exact;
     size_t size = 0;
     for (const StreamType* field = fields; field && *field != __BRTNONE; ++field)
         size += getElementSize(*field);

@@ -34,7 +34,7 @@ detail::Access::Access(const BasicStream& given, MemoryKind kind, const ElementT
         const Storage& storage = *view.storage;
         if (kindOf(*storage.device) != kind)
             throw Failure("the stream is on " + storage.device->name());
-        if (!storage.holds(type.name ? type.name : "", type.size))
+        if (!storage.type().matches(TypeId::of(type)))
             throw Failure("the stream's elements are " + storage.describeElement());
         if (!view.isDense())
             throw Failure(concat("the domain of shape ", describe(view.shape()), " has gaps"));

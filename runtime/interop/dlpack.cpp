@@ -84,8 +84,7 @@ View viewOf(const DLTensor& tensor, ForeignMemory foreign, const detail::Element
                            extents.back() * own.size == wanted->size;
         if ((lanes && lanes->scalar != given.scalar) || (!folds && wanted->size != own.size))
             throw Failure(concat("a tensor of ", name, " with the shape (", join(extents, ", "),
-                                 ") is no stream of ",
-                                 wanted->name ? wanted->name : structNameOf(*wanted)));
+                                 ") is no stream of ", TypeId::of(*wanted).describe()));
         if (folds) foldLast(extents, foreign.strides);
     }
     const Shape shape = extents.empty()

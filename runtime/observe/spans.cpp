@@ -1,6 +1,7 @@
 #include "observe/spans.h"
 
 #include "device.h"
+#include "failure.h"
 #include "observe/nvtx.h"
 #include "observe/recorder.h"
 #include "observe/timeline.h"
@@ -70,8 +71,11 @@ void Span::end() noexcept {
 
 using brook::detail::CallSite;
 
+// A transfer that the runtime or the standard library makes is no line of the program's.
 CallSite::CallSite(const char* file, int line) : file(file), line(line) {
-    runtime::observe::callSite = this;
+    if (runtime::operationDepth == 0) runtime::observe::callSite = this;
 }
 
-CallSite::~CallSite() { runtime::observe::callSite = nullptr; }
+CallSite::~CallSite() {
+    if (runtime::observe::callSite == this) runtime::observe::callSite = nullptr;
+}

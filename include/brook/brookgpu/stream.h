@@ -3,7 +3,6 @@
 #define BROOK_BROOKGPU_STREAM_H
 
 #include "../core/basic_stream.h"
-#include "../core/call_site.h"
 #include "stream_type.h"
 
 namespace brook {
@@ -19,8 +18,8 @@ public:
     unsigned getFieldCount() const;
     StreamType getIndexedFieldType(unsigned index) const;
 
-    void Read(const void* source) const;
-    void Write(void* destination) const;
+    void Read(const detail::HostSource& source, BROOK_DETAIL_CALL_SITE) const;
+    void Write(const detail::HostDestination& destination, BROOK_DETAIL_CALL_SITE) const;
 
     // Sharing textures is not supported: these fail with BR_ERROR_NOT_SUPPORTED.
     void* getIndexedFieldRenderData(unsigned index) const;
@@ -66,13 +65,14 @@ public:
 
 } // namespace brook
 
-template <typename T>
-void streamRead(const brook::stream& destination, const T* source, BROOK_DETAIL_CALL_SITE) {
-    destination.read(source);
+inline void streamRead(const brook::stream& destination, const brook::detail::HostSource& source,
+                       const brook::detail::CallSite& site = brook::detail::CallSite()) {
+    destination.read(source, 0, site);
 }
-template <typename T>
-void streamWrite(const brook::stream& source, T* destination, BROOK_DETAIL_CALL_SITE) {
-    source.write(destination);
+inline void streamWrite(const brook::stream& source,
+                        const brook::detail::HostDestination& destination,
+                        const brook::detail::CallSite& site = brook::detail::CallSite()) {
+    source.write(destination, 0, site);
 }
 
 #endif

@@ -2,7 +2,9 @@
 #ifndef BROOK_CORE_BASIC_STREAM_H
 #define BROOK_CORE_BASIC_STREAM_H
 
+#include "call_site.h"
 #include "error.h"
+#include "host_array.h"
 #include "shape.h"
 #include "vector_types.h"
 
@@ -32,10 +34,13 @@ public:
     /// The number of elements.
     size_t size() const;
 
-    /// Takes `size()` elements from the host.
-    void read(const void* source) const;
+    /// Takes `size()` elements from a pointer or an array. The flags are Brook+'s: "nocopy" and
+    /// "async" allow a transfer to end later, but it never does.
+    void read(const detail::HostSource& source, const char* flags = 0,
+              BROOK_DETAIL_CALL_SITE) const;
     /// Gives `size()` elements to the host.
-    void write(void* destination) const;
+    void write(const detail::HostDestination& destination, const char* flags = 0,
+               BROOK_DETAIL_CALL_SITE) const;
     /// Copies the elements of a stream of the same shape, which may be on another device.
     void assign(const BasicStream& source) const;
 
@@ -54,22 +59,20 @@ public:
 
 protected:
     /// These fail unless `bytes` is the size of the stream's elements together.
-    void readExactly(const void* source, size_t bytes) const;
-    void writeExactly(void* destination, size_t bytes) const;
+    void readExactly(const detail::HostSource& source, size_t bytes) const;
+    void writeExactly(const detail::HostDestination& destination, size_t bytes) const;
 
 private:
     friend class detail::StreamHandle;
+
+    // Without these, `s[0]` and `s + 1` would compile, through BrookGPU's conversion to a pointer.
+    struct UseStreamWriteOrDomain;
+    UseStreamWriteOrDomain operator[](ptrdiff_t) const;
+    UseStreamWriteOrDomain operator+(ptrdiff_t) const;
 
     detail::StreamHandle* handle_;
 };
 
 } // namespace brook
-
-inline void streamRead(const brook::BasicStream& destination, const void* source) {
-    destination.read(source);
-}
-inline void streamWrite(const brook::BasicStream& source, void* destination) {
-    source.write(destination);
-}
 
 #endif

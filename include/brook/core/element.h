@@ -7,10 +7,13 @@
 namespace brook {
 namespace detail {
 
+/// With neither text, the type is known by its size alone.
 struct ElementType {
     size_t size;
-    const char* name; ///< Brook's name for it; null for a struct, which is checked by size alone.
-    /// Of a struct, a text that ends in its name, or null. It chooses among a kernel's instances.
+    /// Brook's name for a scalar or a vector. An enum has that of its underlying type.
+    const char* name;
+    /// For a struct, its name or a text from `spellingOf`; for an array, the same or Brook's name
+    /// for its elements; and "enum" for an enum.
     const char* spelling;
 };
 
@@ -20,9 +23,30 @@ template <typename T> struct ElementName {
 
 template <typename T> const char* spellingOf() { return __PRETTY_FUNCTION__; }
 
+/// The texts of an ElementType. They are those of its elements if T is an array.
+template <typename T, bool isEnum = __is_enum(T)> struct Names {
+    enum { IsArray = 0 };
+    static const char* name() { return ElementName<T>::get(); }
+    static const char* spelling() { return name() ? 0 : spellingOf<T>(); }
+};
+template <typename T> struct Names<T, true> {
+    enum { IsArray = 0 };
+    static const char* name() { return ElementName<__underlying_type(T)>::get(); }
+    static const char* spelling() { return "enum"; }
+};
+template <typename T> struct Names<const T, false> : Names<T> {};
+template <typename T, size_t length> struct Names<T[length], false> : Names<T> {
+    enum { IsArray = 1 };
+};
+template <typename T, size_t length> struct Names<const T[length], false> : Names<T[length]> {};
+
 template <typename T> ElementType elementTypeOf() {
-    const char* const name = ElementName<T>::get();
-    const ElementType type = {sizeof(T), name, name ? 0 : spellingOf<T>()};
+    ElementType type = {sizeof(T), Names<T>::name(), Names<T>::spelling()};
+    if (Names<T>::IsArray != 0 && type.name) {
+        // Kernels may give an enum either sign, so an array of them is known by its size.
+        type.spelling = type.spelling ? 0 : type.name;
+        type.name = 0;
+    }
     return type;
 }
 

@@ -5,7 +5,7 @@
 #include "basic_stream.h"
 
 // Raised with any change below. Code from another brcc then stops with a message.
-#define BROOK_DETAIL_GENERATED_FORMAT 2
+#define BROOK_DETAIL_GENERATED_FORMAT 3
 
 #if defined(__x86_64__) && defined(__LP64__) && defined(__ELF__) && defined(__GLIBC__)
 #if __GLIBC_PREREQ(2, 35) // Its libmvec has all of Brook's functions.
@@ -98,7 +98,14 @@ struct AnyResult : Argument {
 /// For a gather array with fixed extents.
 struct AnyTable : Argument {
     AnyTable(const BasicStream& given) : Argument(given) {}
-    AnyTable(const void* first) : Argument(first, size_t(0)) {}
+    AnyTable(const void* first) : Argument(of(first)) {}
+    template <typename T> AnyTable(volatile T* first) : Argument(of(first)) {}
+    template <typename T, size_t length> AnyTable(T (&array)[length]) : Argument(of(array)) {}
+
+private:
+    static Argument of(const HostSource& table) {
+        return Argument(table.first(), table.contents());
+    }
 };
 
 BROOK_API void setDomainOffset(KernelImage& kernel, uint4 offset);
