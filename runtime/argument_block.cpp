@@ -1,6 +1,7 @@
 #include "argument_block.h"
 
 #include "fusion/pass.h"
+#include "resizing.h"
 
 #include <bit>
 
@@ -33,17 +34,6 @@ bool isFlat(const StreamView& view, const mapping::LaunchHeader& box) {
 
 } // namespace
 
-StreamView pairedWith(const View& view, int rank) {
-    StreamView paired{view.offset(), {}, {1, 1, 1, 1}};
-    for (int dimension = 0; dimension < rank; ++dimension) {
-        const int own = dimension - (rank - view.rank);
-        if (own < 0) continue;
-        paired.extents[dimension] = view.extents[own];
-        paired.strides[dimension] = view.strides[own];
-    }
-    return paired;
-}
-
 ArgumentBlock::ArgumentBlock(Call& call, int rank, const mapping::LaunchHeader& header,
                              const Extents& extents, bool mayMerge)
     : call_(call), code_(call.kernel().codeOn(call.device())), work_{header}, extents_(extents),
@@ -55,11 +45,14 @@ ArgumentBlock::ArgumentBlock(Call& call, int rank, const mapping::LaunchHeader& 
         if (!view) continue;
         views_[index] = {view->offset(), view->strides, view->extents};
         if (call.parameter(index).kind != ir::ParameterKind::Input) continue;
-        views_[index] = pairedWith(*view, rank);
-        const bool fits = view->rank == rank && view->extents == positions();
+        const bool fits = view->extents == positions();
         work_.inputsAreDense &= fits && view->isDense();
+        if (fits) continue;
+        const int shift = shiftOfInput(*view, rank, positions()).value();
+        views_[index].strides = shifted(view->strides, shift, int64_t{0});
+        views_[index].extents = shifted(view->extents, shift, 1);
         work_.resizes |=
-            !fits && (call.kernel().traits.usesIndexOf || !repeatRows(views_[index], positions()));
+            call.kernel().traits.usesIndexOf || !repeatRows(views_[index], positions());
     }
     work_.arguments = bytes_;
     const bool isWhole = header.first == Extents{} && header.end == extents;
@@ -140,7 +133,7 @@ void ArgumentBlock::write(int parameter, int rank) {
         for (int dimension = 0; dimension < ir::maxRank; ++dimension)
             resize.ratios[dimension] =
                 mapping::Ratio::of(view.extents[dimension], extents[dimension]);
-        resize.rankShift = rank - call_.view(parameter)->rank;
+        resize.rankShift = shiftOfInput(*call_.view(parameter), rank, extents).value();
         resize.isUnitStride = view.extents[0] == extents[0] && view.strides[0] == 1;
     }
     put(layout.resizeOffsetOf(parameter), resize);

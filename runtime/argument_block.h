@@ -11,10 +11,6 @@ namespace fusion {
 struct Pass;
 }
 
-/// The view's extents and strides along the dimensions of a launch of this rank. Unequal ranks pair
-/// from the slowest dimension.
-mapping::StreamView pairedWith(const View& view, int rank);
-
 class ArgumentBlock {
 public:
     ArgumentBlock(Call& call, const Space& space)

@@ -4,6 +4,7 @@
 #include "fusion/queue.h"
 #include "launch.h"
 #include "numbers.h"
+#include "resizing.h"
 #include "stream_handle.h"
 
 #include <utility>
@@ -76,6 +77,17 @@ detail::ElementType detail::typeOf(const BasicStream& given) {
 
 std::string detail::describeType(const BasicStream& given) {
     return usableView(given).storage->describeElement();
+}
+
+bool detail::isSameType(const ElementType& one, const ElementType& other) {
+    return TypeId::of(one).matches(TypeId::of(other));
+}
+
+Shape detail::pairedShapeOf(const BasicStream& result, const BasicStream& input) {
+    const View& blocks = usableView(result);
+    const View& whole = usableView(input);
+    const int shift = shiftOfResult(blocks, whole.rank, whole.extents).value();
+    return shapeOf(whole.rank, shifted(blocks.extents, shift, 1));
 }
 
 std::string detail::describeShape(const Shape& shape) { return describe(shape); }

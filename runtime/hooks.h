@@ -27,6 +27,10 @@ BROOK_API BasicStream produce(const char* name, const std::function<BasicStream(
 /// Its texts last as long as the stream.
 BROOK_API ElementType typeOf(const BasicStream& given);
 BROOK_API std::string describeType(const BasicStream& given);
+/// As a kernel's parameter compares them.
+BROOK_API bool isSameType(const ElementType& one, const ElementType& other);
+/// The shape of a reduction's result, which must fit, in the rank of its input.
+BROOK_API Shape pairedShapeOf(const BasicStream& result, const BasicStream& input);
 BROOK_API std::string describeShape(const Shape& shape);
 BROOK_API std::string_view backEndOf(const BasicStream& given);
 BROOK_API bool overlap(const BasicStream& one, const BasicStream& other);

@@ -2,6 +2,7 @@
 #include "fill.h"
 #include "fusion/queue.h"
 #include "launch.h"
+#include "resizing.h"
 
 namespace brook::runtime {
 namespace {
@@ -9,18 +10,17 @@ namespace {
 mapping::LaunchHeader headerFor(const Call& call, int input, int result) {
     const View& source = *call.view(input);
     const View* target = call.view(result);
-    mapping::LaunchHeader header{.results = target ? pairedWith(*target, source.rank).extents
+    const auto shift = target ? shiftOfResult(*target, source.rank, source.extents) : 0;
+    if (!shift)
+        Call::refuse(concat("the extents of ", call.describe(result), " must divide those of ",
+                            call.describe(input),
+                            "; give the result that rank, with 1 in each dimension to be reduced"));
+    mapping::LaunchHeader header{.results = target ? shifted(target->extents, *shift, 1)
                                                    : Extents{1, 1, 1, 1}};
     header.resultCount = mapping::productOf(header.results);
-    bool divides = !target || target->count() == header.resultCount;
-    for (int dimension = 0; dimension < ir::maxRank; ++dimension) {
+    for (int dimension = 0; dimension < ir::maxRank; ++dimension)
         header.block[dimension] =
             source.extents[dimension] / std::max(header.results[dimension], 1);
-        divides &= header.block[dimension] * header.results[dimension] == source.extents[dimension];
-    }
-    if (!divides)
-        Call::refuse(concat("the extents of ", call.describe(result), " must divide those of ",
-                            call.describe(input)));
     header.length = mapping::productOf(header.block);
     return header;
 }
@@ -70,13 +70,15 @@ void launchReduction(ArgumentBlock& block, const mapping::Launcher& runFirst) {
 
 void runReduction(Call& call) {
     lastReduction = &call.kernel().ir;
-    if (call.domain().offset || call.domain().size)
+    if (call.domain().isSet())
         Call::refuse(
             "a reduction takes no domainOffset or domainSize; give it a domain of its input");
     const int input = call.largestInput();
     const int result = call.kernel().ir.resultParameter();
     const mapping::LaunchHeader header = headerFor(call, input, result);
     if (header.resultCount == 0) return;
+    if (header.length > 0)
+        requireFittingInputs(call, call.view(input)->rank, call.view(input)->extents);
 
     // The last pass writes its results one after another.
     const View* given = call.view(result);

@@ -6,6 +6,7 @@
 #include "ir/builtins.h"
 #include "launch.h"
 #include "numbers.h"
+#include "resizing.h"
 
 #include <algorithm>
 #include <set>
@@ -49,6 +50,18 @@ void tellOfBlankInputs(const Call& call) {
             tell(kernel, read.location,
                  concat(" reads ", call.describe(read.target), ", which was never written"));
     });
+}
+
+void tellOfShrinkingInputs(const Call& call, int rank, const Extents& positions) {
+    const ir::Kernel& kernel = call.kernel().ir;
+    for (int index = 0; index < call.parameterCount(); ++index)
+        if (call.parameter(index).kind == ir::ParameterKind::Input &&
+            !readsEveryElement(*call.view(index), rank, positions) &&
+            isNews(Finding::Shrinks, kernel, {}))
+            tell(kernel, {},
+                 concat(
+                     " shrinks ", call.describe(index), " to ", describe(shapeOf(rank, positions)),
+                     ", which skips elements; pass a domain to read a part, or reduce it first"));
 }
 
 /// Gives `twin` the call's constants, and streams of its own with these contents.
@@ -100,6 +113,9 @@ void runChecked(Call& call, int rank, const mapping::LaunchHeader& header, const
     };
     tellOfBlankInputs(call);
     call.prepareStreams();
+    tellOfShrinkingInputs(call, rank,
+                          call.kernel().traits.isReduction ? call.view(call.largestInput())->extents
+                                                           : extents);
     std::vector<Bytes> before(call.parameterCount());
     for (int index = 0; index < call.parameterCount(); ++index)
         if (call.view(index)) before[index] = call.view(index)->contents();

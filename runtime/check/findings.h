@@ -14,6 +14,7 @@ enum class Finding : uint8_t {
     DivisionByZero,
     Nan,
     NeverWritten,
+    Shrinks,
     NotAssociative,
     Differs,
 };

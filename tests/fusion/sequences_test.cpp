@@ -14,6 +14,22 @@ using brook::Shape;
 
 constexpr int stepsInSequence = 60;
 
+/// The stream, or the largest corner of it that a call of this shape can resize.
+brook::stream fittedTo(const Shape& shape, const brook::stream& input) {
+    const Shape own = input.shape();
+    const bool isOneRow = own.rank() != shape.rank() && (own.rank() == 2 ? own : shape)[0] == 1;
+    if (isOneRow && own[own.rank() - 1] == shape[shape.rank() - 1]) return input;
+    std::array<int64_t, 2> first{}, end{1, 1};
+    for (int dimension = 0; dimension < std::min(own.rank(), shape.rank()); ++dimension) {
+        const int64_t wanted = shape[dimension];
+        int64_t& extent = end[dimension] = own[dimension];
+        while (extent % wanted != 0 && wanted % extent != 0) --extent;
+        if (own.rank() < shape.rank()) extent = extent < wanted ? 1 : wanted;
+    }
+    return input.domain(Shape::fromSlowest(own.rank(), first.data()),
+                        Shape::fromSlowest(own.rank(), end.data()));
+}
+
 class Sequence {
 public:
     /// `common` is read by other threads too.
@@ -44,7 +60,7 @@ private:
 
     Shape anyShape() {
         const std::array others{Shape(1, width_), Shape(height_, 1), Shape(height_ / 2, width_ / 2),
-                                Shape(height_)};
+                                Shape(height_), Shape(width_)};
         return below(5) > 0 ? Shape(height_, width_) : others[below(others.size())];
     }
 
@@ -77,14 +93,16 @@ private:
     }
 
     void map() {
-        const brook::stream a = input(), b = input(), result = output();
+        const brook::stream first = input(), second = input(), result = output();
+        const brook::stream a = fittedTo(result.shape(), first),
+                            b = fittedTo(result.shape(), second);
         switch (below(12)) {
         case 0: return accumulate(a, result);
         case 1: return keepPositive(a, result);
         case 2: return ramp(result);
         case 3: return addIndex(a, result);
-        case 4: return smooth(a, result);
-        case 5: return lookUp(a, b, result);
+        case 4: return smooth(first, result);
+        case 5: return lookUp(a, second, result);
         case 6: {
             const FloatStream other(result.shape());
             below(2) ? split(a, result, other) : split(a, other, result);
@@ -98,11 +116,11 @@ private:
     }
 
     void otherCall() {
-        const brook::stream a = input(), result = output();
+        const brook::stream first = input(), result = output(), a = fittedTo(result.shape(), first);
         switch (below(5)) {
         case 0: return heavy(below(3), a, result);
-        case 1: return scatterEven(a, result);
-        case 2: return transpose(a, result);
+        case 1: return scatterEven(first, result);
+        case 2: return transpose(first, result);
         case 3: scale.domainSize(uint4(1, 1, 1, 1)); return scale(0.5F, a, result);
         default:
             const brook::Stream<half> halves(result.shape());
@@ -116,12 +134,14 @@ private:
     }
 
     void reduction() {
-        const brook::stream a = input(), b = input();
+        brook::stream a = input(), b = input();
+        if (a.size() < b.size()) a.swap(b);
+        b = fittedTo(a.shape(), b);
         const Shape shape = a.shape();
         const auto divisorOf = [&](int64_t extent) {
             return std::array<int64_t, 3>{1, extent, extent % 2 ? 1 : extent / 2}[below(3)];
         };
-        const float share = 0.1F / static_cast<float>(std::max(a.size(), b.size()));
+        const float share = 0.1F / static_cast<float>(a.size());
         if (shape.rank() == 1 || below(3) == 0) {
             below(2) ? sum(a, seen_.emplace_back())
                      : meanProduct(share, a, b, seen_.emplace_back());

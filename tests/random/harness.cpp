@@ -126,7 +126,9 @@ private:
         const bool isDomain = chance(25);
         for (int axis = 0; axis < array.rank; ++axis) {
             int& extent = array.extents[axis] = extents_[axis];
-            if (differs)
+            if (differs && array.role == "input")
+                extent = !case_.join && chance(30) ? extent * between(2, 3) : divisorOf(extent);
+            else if (differs)
                 extent = between(0, 3) == 0 ? 1 : between(1, case_.join ? extent : extent + 9);
             if (array.role == "result") extent = divisorOf(extent);
             array.first[axis] = isDomain ? between(0, 3) : 0;

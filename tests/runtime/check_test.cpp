@@ -37,6 +37,19 @@ TEST(Check, AClampedGatherIsToldOnceAndChangesNoResult) {
         "the gather was clamped");
 }
 
+TEST(Check, AnInputThatShrinks) {
+    expectFinding(
+        [] {
+            const Stream<float> longer{8};
+            const Stream<float> shorter{2};
+            increment(streamOf(Shape(2), {1, 2}), longer);
+            increment(longer, shorter);
+            increment(longer, shorter);
+        },
+        "kernel 'increment' shrinks 'a' of shape <8> to <2>, which skips elements; pass a domain "
+        "to read a part, or reduce it first");
+}
+
 TEST(Check, AScatterOutOfRange) {
     expectFinding([] { placeAt(intsOf({0, 1, -1}), Stream<float2>{3}); },
                   "faulty.br:9: kernel 'placeAt' at x = 2: 'target[-1]' is outside the shape <3>, "

@@ -61,7 +61,8 @@ TEST(Errors, ACallNamesTheKernelTheParameterAndTheCause) {
     expect([&] { increment(Stream<float>(Shape(0)), four); },
            "'increment': 'a' of shape <0> has no element to read");
     expect([&] { sum(four, three); },
-           "'sum': the extents of 'total' of shape <3> must divide those of 'a' of shape <4>");
+           "'sum': the extents of 'total' of shape <3> must divide those of 'a' of shape <4>; "
+           "give the result that rank, with 1 in each dimension to be reduced");
     expect([&] { lookUp(static_cast<const float*>(nullptr), four); },
            "'lookUp': the pointer for 'table' is null");
 }
