@@ -21,8 +21,7 @@ void fillWith(Out to, Value value, const char* name) {
         const uint64_t bits = bitsOf(value, name, *scalar);
         return brookFill({&bits, type}, to);
     }
-    const char* given = value.type().name;
-    if (value.size() != type.size || (given && type.name && std::strcmp(given, type.name) != 0))
+    if (!isSameType(value.type(), type))
         refuse(concat('\'', name, "' must be of ", describeType(to)));
     std::vector<char> all(to.size() * type.size);
     for (size_t at = 0; at < all.size(); at += type.size)

@@ -83,14 +83,15 @@ void locateBest(const char* name, In values, Result result, const Kernel& kernel
         to.requireRoom(values, 1);
         requireElements(values);
         kernel(wide, best);
+        const Shape blocks = pairedShapeOf(best, values);
         std::vector<int64_t> extents = extentsOf(values.shape());
         int4 block(1, 1, 1, 1);
         for (int dimension = 0; dimension < std::ssize(extents); ++dimension) {
-            if (dimension < best.shape().rank()) extents[dimension] /= best.shape()[dimension];
+            extents[dimension] /= blocks[dimension];
             block[std::ssize(extents) - 1 - dimension] = static_cast<int>(extents[dimension]);
         }
         to.write(Scalar::I64, [&](const stream& index) {
-            brookFindFirst(wide, best, block, stridesOf(shapeOf(extents)), index);
+            brookFindFirst(wide, aliasOf(best, blocks), block, stridesOf(shapeOf(extents)), index);
         });
     });
 }

@@ -50,10 +50,7 @@ Scalar withSign(Scalar scalar) {
 }
 
 void requireTypeOf(In model, const char* modelName, In given, const char* name) {
-    const ElementType wanted = typeOf(model);
-    const ElementType type = typeOf(given);
-    if (type.size != wanted.size ||
-        (type.name && wanted.name && std::string_view(type.name) != wanted.name))
+    if (!isSameType(typeOf(model), typeOf(given)))
         refuse(concat('\'', name, "' needs a stream of ", describeType(model), ", as '", modelName,
                       "' is, not of ", describeType(given)));
 }
