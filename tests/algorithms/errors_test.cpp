@@ -23,7 +23,8 @@ TEST(Errors, NameTheFunctionTheArgumentAndTheCause) {
         {[&] { brook::sum(pairs, result); },
          "sum: 'values' needs a stream of scalars, not of float2"},
         {[&] { brook::sum(four, Stream<float>{3}); },
-         "sum: the extents of 'result' of shape <3> must divide those of 'values' of shape <4>"},
+         "sum: the extents of 'result' of shape <3> must divide those of 'values' of shape <4>; "
+         "give the result that rank, with 1 in each dimension to be reduced"},
         {[&] { brook::min(Stream<float>{0}, result); },
          "min: 'values' of shape <0> has no element"},
         {[&] { brook::inclusiveScan(grid, grid, brook::Plus, 2); },
