@@ -14,7 +14,16 @@ void requireSuitable(const View& view, const detail::HostArray<Void>& host) {
     if (!host.first() && view.count() > 0)
         throw Failure(
             concat("the host pointer for a stream of shape ", describe(view.shape()), " is null"));
-    const std::string why = whyUnsuitable(host.contents(), view.storage->type(), view.count());
+    detail::ElementType contents = host.contents();
+    // BrookGPU's own programs read one struct as another of its size, on purpose.
+    const TypeId item = TypeId::of({host.itemBytes(), contents.name, contents.spelling});
+    if (areLookalikes(item, view.storage->type())) {
+        warnOnce(concat("a transfer copies bytes between the host's ", item.spelling,
+                        " and a stream of ", view.storage->elementSpelling,
+                        "; cast the pointer to void* if that is meant"));
+        contents.spelling = nullptr;
+    }
+    const std::string why = whyUnsuitable(contents, view.storage->type(), view.count());
     if (!why.empty())
         throw Failure(concat("for a stream of shape ", describe(view.shape()), ", ", why));
 }

@@ -36,6 +36,11 @@ bool isSameStruct(std::string_view one, std::string_view other) {
 
 bool isEnum(const TypeId& type) { return type.spelling == "enum"; }
 
+/// One that kernels do not have.
+bool isOtherScalar(const TypeId& type) {
+    return type.spelling.ends_with('*') || type.spelling == "long double";
+}
+
 /// What a scalar, a vector, an enum or an array of numbers is made of.
 std::optional<Scalar> scalarIn(const TypeId& type) {
     const auto lanes = lanesOf(type.name.empty() ? type.spelling : type.name);
@@ -59,8 +64,7 @@ bool haveSameParts(const TypeId& one, const TypeId& other) {
 bool canHold(const TypeId& host, const TypeId& element) {
     if (host.name == element.name && host.spelling == element.spelling) return true;
     if (host.name == "char" || host.name == "uchar" || host.spelling == "void") return true;
-    if (host.spelling.ends_with('*') || host.spelling == "long double")
-        return element.isUnknown() || host.spelling == element.spelling;
+    if (isOtherScalar(host)) return element.isUnknown() || host.spelling == element.spelling;
     const auto given = scalarIn(host);
     const auto wanted = scalarIn(element);
     if (given && !wanted) return element.isUnknown() || element.size % sizeOf(*given) == 0;
@@ -89,6 +93,13 @@ std::string TypeId::describe() const {
     if (const auto lanes = lanesOf(spelling))
         return concat(spelling, '[', size / sizeOf(lanes->scalar) / lanes->count, ']');
     return concat(spelling, " (", size, " bytes)");
+}
+
+bool areLookalikes(const TypeId& one, const TypeId& other) {
+    const auto isStruct = [](const TypeId& type) {
+        return !scalarIn(type) && !isOtherScalar(type);
+    };
+    return one.size == other.size && !one.matches(other) && isStruct(one) && isStruct(other);
 }
 
 std::string whyUnsuitable(const detail::ElementType& contents, const TypeId& element,

@@ -28,6 +28,9 @@ private:
     bool matchesLoosely(const TypeId& other) const;
 };
 
+/// Whether both are structs, and of one size, but not the same.
+bool areLookalikes(const TypeId& one, const TypeId& other);
+
 /// Why host memory with these `contents` (see HostArray) cannot stand for `count` such elements.
 /// Empty if it can.
 std::string whyUnsuitable(const detail::ElementType& contents, const TypeId& element,

@@ -2,6 +2,8 @@
 
 #include <atomic>
 #include <cstdio>
+#include <mutex>
+#include <set>
 #include <utility>
 
 namespace brook {
@@ -32,6 +34,13 @@ runtime::Failure runtime::reportFailure(std::string_view operation, BRerror code
     if (throwsOnError) throw RuntimeError(failure.code, failure.what());
     if (!failure.isRepeat) std::fprintf(stderr, "brook: error: %s\n", failure.what());
     return failure;
+}
+
+void runtime::warnOnce(const std::string& message) {
+    static std::mutex mutex;
+    static auto& told = *new std::set<std::string>;
+    const std::lock_guard lock(mutex);
+    if (told.insert(message).second) std::fprintf(stderr, "brook: warning: %s\n", message.c_str());
 }
 
 RuntimeError::RuntimeError(BRerror code, const char* message) : code_(code), message_() {

@@ -32,6 +32,9 @@ struct Interrupted : Failure {
 /// what is to stay on the streams.
 Failure reportFailure(std::string_view operation, BRerror code);
 
+/// Prints a warning, unless the same one has been printed before.
+void warnOnce(const std::string& message);
+
 /// How many operations of the API the calling thread is inside.
 inline thread_local int operationDepth = 0;
 

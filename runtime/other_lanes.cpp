@@ -3,9 +3,6 @@
 #include "library/library.h"
 #include "numbers.h"
 
-#include <cstdio>
-#include <set>
-
 namespace brook::runtime {
 namespace {
 
@@ -18,17 +15,12 @@ std::string describeLanes(int first, int end) {
 }
 
 void warnOfDroppedLanes(const Call& call, int index, int given) {
-    static std::mutex mutex;
-    static auto& told = *new std::set<const ir::Parameter*>;
     const ir::Parameter& parameter = call.parameter(index);
-    const std::lock_guard lock(mutex);
-    if (!told.insert(&parameter).second) return;
-    const std::string text =
-        concat(call.kernel().label, ": '", parameter.name, "' is declared ", parameter.element.name,
-               ", so its stream of ", call.view(index)->storage->describeElement(), " loses ",
-               describeLanes(static_cast<int>(parameter.element.fields.size()), given),
-               "; declare it with the stream's type to say which lanes are meant");
-    std::fprintf(stderr, "brook: warning: %s\n", text.c_str());
+    warnOnce(concat(call.kernel().label, ": '", parameter.name, "' is declared ",
+                    parameter.element.name, ", so its stream of ",
+                    call.view(index)->storage->describeElement(), " loses ",
+                    describeLanes(static_cast<int>(parameter.element.fields.size()), given),
+                    "; declare it with the stream's type to say which lanes are meant"));
 }
 
 /// The lanes that `from` lacks get values that mean nothing.

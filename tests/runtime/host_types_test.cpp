@@ -1,3 +1,4 @@
+#include "fresh_process.h"
 #include "kernels.h"
 #include "streams.h"
 
@@ -90,6 +91,27 @@ TEST(HostMemory, MayBeBytesLanesOrStructsOfThem) {
     EXPECT_EQ(value, 1.0F);
 }
 
+TEST(HostMemory, OfAnotherStructNeedsItsSizeAndIsWarnedOf) {
+    expectWith(
+        "BRT_CHECK", "0",
+        [] {
+            const elsewhere::Pair given[1][2] = {{{1, 2}, {3, 4}}};
+            const Stream<Pair> pairs{2};
+            elsewhere::Pair found[2] = {};
+            pairs.read(given);
+            pairs.write(&found[0]);
+            EXPECT_EQ(found[1].count, 3);
+        },
+        testing::Eq(
+            "brook: warning: a transfer copies bytes between the host's elsewhere::Pair and a "
+            "stream of Pair; cast the pointer to void* if that is meant\n"));
+    struct Larger {
+        Point corners[2];
+    } larger{};
+    EXPECT_THAT(errorsOf([&] { Stream<Pair>{1}.read(&larger); }),
+                HasSubstr("Larger, not Pair (8 bytes)"));
+}
+
 TEST(HostMemory, ForASizedGatherIsCheckedToo) {
     const Stream<float> result{4};
     const float three[3] = {};
@@ -107,7 +129,6 @@ TEST(Structs, OfOneSizeAreToldApart) {
     const Stream<Pair> pairs{1};
     const Stream<Point> points{1};
     Point point{};
-    Pair pair{};
     const std::pair<std::function<void()>, const char*> calls[] = {
         {[&] { weigh(Stream<double>{1}, result); }, "of Pair (8 bytes), not of double"},
         {[&] { weigh(points, result); }, "Point (8 bytes)"},
@@ -118,8 +139,6 @@ TEST(Structs, OfOneSizeAreToldApart) {
         {[&] { weighConstant(point, result); }, "'pair' needs Pair (8 bytes), not "},
         {[&] { weighConstant(1.0, result); }, "not double"},
         {[&] { heaviest(pairs, point); }, "'best' needs Pair (8 bytes), not "},
-        {[&] { Stream<Pair>{1}.read(&point); }, "Point, not Pair (8 bytes)"},
-        {[&] { Stream<Point>{1}.write(&pair); }, "holds Pair, not "},
         {[&] { Stream<Point>{1}.assign(pairs); }, "a stream of Pair (8 bytes) is not one of"},
         {[&] { brook::copy(pairs, Stream<Point>{1}); }, "needs a stream of Pair"}};
     for (const auto& [call, message] : calls) {
@@ -137,8 +156,7 @@ TEST(Structs, KeepTheirTypeThroughFieldListsAndPushes) {
     keepPairs(listed, kept);
     weigh(kept, result);
     EXPECT_EQ(contentsOf(result), Floats{6});
-    Point point{};
-    EXPECT_THAT(errorsOf([&] { kept.write(&point); }), HasSubstr("not Pair"));
+    EXPECT_THAT(errorsOf([&] { Stream<Point>{1}.assign(kept); }), HasSubstr("a stream of Pair"));
 
     // A list that is written by hand tells only the size.
     const brook::StreamType fields[] = {brook::__BRTFLOAT, brook::__BRTINT, brook::__BRTNONE};

@@ -25,11 +25,13 @@ template <typename T> const char* spellingOf() { return __PRETTY_FUNCTION__; }
 
 /// The texts of an ElementType. They are those of its elements if T is an array.
 template <typename T, bool isEnum = __is_enum(T)> struct Names {
+    typedef T Item;
     enum { IsArray = 0 };
     static const char* name() { return ElementName<T>::get(); }
     static const char* spelling() { return name() ? 0 : spellingOf<T>(); }
 };
 template <typename T> struct Names<T, true> {
+    typedef T Item;
     enum { IsArray = 0 };
     static const char* name() { return ElementName<__underlying_type(T)>::get(); }
     static const char* spelling() { return "enum"; }
