@@ -31,7 +31,7 @@ static_assert(!HasOffset<Stream<float>> && HasOffset<float*>);
 
 TEST(HostMemory, OfAnotherScalarIsRefusedByEveryTransfer) {
     const auto typed = streamOf(Shape(2), {1, 2});
-    const brook::stream untyped = typed;
+    const brook::stream& untyped = typed;
     double doubles[2][2] = {};
     int ints[2] = {-1, -1};
     float* pointer = nullptr;
