@@ -33,6 +33,12 @@ bool holdsForTheHost(unsigned id) {
            id == diag::err_unsupported_bom;
 }
 
+bool isOfUndeclaredName(unsigned id) {
+    return id == diag::err_undeclared_var_use || id == diag::err_undeclared_var_use_suggest ||
+           id == diag::err_unknown_typename || id == diag::err_unknown_typename_suggest ||
+           id == diag::err_no_template || id == diag::err_no_template_suggest;
+}
+
 } // namespace
 
 void Reporter::HandleDiagnostic(Level level, const clang::Diagnostic& info) {
@@ -46,8 +52,17 @@ void Reporter::HandleDiagnostic(Level level, const clang::Diagnostic& info) {
         if (takesNotes_ && !isOfWrapper) reports_.back().notes.push_back(std::move(line));
         return;
     }
-    // Brook's variables start at zero, so a case may skip a declaration.
-    takesNotes_ = level >= Level::Error && info.getID() != diag::err_switch_into_protected_scope;
+    if (const auto found = refusals_.find(line.location);
+        found != refusals_.end() && isOfUndeclaredName(info.getID())) {
+        refuse(line.location, found->second);
+        reports_.back().isExcusable = true;
+        takesNotes_ = false;
+        return;
+    }
+    // Brook's variables start at zero, so a case may skip a declaration. `Outer::Inner` needs a
+    // `typename` only because we made it dependent.
+    takesNotes_ = level >= Level::Error && info.getID() != diag::err_switch_into_protected_scope &&
+                  info.getID() != diag::err_typename_missing;
     if (takesNotes_)
         reports_.push_back(
             {std::move(line), true, level == Level::Error && !holdsForTheHost(info.getID())});

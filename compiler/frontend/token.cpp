@@ -24,6 +24,42 @@ size_t closerOf(Tokens tokens, size_t open) {
     return tokens.size();
 }
 
+size_t skipAngles(Tokens tokens, size_t open) {
+    int depth = 0;
+    for (size_t index = open; index < tokens.size() && !tokens[index].isOneOf({";", "{"});
+         ++index) {
+        const Token& token = tokens[index];
+        if (token.opens()) index = closerOf(tokens, index);
+        depth += token.is("<") ? 1 : token.is(">") ? -1 : token.is(">>") ? -2 : 0;
+        if (depth <= 0) return index + 1;
+    }
+    return open + 1;
+}
+
+void joinQualifiedNames(std::vector<Token>& tokens) {
+    const auto mayQualify = [](const Token& token) {
+        return token.isWord() && !builtinTypes().contains(token.text) &&
+               !token.isOneOf({"return", "case",   "else",      "do",       "const",  "constexpr",
+                               "static", "extern", "inline",    "typedef",  "struct", "enum",
+                               "using",  "sizeof", "namespace", "unsigned", "void",   "kernel",
+                               "reduce", "out",    "vout",      "shared"});
+    };
+    size_t kept = 0;
+    for (size_t index = 0; index < tokens.size(); ++index) {
+        Token token = std::move(tokens[index]);
+        if (token.is("::") && tokenAt(tokens, index + 1).isWord()) {
+            token.kind = Token::Kind::Word;
+            token.text += tokens[++index].text;
+            if (kept > 0 && mayQualify(tokens[kept - 1])) {
+                tokens[kept - 1].text += token.text;
+                continue;
+            }
+        }
+        tokens[kept++] = std::move(token);
+    }
+    tokens.resize(kept);
+}
+
 std::string readTypeWords(Tokens tokens, size_t& index) {
     const auto isIntegerWord = [&] {
         return tokenAt(tokens, index)

@@ -89,4 +89,6 @@ public:
 
 } // namespace brook
 
+#include "brookplus/stream_name.h"
+
 #endif

@@ -2,6 +2,7 @@
 #ifndef BROOK_BROOK_H
 #define BROOK_BROOK_H
 
+#include "CPUThread.h"
 #include "Device.h"
 #include "Stream.h"
 #include "core/device.h"
