@@ -34,7 +34,7 @@ bool isSameStruct(std::string_view one, std::string_view other) {
     return true;
 }
 
-bool isEnum(const TypeId& type) { return type.spelling == "enum"; }
+bool isEnum(const TypeId& type) { return !type.name.empty() && !type.spelling.empty(); }
 
 /// One that kernels do not have.
 bool isOtherScalar(const TypeId& type) {
@@ -52,8 +52,8 @@ bool haveSameParts(const TypeId& one, const TypeId& other) {
     if (one.isUnknown() || other.isUnknown()) return true;
     const auto first = scalarIn(one);
     const auto second = scalarIn(other);
-    if (!first && !second) return isSameStruct(one.spelling, other.spelling);
-    if (!first || !second) return false;
+    // To a kernel, a scoped enum is a type with a name, as a struct is.
+    if (!first || !second) return isSameStruct(one.spelling, other.spelling);
     if ((isEnum(one) || isEnum(other)) && isInteger(*first) && isInteger(*second))
         return sizeOf(*first) == sizeOf(*second);
     return first == second;
@@ -92,7 +92,7 @@ std::string TypeId::describe() const {
     if (!name.empty()) return concat(isEnum(*this) ? "an enum of " : "", name);
     if (const auto lanes = lanesOf(spelling))
         return concat(spelling, '[', size / sizeOf(lanes->scalar) / lanes->count, ']');
-    return concat(spelling, " (", size, " bytes)");
+    return concat(spelling, " (", counted(size, "byte"), ')');
 }
 
 bool areLookalikes(const TypeId& one, const TypeId& other) {

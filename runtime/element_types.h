@@ -11,7 +11,7 @@ namespace brook::runtime {
 struct TypeId {
     size_t size = 0;
     std::string_view name{}; ///< Of a scalar or a vector, or of an enum's underlying type.
-    /// "ns::Body" for a struct or an array of them, "float4" for an array of those, or "enum".
+    /// "ns::Body" for a struct, an array of them or an enum; "float4" for an array of those.
     std::string_view spelling{};
 
     static TypeId of(const detail::ElementType& type);

@@ -18,7 +18,10 @@ using Wanted = TypeId;
 
 /// Without `isStrict`, any type that a kernel's parameter would take will do.
 bool accepts(const Wanted& wanted, const TypeId& offered, bool isStrict) {
-    return wanted.size == 0 || (isStrict ? wanted == offered : wanted.matches(offered));
+    if (wanted.size == 0) return true;
+    const bool isAlike =
+        wanted.spelling.empty() ? wanted == offered : wanted.spelling == offered.spelling;
+    return wanted.matches(offered) && (isAlike || !isStrict);
 }
 
 /// As a list of template arguments has it.

@@ -151,7 +151,7 @@ private:
         FloatStream result(Shape(rows, divisorOf(shape[1])));
         for (const FloatStream& stream : streams_)
             if (stream.shape() == result.shape()) result = stream;
-        below(2) ? last(a, result) : meanProduct(share, a, a, result);
+        below(2) ? lastPositive(a, result) : meanProduct(share, a, a, result);
         observe(result);
     }
 

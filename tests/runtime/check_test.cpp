@@ -115,10 +115,11 @@ TEST(Check, AReductionThatIsNotAssociative) {
     expectFinding(
         [] {
             float mean = 0;
-            halfway(streamOf(Shape(3), {8, 4, 2}), mean);
+            halfway(streamOf(Shape(3), {800, 400, 200}), mean);
         },
-        "faulty.br:23: kernel 'halfway' at x = 0: it is not associative: 8, 4 and 2 give 4 from "
-        "the left, but 5.5 from the right");
+        "faulty.br:23: kernel 'halfway' at x = 0: it is not associative: 800, 400 and 200 give 400 "
+        "from "
+        "the left, but 700 from the right");
 }
 
 TEST(Check, RoundingAndOrderAreNoFaultOfAReduction) {

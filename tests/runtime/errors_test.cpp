@@ -112,7 +112,7 @@ TEST(Errors, ADomainMustLieInsideItsStream) {
 TEST(Errors, ReducingNothingNeedsAnIdentity) {
     const Stream<float> empty(Shape(0));
     float result = -1;
-    EXPECT_THAT(errorsOf([&] { last(empty, result); }),
+    EXPECT_THAT(errorsOf([&] { lastPositive(empty, result); }),
                 HasSubstr("has no element, so this reduction has no result"));
     EXPECT_EQ(result, -1);
     sum(empty, result);

@@ -184,6 +184,20 @@ TEST(Enums, AreIntegersOfTheirSize) {
                 HasSubstr("not of an enum of uchar"));
 }
 
+TEST(Enums, ThatAreScopedAreMatchedByName) {
+    enum class Other : uint8_t { One };
+    const Stream<Side> sides{2};
+    const Stream<float> result{2};
+    const Side given[2] = {Side::Right, Side::Left};
+    sides.read(given);
+    isOn(sides, Side::Right, result);
+    EXPECT_EQ(contentsOf(result), (Floats{1, 0}));
+    EXPECT_THAT(errorsOf([&] { isOn(Stream<Other>{2}, Side::Right, result); }),
+                HasSubstr("'side' needs a stream of Side"));
+    EXPECT_THAT(errorsOf([&] { isOn(sides, Other::One, result); }),
+                HasSubstr("'wanted' needs Side"));
+}
+
 TEST(Arrays, AreMatchedByTheirScalars) {
     const float values[2][3] = {{1, 2, 3}, {4, 5, 6}};
     const Stream<float> result{2};

@@ -12,8 +12,8 @@ struct ElementType {
     size_t size;
     /// Brook's name for a scalar or a vector. An enum has that of its underlying type.
     const char* name;
-    /// For a struct, its name or a text from `spellingOf`; for an array, the same or Brook's name
-    /// for its elements; and "enum" for an enum.
+    /// For a struct or an enum, its name or a text from `spellingOf`. For an array, the same or
+    /// Brook's name for its elements.
     const char* spelling;
 };
 
@@ -34,7 +34,7 @@ template <typename T> struct Names<T, true> {
     typedef T Item;
     enum { IsArray = 0 };
     static const char* name() { return ElementName<__underlying_type(T)>::get(); }
-    static const char* spelling() { return "enum"; }
+    static const char* spelling() { return spellingOf<T>(); }
 };
 template <typename T> struct Names<const T, false> : Names<T> {};
 template <typename T, size_t length> struct Names<T[length], false> : Names<T> {
