@@ -1,4 +1,5 @@
 #include "check/checked_call.h"
+#include "float_positions.h"
 #include "fusion/queue.h"
 #include "launch.h"
 #include "message_log.h"
@@ -36,6 +37,7 @@ void launchOver(Call& call, const Space& space) {
 
 void runMap(Call& call) {
     const Space space = Space::of(call);
+    if (!space.isEmpty()) requireExactPositions(call, space.end);
     std::optional<MessageLog> log;
     if (!call.kernel().ir.messages.empty()) log.emplace(call, space);
     const int last = call.parameterCount() - 1;

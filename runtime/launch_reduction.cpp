@@ -1,5 +1,6 @@
 #include "check/checked_call.h"
 #include "fill.h"
+#include "float_positions.h"
 #include "fusion/queue.h"
 #include "launch.h"
 #include "resizing.h"
@@ -77,8 +78,10 @@ void runReduction(Call& call) {
     const int result = call.kernel().ir.resultParameter();
     const mapping::LaunchHeader header = headerFor(call, input, result);
     if (header.resultCount == 0) return;
-    if (header.length > 0)
+    if (header.length > 0) {
         requireFittingInputs(call, call.view(input)->rank, call.view(input)->extents);
+        requireExactPositions(call, call.view(input)->extents);
+    }
 
     // The last pass writes its results one after another.
     const View* given = call.view(result);

@@ -1,2 +1,0 @@
-// The name as programs from Windows spell it.
-#include "Stream.h"
