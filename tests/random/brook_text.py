@@ -1,7 +1,15 @@
 """Writes a case in Brook."""
 
-SUFFIXES = {"input": "<>", "output": "<>", "result": "<>"}
-MARKS = {"output": "out ", "scatter": "out ", "result": "reduce "}
+from tree import ATOMICS, GROUP_JOINS
+
+SUFFIXES = {"input": "<>", "output": "<>", "packed": "<>", "result": "<>"}
+MARKS = {"output": "out ", "scatter": "out ", "atomic": "out ", "result": "reduce "}
+
+
+def mark_of(parameter):
+    if parameter.role == "packed":
+        return f"vout[{parameter.setting}] "
+    return MARKS.get(parameter.role, "")
 
 
 def indented(lines):
@@ -51,6 +59,20 @@ class BrookText:
         arrays = [p.name for p in self.case.parameters if p.role == "gather"]
         return f"{name}({', '.join([*arrays, *x, *outputs])})"
 
+    def collective(self, node, x):
+        name, type_, kind, operator, _ = node.text
+        if kind != "shared":
+            function = "Shuffle" if kind == "shuffle" else GROUP_JOINS[operator]
+            prefix = "Prefix" if kind == "prefix" else ""
+            return [f"{type_} {name} = group{prefix}{function}({', '.join(x)});"]
+        width, height = self.case.group
+        return [
+            f"shared {type_} {name}all[{width * height}];",
+            f"{name}all[instanceInGroup().y * {width} + instanceInGroup().x] = {x[0]};",
+            "syncGroup();",
+            f"{type_} {name} = {name}all[{x[1]}];",
+        ]
+
     def statement(self, node):
         x = [self.expression(child) for child in node.children if child.type]
         blocks = [self.statement(child) for child in node.children if not child.type]
@@ -73,6 +95,15 @@ class BrookText:
                 return [f"{node.text[0]}[{x[0]}] = {x[1]};"]
             case "scatter":
                 return [f"{self.element(*node.text, x[:2])} = {x[2]};"]
+            case "atomic":
+                array = node.text
+                return [
+                    f"atomic{ATOMICS[array.setting]}({array.name}[{x[0]}], {x[1]});"
+                ]
+            case "push":
+                return [f"{node.text.name} = {x[0]};", f"push({node.text.name});"]
+            case "collective":
+                return self.collective(node, x)
             case "if":
                 otherwise = ["} else {", *blocks[1]] if blocks[1] else []
                 return [f"if ({x[0]}) {{", *blocks[0], *otherwise, "}"]
@@ -102,7 +133,7 @@ class BrookText:
 
     def function(self, head, parameters, body, suffixes):
         declared = [
-            f"{MARKS.get(p.role, '')}{self.type_of(p)} {p.name}{suffixes.get(p.role, '[]' * p.rank)}"
+            f"{mark_of(p)}{self.type_of(p)} {p.name}{suffixes.get(p.role, '[]' * p.rank)}"
             for p in parameters
         ]
         return [f"{head}({', '.join(declared)}) {{", *self.statement(body), "}"]
@@ -122,6 +153,8 @@ class BrookText:
                 f"kernel {each.result} {each.name}", each.parameters, each.body, {}
             )
         head = f"{'reduce' if case.reduction else 'kernel'} void k{case.seed}"
+        if case.group[0]:
+            head = f"Attribute[GroupSize{case.group}] {head}"
         return (
             "\n".join(lines + self.function(head, case.parameters, case.body, SUFFIXES))
             + "\n"

@@ -1,10 +1,23 @@
 """Random kernels. A seed always gives the same one."""
 
+from dataclasses import replace
 from random import Random
 
 from expressions import Expressions, binary, number
 from statements import Body, block
-from tree import FLOATS, INT, SCALARS, STORAGE, Case, Node, Parameter, SubKernel, Type
+from tree import (
+    ATOMICS,
+    FLOATS,
+    INT,
+    SCALARS,
+    STORAGE,
+    WIDE_INTEGERS,
+    Case,
+    Node,
+    Parameter,
+    SubKernel,
+    Type,
+)
 
 
 def joined_with_identity(operator, value):
@@ -112,19 +125,45 @@ class Generator:
         return self.case([*statements, update], operator)
 
     def general(self):
-        """It is not associative, so it shows the order in which values are joined."""
+        """It shows the order in which values are joined: floats round, and an odd integer starts
+        the sum afresh."""
         type_ = self.type([s for s in self.scalars if s != "bool"] or ["int"])
         self.parameters = []
         self.add("input", members=[type_])
         self.add("result", members=[type_])
         given, result = (Node("variable", type_, p.name) for p in self.parameters)
-        body = self.body(0)
-        body.e.variables.append((result.text, type_))
-        third = binary("/", binary("-", result, given), number(3))
-        value = binary("+", binary("-", third, result), body.e.any(type_.lanes, 1))
+        total = binary("+", result, given)
+        if type_.scalar in FLOATS:
+            value = binary("+", total, number(self.random.randint(1, 3)))
+        else:
+            is_odd = binary("&", given, number(1))
+            value = Node("select", total.type, None, [is_odd, given, total])
         return self.case(
             [Node("assign", None, (result.text, type_, "", ""), [value])], "general"
         )
+
+    def cooperating(self):
+        """A map with groups, and with atomics or pushes."""
+        self.add("output")
+        roll = self.random.random()
+        if roll < 0.3:
+            self.add("packed", members=[self.type()])
+            self.parameters[-1].setting = self.random.choice(["", 1, 3])
+        elif roll < 0.7:
+            self.add("atomic", 1, [Type(self.random.choice(WIDE_INTEGERS))])
+            self.parameters[-1].setting = self.random.choice(list(ATOMICS))
+        group = (0, 0)
+        if roll > 0.55:
+            boxes = [(8, 4), (5, 3)] if self.rank == 2 else []
+            group = self.random.choice(
+                [(1, 1), (7, 1), (32, 1), (64, 1), (100, 1), *boxes]
+            )
+        body = self.body(self.rank)
+        body.group_size = group[0] * group[1]
+        statements = body.statements(self.random.randint(2, 7))
+        statements += body.cooperation()
+        statements += [body.assignment(*each) for each in body.outputs()]
+        return replace(self.case(statements), group=group)
 
     def generate(self):
         roll = self.random.random()
@@ -139,6 +178,8 @@ class Generator:
             self.add("gather", self.random.choice([1, 2, self.rank, self.rank]))
         for _ in range(0 if self.is_regular else self.random.choice([0, 0, 1, 2])):
             self.add_sub_kernel()
+        if roll > 0.8:
+            return self.cooperating()
         return self.accumulating() if roll < 0.2 else self.map()
 
 

@@ -78,7 +78,9 @@ public:
     std::string run() {
         Place first{};
         Place end = extents_;
-        arguments_.isNarrowed = !case_.join && chance(15);
+        const bool hasGroups = case_.groupSize[0] > 0;
+        arguments_.isNarrowed =
+            !case_.join && !hasGroups && arrays_.back().role != "packed" && chance(15);
         for (int axis = 0; axis < 4 && arguments_.isNarrowed; ++axis) {
             first[axis] = between(0, (end[axis] - 1) / 2);
             end[axis] = between((end[axis] + 2) / 2, end[axis]);
@@ -88,8 +90,13 @@ public:
         case_.launch(arguments_);
         if (case_.join)
             reduce(arrays_.back());
+        else if (hasGroups)
+            evaluateGroups();
         else
             forEachPlace(first, end, [&](const Place& place) { evaluateAt(place); });
+        if (arrays_.back().role == "packed" &&
+            !takePushed(arrays_.back(), arguments_.streams[arrays_.size() - 1]))
+            return "the packed stream has the wrong size";
         for (size_t index = 0; index < arrays_.size(); ++index)
             if (std::string found = differenceIn(arrays_[index]); !found.empty())
                 return "p" + std::to_string(index) + found;
@@ -167,17 +174,49 @@ private:
                    std::divides());
     }
 
-    void* address(int parameter, int field, Place place, bool clamps) override {
+    void* address(int parameter, int number, Place place, bool clamps) override {
         Array& array = arrays_[parameter];
         const Place inside = zip(place, array.extents, clamped);
-        const size_t offset = array.layout.fields[field].offset;
+        const size_t offset = array.layout.fields[number].offset;
         if (array.role == "result") return &partial_[offset];
-        return clamps || inside == place ? array.at(inside) + offset : partial_.data();
+        std::byte* const field =
+            clamps || inside == place ? array.at(inside) + offset : partial_.data();
+        // A rehearsal writes to a copy.
+        if (!isRehearsal_) return field;
+        return std::memmove(partial_.data(), field, array.layout.fields[number].size);
     }
 
     void evaluateAt(const Place& place) {
         position = place;
+        pushCount = 0;
         case_.evaluate(*this);
+    }
+
+    void evaluateGroups() {
+        const auto [width, height] = case_.groupSize;
+        group.size = width * height;
+        std::map<std::pair<int, int>, std::map<int, Place>> groups;
+        int number = 0;
+        forEachPlace({}, extents_, [&](const Place& at) {
+            if (height > 1)
+                groups[{at[1] / height, at[0] / width}][at[1] % height * width + at[0] % width] =
+                    at;
+            else
+                groups[{0, number / width}][number % width] = at;
+            ++number;
+        });
+        for (const auto& [corner, places] : groups) {
+            group.members.clear();
+            for (const auto& [member, place] : places) group.members.push_back(member);
+            for (int run = 0; run <= Group::mostCollectives; ++run) {
+                isRehearsal_ = run < Group::mostCollectives;
+                group.startRun();
+                for (const auto& [member, place] : places) {
+                    group.member = member;
+                    evaluateAt(place);
+                }
+            }
+        }
     }
 
     /// In pairs, level by level.
@@ -202,9 +241,21 @@ private:
         });
     }
 
+    /// The stream that took the place of the one that the call was given, without its padding.
+    bool takePushed(Array& array, const brook::stream& packed) const {
+        const size_t count = pushed.size() / array.layout.size;
+        const size_t row = case_.rank > 1 ? extents_[0] : 1;
+        if (packed.size() != (count + row - 1) / row * row) return false;
+        array.stream = packed;
+        array.bytes.resize(packed.size() * array.layout.size);
+        if (count > 0) packed.write(array.bytes.data());
+        std::ranges::copy(pushed, array.bytes.begin());
+        return true;
+    }
+
     /// Also around a domain, and in what the kernel only reads.
     std::string differenceIn(const Array& array) const {
-        if (array.rank == 0) return {};
+        if (array.rank == 0 || array.bytes.empty()) return {};
         Bytes found(array.bytes.size());
         array.stream.write(found.data());
         for (size_t start = 0; found != array.bytes && start < found.size();
@@ -228,6 +279,7 @@ private:
     bool isPlain_; ///< It has no domains and no resizing, which suits the fastest variants.
     Place extents_;
     bool hasInput_ = false;
+    bool isRehearsal_ = false;
     std::deque<Array> arrays_; ///< They stay in place, as `arguments_` points into them.
     Arguments arguments_;
     alignas(8) std::array<std::byte, 32> partial_{};

@@ -21,7 +21,9 @@ INTEGERS = (
     r"9007199254740993 'a' '\xff' u'b' true CHAR_BIT INT_MIN UINT_MAX RAND_MAX SIZE_MAX LLONG_MAX "
     "UINT8_MAX DBL_DIG EOF INT64_C(5) UINT32_C(6)"
 ).split()
-LITERALS = "0.1 0.5 1.0 3.0 1e9 1e15 1e-9 .3 2.5e3 0x1.8p1 16777217.0 M_PI M_LN2".split()
+LITERALS = (
+    "0.1 0.5 1.0 3.0 1e9 1e15 1e-9 .3 2.5e3 0x1.8p1 16777217.0 M_PI M_LN2".split()
+)
 FLOATS = "0.1f 1.5f 3.f 1e9f 1e-3f FLT_EPSILON".split()
 # The first letter of a name gives its kind, so any declaration that C++ finds for it will do.
 NAMES = [kind + str(number) for kind in "ifd" for number in range(3)]
@@ -50,17 +52,32 @@ class Expressions:
         self.random, self.names, self.in_kernel = source, names, in_kernel
 
     def leaf(self, kind):
-        texts = {"i": INTEGERS, "l": LITERALS, "f": FLOATS, "d": ["(double)0.1", "(double)3"]}[kind]
-        named = [name for name in self.names if name.rpartition("::")[2][0].lower() == kind]
+        texts = {
+            "i": INTEGERS,
+            "l": LITERALS,
+            "f": FLOATS,
+            "d": ["(double)0.1", "(double)3"],
+        }[kind]
+        named = [
+            name for name in self.names if name.rpartition("::")[2][0].lower() == kind
+        ]
         if self.in_kernel:
-            named += 2 * {"i": ["n", "big", "u", "c"], "f": ["x"], "d": ["y"], "l": []}[kind]
-        text = self.random.choice(named if named and self.random.random() < 0.6 else texts)
-        return Expression(text, kind, 1e25 if text in named and kind != "i" else LARGEST_INTEGER)
+            named += (
+                2 * {"i": ["n", "big", "u", "c"], "f": ["x"], "d": ["y"], "l": []}[kind]
+            )
+        text = self.random.choice(
+            named if named and self.random.random() < 0.6 else texts
+        )
+        return Expression(
+            text, kind, 1e25 if text in named and kind != "i" else LARGEST_INTEGER
+        )
 
     def partner(self, kind):
         """Of the other operand. In a kernel, a float makes a float of a literal, unlike in C."""
         kinds = {"i": "i", "l": "il", "f": "if", "d": "ilfd"}[kind]
-        return self.random.choice("ilf" if kind == "l" and not self.in_kernel else kinds)
+        return self.random.choice(
+            "ilf" if kind == "l" and not self.in_kernel else kinds
+        )
 
     def make(self, kind, depth):
         if depth == 0 or self.random.random() < 0.1:
@@ -108,13 +125,18 @@ class Expressions:
         ]
         if kind == "l":
             forms += [(f"({whole} * {a.text})", LARGEST_INTEGER * a.bound)]
-            forms += [(f"sqrt({whole} & 1023)", 32), (f"({whole} / 3.0)", LARGEST_INTEGER)]
+            forms += [
+                (f"sqrt({whole} & 1023)", 32),
+                (f"({whole} / 3.0)", LARGEST_INTEGER),
+            ]
         else:
             cast = "float" if kind == "f" else "double"
             forms += [(f"(({cast}){b.text})", b.bound)]
         if kind == "f":
             forms += [(f"((float)(half)({whole} % 50 / 7.f))", 8)]
-        text, bound = choice([form for form in forms if form[1] < 1e30] or [(a.text, a.bound)])
+        text, bound = choice(
+            [form for form in forms if form[1] < 1e30] or [(a.text, a.bound)]
+        )
         return Expression(text, kind, bound)
 
 
@@ -130,10 +152,14 @@ class Program:
         self.fill("", NAMES, depth=2)
 
     def constant(self, name):
-        names = [each for each in self.visible + self.qualified if not each.endswith(name)]
+        names = [
+            each for each in self.visible + self.qualified if not each.endswith(name)
+        ]
         kinds = {"i": "i", "f": "ilfd", "d": "ilfd"}[name[0]]
         while True:
-            value = Expressions(self.random, names, False).make(self.random.choice(kinds), 2)
+            value = Expressions(self.random, names, False).make(
+                self.random.choice(kinds), 2
+            )
             if value.bound <= 1e25:
                 return value.text
 
@@ -145,7 +171,20 @@ class Program:
                     (" : unsigned char", "200"),
                     (" : short", "-300"),
                     (" : unsigned long", "1"),
-                    ("", choice(["5", "-5", "0x7fffffff", "0xffffffff", "0x100000000", "-1L", "3u"])),
+                    (
+                        "",
+                        choice(
+                            [
+                                "5",
+                                "-5",
+                                "0x7fffffff",
+                                "0xffffffff",
+                                "0x100000000",
+                                "-1L",
+                                "3u",
+                            ]
+                        ),
+                    ),
                 ]
             )
             first = f"first{len(self.lines)}"
@@ -160,13 +199,30 @@ class Program:
         choice = self.random.choice
         name = f"S{len(self.lines)}"
         members = []
-        for kind, type_name in [("i", choice(INTEGER_TYPES)), ("f", "float"), ("d", "double")]:
+        for kind, type_name in [
+            ("i", choice(INTEGER_TYPES)),
+            ("f", "float"),
+            ("d", "double"),
+        ]:
             value = choice([" = " + self.constant(kind + "m"), "{}"])
-            members.append(f"{choice(['', '', 'alignas(16) '])}{type_name} {kind}m{value};")
+            members.append(
+                f"{choice(['', '', 'alignas(16) '])}{type_name} {kind}m{value};"
+            )
         members.append(
             choice(
-                ["", "", "", "char pad[3];", "int get() const { return 1; }", "static int count;"]
-                + [f"{name}() = default;", f"{name}() : fm(2) {{}}", "virtual void run() {}"]
+                [
+                    "",
+                    "",
+                    "",
+                    "char pad[3];",
+                    "int get() const { return 1; }",
+                    "static int count;",
+                ]
+                + [
+                    f"{name}() = default;",
+                    f"{name}() : fm(2) {{}}",
+                    "virtual void run() {}",
+                ]
             )
         )
         self.random.shuffle(members)
@@ -185,7 +241,9 @@ class Program:
         result = "long" if expression.kind == "i" else "double"
         body = f"({', '.join(PARAMETERS)}) {{ return {expression.text}; }}"
         self.cases[number] = scope
-        self.lines.append(f"kernel {result} inKernel{number}{body} {result} onHost{number}{body}")
+        self.lines.append(
+            f"kernel {result} inKernel{number}{body} {result} onHost{number}{body}"
+        )
 
     def fill(self, scope, names, depth):
         for name in names:
@@ -205,7 +263,9 @@ class Program:
             self.fill(f"{scope}::{child}", own[:3], depth - 1)
             self.lines.append("}")
         expressions = Expressions(self.random, self.visible * 4 + self.qualified, True)
-        made = [expressions.make(kind, self.random.randint(0, 3)) for kind in "iiiillllfd"]
+        made = [
+            expressions.make(kind, self.random.randint(0, 3)) for kind in "iiiillllfd"
+        ]
         for expression in made + self.struct():
             self.add_case(scope, expression)
 
@@ -216,7 +276,9 @@ class Program:
         for number, scope in self.cases.items():
             part = "whole" if self.lines[number].startswith("kernel long") else "real"
             stores.append(f"{part}[{number}] = {scope}::inKernel{number}({arguments});")
-            checks.append(f"check({number + 1}, {part}[{number}], {scope}::onHost{number}({values}));")
+            checks.append(
+                f"check({number + 1}, {part}[{number}], {scope}::onHost{number}({values}));"
+            )
         count = len(self.lines)
         return "\n".join(self.lines) + MAIN.format(
             parameters=", ".join(PARAMETERS),
@@ -254,17 +316,24 @@ def try_seed(brcc, seed, path):
 
     def run(*options):
         path.write_text(program.text())
-        flags = "-O0 -w -fwrapv -include cmath -include cstdint -include brook/core/half.h"
+        flags = (
+            "-O0 -w -fwrapv -include cmath -include cstdint -include brook/core/half.h"
+        )
         variables = {**os.environ, "CXXFLAGS": flags}
-        return subprocess.run([brcc, *options, path], capture_output=True, text=True, env=variables)
+        return subprocess.run(
+            [brcc, *options, path], capture_output=True, text=True, env=variables
+        )
 
     while (checked := run("--emit=ir")).returncode != 0:
-        named = re.findall(rf"^{re.escape(str(path))}:(\d+):\d+: error", checked.stderr, re.M)
+        named = re.findall(
+            rf"^{re.escape(str(path))}:(\d+):\d+: error", checked.stderr, re.M
+        )
         lines = {int(line) - 1 for line in named}
         refused = [
             number
             for number in program.cases
-            if number in lines or any(re.search(rf"\bS{line}\b", program.lines[number]) for line in lines)
+            if number in lines
+            or any(re.search(rf"\bS{line}\b", program.lines[number]) for line in lines)
         ]
         if not refused:
             return total, 0, checked.stderr
@@ -278,7 +347,9 @@ def try_seed(brcc, seed, path):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, default=Path(__file__).parents[2] / "build")
+    parser.add_argument(
+        "--build", type=Path, default=Path(__file__).parents[2] / "build"
+    )
     parser.add_argument("--first", type=int, default=1, help="the first seed")
     parser.add_argument("--count", type=int, default=3, help="of programs")
     options = parser.parse_args()

@@ -44,6 +44,12 @@ class PlainText:
         self.lines = []
         self.targets = {}  # The labels of break, continue and return.
         self.callees = {each.name: each for each in case.sub_kernels}
+        self.halves = {
+            name
+            for p in case.parameters
+            for (name, _), member in zip(p.variables(), p.members)
+            if member.scalar == "half"
+        }
 
     def index_of(self, name):
         return [each.name for each in self.case.parameters].index(name)
@@ -91,6 +97,8 @@ class PlainText:
             arguments += lanes_of(name, callee.parameters[-1].members[0])
         results = self.named(node.type.scalar, ["0"] * node.type.lanes)
         self.lines.append(f"{callee.name}({', '.join(['at', *arguments, *results])});")
+        for name in node.text[1]:
+            self.round_if_half(name, callee.parameters[-1].members[0])
         return results
 
     def lanes(self, node):
@@ -161,6 +169,11 @@ class PlainText:
     def set(self, targets, lanes):
         self.lines += [f"{target} = {lane};" for target, lane in zip(targets, lanes)]
 
+    def round_if_half(self, name, type_):
+        if name in self.halves:
+            lanes = lanes_of(name, type_)
+            self.set(lanes, [f"half({lane})" for lane in lanes])
+
     def assign(self, node):
         name, type_, letters, operator = node.text
         letters = letters or LANES[: type_.lanes]
@@ -173,6 +186,7 @@ class PlainText:
         self.set(
             targets, converted(self.value(value), Type(type_.scalar, len(letters)))
         )
+        self.round_if_half(name, type_)
 
     def labelled(self, kind, write):
         """Writes a block, to whose end statements of this kind jump."""
@@ -207,6 +221,33 @@ class PlainText:
             self.lines.append(f"if ({first} <= {index}) {{")
             self.statement(body)
             self.lines.append(f"goto {self.targets['break']}; }}" if breaks else "}")
+
+    def atomic(self, node):
+        array, (index, value) = node.text, map(self.value, node.children)
+        element = f"at.scattered{self.field(array, 0, 0)}, {{subscript({index[0]})}})"
+        self.set([element], [operation(array.setting, element, value[0])])
+
+    def push(self, node):
+        lanes, limit = self.value(node.children[0]), node.text.setting or "INT32_MAX"
+        scalar = node.text.members[0].scalar
+        self.lines.append(f"at.push<{scalar}>({{{', '.join(lanes)}}}, {limit});")
+
+    def collective(self, node):
+        name, type_, kind, operator, site = node.text
+        given, *member = map(self.value, node.children)
+        scalar = type_.scalar
+        if member:
+            rest = member[0][0]
+        else:
+            joined = operation(operator, "a", "b")
+            rest = f'nothing<{scalar}>("{operator}"), []({scalar} a, {scalar} b) {{ return {joined}; }}'
+        self.set(
+            [f"{scalar} {lane}" for lane in lanes_of(name, type_)],
+            [
+                f"at.group.{kind}({4 * site + i}, {lane}, {rest})"
+                for i, lane in enumerate(given)
+            ],
+        )
 
     def statement(self, node):
         children = node.children
@@ -252,6 +293,8 @@ class PlainText:
                     ],
                     value,
                 )
+            case "atomic" | "push" | "collective":
+                getattr(self, node.kind)(node)
             case "if":
                 self.lines.append(f"if ({self.value(children[0])[0]})")
                 self.statement(children[1])
@@ -280,7 +323,7 @@ class PlainText:
 
     def kernel(self, name, write_body, start=None):
         self.lines.append(f"void {name}(Position& at) {{")
-        whole = [p for p in self.case.parameters if p.rank == 0]
+        whole = [p for p in self.case.parameters if p.rank == 0 and p.role != "packed"]
         for parameter in whole:
             for variable, scalar, place in self.fields(parameter):
                 first = start(scalar) if start and parameter.role == "result" else place
@@ -349,7 +392,7 @@ def row_of(case):
         f"{p.role} {p.rank} {' '.join(map(str, p.members))}" for p in case.parameters
     )
     join = f"plain::join{case.seed}" if case.reduction else "nullptr"
-    return f'{{{case.seed}, {case.rank}, "{described}", launch{case.seed}, plain::k{case.seed}, {join}}},\n'
+    return f'{{{case.seed}, {case.rank}, "{described}", launch{case.seed}, plain::k{case.seed}, {join}, {{{case.group[0]}, {case.group[1]}}}}},\n'
 
 
 def plain_file(cases):

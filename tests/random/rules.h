@@ -1,6 +1,8 @@
 // The language's rules in plain C++, written from docs/language.md. It uses nothing of Brook's.
 #pragma once
 
+#include "group.h"
+
 #include <array>
 #include <cstdint>
 #include <limits>
@@ -130,10 +132,18 @@ public:
     template <typename T> T right(int lane) const {
         return static_cast<const T*>(rightValue)[lane];
     }
+    template <typename T> void push(std::initializer_list<T> lanes, int most) {
+        const auto* bytes = reinterpret_cast<const std::byte*>(lanes.begin());
+        if (pushCount++ < most)
+            pushed.insert(pushed.end(), bytes, bytes + sizeof(T) * lanes.size());
+    }
     virtual Place indexIn(int parameter) const = 0;
 
     Place position{};
     const void* rightValue = nullptr;
+    Group group;
+    int pushCount = 0; ///< Of this position.
+    std::vector<std::byte> pushed;
 
 protected:
     /// A place outside the array is clamped, or else is given memory that counts for nothing.
@@ -148,6 +158,7 @@ struct Case {
     void (*launch)(Arguments&);
     void (*evaluate)(Position&);
     void (*join)(Position&);
+    std::array<int, 2> groupSize; ///< Zero if it has no groups.
 };
 
 /// An empty one ends them.

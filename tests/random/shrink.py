@@ -31,7 +31,7 @@ def smaller_than(parent, index):
         yield [one if node.type.lanes == 1 else Node("cast", node.type, None, [one])]
     elif parent.kind == "block":
         later = Node("block", children=parent.children[index + 1 :])
-        declares = node.kind in ("declare", "array")
+        declares = node.kind in ("declare", "array", "collective")
         is_needed = any(each.kind == "accumulate" for each in node.walk()) or (
             node.kind == "return" and node.children
         )

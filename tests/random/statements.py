@@ -3,7 +3,19 @@
 import itertools
 
 from expressions import Expressions, binary, number, swizzle
-from tree import FLOAT, INT, INTEGERS, LANES, Counting, Node, Type
+from tree import (
+    FLOAT,
+    FLOATS,
+    GROUP_JOINS,
+    INT,
+    INTEGERS,
+    LANES,
+    MOST_COLLECTIVES,
+    WIDE_INTEGERS,
+    Counting,
+    Node,
+    Type,
+)
 
 
 def block(statements):
@@ -22,12 +34,14 @@ class Body:
         for parameter in parameters:
             if parameter.role == "gather":
                 self.e.gathers.append(parameter)
-            elif parameter.role not in ("scatter", "result"):
+            elif parameter.role not in ("scatter", "atomic", "packed", "result"):
                 self.e.variables += parameter.variables()
         self.e.counts = [Node("variable", INT, p.name) for p in self.having("count")]
         self.numbers = itertools.count()
         self.exits = []  # What may end the present block early.
         self.result = None
+        self.group_size = 0
+        self.collectives = 0
 
     def having(self, role):
         return [each for each in self.parameters if each.role == role]
@@ -125,6 +139,53 @@ class Body:
             ],
         )
 
+    def collective(self):
+        """Declares a variable whose value comes from the members of the group."""
+        kind = self.random.choice(["total", "prefix", "shuffle", "shared"])
+        moves = kind in ("shuffle", "shared")
+        # The corpus checks the order in which floats are joined.
+        scalar = self.random.choice(WIDE_INTEGERS + (FLOATS if moves else []))
+        name, type_ = (
+            f"v{next(self.numbers)}",
+            Type(scalar, self.random.choice([1, 1, 2])),
+        )
+        operator = self.random.choice(list(GROUP_JOINS))
+        member = binary("%", self.e.of(INT, 1), number(self.group_size + 2))
+        operands = [self.e.of(type_, 1), *([member] if moves else [])]
+        self.collectives += 1
+        self.e.variables.append((name, type_))
+        return Node(
+            "collective",
+            None,
+            (name, type_, kind, operator, self.collectives - 1),
+            operands,
+        )
+
+    def cooperation(self):
+        """One statement for each way in which this kernel's positions work together."""
+        made = [
+            Node(
+                "atomic", None, p, [self.e.subscript(0, 1), self.e.of(p.members[0], 1)]
+            )
+            for p in self.having("atomic")
+        ]
+        made += [
+            Node("push", None, p, [self.e.of(p.members[0], 1)])
+            for p in self.having("packed")
+        ]
+        if (
+            self.group_size
+            and not self.e.counters
+            and self.collectives < MOST_COLLECTIVES
+        ):
+            made.append(self.collective())
+            target = (*self.random.choice(self.outputs()), "", "+")
+            value = swizzle(
+                Node("variable", *self.e.variables[-1][::-1]), "x" * target[1].lanes
+            )
+            made.append(Node("assign", None, target, [value]))
+        return made
+
     def statement(self, budget):
         roll = self.random.random()
         if budget > 1 and roll < (0.05 if self.e.is_regular else 0.25):
@@ -168,6 +229,11 @@ class Body:
         made = []
         while budget > 0:
             share = self.random.randint(1, budget)
+            cooperates = (
+                self.group_size or self.having("atomic") or self.having("packed")
+            )
+            if cooperates and self.random.random() < 0.3:
+                made += self.cooperation()
             made.append(self.statement(share))
             budget -= share if made[-1].kind in ("if", "for", "do", "switch") else 1
         return made

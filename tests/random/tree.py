@@ -8,6 +8,11 @@ FLOATS = ["float", "double"]
 SCALARS = INTEGERS + FLOATS
 STORAGE = ["half", "fixed", "shortfixed"]
 LANES = "xyzw"
+WIDE_INTEGERS = INTEGERS[5:]
+# The ends of the names of atomic functions and of those of groups, by operator.
+ATOMICS = {"+": "Add", "min": "Min", "max": "Max", "&": "And", "|": "Or", "^": "Xor"}
+GROUP_JOINS = {"+": "Sum", "*": "Product", "min": "Min", "max": "Max"}
+MOST_COLLECTIVES = 4  # In one kernel. The harness has the same number.
 
 
 @dataclass(frozen=True)
@@ -69,9 +74,12 @@ class Counting:
 @dataclass
 class Parameter:
     name: str
-    role: str  # constant, count, input, output, gather, scatter or result
+    # constant, count, input, output, gather, scatter, atomic, packed or result
+    role: str
     members: list  # Types. With several, it is a struct.
     rank: int = 0
+    # The operator of an atomic array, or the most pushes to a packed stream.
+    setting: object = None
 
     def variables(self):
         if len(self.members) == 1:
@@ -95,6 +103,7 @@ class Case:
     sub_kernels: list
     body: Node
     reduction: str = None  # An operator, or "general".
+    group: tuple = (0, 0)  # GroupSize's x and y.
 
     def roots(self):
         return [*(each.body for each in self.sub_kernels), self.body]
