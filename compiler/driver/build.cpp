@@ -1,5 +1,7 @@
 #include "driver/build.h"
 
+#include "driver/interrupts.h"
+#include "driver/ownership.h"
 #include "driver/translate.h"
 #include "support/text.h"
 
@@ -38,13 +40,24 @@ std::string asOperand(const Path& path) {
     return path.string().find_first_of("-@") == 0 ? "." / path : path;
 }
 
-bool runCompiler(Words command) {
+/// The compiler keeps its own temporary files in `work`, so that they go when that does.
+bool runCompiler(Words command, const Path& work) {
     const auto program = llvm::sys::findProgramByName(command[0]);
     std::string problem = program.getError().message();
     const std::vector<llvm::StringRef> arguments(command.begin(), command.end());
+    const std::string folder = "TMPDIR=" + work.string();
+    std::vector<llvm::StringRef> variables{folder};
+    for (char** variable = environ; *variable; ++variable)
+        if (!llvm::StringRef(*variable).starts_with("TMPDIR=")) variables.emplace_back(*variable);
+    llvm::sys::ProcessInfo child;
+    if (program) {
+        const Uninterrupted leftovers;
+        child = llvm::sys::ExecuteNoWait(*program, arguments, variables, {}, 0, &problem);
+        leftovers->child = child.Pid;
+    }
     const int status =
-        program ? llvm::sys::ExecuteAndWait(*program, arguments, std::nullopt, {}, 0, 0, &problem)
-                : -1;
+        child.Pid > 0 ? llvm::sys::Wait(child, std::nullopt, &problem).ReturnCode : -1;
+    Uninterrupted()->child = 0;
     if (status < 0)
         throw std::runtime_error(concat("cannot run the C++ compiler '", command[0], "': ", problem,
                                         "; name another in CXX"));
@@ -81,7 +94,7 @@ bool build(const CommandLine& line, const Path& work, const Path& program) {
     if (std::filesystem::exists(libraries / "libbrook_algorithms.so"))
         add(command, {"-Wl,--push-state,--as-needed", "-lbrook_algorithms", "-Wl,--pop-state"});
     add(command, {"-lbrook", "-lm", "-pthread", "-Xlinker", "-rpath", "-Xlinker", libraries});
-    return isTranslated && runCompiler(command);
+    return isTranslated && runCompiler(command, work);
 }
 
 } // namespace
@@ -93,9 +106,18 @@ bool buildProgram(const CommandLine& line) {
         if (std::filesystem::equivalent(input, program, isMissing))
             throw std::runtime_error(concat("the program would replace its source '", input,
                                             "'; choose another name with -o"));
+    requireReplaceable(program, OutputKind::Program);
     const TemporaryFolder work;
     Outputs outputs;
-    if (!build(line, work.path(), outputs.reserve(program))) return false;
+    const Path draft = outputs.reserve(program);
+    // A linker that outlived an interrupt would make the draft anew.
+    const Path linked = work.path() / "program";
+    if (!build(line, work.path(), linked)) return false;
+    {
+        const Uninterrupted whole;
+        std::filesystem::copy_file(linked, draft,
+                                   std::filesystem::copy_options::overwrite_existing);
+    }
     outputs.commit();
     return true;
 }

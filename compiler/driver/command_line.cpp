@@ -2,6 +2,7 @@
 
 #include "support/text.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
 
 #include <algorithm>
@@ -113,7 +114,13 @@ size_t obsoleteWordsAt(std::span<const std::string> words, bool links) {
     if (word.size() < 2 || word[0] != '-' || (links && word[1] == 'l')) return 0;
     if (isValueOf(word[1], word.substr(2))) return 1;
     if (word.size() == 2 && words.size() > 1 && isValueOf(word[1], words[1])) return 2;
-    return word.find_first_not_of("abcdefklnrstvwyzANRS", 1) == std::string::npos ? 1 : 0;
+    // Each let several letters share a dash. Without the vowels, no word such as -fast passes.
+    const auto isOnlyOf = [&](std::string_view letters) {
+        return word.find_first_not_of(letters, 1) == std::string::npos;
+    };
+    return isOnlyOf("dkntvyzANRS") || isOnlyOf("bcfklrsv") || (word.size() == 2 && isOnlyOf("aew"))
+               ? 1
+               : 0;
 }
 
 void check(const CommandLine& line) {
@@ -161,6 +168,10 @@ CommandLine parseCommandLine(std::vector<std::string> arguments) {
             line.writesDependencies = true;
             continue;
         }
+        // These of a C compiler would pass for Brook+'s -i with a folder.
+        if (llvm::is_contained({"-include", "-isystem", "-iquote", "-idirafter", "-imacros"},
+                               llvm::StringRef(arguments[position])))
+            refuse("unknown option '", arguments[position], '\'');
         const int option = nextOption(count);
         if (option == -1) break;
         if (option == ':') refuse(arguments[position], " needs a value");

@@ -1,11 +1,11 @@
 #include "driver/files.h"
 
+#include "driver/interrupts.h"
 #include "support/text.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Process.h>
-#include <llvm/Support/Signals.h>
 #include <llvm/Support/raw_ostream.h>
 
 namespace brook::driver {
@@ -33,18 +33,21 @@ Outputs::~Outputs() {
 Path Outputs::reserve(const Path& path) {
     if (std::filesystem::is_directory(path))
         require(std::make_error_code(std::errc::is_a_directory), "write", path);
+    if (std::filesystem::is_other(std::filesystem::status(path)))
+        throw std::runtime_error(concat("cannot write '", path.string(), "': it is no plain file"));
+    const Uninterrupted leftovers;
     const Path draft = path.parent_path() / concat(".brcc-", llvm::sys::Process::getProcessId(),
                                                    '-', llvm::sys::Process::GetRandomNumber());
     std::error_code error;
     const llvm::raw_fd_ostream file(draft.string(), error, llvm::sys::fs::CD_CreateNew);
     require(error, "write", path);
-    llvm::sys::RemoveFileOnSignal(draft.string());
+    leftovers->paths.insert(draft);
     return pending_.emplace_back(Pending{draft, path}).draft;
 }
 
 void Outputs::add(const Path& path, std::string_view text) {
     std::error_code error;
-    llvm::raw_fd_ostream file(reserve(path).string(), error);
+    llvm::raw_fd_ostream file(reserve(path).string(), error, llvm::sys::fs::CD_OpenExisting);
     require(error, "write", path);
     file << text;
     file.close();
@@ -54,15 +57,18 @@ void Outputs::add(const Path& path, std::string_view text) {
 }
 
 void Outputs::commit() {
+    const Uninterrupted allOrNone;
     for (const Pending& file : pending_)
         require(llvm::sys::fs::rename(file.draft.string(), file.path.string()), "write", file.path);
     pending_.clear();
 }
 
 TemporaryFolder::TemporaryFolder() {
+    const Uninterrupted leftovers;
     llvm::SmallString<128> name;
     require(llvm::sys::fs::createUniqueDirectory("brcc", name), "make a folder in", "$TMPDIR");
     path_ = name.str().str();
+    leftovers->paths.insert(path_);
 }
 
 TemporaryFolder::~TemporaryFolder() {

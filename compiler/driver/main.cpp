@@ -1,4 +1,5 @@
 #include "driver/build.h"
+#include "driver/interrupts.h"
 #include "driver/translate.h"
 
 #include <llvm/Support/raw_ostream.h>
@@ -26,6 +27,7 @@ bool run(const CommandLine& line) {
 
 int main(int count, char** words) {
     try {
+        cleanUpOnInterrupts();
         return run(parseCommandLine({words, words + count})) ? 0 : 1;
     } catch (const brook::ir::InternalError& error) {
         llvm::errs() << "brcc: internal error, which is a fault in brcc: " << error.what() << '\n';

@@ -1,12 +1,13 @@
 #include "driver/translate.h"
 
+#include "driver/dependencies.h"
+#include "driver/ownership.h"
 #include "host/device_code.h"
 #include "host/generated_files.h"
 #include "support/text.h"
 
 #include <llvm/Support/raw_ostream.h>
 
-#include "driver/dependencies.h"
 #include <algorithm>
 
 namespace brook::driver {
@@ -48,14 +49,17 @@ bool translate(const CommandLine& line, const std::string& input, const Path& pr
     const auto program = compile(line, input, stem);
     if (!program) return false;
     Outputs outputs;
-    const auto add = [&](const Path& path, const std::string& text) {
+    const auto add = [&](const Path& path, const std::string& text,
+                         OutputKind kind = OutputKind::Code) {
         requireNoSource(*program, path);
+        requireReplaceable(path, kind);
         outputs.add(path, text);
     };
     const bool isHeader = Path(input).extension() == ".brh";
     if (line.writesDependencies)
         add(line.dependencyFile.empty() ? prefix.string() + ".d" : line.dependencyFile,
-            dependencyRule(prefix.string() + (isHeader ? ".hpp" : ".cpp"), program->source));
+            dependencyRule(prefix.string() + (isHeader ? ".hpp" : ".cpp"), program->source),
+            OutputKind::Dependencies);
     if (isHeader) {
         add(prefix.string() + ".hpp", host::generateHeader(*program, stem));
         outputs.commit();
@@ -66,7 +70,8 @@ bool translate(const CommandLine& line, const std::string& input, const Path& pr
     // Ours would replace it, or hide it from the generated code.
     const Path header = prefix.string() + ".h";
     const Path own = Path(input).replace_filename(header.filename());
-    if (reads(program->source, header) || reads(program->source, own))
+    if (reads(program->source, header) || reads(program->source, own) ||
+        !mayReplace(header, OutputKind::Code))
         llvm::errs() << "brcc: warning: '" << header.filename().string()
                      << "' is a source file, so no header is written\n";
     else
@@ -94,6 +99,9 @@ bool emit(const CommandLine& line) {
         return true;
     }
     requireNoSource(*program, line.output);
+    requireReplaceable(line.output, OutputKind::Listing);
+    if (line.form == "cuda" || line.form == "opencl" || line.form == "cpp")
+        text.insert(0, host::banner);
     Outputs outputs;
     outputs.add(line.output, text);
     outputs.commit();
