@@ -36,7 +36,12 @@ if(BROOK_WARNINGS_ARE_ERRORS)
 endif()
 
 # brcc finds the headers and the library beside its own folder.
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
+file(REMOVE ${PROJECT_BINARY_DIR}/include) # Only if it is a link, which would lead into the sources.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/brook)
+file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} include/brook/*)
+foreach(header IN LISTS headers)
+    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${header} ${PROJECT_BINARY_DIR}/${header} SYMBOLIC)
+endforeach()
 
 include(tools/cmake/BrookSources.cmake)
 include(tools/cmake/Unity.cmake)

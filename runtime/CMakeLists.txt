@@ -33,7 +33,7 @@ function(brook_publish_library name)
                           OUTPUT_NAME ${name} ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
     foreach(target ${name} ${name}_static)
         target_include_directories(${target} INTERFACE
-                                   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+                                   $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include> $<INSTALL_INTERFACE:include>)
         add_library(Brook::${target} ALIAS ${target})
     endforeach()
 endfunction()

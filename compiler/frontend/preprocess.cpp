@@ -23,8 +23,9 @@ constexpr llvm::StringLiteral standardFolder = "/<C library>";
 void emptyRuntimeHeaders(const std::filesystem::path& folder, clang::PreprocessorOptions& options) {
     std::error_code isMissing;
     if (!std::filesystem::exists(folder / "brook/core/generated.h", isMissing)) return;
-    for (const auto& entry :
-         std::filesystem::recursive_directory_iterator(folder / "brook", isMissing))
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(
+             folder / "brook", std::filesystem::directory_options::follow_directory_symlink,
+             isMissing))
         if (entry.is_regular_file(isMissing))
             options.addRemappedFile(entry.path().string(),
                                     llvm::MemoryBuffer::getMemBuffer("").release());

@@ -22,6 +22,12 @@
 namespace brook::host {
 namespace {
 
+// The scalar code is printed as C, and the assembly and the PTX are long strings.
+constexpr std::string_view beforeDeviceCode = R"(#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wold-style-cast"
+#pragma GCC diagnostic ignored "-Woverlength-strings"
+)";
+
 /// One literal for each line.
 std::string longLiteral(std::string_view text) {
     std::string literal;
@@ -135,14 +141,14 @@ std::string DeviceCode::embedded() const {
         gpu::whyNoNvrtc().empty() ? concat(longLiteral(ptx()), ", ", gpu::nvrtcVersion()) : " 0, 0";
     std::string images;
     for (size_t index = 0; index < kernels_.size(); ++index) images += image(index);
-    std::string text = "#ifdef BROOK_DETAIL_HAS_VECTOR_CODE\n";
+    std::string text = concat(beforeDeviceCode, "#ifdef BROOK_DETAIL_HAS_VECTOR_CODE\n");
     for (std::future<std::string>& code : assembly)
-        append(text, "__asm__(", longLiteral(code.get()), ");\n");
+        append(text, "__asm__(BROOK_DETAIL_IN_ATT_SYNTAX(", longLiteral(code.get()), "));\n");
     return concat(text, "#endif\n\n", scalarCpp(), "\nnamespace ", scope(),
                   " {\nstatic const ::brook::detail::FileImage file = {",
                   stringLiteral(mapping::fingerprint), ", ", stringLiteral(name_), ',', gpuCode,
                   "};\nstatic const int announced = ::brook::detail::announce(file);\n", images,
-                  "}\n");
+                  "}\n#pragma GCC diagnostic pop\n");
 }
 
 } // namespace brook::host

@@ -2,7 +2,7 @@
 
 #include "frontend/builtin_names.h"
 #include "frontend/placement.h"
-#include "support/shared_library.h"
+#include "host/c_library_names.h"
 #include "support/text.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -228,11 +228,6 @@ std::string defineCalls(const ir::Kernel& kernel, const std::string& image,
     });
     if (friends.empty() || isPrivate) return text;
     return concat(text, "struct ", type, "_by_reference {\n", friends, "};\n\n");
-}
-
-bool isInCLibrary(const std::string& name) {
-    static const SharedLibrary library({"libm.so.6"}); // It brings in libc.
-    return library.has(name.c_str());
 }
 
 } // namespace

@@ -15,7 +15,9 @@ SHOW = """int main(void) {
 class Conditionals(Workspace):
     def host_errors(self, *flags, status=1):
         self.brcc("a.br")
-        return self.command(CXX, "-fsyntax-only", "a.cpp", LINK[0], *flags, status=status).stderr
+        return self.command(
+            CXX, "-fsyntax-only", "a.cpp", LINK[0], *flags, status=status
+        ).stderr
 
     def test_see_the_macros_of_the_c_library(self):
         self.write(
@@ -30,9 +32,11 @@ class Conditionals(Workspace):
     def test_stop_a_host_compiler_that_takes_another_arm(self):
         for text in [
             "#ifdef WIDE\n#define VALUE 2\n#else\n#define VALUE 1\n#endif\n" + GET,
-            "#ifndef WIDE\nconst int VALUE = 1;\n#else\nconst int VALUE = 2;\n#endif\n" + GET,
+            "#ifndef WIDE\nconst int VALUE = 1;\n#else\nconst int VALUE = 2;\n#endif\n"
+            + GET,
             "#define VALUE 1\n#if WIDE\n#undef VALUE\n#define VALUE 2\n#endif\n" + GET,
-            "#if WIDE\n#define N 2\n#elif 1\n#define N 1\n#endif\n#define VALUE (N + 1)\n" + GET,
+            "#if WIDE\n#define N 2\n#elif 1\n#define N 1\n#endif\n#define VALUE (N + 1)\n"
+            + GET,
             "kernel void get(out int o<>) {\no = 1;\n#ifdef WIDE\no = 2;\n#endif\n}\n",
             "#ifdef WIDE\n#pragma pack(1)\n#endif\nstruct S { char c; int i; };\n"
             "#define VALUE sizeof(S)\n" + GET,
@@ -41,22 +45,33 @@ class Conditionals(Workspace):
         ]:
             with self.subTest(text):
                 self.write("value.h", "#define VALUE 1\n")
-                self.write("choice.h", "#pragma once\n#ifndef WIDE\n#define VALUE 1\n#endif\n")
+                self.write(
+                    "choice.h", "#pragma once\n#ifndef WIDE\n#define VALUE 1\n#endif\n"
+                )
                 self.write("a.br", text)
-                self.assertRegex(self.host_errors("-DWIDE"), r"\.(br|h):\d+.*brcc took another arm")
+                self.assertRegex(
+                    self.host_errors("-DWIDE"), r"\.(br|h):\d+.*brcc took another arm"
+                )
 
     def test_leave_the_hosts_own_alone(self):
-        self.write("value.h", "#ifndef VALUE_H\n#define VALUE_H\n#define VALUE 1\n#endif\n")
+        self.write(
+            "value.h", "#ifndef VALUE_H\n#define VALUE_H\n#define VALUE 1\n#endif\n"
+        )
         self.write(
             "a.br",
             '#include "value.h"\n#ifdef WIDE\n#define OTHER 2\n#endif\n'
             + GET
             + "#ifdef WIDE\n#define o 3\n#endif\n",
         )
-        self.assertEqual(self.host_errors("-DWIDE", "-include", "value.h", status=0), "")
+        self.assertEqual(
+            self.host_errors("-DWIDE", "-include", "value.h", status=0), ""
+        )
 
     def test_agree_when_both_get_the_option(self):
-        self.write("a.br", "#line 50\n#ifndef VALUE /*\n*/\n#define VALUE 1\n#endif\n" + GET + SHOW)
+        self.write(
+            "a.br",
+            "#line 50\n#ifndef VALUE /*\n*/\n#define VALUE 1\n#endif\n" + GET + SHOW,
+        )
         self.assertEqual(self.output_of("a.br", "-DVALUE=4"), "4 4 on line 59\n")
 
 
@@ -73,7 +88,9 @@ class Formats(Workspace):
 
 class Linkage(Workspace):
     def test_keeps_static_kernels_apart(self):
-        for number, (before, after) in enumerate([("static", ""), ("namespace {", "}")] * 2):
+        for number, (before, after) in enumerate(
+            [("static", ""), ("namespace {", "}")] * 2
+        ):
             self.write(
                 f"m{number}.br",
                 f"{before} kernel void get(out int o<>) {{ o = {number}; }} {after}\n"
@@ -85,7 +102,9 @@ class Linkage(Workspace):
             'int main() { printf("%d %d %d %d", run0(), run1(), run2(), run3()); }\n',
         )
         sources = [f"m{number}.br" for number in range(4)]
-        self.assertEqual(self.output_of(*sources, "main.cpp", CXXFLAGS="-O0"), "0 1 2 3")
+        self.assertEqual(
+            self.output_of(*sources, "main.cpp", CXXFLAGS="-O0"), "0 1 2 3"
+        )
 
     def test_declares_kernels_and_types_in_their_namespaces(self):
         self.write(

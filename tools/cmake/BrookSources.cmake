@@ -22,6 +22,11 @@ endfunction()
 # The same, without linking the runtime.
 function(brook_compile_sources target)
     cmake_parse_arguments(PARSE_ARGV 1 given "" "" OPTIONS)
+    get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
+    if(NOT CXX IN_LIST languages)
+        message(FATAL_ERROR "Brook sources become C++. Add CXX to the LANGUAGES of project(), "
+                            "or call enable_language(CXX) first.")
+    endif()
     set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated/${target})
     set(folders "$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>")
     set(macros "$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>")

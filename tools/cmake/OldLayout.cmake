@@ -4,6 +4,11 @@ function(add_link name target)
     file(CREATE_LINK ${target} ${ROOT}/${name} SYMBOLIC)
 endfunction()
 
+# Programs from Windows spell Stream.h so. On a disk that ignores case, it is there already.
+if(NOT EXISTS ${ROOT}/include/brook/stream.h)
+    file(CONFIGURE OUTPUT ${ROOT}/include/brook/stream.h CONTENT "#include \"Stream.h\"\n")
+endif()
+
 # A system's own folders are no place for such names.
 if(CMAKE_INSTALL_PREFIX STREQUAL "/usr" AND NOT ROOT STREQUAL PROJECT_BINARY_DIR)
     set(ROOT ${ROOT}/lib/brook)

@@ -19,6 +19,17 @@
 #define BROOK_DETAIL_VECTOR_CODE(entry) 0
 #endif
 
+// Under -masm=intel, GCC's own code needs Intel's syntax back after ours. No macro tells of that
+// option, but `push 1` has two bytes only in Intel's syntax. Clang reads each asm on its own.
+#ifdef __clang__
+#define BROOK_DETAIL_IN_ATT_SYNTAX(assembly) ".att_syntax\n" assembly
+#else
+#define BROOK_DETAIL_IN_ATT_SYNTAX(assembly)                                                       \
+    ".pushsection .text\n.set .Lbrook_before, .\npush 1\n.set .Lbrook_push, . - .Lbrook_before\n"  \
+    ".popsection\n.att_syntax\n" assembly                                                          \
+    ".if .Lbrook_push == 2\n.intel_syntax noprefix\n.endif\n"
+#endif
+
 namespace brook {
 namespace detail {
 
