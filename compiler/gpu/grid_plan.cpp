@@ -85,8 +85,9 @@ bool GridPlanner::gathersAreAligned(const Tiling& tiling, const Work& work) cons
         if (length == 1) continue;
         StreamView view;
         std::memcpy(&view, &work.arguments[layout_.offsetOf(parameter)], sizeof view);
-        if (view.offset % length != 0 || (view.extents[1] > 1 && view.strides[1] % length != 0))
-            return false;
+        if (view.offset % length != 0) return false;
+        for (int dimension = 1; dimension < ir::maxRank; ++dimension)
+            if (view.extents[dimension] > 1 && view.strides[dimension] % length != 0) return false;
     }
     return true;
 }
