@@ -1,6 +1,7 @@
 // Inside the runtime, failures are exceptions. They turn into the user's kind at its edge.
 #pragma once
 
+#include "default_arithmetic.h"
 #include "observe/spans.h"
 #include "support/text.h"
 
@@ -43,6 +44,8 @@ std::optional<Failure> attempt(std::string_view operation, BRerror code, const B
         Inside() { ++operationDepth; }
         ~Inside() { --operationDepth; }
     };
+    // An operation may parse, fold and print a kernel's constants, and run a driver's compiler.
+    const DefaultArithmetic arithmetic;
     try {
         const observe::Span span(observe::Kind::Call, operationDepth == 0 ? operation : "");
         const Inside inside;

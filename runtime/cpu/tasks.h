@@ -1,16 +1,12 @@
 // Shares work among the CPU's threads.
 #pragma once
 
+#include "default_arithmetic.h"
 #include "mapping/arguments.h"
 
 #include <algorithm>
-#include <cfenv>
-#include <omp.h>
-
-#if defined(__x86_64__)
 #include <atomic>
-#include <xmmintrin.h>
-#endif
+#include <omp.h>
 
 namespace brook::runtime {
 
@@ -19,29 +15,6 @@ constexpr int64_t costOfTask = int64_t{1} << 17;
 /// More tasks than threads even out work whose cost varies.
 constexpr int64_t tasksPerThread = 32;
 constexpr int64_t mostParts = 64;
-
-/// IEEE's defaults, whatever a library built with -ffast-math has done to the thread.
-class DefaultArithmetic {
-public:
-    DefaultArithmetic(const DefaultArithmetic&) = delete;
-    DefaultArithmetic& operator=(const DefaultArithmetic&) = delete;
-#if defined(__x86_64__)
-    DefaultArithmetic() { _mm_setcsr(_MM_MASK_MASK); }
-    ~DefaultArithmetic() { _mm_setcsr(saved_); }
-
-private:
-    unsigned saved_ = _mm_getcsr();
-#else
-    DefaultArithmetic() {
-        std::fegetenv(&saved_);
-        std::fesetenv(FE_DFL_ENV);
-    }
-    ~DefaultArithmetic() { std::fesetenv(&saved_); }
-
-private:
-    std::fenv_t saved_;
-#endif
-};
 
 /// Calls `body` for ranges that together make up `count` items of this cost each.
 template <typename Body>
