@@ -35,6 +35,12 @@ fs::path chosenFolder() {
     return home.is_absolute() ? home / ".cache/brook" : fs::path();
 }
 
+/// Makes what is missing of the path with mode 0700, as the XDG specification asks.
+void makePrivateFolders(const fs::path& folder) {
+    fs::path start;
+    for (const fs::path& part : folder) mkdir((start /= part).c_str(), S_IRWXU);
+}
+
 } // namespace
 
 const CodeCache& CodeCache::shared() {
@@ -69,8 +75,7 @@ std::optional<std::string> CodeCache::find(std::string_view key) const {
 
 void CodeCache::store(std::string_view key, std::string_view code) const {
     std::error_code error;
-    fs::create_directories((folder_ / "").parent_path().parent_path(), error);
-    mkdir(folder_.c_str(), S_IRWXU);
+    makePrivateFolders(folder_);
     if (!isTrusted()) return;
 
     std::string temporary = pathOf(key).string() + ".XXXXXX";

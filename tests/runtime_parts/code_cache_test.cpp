@@ -31,6 +31,12 @@ TEST_F(Cache, FindsCodeByItsWholeKey) {
     EXPECT_EQ(files().size(), 1);
 }
 
+TEST_F(Cache, MakesEachMissingFolderForItsOwnerAlone) {
+    CodeCache(folder / ".cache/brook", 2500).store("key", "code");
+    EXPECT_EQ(fs::status(folder / ".cache").permissions(), fs::perms::owner_all);
+    EXPECT_EQ(fs::status(folder / ".cache/brook").permissions(), fs::perms::owner_all);
+}
+
 TEST_F(Cache, IgnoresAnEntryThatWasCutShort) {
     cache.store("key", "code");
     const fs::path entry = files().at(0);
