@@ -7,6 +7,7 @@
 
 #include "emit/source_variables.h"
 #include <cmath>
+#include <cstring>
 #include <map>
 #include <utility>
 
@@ -72,12 +73,14 @@ public:
         text_ = "\n";
         printArgumentType();
         for (int variable = 0; variable < std::ssize(function_.variables); ++variable)
-            if (function_.variables[variable].storage == Storage::Table) declare(variable);
+            if (function_.variables[variable].storage == Storage::Table && !options_.tablesInMemory)
+                declare(variable);
         if (shown_) text_ += shown_->hideMacros();
         moveTo({});
         printSignature();
         depth_ = 1;
         if (options_.language == Language::Cpp) unpackCppParameters();
+        if (options_.tablesInMemory) unpackTables();
         declareLocals();
         printBlock(function_.body);
         depth_ = 0;
@@ -145,6 +148,9 @@ private:
                 : concat("const ", argumentType(), " arguments")};
         for (size_t buffer = 0; buffer < entry_.isBufferReadOnly.size(); ++buffer)
             parameters.push_back(bufferDeclaration(buffer));
+        if (options_.tablesInMemory)
+            parameters.push_back(
+                concat(dialect_.globalSpace, "const char* ", dialect_.restrictKeyword, "tables"));
         if (options_.language == Language::Cuda)
             line("extern \"C\" __global__ __launch_bounds__(", entry_.groupSize,
                  entry_.sharesProcessor ? ", 2" : "", ')');
@@ -157,6 +163,14 @@ private:
         line("const ", argumentType(), "* arguments = (const ", argumentType(), "*)_block;");
         for (size_t buffer = 0; buffer < entry_.isBufferReadOnly.size(); ++buffer)
             line(bufferDeclaration(buffer), " = (char*)buffers[", buffer, "];");
+    }
+
+    void unpackTables() {
+        for (const auto& [id, offset] : packTables(function_).offsets) {
+            const std::string pointer = concat(dialect_.globalSpace, "const ",
+                                               irName(storedTypeOf(function_.variables[id])), '*');
+            line(pointer, ' ', variableName(id), " = (", pointer, ")(tables + ", offset, ");");
+        }
     }
 
     // The prefix keeps a user's name clear of keywords and macros.
@@ -199,6 +213,10 @@ private:
 
     std::string name(Value value) const {
         const auto known = function_.constantOf(value);
+        if (known && isFloat(known->type) && options_.hidesConstants)
+            return concat(irName(known->type), "_from_bits(",
+                          literal({unsignedOfSize(sizeOf(known->type)), known->bits}),
+                          " + OPAQUE_ZERO)");
         return known ? literal(*known) : concat(own_, 't', value.id);
     }
 
@@ -241,6 +259,11 @@ private:
         return concat(a, instruction.op == Op::Min ? " < " : " > ", b, " ? ", a, " : ", b);
     }
 
+    std::string functionName(std::string_view builtin, Scalar type) const {
+        if (builtin == dialect_.replacedBuiltin) return concat(builtin, '_', irName(type));
+        return concat(builtin, type == Scalar::F32 ? dialect_.floatFunctionSuffix : "");
+    }
+
     static std::string reinterpreted(std::string_view text, Scalar from, Scalar to) {
         if (isFloat(to) && !isFloat(from)) return concat(irName(to), "_from_bits(", text, ')');
         if (isFloat(from) && !isFloat(to)) return concat(irName(from), "_bits(", text, ')');
@@ -273,8 +296,7 @@ private:
         case Op::Convert: return cast(type, x[0]);
         case Op::Bitcast: return reinterpreted(name(x[0]), function_.typeOf(x[0]), type);
         case Op::Call:
-            return concat(builtinAt(instruction.target).name,
-                          type == Scalar::F32 ? dialect_.floatFunctionSuffix : "", '(',
+            return concat(functionName(builtinAt(instruction.target).name, type), '(',
                           join(x, ", ", [&](Value value) { return name(value); }), ')');
         case Op::Get:
             return reinterpreted(variableAccess(instruction),
@@ -410,6 +432,21 @@ private:
 };
 
 } // namespace
+
+PackedTables packTables(const Function& function) {
+    PackedTables tables;
+    for (int id = 0; id < std::ssize(function.variables); ++id) {
+        const Variable& variable = function.variables[id];
+        if (variable.storage != Storage::Table) continue;
+        const size_t size = sizeOf(storedTypeOf(variable));
+        const size_t start = (tables.bytes.size() + size - 1) / size * size;
+        tables.offsets[id] = start;
+        tables.bytes.resize(start + size * variable.length);
+        for (size_t index = 0; index < variable.contents.size(); ++index)
+            std::memcpy(&tables.bytes[start + index * size], &variable.contents[index].bits, size);
+    }
+    return tables;
+}
 
 std::string printEntry(const mapping::Entry& entry, const PrintOptions& options) {
     return Printer(entry, options).print();

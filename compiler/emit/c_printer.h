@@ -3,6 +3,7 @@
 
 #include "mapping/plan.h"
 
+#include <map>
 #include <span>
 
 namespace brook::emit {
@@ -12,6 +13,10 @@ enum class Language : uint8_t { Cuda, OpenCl, Cpp };
 struct PrintOptions {
     Language language = Language::Cpp;
     bool argumentsInMemory = true;
+    /// Constant tables are read from a last parameter, which points to `packTables`' bytes.
+    bool tablesInMemory = false;
+    /// Keeps the device's compiler from seeing the values of float constants. OpenCL only.
+    bool hidesConstants = false;
     /// If given, a debugger sees the lines and the variables of this kernel's source. C++ only.
     const ir::Kernel* source = nullptr;
 };
@@ -20,6 +25,13 @@ struct PrintOptions {
 std::string preludeOf(Language language, bool fastMath);
 /// What must follow them, in C++.
 std::string_view cppEpilogue();
+
+/// A function's constant tables as one block of memory.
+struct PackedTables {
+    std::vector<std::byte> bytes;
+    std::map<int, size_t> offsets; ///< By variable.
+};
+PackedTables packTables(const ir::Function& function);
 
 std::string printEntry(const mapping::Entry& entry, const PrintOptions& options);
 

@@ -12,6 +12,7 @@ constexpr Dialect cuda{
     .tableSpace = "static __device__ const ",
     .restrictKeyword = "__restrict__ ",
     .floatFunctionSuffix = "f",
+    .replacedBuiltin = "pow",
     .lane = "threadIdx.x",
     .group = {"blockIdx.x", "blockIdx.y", "blockIdx.z"},
     .barrier = "__syncthreads()",
@@ -24,6 +25,7 @@ constexpr Dialect openCl{
     .tableSpace = "__constant ",
     .restrictKeyword = "restrict ",
     .floatFunctionSuffix = "",
+    .replacedBuiltin = "fmod",
     .lane = "get_local_id(0)",
     .group = {"get_group_id(0)", "get_group_id(1)", "get_group_id(2)"},
     .barrier = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)",
@@ -36,6 +38,7 @@ constexpr Dialect cpp{
     .tableSpace = "static const ",
     .restrictKeyword = "",
     .floatFunctionSuffix = "f",
+    .replacedBuiltin = "",
     .lane = "0",
     .group = {"0", "0", "0"},
     .barrier = "",
@@ -59,6 +62,7 @@ typedef unsigned long long u64;
 #define f32_from_bits __uint_as_float
 #define f64_bits __double_as_longlong
 #define f64_from_bits __longlong_as_double
+#define pow_f64 pow
 )";
 
 constexpr std::string_view cudaDefinitions = R"(typedef double f64;
@@ -98,6 +102,18 @@ template <> __device__ __forceinline__ f64 add_to(f64* p, f64 x) {
 #define brook_atomic_replace_if_equal(bits, p, e, x) atomicCAS(as_bits(p), (u##bits)e, (u##bits)x)
 )";
 
+constexpr std::string_view cudaExactPow = "#define pow_f32 powf\n";
+
+// NVRTC's fast powf is exp2(y * log2(x)), which is NaN for a negative x and for 0 to the 0.
+constexpr std::string_view cudaFastPow =
+    R"(static __device__ __forceinline__ f32 pow_f32(f32 x, f32 y) {
+  const f32 size = y == 0 || fabsf(x) == 1 ? 1.0f : __powf(fabsf(x), y);
+  if (truncf(y) != y) return x < 0 && !isinf(x) ? f32_from_bits(0x7fc00000u) : size;
+  return truncf(0.5f * y) != 0.5f * y ? copysignf(size, x) : size;
+}
+)";
+
+// Every launch has three dimensions, which the device's compiler cannot know: hence OPAQUE_ZERO.
 constexpr std::string_view openClPrelude = R"(typedef char i8;
 typedef uchar u8;
 typedef long i64;
@@ -114,8 +130,11 @@ VECTORS(f64, double)
 #define f32_from_bits as_float
 #define f64_bits as_ulong
 #define f64_from_bits as_double
-#if defined(cl_khr_int64_base_atomics) && defined(cl_khr_int64_extended_atomics)
+#define OPAQUE_ZERO (get_work_dim() - 3)
+#ifdef cl_khr_int64_base_atomics
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#endif
+#ifdef cl_khr_int64_extended_atomics
 #pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
 #endif
 #define ATOMIC32(name) atomic##name
@@ -128,6 +147,27 @@ VECTORS(f64, double)
 #define brook_atomic_xor(bits, p, x) ATOMIC##bits(_xor)(p, x)
 #define brook_atomic_replace(bits, p, x) ATOMIC##bits(_xchg)(p, x)
 #define brook_atomic_replace_if_equal(bits, p, e, x) ATOMIC##bits(_cmpxchg)(p, e, x)
+)";
+
+// Mesa's fmod and that of Intel's CPU runtime are wrong near the subnormals. There, this one
+// divides the significands as integers. M is the number of bits in the fraction.
+constexpr std::string_view openClFmod = R"(#define FMOD(T, U, M) \
+  T fmod_##T(T x, T y) { \
+    const U all = ~(U)0 >> 1, one = (U)1 << M, infinity = all - (one - 1); \
+    U a = T##_bits(x) & all, b = T##_bits(y) & all; \
+    if (min(a, b) >= (M + 2) * one || b == 0 || a >= infinity || b > infinity) return fmod(x, y); \
+    if (a < b) return x; \
+    U high = max(a >> M, (U)1) - 1, low = max(b >> M, (U)1) - 1; \
+    b -= low << M; \
+    a = (a - (high << M)) % b; \
+    for (; high > low; --high) a = 2 * a - (2 * a >= b ? b : 0); \
+    for (; low > 0 && a < one; --low) a *= 2; \
+    return T##_from_bits((T##_bits(x) & ~all) | (a + (low << M))); \
+  }
+FMOD(f32, u32, 23)
+#ifdef cl_khr_fp64
+FMOD(f64, u64, 52)
+#endif
 )";
 
 // The pragmas keep the flags that a user builds with from changing the arithmetic.
@@ -193,10 +233,12 @@ const Dialect& dialectOf(Language language) {
 }
 
 std::string preludeOf(Language language, bool fastMath) {
-    if (language == Language::Cuda) return concat(cudaPrelude, commonTypes, cudaDefinitions);
+    if (language == Language::Cuda)
+        return concat(cudaPrelude, commonTypes, cudaDefinitions,
+                      fastMath ? cudaFastPow : cudaExactPow);
     if (language == Language::Cpp) return concat(cppPrelude, commonTypes);
     return concat("#pragma OPENCL FP_CONTRACT ", fastMath ? "ON\n" : "OFF\n", openClPrelude,
-                  commonTypes);
+                  commonTypes, openClFmod);
 }
 
 std::string_view cppEpilogue() {

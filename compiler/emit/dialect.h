@@ -12,6 +12,8 @@ struct Dialect {
     std::string_view tableSpace;
     std::string_view restrictKeyword;
     std::string_view floatFunctionSuffix;
+    /// The prelude has its own version of this built-in function, with the type in its name.
+    std::string_view replacedBuiltin;
     std::string_view lane;
     std::array<std::string_view, 3> group;
     std::string_view barrier;

@@ -5,7 +5,7 @@
 
 namespace brook::gpu {
 
-class GridPlanner final : public mapping::Planner {
+class GridPlanner : public mapping::Planner {
 public:
     /// The kernel is simplified, and must outlive the planner.
     GridPlanner(const ir::Kernel& kernel, Target target);

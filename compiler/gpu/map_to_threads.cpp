@@ -36,12 +36,8 @@ void emitMap(Binder& binder, const GridPlanner& planner, Variant variant) {
 }
 
 std::string printed(const GridPlanner& planner, Variant variant) {
-    const Target& target = planner.target();
     const Entry entry = mapToThreads(planner, variant);
-    return emit::printEntry(entry, {.language = target.language,
-
-                                    .argumentsInMemory = target.passesArgumentsInMemory(
-                                        entry.argumentBytes, entry.isBufferReadOnly.size())});
+    return emit::printEntry(entry, planner.target().printOptionsFor(entry));
 }
 
 } // namespace

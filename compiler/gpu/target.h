@@ -20,16 +20,39 @@ struct Target {
     int groupSize = preferredGroupSize; ///< A power of two.
     int maxParameterBytes = 4096;
     bool emulatesThreads = false; ///< A CPU runs the threads of a group in a loop.
+    // What fits in constant memory. A kernel with more reads its tables from a buffer.
+    size_t maxTableBytes = SIZE_MAX;
+    size_t maxTables = SIZE_MAX;
+    /// The device's compiler would rewrite `x * 0` or `x + 0` against IEEE's rules.
+    bool hidesConstants = false;
 
     static Target cuda() { return {}; }
     /// What the OpenCL standard promises of a desktop GPU.
-    static Target openCl() { return {emit::Language::OpenCl, preferredGroupSize, 1024}; }
+    static Target openCl() {
+        return {.language = emit::Language::OpenCl,
+                .maxParameterBytes = 1024,
+                .maxTableBytes = 64 << 10,
+                .maxTables = 8};
+    }
 
     int groupBits() const { return std::countr_zero(static_cast<unsigned>(groupSize)); }
 
     /// Otherwise the argument block is a parameter of the entry point.
     bool passesArgumentsInMemory(int argumentBytes, size_t bufferCount) const {
         return argumentBytes + 8 * static_cast<int>(bufferCount) > maxParameterBytes;
+    }
+
+    emit::PrintOptions printOptionsFor(const mapping::Entry& entry) const {
+        const ir::Function& function = entry.function;
+        const size_t tables =
+            std::ranges::count(function.variables, ir::Storage::Table, &ir::Variable::storage);
+        const bool tablesInMemory =
+            tables > maxTables || function.arrayBytes(ir::Storage::Table) > maxTableBytes;
+        return {.language = language,
+                .argumentsInMemory = passesArgumentsInMemory(
+                    entry.argumentBytes, entry.isBufferReadOnly.size() + tablesInMemory),
+                .tablesInMemory = tablesInMemory,
+                .hidesConstants = hidesConstants};
     }
 };
 
