@@ -1,13 +1,12 @@
 #include "gpu/nvrtc.h"
 
-#include "gpu/nvrtc_api.h"
 #include "support/shared_library.h"
 #include "support/text.h"
 
-#include <algorithm>
+#include <array>
 #include <cstdlib>
-#include <memory>
-#include <stdexcept>
+#include <dlfcn.h>
+#include <mutex>
 
 namespace brook::gpu {
 namespace {
@@ -17,83 +16,87 @@ std::vector<std::string> candidates() {
     return cudaLibraryNames("nvrtc", {"13", "12", "11.2"});
 }
 
-struct Nvrtc {
-#define BROOK_POINTER(name, result, ...) result (*name)(__VA_ARGS__) = nullptr;
-    BROOK_NVRTC_FUNCTIONS(BROOK_POINTER)
-#undef BROOK_POINTER
-    std::string failure;
-
-    Nvrtc() {
-        try {
-            const SharedLibrary library(candidates());
-#define BROOK_BIND(name, ...) library.bind(name, #name);
-            BROOK_NVRTC_FUNCTIONS(BROOK_BIND)
-#undef BROOK_BIND
-        } catch (const std::runtime_error& error) {
-            failure = concat("NVRTC was not found (", error.what(), ')');
-        }
-    }
-
-    void check(int status) const {
-        if (status != 0) throw std::runtime_error(concat("NVRTC: ", nvrtcGetErrorString(status)));
-    }
-
-    int oldestArchitecture() const {
-        int count = 0;
-        check(nvrtcGetNumSupportedArchs(&count));
-        std::vector<int> architectures(count);
-        check(nvrtcGetSupportedArchs(architectures.data()));
-        return std::ranges::min(architectures);
-    }
-
-    std::string fetch(NvrtcProgram program, int (*getSize)(NvrtcProgram, size_t*),
-                      int (*getText)(NvrtcProgram, char*)) const {
-        size_t size = 0;
-        check(getSize(program, &size));
-        std::vector<char> text(size + 1);
-        check(getText(program, text.data()));
-        return text.data();
-    }
+struct InstalledNvrtcs {
+    std::mutex mutex;
+    LibraryVersions<Nvrtc> versions{candidates()};
 };
 
-const Nvrtc& loaded() {
-    static const Nvrtc& nvrtc = *new Nvrtc; // Kernels may run while the program exits.
-    return nvrtc;
+InstalledNvrtcs& installed() {
+    static InstalledNvrtcs& all = *new InstalledNvrtcs; // Kernels may run while the program exits.
+    return all;
 }
 
-const Nvrtc& required() {
-    if (!whyNoNvrtc().empty()) throw std::runtime_error(whyNoNvrtc());
-    return loaded();
+const Nvrtc* firstNvrtc() {
+    return Nvrtc::find([](const Nvrtc&) { return true; });
+}
+
+const Nvrtc& requiredNvrtc() {
+    const Nvrtc* nvrtc = firstNvrtc();
+    if (!nvrtc) throw std::runtime_error(whyNoNvrtc());
+    return *nvrtc;
 }
 
 } // namespace
 
-const std::string& whyNoNvrtc() { return loaded().failure; }
-
-int nvrtcVersion() {
-    const Nvrtc& nvrtc = required();
-    int major = 0;
-    int minor = 0;
-    nvrtc.check(nvrtc.nvrtcVersion(&major, &minor));
-    return major * 1000 + minor * 10;
+const Nvrtc* Nvrtc::find(const std::function<bool(const Nvrtc&)>& suits) {
+    const std::lock_guard lock(installed().mutex);
+    return installed().versions.find(suits);
 }
 
-std::string compileToPtx(const std::string& source, bool fastMath) {
-    const Nvrtc& nvrtc = required();
+Nvrtc::Nvrtc(const SharedLibrary& library) {
+#define BROOK_BIND(name, ...) library.bind(name, #name);
+    BROOK_NVRTC_FUNCTIONS(BROOK_BIND)
+#undef BROOK_BIND
+    int major = 0;
+    int minor = 0;
+    check(nvrtcVersion(&major, &minor));
+    int count = 0;
+    check(nvrtcGetNumSupportedArchs(&count));
+    std::vector<int> architectures(count);
+    check(nvrtcGetSupportedArchs(architectures.data()));
+    level_ = {major * 1000 + minor * 10, std::ranges::min(architectures)};
+
+    // NVRTC opens this by its bare name, which fails if its folder is not on the library path.
+    dlopen(concat(library.folder(), "libnvrtc-builtins.so.", major, '.', minor).c_str(), RTLD_LAZY);
+}
+
+void Nvrtc::check(int status) const {
+    if (status != 0) throw std::runtime_error(concat("NVRTC: ", nvrtcGetErrorString(status)));
+}
+
+std::string Nvrtc::fetch(NvrtcProgram program, int (*getSize)(NvrtcProgram, size_t*),
+                         int (*getText)(NvrtcProgram, char*)) const {
+    size_t size = 0;
+    check(getSize(program, &size));
+    std::vector<char> text(size + 1);
+    check(getText(program, text.data()));
+    return text.data();
+}
+
+std::string Nvrtc::compile(const std::string& source, bool fastMath) const {
     NvrtcProgram program = nullptr;
-    nvrtc.check(
-        nvrtc.nvrtcCreateProgram(&program, source.c_str(), "brook.cu", 0, nullptr, nullptr));
+    check(nvrtcCreateProgram(&program, source.c_str(), "brook.cu", 0, nullptr, nullptr));
     const std::unique_ptr<NvrtcProgram, int (*)(NvrtcProgram*)> owner(&program,
-                                                                      nvrtc.nvrtcDestroyProgram);
-    const std::string architecture =
-        concat("--gpu-architecture=compute_", nvrtc.oldestArchitecture());
-    const std::vector<const char*> options{architecture.c_str(), "--disable-warnings",
-                                           fastMath ? "--use_fast_math" : "--fmad=false"};
-    if (nvrtc.nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data()) != 0)
+                                                                      nvrtcDestroyProgram);
+    const std::string architecture = concat("--gpu-architecture=compute_", level_.architecture);
+    const std::array options{architecture.c_str(), "--std=c++17", "--disable-warnings",
+                             fastMath ? "--use_fast_math" : "--fmad=false"};
+    if (nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data()) != 0)
         throw std::runtime_error(
-            concat("NVRTC failed:\n",
-                   nvrtc.fetch(program, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog)));
-    return nvrtc.fetch(program, nvrtc.nvrtcGetPTXSize, nvrtc.nvrtcGetPTX);
+            concat("NVRTC failed:\n", fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog)));
+    return fetch(program, nvrtcGetPTXSize, nvrtcGetPTX);
+}
+
+std::string whyNoNvrtc() {
+    // After a search that finds none, the failure no longer changes.
+    if (firstNvrtc()) return "";
+    return concat("NVRTC was not found (", installed().versions.firstFailure(), ')');
+}
+
+int nvrtcVersion() { return requiredNvrtc().level().cudaVersion; }
+
+std::string compileToPtx(const std::string& source, bool fastMath) {
+    return requiredNvrtc().compile(source, fastMath);
 }
 
 } // namespace brook::gpu

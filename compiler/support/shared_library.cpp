@@ -4,6 +4,9 @@
 
 #include <cstdlib>
 #include <dlfcn.h>
+#include <glob.h>
+#include <link.h>
+#include <span>
 #include <stdexcept>
 
 namespace brook {
@@ -24,6 +27,12 @@ SharedLibrary::SharedLibrary(const std::vector<std::string>& candidates) {
 
 bool SharedLibrary::has(const char* symbol) const { return dlsym(handle_, symbol) != nullptr; }
 
+std::string SharedLibrary::folder() const {
+    const link_map* map = nullptr;
+    const std::string path = dlinfo(handle_, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : name_;
+    return path.substr(0, path.rfind('/') + 1);
+}
+
 void* SharedLibrary::find(const char* symbol) const {
     void* address = dlsym(handle_, symbol);
     if (!address) throw std::runtime_error(concat(name_, " is too old: it lacks ", symbol));
@@ -32,11 +41,22 @@ void* SharedLibrary::find(const char* symbol) const {
 
 std::vector<std::string> cudaLibraryNames(const std::string& name,
                                           const std::vector<std::string>& versions) {
-    const std::string file = concat("lib", name, ".so");
-    std::vector<std::string> names{file};
-    for (const std::string& version : versions) names.push_back(concat(file, '.', version));
-    for (const char* root : {static_cast<const char*>(std::getenv("CUDA_HOME")), "/usr/local/cuda"})
-        if (root) names.push_back(concat(root, "/lib64/", file));
+    std::vector<std::string> folders{""};
+    if (const char* home = std::getenv("CUDA_HOME")) folders.push_back(concat(home, "/lib64/"));
+    folders.emplace_back("/usr/local/cuda/lib64/");
+    glob_t toolkits{};
+    if (glob("/usr/local/cuda-*/lib64/", 0, nullptr, &toolkits) == 0) {
+        const std::span found(toolkits.gl_pathv, toolkits.gl_pathc);
+        folders.insert(folders.end(), found.rbegin(), found.rend());
+    }
+    globfree(&toolkits);
+
+    std::vector<std::string> names;
+    for (const std::string& folder : folders) {
+        const std::string file = concat(folder, "lib", name, ".so");
+        names.push_back(file);
+        for (const std::string& version : versions) names.push_back(concat(file, '.', version));
+    }
     return names;
 }
 

@@ -1,7 +1,6 @@
 #include "vendor.h"
 
 #include "support/shared_library.h"
-#include "support/text.h"
 
 #include <algorithm>
 #include <array>
@@ -9,37 +8,42 @@
 #include <list>
 #include <map>
 #include <mutex>
+#include <optional>
 
 namespace brook::algorithms {
 namespace {
 
-void check(const char* function, int status) {
-    if (status != 0) throw std::runtime_error(concat(function, " failed: error ", status));
-}
+// Every function of both libraries gives a status, which is zero for success.
 
 class Cublas {
 public:
-    Cublas() {
-        const SharedLibrary library(cudaLibraryNames("cublas", {"13", "12", "11"}));
+    static std::vector<std::string> candidates() {
+        return cudaLibraryNames("cublas", {"13", "12", "11"});
+    }
+
+    explicit Cublas(const SharedLibrary& library) {
         library.bind(create_, "cublasCreate_v2");
         library.bind(multiplyFloats_, "cublasSgemmStridedBatched");
         library.bind(multiplyDoubles_, "cublasDgemmStridedBatched");
     }
 
-    void multiply(const void* device, In left, In right, std::span<void* const> memory) {
+    bool multiply(const void* device, In left, In right, std::span<void* const> memory) {
         void*& handle = handles_[device];
-        if (!handle) check("cublasCreate", create_(&handle));
+        if (!handle && create_(&handle) != 0) {
+            handle = nullptr;
+            return false;
+        }
         const auto [batch, rows, depth, columns] =
             std::array{left.shape()[0], left.shape()[1], left.shape()[2], right.shape()[2]};
         const auto run = [&](Multiply* function, auto one) {
             const decltype(one) zero = 0;
             // cuBLAS reads columns where we read rows, so the operands change places.
-            check("cublasGemm", function(handle, 0, 0, columns, rows, depth, &one, memory[1],
-                                         columns, depth * columns, memory[0], depth, rows * depth,
-                                         &zero, memory[2], columns, rows * columns, batch));
+            return function(handle, 0, 0, columns, rows, depth, &one, memory[1], columns,
+                            depth * columns, memory[0], depth, rows * depth, &zero, memory[2],
+                            columns, rows * columns, batch) == 0;
         };
-        typeOf(left).size == sizeof(float) ? run(multiplyFloats_, 1.0F)
-                                           : run(multiplyDoubles_, 1.0);
+        return typeOf(left).size == sizeof(float) ? run(multiplyFloats_, 1.0F)
+                                                  : run(multiplyDoubles_, 1.0);
     }
 
 private:
@@ -62,8 +66,11 @@ public:
         bool operator==(const Task&) const = default;
     };
 
-    Cufft() {
-        const SharedLibrary library(cudaLibraryNames("cufft", {"12", "11", "10"}));
+    static std::vector<std::string> candidates() {
+        return cudaLibraryNames("cufft", {"12", "11", "10"});
+    }
+
+    explicit Cufft(const SharedLibrary& library) {
         library.bind(create_, "cufftCreate");
         library.bind(makePlan_, "cufftMakePlanMany64");
         library.bind(destroy_, "cufftDestroy");
@@ -71,16 +78,17 @@ public:
         library.bind(runDoubles_, "cufftExecZ2Z");
     }
 
-    void transform(const Task& task, std::span<void* const> memory, int sign) {
-        check("cufftExec", (task.isDouble ? runDoubles_ : runFloats_)(planFor(task), memory[0],
-                                                                      memory[1], sign));
+    bool transform(const Task& task, std::span<void* const> memory, int sign) {
+        const std::optional<int> plan = planFor(task);
+        return plan &&
+               (task.isDouble ? runDoubles_ : runFloats_)(*plan, memory[0], memory[1], sign) == 0;
     }
 
 private:
     using Plan = std::pair<Task, int>;
 
     /// Plans are slow to make and hold memory, so the last few are kept.
-    int planFor(Task task) {
+    std::optional<int> planFor(Task task) {
         constexpr size_t mostPlans = 8;
         constexpr int complexFloats = 0x29;
         constexpr int complexDoubles = 0x69;
@@ -95,13 +103,13 @@ private:
         }
         int plan = 0;
         size_t workBytes = 0;
-        check("cufftCreate", create_(&plan));
+        if (create_(&plan) != 0) return std::nullopt;
         const int status = makePlan_(
             plan, static_cast<int>(task.extents.size()), task.extents.data(), nullptr, 1, 0,
             nullptr, 1, 0, task.isDouble ? complexDoubles : complexFloats, task.batch, &workBytes);
-        if (status != 0) destroy_(plan);
-        check("cufftMakePlanMany64", status);
-        return plans_.emplace_back(std::move(task), plan).second;
+        if (status == 0) return plans_.emplace_back(std::move(task), plan).second;
+        destroy_(plan);
+        return std::nullopt;
     }
 
     int (*create_)(int*) = nullptr;
@@ -113,28 +121,30 @@ private:
     std::list<Plan> plans_;
 };
 
-template <typename Library> Library* loaded() {
-    static Library* const library = []() -> Library* {
+bool mayUseVendor() {
+    static const bool isAllowed = [] {
         const char* setting = std::getenv("BRT_VENDOR_LIBRARIES");
-        try {
-            return setting && std::string_view(setting) == "0" ? nullptr : new Library;
-        } catch (const std::runtime_error&) {
-            return nullptr;
-        }
+        return !setting || std::string_view(setting) != "0";
     }();
-    return library;
+    return isAllowed;
 }
 
+/// Only a library knows whether it suits the driver and the GPU, so each version is tried in turn.
+/// If the fault was the device's, our own kernels then meet it and report it.
 template <typename Library, typename Work>
 bool runWith(const std::vector<BasicStream>& streams, const Work& work) {
-    Library* library = backEndOf(streams[0]) == "cuda" ? loaded<Library>() : nullptr;
-    if (!library) return false;
+    if (backEndOf(streams[0]) != "cuda" || !mayUseVendor()) return false;
     static std::mutex mutex;
+    static auto& versions = *new LibraryVersions<Library>(Library::candidates());
     const std::lock_guard lock(mutex);
     unsigned count = 0;
     const void* device = deviceOf(streams[0], &count);
-    runNatively(streams, [&](std::span<void* const> memory) { work(*library, device, memory); });
-    return true;
+    return versions.find([&](Library& library) {
+        bool hasRun = false;
+        runNatively(streams,
+                    [&](std::span<void* const> memory) { hasRun = work(library, device, memory); });
+        return hasRun;
+    }) != nullptr;
 }
 
 } // namespace
@@ -142,7 +152,7 @@ bool runWith(const std::vector<BasicStream>& streams, const Work& work) {
 bool multiplyByVendor(In left, In right, Out to) {
     return runWith<Cublas>({left, right, to},
                            [&](Cublas& cublas, const void* device, std::span<void* const> memory) {
-                               cublas.multiply(device, left, right, memory);
+                               return cublas.multiply(device, left, right, memory);
                            });
 }
 
@@ -150,11 +160,11 @@ bool transformByVendor(In from, Out to, int sign) {
     return runWith<Cufft>({from, to},
                           [&](Cufft& cufft, const void* device, std::span<void* const> memory) {
                               const std::vector<int64_t> extents = extentsOf(from.shape());
-                              cufft.transform({device,
-                                               {extents.begin() + 1, extents.end()},
-                                               extents[0],
-                                               typeOf(from).size == sizeof(double2)},
-                                              memory, sign);
+                              return cufft.transform({device,
+                                                      {extents.begin() + 1, extents.end()},
+                                                      extents[0],
+                                                      typeOf(from).size == sizeof(double2)},
+                                                     memory, sign);
                           });
 }
 

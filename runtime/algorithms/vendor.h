@@ -1,5 +1,6 @@
-// cuBLAS and cuFFT. Each function gives false, having done nothing, unless its streams are on a
-// CUDA device and its library can be loaded. The streams are scratch or aliases.
+// cuBLAS and cuFFT. Each function gives false, with `to` undefined, unless its streams are on a
+// CUDA device and some version of its library can do the work there. The streams are scratch or
+// aliases.
 #pragma once
 
 #include "types.h"

@@ -1,53 +1,26 @@
 #include "cuda/cuda_device.h"
 
-#include "code_cache.h"
 #include "compiled_variants.h"
-#include "cuda/driver.h"
+#include "cuda/context.h"
+#include "cuda/event_clock.h"
 #include "cuda/graphs.h"
 #include "cuda/last_uses.h"
+#include "cuda/ptx_choice.h"
 #include "cuda/ptx_entries.h"
 #include "cuda/staged_copier.h"
 #include "failure.h"
 #include "fusion/settings.h"
-#include "gpu/grid_plan.h"
-#include "gpu/map_to_threads.h"
-#include "gpu/nvrtc.h"
 #include "loaded_kernel.h"
-#include "mapping/fingerprint.h"
 
-#include "cuda/event_clock.h"
 #include <atomic>
 #include <bit>
-#include <climits>
 #include <cstdio>
 
 namespace brook::runtime {
 namespace {
 
+using cuda::ContextScope;
 using cuda::driver;
-
-/// The oldest driver that takes every announced file as it is.
-std::atomic<int> neededVersion = 0;
-
-int versionNeededBy(const detail::FileImage& file) { return file.ptx ? file.cudaVersion : INT_MAX; }
-
-int driverVersion() {
-    int version = 0;
-    driver().cuDriverGetVersion(&version);
-    return version;
-}
-
-std::string describeVersion(int version) {
-    return concat("CUDA ", version / 1000, '.', version % 1000 / 10);
-}
-
-/// Empty if the NVRTC found now makes PTX that the driver takes.
-std::string whyNoCompiler() {
-    if (!gpu::whyNoNvrtc().empty()) return gpu::whyNoNvrtc();
-    return gpu::nvrtcVersion() <= driverVersion()
-               ? ""
-               : concat("the NVRTC here is from ", describeVersion(gpu::nvrtcVersion()));
-}
 
 cuda::Address addressOf(Memory memory, size_t offset = 0) {
     return std::bit_cast<cuda::Address>(memory) + offset;
@@ -62,23 +35,13 @@ cuda::CopySide sideOf(const Rows& rows) {
             .pitch = rows.pitch};
 }
 
-std::string ptxOf(const gpu::GridPlanner& planner, mapping::Variant variant) {
-    const bool fastMath = planner.kernel().fastMath;
-    const std::string source = gpu::sourceOf(planner, variant);
-    const std::string key = concat("NVRTC ", gpu::nvrtcVersion(), ' ', mapping::fingerprint,
-                                   fastMath ? " fast\n" : " exact\n", source);
-    if (auto known = CodeCache::shared().find(key)) return std::move(*known);
-    std::string ptx = gpu::compileToPtx(source, fastMath);
-    CodeCache::shared().store(key, ptx);
-    return ptx;
-}
-
 // Work goes to the context's default stream, which keeps it in order across threads. Only large
 // transfers run beside it, and they are over when they return.
 class CudaDevice final : public Device {
 public:
     CudaDevice(int device, const char* model, size_t memoryBytes)
-        : Device("cuda", model, memoryBytes), device_(device) {}
+        : Device("cuda", model, memoryBytes), level_(cuda::levelOfDevice(device)),
+          context_(device) {}
 
     bool isGpu() const override { return true; }
     FusionMethod fusionMethod() const override { return FusionMethod::OneKernel; }
@@ -86,16 +49,10 @@ public:
 
     std::unique_ptr<DeviceCode> load(const LoadedKernel& kernel) override;
 
-    /// The driver, with this device's context current on the calling thread.
-    const cuda::Driver& use() {
-        retained_.run([&] { driver().cuDevicePrimaryCtxRetain(&context_, device_); });
-        driver().cuCtxSetCurrent(context_);
-        return driver();
-    }
-
     Memory allocate(size_t bytes) override {
+        const ContextScope scope(context_);
         cuda::Address address = 0;
-        use().cuMemAlloc(&address, bytes);
+        driver().cuMemAlloc(&address, bytes);
         const std::lock_guard lock(queueMutex_);
         if (bytes >= cuda::StagedCopier::fewestBytes)
             lastUses_.watch(std::bit_cast<Memory>(address));
@@ -103,23 +60,28 @@ public:
     }
 
     void release(Memory memory, size_t /*bytes*/) noexcept override {
-        int status = driver().cuCtxSetCurrent.unchecked(context_);
-        try {
+        const auto reportingFailure = [](const auto& step) {
+            try {
+                step();
+            } catch (const cuda::DriverHasShutDown&) { // NOLINT(*-empty-catch): all is freed
+            } catch (const Failure& failure) {
+                std::fprintf(stderr, "brook: error: %s\n", failure.what());
+            }
+        };
+        reportingFailure([&] {
             const std::lock_guard lock(queueMutex_);
             lastUses_.forget(memory);
-            if (status == 0) repeats_.flush();
-        } catch (const Failure& failure) {
-            std::fprintf(stderr, "brook: error: %s\n", failure.what());
-        }
-        if (status == 0) status = driver().cuMemFree.unchecked(addressOf(memory));
-        // A global stream may outlive the driver.
-        if (status != 0 && status != cuda::deinitialized)
-            std::fprintf(stderr, "brook: error: cuMemFree failed: error %d\n", status);
+            repeats_.flush();
+        });
+        reportingFailure([&] {
+            const ContextScope scope(context_);
+            driver().cuMemFree(addressOf(memory));
+        });
     }
 
     /// `work` puts something on these blocks into the default stream.
     template <typename Work> void enqueue(std::span<const Memory> blocks, const Work& work) {
-        use();
+        const ContextScope scope(context_);
         const std::lock_guard lock(queueMutex_);
         repeats_.flush();
         lastUses_.note(blocks);
@@ -130,9 +92,9 @@ public:
     void launch(const cuda::PackedLaunch& launch, std::span<const Memory> blocks, bool isShort) {
         const bool mayWait =
             isShort && fusion::settings().isOn && !sharesMemory_ && !observe::settings().watches();
-        use();
         const std::lock_guard lock(queueMutex_);
         if (mayWait && !lastUses_.watchesAny(blocks)) return repeats_.launch(launch.bytes());
+        const ContextScope scope(context_);
         repeats_.flush();
         lastUses_.note(blocks);
         graphs_.launch(launch.bytes());
@@ -143,10 +105,11 @@ public:
     }
 
     void copy(const Rows& to, const Rows& from, size_t rowBytes, size_t rowCount) override {
+        const ContextScope scope(context_);
         if (rowCount == 1 && copyStaged(to, from, rowBytes)) return;
         // A download is over when it returns, and other threads should not wait for that.
         if (to.isOnHost) {
-            flushed();
+            flush();
             return copyRows(to, from, rowBytes, rowCount);
         }
         enqueue(std::array{to.memory, from.memory},
@@ -160,33 +123,41 @@ public:
     void handOver(void* theirs) override { order(nullptr, static_cast<cuda::Queue>(theirs)); }
     void takeOver(void* theirs) override { order(static_cast<cuda::Queue>(theirs), nullptr); }
 
-    void finish() override { flushed().cuStreamSynchronize(nullptr); }
+    void finish() override {
+        const ContextScope scope(context_);
+        flush();
+        driver().cuStreamSynchronize(nullptr);
+    }
 
     bool isIdle() override {
-        const int status = flushed().cuStreamQuery.unchecked(nullptr);
+        const ContextScope scope(context_);
+        flush();
+        const int status = driver().cuStreamQuery.unchecked(nullptr);
         if (status != cuda::notReady) cuda::check("cuStreamQuery", status);
         return status == 0;
     }
 
-    cuda::Module compile(const gpu::GridPlanner& planner, mapping::Variant variant,
-                         const cuda::PtxEntries* embedded) {
-        if (embedded)
-            return loadPtx(
-                embedded->moduleOf(mapping::entryName(planner.kernel(), variant)).c_str());
-        if (const std::string reason = whyNoCompiler(); !reason.empty())
-            throw Failure(reason, BR_ERROR_NOT_SUPPORTED);
-        return loadPtx(ptxOf(planner, variant).c_str());
+    cuda::Function compile(const gpu::GridPlanner& planner, mapping::Variant variant,
+                           const cuda::PtxEntries* embedded) {
+        const std::string name = mapping::entryName(planner.kernel(), variant);
+        const std::string ptx =
+            embedded ? embedded->moduleOf(name) : cuda::compiledPtx(level_, planner, variant);
+        const ContextScope scope(context_);
+        cuda::Function function = nullptr;
+        driver().cuModuleGetFunction(&function, loadPtx(ptx.c_str()), name.c_str());
+        return function;
     }
 
 private:
     std::unique_ptr<observe::DeviceClock> makeClock() override {
-        return std::make_unique<cuda::EventClock>([this] { use(); });
+        return std::make_unique<cuda::EventClock>(context_.get());
     }
 
     void order(cuda::Queue first, cuda::Queue then) {
         sharesMemory_ = true;
-        flushed();
+        flush();
         if (first == then) return;
+        const ContextScope scope(context_);
         cuda::Event event = nullptr;
         driver().cuEventCreate(&event, cuda::untimedEvent);
         const std::unique_ptr<cuda::EventObject, int (*)(cuda::Event)> owner(
@@ -195,32 +166,31 @@ private:
         driver().cuStreamWaitEvent(then, event, 0);
     }
 
-    const cuda::Driver& flushed() {
-        use();
+    void flush() {
         const std::lock_guard lock(queueMutex_);
         repeats_.flush();
-        return driver();
     }
+
+    // The context must be current for the next four.
 
     bool copyStaged(const Rows& to, const Rows& from, size_t bytes) {
         if (to.isOnHost == from.isOnHost || bytes < cuda::StagedCopier::fewestBytes) return false;
         const Rows& onDevice = from.isOnHost ? to : from;
-        use();
         // The clock is the default stream's, so it would not see a transfer beside that.
         if (observe::settings().timesDevices()) finish();
         std::unique_lock lock(queueMutex_);
         cuda::Event lastUse =
             sharesMemory_ ? lastUses_.afterAll() : lastUses_.after(onDevice.memory);
         lock.unlock();
-        return stagedCopier_.copy(context_, {addressOf(onDevice.memory, onDevice.offset),
-                                             hostAddressOf(from.isOnHost ? from : to), bytes,
-                                             from.isOnHost, lastUse});
+        return stagedCopier_.copy(context_.get(), {addressOf(onDevice.memory, onDevice.offset),
+                                                   hostAddressOf(from.isOnHost ? from : to), bytes,
+                                                   from.isOnHost, lastUse});
     }
 
-    void copyRows(const Rows& to, const Rows& from, size_t rowBytes, size_t rowCount) {
+    static void copyRows(const Rows& to, const Rows& from, size_t rowBytes, size_t rowCount) {
         if (rowCount > 1 && std::max(to.pitch, from.pitch) <= INT32_MAX) {
             const cuda::Copy2d copy{sideOf(from), sideOf(to), rowBytes, rowCount};
-            use().cuMemcpy2DUnaligned(&copy);
+            driver().cuMemcpy2DUnaligned(&copy);
             return;
         }
         for (size_t row = 0; row < rowCount; ++row)
@@ -228,23 +198,24 @@ private:
                     {from.memory, from.offset + row * from.pitch, 0, from.isOnHost}, rowBytes);
     }
 
-    void copyRow(const Rows& to, const Rows& from, size_t bytes) {
+    static void copyRow(const Rows& to, const Rows& from, size_t bytes) {
         if (from.isOnHost)
-            use().cuMemcpyHtoD(addressOf(to.memory, to.offset), hostAddressOf(from), bytes);
+            driver().cuMemcpyHtoD(addressOf(to.memory, to.offset), hostAddressOf(from), bytes);
         else if (to.isOnHost)
-            use().cuMemcpyDtoH(hostAddressOf(to), addressOf(from.memory, from.offset), bytes);
+            driver().cuMemcpyDtoH(hostAddressOf(to), addressOf(from.memory, from.offset), bytes);
         else
-            use().cuMemcpyDtoD(addressOf(to.memory, to.offset), addressOf(from.memory, from.offset),
-                               bytes);
+            driver().cuMemcpyDtoD(addressOf(to.memory, to.offset),
+                                  addressOf(from.memory, from.offset), bytes);
     }
 
-    cuda::Module loadPtx(const char* ptx) {
+    static cuda::Module loadPtx(const char* ptx) {
         std::array<char, 4096> log{};
         std::array options{cuda::jitErrorLog, cuda::jitErrorLogBytes};
         std::array<void*, 2> values{log.data(), std::bit_cast<void*>(log.size() - 1)};
         cuda::Module module = nullptr;
         try {
-            use().cuModuleLoadDataEx(&module, ptx, options.size(), options.data(), values.data());
+            driver().cuModuleLoadDataEx(&module, ptx, options.size(), options.data(),
+                                        values.data());
         } catch (const Failure& failure) {
             if (!log[0]) throw;
             throw Failure(concat(failure.what(), '\n', log.data()));
@@ -254,31 +225,20 @@ private:
 
     /// Null if its kernels must be compiled here.
     const cuda::PtxEntries* entriesOf(const detail::FileImage& file) {
-        if (versionNeededBy(file) <= driverVersion()) {
-            const std::lock_guard lock(mutex_);
-            return &files_.try_emplace(&file, file.ptx).first->second;
-        }
-        if (const std::string reason = whyNoCompiler(); !reason.empty())
-            throw Failure(
-                concat("the driver is for ", describeVersion(driverVersion()), ", but ", file.name,
-                       file.ptx ? concat(" was compiled with ", describeVersion(file.cudaVersion))
-                                : " was compiled without NVRTC",
-                       ", and ", reason),
-                BR_ERROR_NOT_SUPPORTED);
-        return nullptr;
+        if (!cuda::takesEmbeddedPtx(level_, file)) return nullptr;
+        const std::lock_guard lock(mutex_);
+        return &files_.try_emplace(&file, file.ptx).first->second;
     }
 
-    int device_;
-
-    Once retained_;
-    cuda::Context context_ = nullptr;
+    gpu::PtxLevel level_;
+    cuda::PrimaryContext context_;
     cuda::StagedCopier stagedCopier_;
 
     /// Other code then relies on the order of the default stream.
     std::atomic<bool> sharesMemory_ = false;
     std::mutex queueMutex_;
     cuda::LastUses lastUses_;
-    cuda::Graphs graphs_;
+    cuda::Graphs graphs_{context_};
     cuda::Repeats repeats_{graphs_};
 
     std::mutex mutex_;
@@ -310,11 +270,7 @@ private:
     cuda::Function functionOf(mapping::Variant variant) {
         return functions_.get(variant, [&] {
             const observe::Span span(observe::Kind::Compile, "compile " + planner_.kernel().name);
-            cuda::Module module = device_.compile(planner_, variant, embedded_);
-            cuda::Function function = nullptr;
-            device_.use().cuModuleGetFunction(
-                &function, module, mapping::entryName(planner_.kernel(), variant).c_str());
-            return function;
+            return device_.compile(planner_, variant, embedded_);
         });
     }
 
@@ -349,14 +305,10 @@ Devices findCudaDevices() {
     return devices;
 }
 
-bool canRunAnnouncedFiles() { return neededVersion <= driverVersion() || whyNoCompiler().empty(); }
+bool canRunAnnouncedFiles() {
+    int first = 0;
+    driver().cuDeviceGet(&first, 0);
+    return cuda::hasPtxForAnnouncedFiles(cuda::levelOfDevice(first));
+}
 
 } // namespace brook::runtime
-
-int brook::detail::announce(const FileImage& file) {
-    const int version = runtime::versionNeededBy(file);
-    int known = runtime::neededVersion;
-    while (known < version && !runtime::neededVersion.compare_exchange_weak(known, version)) {
-    }
-    return version;
-}

@@ -1,6 +1,5 @@
 #include "cuda/driver.h"
 
-#include "failure.h"
 #include "support/shared_library.h"
 
 namespace brook::runtime::cuda {
@@ -20,7 +19,7 @@ const Driver& driver() {
 void check(const char* function, int status) {
     if (status == 0) return;
     if (status == deinitialized)
-        throw Failure("the CUDA driver has shut down, because the program is exiting");
+        throw DriverHasShutDown("the CUDA driver has shut down, because the program is exiting");
     const char* text = nullptr;
     const bool isKnown = driver().cuGetErrorString.unchecked(status, &text) == 0 && text;
     const std::string message =

@@ -2,8 +2,14 @@
 #pragma once
 
 #include "cuda/driver_api.h"
+#include "failure.h"
 
 namespace brook::runtime::cuda {
+
+/// A global stream may outlive the driver.
+struct DriverHasShutDown : Failure {
+    using Failure::Failure;
+};
 
 void check(const char* function, int status);
 

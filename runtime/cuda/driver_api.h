@@ -16,12 +16,15 @@ using RunnableGraph = struct RunnableGraphObject*;
 
 constexpr int outOfMemory = 2;
 constexpr int deinitialized = 4;
+constexpr int invalidContext = 201;
 constexpr int notReady = 600;
 constexpr int hostMemory = 1;
 constexpr int deviceMemory = 2;
 constexpr unsigned independentQueue = 1;
 constexpr unsigned untimedEvent = 2;
 constexpr int relaxedCapture = 2;
+constexpr int capabilityMajor = 75;
+constexpr int capabilityMinor = 76;
 constexpr int pointerDevice = 9;
 constexpr int pointerRangeStart = 11;
 constexpr int pointerRangeBytes = 12;
@@ -53,8 +56,10 @@ struct Copy2d {
     X(cuDeviceGetCount, cuDeviceGetCount, int*)                                                    \
     X(cuDeviceGet, cuDeviceGet, int*, int)                                                         \
     X(cuDeviceGetName, cuDeviceGetName, char*, int, int)                                           \
+    X(cuDeviceGetAttribute, cuDeviceGetAttribute, int*, int, int)                                  \
     X(cuDeviceTotalMem, cuDeviceTotalMem_v2, size_t*, int)                                         \
     X(cuDevicePrimaryCtxRetain, cuDevicePrimaryCtxRetain, Context*, int)                           \
+    X(cuCtxGetCurrent, cuCtxGetCurrent, Context*)                                                  \
     X(cuCtxSetCurrent, cuCtxSetCurrent, Context)                                                   \
     X(cuStreamSynchronize, cuStreamSynchronize, Queue)                                             \
     X(cuStreamQuery, cuStreamQuery, Queue)                                                         \

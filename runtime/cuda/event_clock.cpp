@@ -5,14 +5,14 @@
 
 namespace brook::runtime::cuda {
 
-EventClock::EventClock(std::function<void()> enter)
-    : enter_(std::move(enter)), last_(static_cast<Event>(mark())) {
+EventClock::EventClock(Context context) : context_(context), last_(static_cast<Event>(mark())) {
+    const ContextScope scope(context_);
     driver().cuEventSynchronize(last_);
     timeOfLast_ = observe::now();
 }
 
 EventClock::Mark EventClock::mark() {
-    enter_();
+    const ContextScope scope(context_);
     if (spare_.empty()) {
         Event fresh = nullptr;
         driver().cuEventCreate(&fresh, 0);
@@ -25,10 +25,12 @@ EventClock::Mark EventClock::mark() {
 }
 
 bool EventClock::hasPassed(Mark mark) {
+    const ContextScope scope(context_);
     return driver().cuEventQuery.unchecked(static_cast<Event>(mark)) != notReady;
 }
 
 int64_t EventClock::take(Mark mark) {
+    const ContextScope scope(context_);
     auto* const event = static_cast<Event>(mark);
     float milliseconds = 0;
     driver().cuEventSynchronize(event);

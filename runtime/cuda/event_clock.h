@@ -1,9 +1,8 @@
 #pragma once
 
-#include "cuda/driver.h"
+#include "cuda/context.h"
 #include "observe/timeline.h"
 
-#include <functional>
 #include <vector>
 
 namespace brook::runtime::cuda {
@@ -11,15 +10,14 @@ namespace brook::runtime::cuda {
 /// Of the default stream.
 class EventClock final : public observe::DeviceClock {
 public:
-    /// `enter` makes the device's context current.
-    explicit EventClock(std::function<void()> enter);
+    explicit EventClock(Context context);
 
     Mark mark() override;
     bool hasPassed(Mark mark) override;
     int64_t take(Mark mark) override;
 
 private:
-    std::function<void()> enter_;
+    Context context_;
     std::vector<Event> spare_;
     // The driver gives only differences, as floats, so each mark is measured from the one before.
     Event last_;

@@ -38,9 +38,13 @@ PackedLaunch::PackedLaunch(Function function, const mapping::Launch& launch,
     }
 }
 
-void Graphs::launch(Repeats::Bytes launch) { launchOn(nullptr, launch); }
+void Graphs::launch(Repeats::Bytes launch) {
+    const ContextScope scope(context_);
+    launchOn(nullptr, launch);
+}
 
 bool Graphs::record(std::span<const Repeats::Bytes> launches) try {
+    const ContextScope scope(context_);
     if (graph_) driver().cuGraphExecDestroy(std::exchange(graph_, nullptr));
     if (!recording_) driver().cuStreamCreate(&recording_, independentQueue);
     Graph graph = nullptr;
@@ -59,6 +63,9 @@ bool Graphs::record(std::span<const Repeats::Bytes> launches) try {
     return false;
 }
 
-void Graphs::replay() { driver().cuGraphLaunch(graph_, nullptr); }
+void Graphs::replay() {
+    const ContextScope scope(context_);
+    driver().cuGraphLaunch(graph_, nullptr);
+}
 
 } // namespace brook::runtime::cuda

@@ -1,7 +1,7 @@
 // Launches into the default stream, one by one or as a CUDA graph.
 #pragma once
 
-#include "cuda/driver.h"
+#include "cuda/context.h"
 #include "cuda/repeats.h"
 #include "device.h"
 
@@ -21,14 +21,16 @@ private:
     size_t size_ = 0;
 };
 
-/// The device's context must be current.
 class Graphs final : public Repeats::Target {
 public:
+    explicit Graphs(PrimaryContext& context) : context_(context) {}
+
     void launch(Repeats::Bytes launch) override;
     bool record(std::span<const Repeats::Bytes> launches) override;
     void replay() override;
 
 private:
+    PrimaryContext& context_;
     Queue recording_ = nullptr;
     RunnableGraph graph_ = nullptr;
 };

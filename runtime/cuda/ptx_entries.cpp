@@ -1,6 +1,15 @@
 #include "cuda/ptx_entries.h"
 
+#include <cstdlib>
+#include <cstring>
+
 namespace brook::runtime::cuda {
+
+int architectureOf(const char* ptx) {
+    constexpr const char* directive = "\n.target sm_";
+    const char* found = std::strstr(ptx, directive);
+    return found ? static_cast<int>(std::strtol(found + std::strlen(directive), nullptr, 10)) : 0;
+}
 
 PtxEntries::PtxEntries(std::string_view ptx) {
     constexpr std::string_view opening = "\n.visible .entry ";

@@ -8,6 +8,9 @@
 
 namespace brook::runtime::cuda {
 
+/// The number in `.target sm_75`, or zero. It reads no further than that line.
+int architectureOf(const char* ptx);
+
 class PtxEntries {
 public:
     /// Takes NVRTC's text, which must outlive this.

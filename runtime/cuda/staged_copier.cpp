@@ -1,5 +1,6 @@
 #include "cuda/staged_copier.h"
 
+#include "cuda/context.h"
 #include "failure.h"
 
 #include <omp.h>
@@ -67,7 +68,7 @@ bool StagedCopier::copy(Context context, const Transfer& transfer) {
 #pragma omp parallel for num_threads(count)
     for (int index = 0; index < count; ++index) {
         try {
-            driver().cuCtxSetCurrent(context);
+            const ContextScope scope(context);
             driver().cuStreamWaitEvent(lanes_[index].queue, transfer.start, 0);
             (transfer.isUpload ? upload : download)(lanes_[index], transfer, index * chunkBytes,
                                                     count * chunkBytes);

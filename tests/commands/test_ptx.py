@@ -6,6 +6,20 @@ import unittest
 
 from workspace import BUILD, ROOT, Workspace
 
+PRELUDE_USERS = """
+const float table[3] = {1, 2, 4};
+kernel void map(float4 a<>, double2 b<>, uchar4 c<>, out float4 r<>) {
+    r = min(pow(a, a), table[c.x]) + float(max(pow(b.x, b.y), fmod(b.x, b.y)));
+}
+kernel void collect(long a<>, out long l[], out float f[], out double d[]) {
+    atomicAdd(l[0], a); atomicMin(l[1], a); atomicXor(l[2], a);
+    atomicAdd(f[0], a); atomicAdd(d[0], a); atomicMax(d[1], a);
+}
+Attribute[GroupSize(64, 1, 1)]
+kernel void inGroups(int a<>, out int b<>) { b = groupSum(a); }
+reduce void sum(float a<>, reduce float total<>) { total += a; }
+"""
+
 
 def ptx_built_from(source):
     target = BUILD / f"tests/generated/{source.parent.name}_{source.stem}"
@@ -14,15 +28,37 @@ def ptx_built_from(source):
     return "".join(lines).encode().decode("unicode_escape")
 
 
-@unittest.skipUnless(shutil.which("ptxas"), "there is no ptxas")
+needs_ptxas = unittest.skipUnless(shutil.which("ptxas"), "there is no ptxas")
+
+
 class Ptx(Workspace):
+    def assemble(self, ptx):
+        self.write("kernels.ptx", ptx)
+        self.command("ptxas", "-arch=sm_90", "-O0", "kernels.ptx")
+
+    @needs_ptxas
     def test_every_program_assembles(self):
         sources = [*ROOT.glob("samples/*.br"), *ROOT.glob("tests/corpus/*.br")]
         for source in sources:
             with self.subTest(source.name):
-                self.write("kernels.ptx", ptx_built_from(source))
-                self.command("ptxas", "-arch=sm_90", "-O0", "kernels.ptx")
+                self.assemble(ptx_built_from(source))
 
+    def test_each_nvrtc_compiles_what_the_prelude_offers(self):
+        self.write("all.br", PRELUDE_USERS)
+        for major in (11, 12, 13):
+            with self.subTest(major):
+                found = list(BUILD.glob(f"nvrtc/{major}/nvidia/*/lib/libnvrtc.so.*"))
+                if not found:
+                    self.skipTest(f"tools/test has not installed NVRTC {major}")
+                for options in ([], ["--fast-math"]):
+                    ptx = self.brcc(
+                        "--emit=ptx", *options, "all.br", BRT_NVRTC=found[0]
+                    ).stdout
+                    self.assertIn(f"release {major}.", ptx)
+                    if shutil.which("ptxas"):
+                        self.assemble(ptx)
+
+    @needs_ptxas
     def test_a_streaming_kernel_moves_sixteen_bytes_and_is_not_contracted(self):
         ptx = self.brcc("--emit=ptx", ROOT / "samples/saxpy.br").stdout
         self.assertIn("ld.global.v4.", ptx)
