@@ -4,8 +4,11 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 
+#include <string>
+
 #define BROOK_OPENCL_FUNCTIONS(X)                                                                  \
     X(clGetPlatformIDs)                                                                            \
+    X(clGetPlatformInfo)                                                                           \
     X(clGetDeviceIDs)                                                                              \
     X(clGetDeviceInfo)                                                                             \
     X(clCreateContext)                                                                             \
@@ -27,6 +30,8 @@
     X(clGetProgramBuildInfo)                                                                       \
     X(clReleaseProgram)                                                                            \
     X(clCreateKernel)                                                                              \
+    X(clGetKernelWorkGroupInfo)                                                                    \
+    X(clReleaseKernel)                                                                             \
     X(clSetKernelArg)                                                                              \
     X(clEnqueueNDRangeKernel)                                                                      \
     X(clEnqueueMarkerWithWaitList)                                                                 \
@@ -74,6 +79,8 @@ struct Loader {
 /// Throws std::runtime_error if it is not installed.
 const Loader& loader();
 
+inline const auto& queryOf(cl_platform_id /*platform*/) { return loader().clGetPlatformInfo; }
+inline const auto& queryOf(cl_program /*program*/) { return loader().clGetProgramInfo; }
 inline const auto& queryOf(cl_device_id /*device*/) { return loader().clGetDeviceInfo; }
 inline const auto& queryOf(cl_command_queue /*queue*/) { return loader().clGetCommandQueueInfo; }
 inline const auto& queryOf(cl_mem /*buffer*/) { return loader().clGetMemObjectInfo; }
@@ -84,6 +91,14 @@ template <typename Value, typename Object> Value infoOf(Object object, cl_uint w
     // NOLINTNEXTLINE(bugprone-sizeof-expression): it may be a handle
     queryOf(object)(object, what, sizeof value, &value, nullptr);
     return value;
+}
+
+template <typename Object> std::string textOf(Object object, cl_uint what) {
+    size_t bytes = 0;
+    queryOf(object)(object, what, 0, nullptr, &bytes);
+    std::string text(bytes, '\0');
+    queryOf(object)(object, what, bytes, text.data(), nullptr);
+    return text.substr(0, text.find('\0'));
 }
 
 /// Follows the queue's work so far, which is then sure to start. The caller releases it.

@@ -1,42 +1,20 @@
 #include "opencl/opencl_device.h"
 
-#include "compiled_variants.h"
 #include "failure.h"
-#include "gpu/grid_plan.h"
-#include "gpu/map_to_threads.h"
 #include "loaded_kernel.h"
-#include "opencl/loader.h"
+#include "opencl/kernel_code.h"
 #include "opencl/marker_clock.h"
-#include "opencl/program.h"
 
 #include <algorithm>
 #include <atomic>
-#include <bit>
 #include <cstdio>
+#include <cstdlib>
 
 namespace brook::runtime {
 namespace {
 
 using opencl::infoOf;
 using opencl::loader;
-
-gpu::Target targetOf(cl_device_id device) {
-    gpu::Target target = gpu::Target::openCl();
-    const size_t mostThreads =
-        std::min(infoOf<size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
-                 infoOf<std::array<size_t, 16>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES)[0]);
-    target.groupSize =
-        static_cast<int>(std::bit_floor(std::min<size_t>(mostThreads, target.groupSize)));
-    target.emulatesThreads =
-        (infoOf<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) == 0;
-    return target;
-}
-
-bool usesDoubles(const ir::Kernel& kernel) {
-    const auto isDouble = [](const ir::ValueInfo& value) { return value.type == ir::Scalar::F64; };
-    return std::ranges::any_of(kernel.body.values, isDouble) ||
-           std::ranges::any_of(kernel.combine.values, isDouble);
-}
 
 cl_mem bufferOf(Memory memory) { return static_cast<cl_mem>(memory); }
 
@@ -51,22 +29,41 @@ Contexts& contexts() {
     return all;
 }
 
-class OpenClDevice final : public Device {
+/// At exit, a driver for CPUs destroys its globals before those of the program that are older, and
+/// crashes if their destructors then use it. A handler that is registered after a part of the
+/// driver has started runs just before that part ends.
+template <int Part> struct EndAtExit {
+    static void watch() {
+        [[maybe_unused]] static const int status = std::atexit([] { hasCome = true; });
+    }
+    static void requireNotYet() {
+        if (hasCome)
+            throw Failure("the OpenCL driver has shut down, because the program is exiting");
+    }
+    static inline std::atomic<bool> hasCome = false;
+};
+using EndOfCompiler = EndAtExit<0>;
+using EndOfIntelRuntime = EndAtExit<1>; ///< The other drivers can still launch.
+
+class OpenClDevice final : public opencl::KernelDevice {
 public:
     /// Without a context, it makes its own when it is first used.
     explicit OpenClDevice(cl_device_id device, cl_context context = nullptr)
-        : Device("opencl", infoOf<std::array<char, 1024>>(device, CL_DEVICE_NAME).data(),
-                 infoOf<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE)),
-          device_(device),
-          isGpu_((infoOf<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) == 0),
-          target_(targetOf(device)), context_(context) {}
+        : KernelDevice("opencl", opencl::textOf(device, CL_DEVICE_NAME),
+                       infoOf<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE)),
+          device_(device), capabilities_(device), context_(context) {
+        if (capabilities_.isIntelCpu()) EndOfIntelRuntime::watch();
+    }
 
-    bool isGpu() const override { return isGpu_; }
+    bool isGpu() const override { return capabilities_.isGpu(); }
     FusionMethod fusionMethod() const override { return FusionMethod::OneKernel; }
-    int mostParameterBytes() const override { return target_.maxParameterBytes; }
-    const gpu::Target& target() const { return target_; }
+    int mostParameterBytes() const override { return capabilities_.target().maxParameterBytes; }
+    cl_device_id id() const override { return device_; }
+    const opencl::Capabilities& capabilities() const override { return capabilities_; }
 
-    std::unique_ptr<DeviceCode> load(const LoadedKernel& kernel) override;
+    std::unique_ptr<DeviceCode> load(const LoadedKernel& kernel) override {
+        return opencl::makeKernelCode(*this, kernel.ir);
+    }
 
     Memory allocate(size_t bytes) override {
         start();
@@ -154,18 +151,20 @@ public:
         return status == CL_COMPLETE;
     }
 
-    cl_kernel compile(const gpu::GridPlanner& planner, mapping::Variant variant) {
+    opencl::Program build(const std::string& source, bool fastMath) override {
+        if (capabilities_.isIntelCpu()) EndOfIntelRuntime::requireNotYet();
+        if (capabilities_.isCpu()) EndOfCompiler::requireNotYet();
         start();
-        const observe::Span span(observe::Kind::Compile, "compile " + planner.kernel().name);
-        const opencl::Program program = opencl::buildProgram(
-            context_, device_, gpu::sourceOf(planner, variant), optionsFor(planner.kernel()),
+        opencl::Program program = opencl::buildProgram(
+            context_, device_, source, capabilities_.buildOptions(fastMath),
             // PoCL has a cache of its own, and compiles a second time to give a binary.
-            target_.emulatesThreads ? nullptr : &CodeCache::shared());
-        return loader().clCreateKernel(program.get(),
-                                       mapping::entryName(planner.kernel(), variant).c_str());
+            capabilities_.target().emulatesThreads ? nullptr : &CodeCache::shared());
+        if (capabilities_.isCpu()) EndOfCompiler::watch();
+        return program;
     }
 
-    void enqueue(cl_kernel kernel, const mapping::Launch& launch) {
+    void enqueue(cl_kernel kernel, const mapping::Launch& launch) override {
+        if (capabilities_.isIntelCpu()) EndOfIntelRuntime::requireNotYet();
         const std::array<int64_t, 3>& grid = launch.grid;
         const std::array<size_t, 3> group{static_cast<size_t>(launch.groupSize), 1, 1};
         const std::array<size_t, 3> threads{grid[0] * group[0], static_cast<size_t>(grid[1]),
@@ -173,8 +172,8 @@ public:
         const std::lock_guard lock(queueMutex_);
         loader().clEnqueueNDRangeKernel(queue_, kernel, 3, nullptr, threads.data(), group.data(), 0,
                                         nullptr, nullptr);
-        hasUnmarkedWork_ = isGpu_;
-        if (isGpu_ && loader().clFlush.unchecked(queue_) == CL_SUCCESS) return;
+        hasUnmarkedWork_ = !capabilities_.isCpu();
+        if (hasUnmarkedWork_ && loader().clFlush.unchecked(queue_) == CL_SUCCESS) return;
         // PoCL compiles on its own threads, which crash if the program ends meanwhile.
         try {
             loader().clFinish(queue_);
@@ -231,17 +230,8 @@ private:
                                          from.offset, to.offset, bytes, 0, nullptr, nullptr);
     }
 
-    std::string optionsFor(const ir::Kernel& kernel) const {
-        const bool dividesExactly =
-            (infoOf<cl_device_fp_config>(device_, CL_DEVICE_SINGLE_FP_CONFIG) &
-             CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
-        if (kernel.fastMath) return "-w -cl-mad-enable";
-        return dividesExactly ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
-    }
-
     cl_device_id device_;
-    bool isGpu_;
-    gpu::Target target_;
+    opencl::Capabilities capabilities_;
 
     Once started_;
     cl_context context_ = nullptr;
@@ -251,57 +241,6 @@ private:
     cl_event marker_ = nullptr;
     bool hasUnmarkedWork_ = false;
 };
-
-/// Compiles each variant when it is first launched.
-class OpenClCode final : public DeviceCode {
-public:
-    OpenClCode(OpenClDevice& device, const ir::Kernel& kernel)
-        : device_(device), planner_(kernel, device.target()) {}
-
-    const mapping::Planner& planner() const override { return planner_; }
-
-    void compile(mapping::Variant variant) override { kernelOf(variant); }
-
-    void launch(const mapping::Launch& launch, std::span<const std::byte> arguments,
-                std::span<const Memory> buffers) override {
-        cl_kernel kernel = kernelOf(launch.variant);
-        const std::lock_guard lock(mutex_); // A cl_kernel holds its arguments.
-        const auto setBuffer = [&](size_t index, Memory memory) {
-            loader().clSetKernelArg(kernel, index, sizeof memory, &memory);
-        };
-        Buffer block;
-        if (device_.target().passesArgumentsInMemory(static_cast<int>(arguments.size()),
-                                                     buffers.size())) {
-            block = device_.upload(arguments);
-            setBuffer(0, block.memory());
-        } else {
-            loader().clSetKernelArg(kernel, 0, arguments.size(), arguments.data());
-        }
-        for (size_t index = 0; index < buffers.size(); ++index)
-            setBuffer(1 + index, buffers[index]);
-        device_.enqueue(kernel, launch);
-    }
-
-private:
-    cl_kernel kernelOf(mapping::Variant variant) {
-        return variants_.get(variant, [&] { return device_.compile(planner_, variant); });
-    }
-
-    OpenClDevice& device_;
-    gpu::GridPlanner planner_;
-    std::mutex mutex_;
-    CompiledVariants<cl_kernel> variants_;
-};
-
-std::unique_ptr<DeviceCode> OpenClDevice::load(const LoadedKernel& kernel) {
-    if (usesDoubles(kernel.ir) &&
-        infoOf<cl_device_fp_config>(device_, CL_DEVICE_DOUBLE_FP_CONFIG) == 0)
-        throw Failure(concat("it uses doubles, which ", name(), " lacks"), BR_ERROR_NOT_SUPPORTED);
-    if (const int size = kernel.ir.groupSize;
-        static_cast<size_t>(size) > infoOf<size_t>(device_, CL_DEVICE_MAX_WORK_GROUP_SIZE))
-        throw Failure(concat(name(), " allows no group of ", size), BR_ERROR_NOT_SUPPORTED);
-    return std::make_unique<OpenClCode>(*this, kernel.ir);
-}
 
 void addDevices(cl_platform_id platform, Devices& devices) {
     cl_uint count = 0;
@@ -324,6 +263,11 @@ Device& deviceOfOpenClQueue(void* queue) {
         device = new OpenClDevice(id, context);
     }
     return *device;
+}
+
+bool isOpenClAccelerator(const Device& device) {
+    const auto* ours = dynamic_cast<const OpenClDevice*>(&device);
+    return ours && !ours->isGpu() && !ours->capabilities().isCpu();
 }
 
 Devices findOpenClDevices() {

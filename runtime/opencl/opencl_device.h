@@ -7,6 +7,9 @@ namespace brook::runtime {
 /// GPUs come first.
 Devices findOpenClDevices();
 
+/// An OpenCL device that is neither a GPU nor a CPU, such as an FPGA or its emulator.
+bool isOpenClAccelerator(const Device& device);
+
 /// One that works in the context of another program's queue.
 Device& deviceOfOpenClQueue(void* queue);
 

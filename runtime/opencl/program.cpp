@@ -3,7 +3,7 @@
 #include "failure.h"
 #include "support/text.h"
 
-#include <array>
+#include <algorithm>
 #include <vector>
 
 namespace brook::runtime::opencl {
@@ -24,13 +24,26 @@ Program built(cl_program created, cl_device_id device, const std::string& option
     return program;
 }
 
-std::string binaryOf(cl_program program) {
-    size_t bytes = 0;
-    loader().clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof bytes, &bytes, nullptr);
-    std::string binary(bytes, '\0');
-    char* data = binary.data();
-    loader().clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof data, &data, nullptr);
-    return binary;
+/// A program has a place for a binary of each device in its context.
+std::string binaryOf(cl_program program, cl_device_id device) {
+    const size_t count = infoOf<cl_uint>(program, CL_PROGRAM_NUM_DEVICES);
+    const auto ask = [&]<typename Value>(cl_program_info what, std::vector<Value>& values) {
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): they may be handles
+        loader().clGetProgramInfo(program, what, count * sizeof(Value), values.data(), nullptr);
+    };
+    std::vector<cl_device_id> devices(count);
+    std::vector<size_t> sizes(count);
+    ask(CL_PROGRAM_DEVICES, devices);
+    ask(CL_PROGRAM_BINARY_SIZES, sizes);
+    // Not every driver skips a null place, as the standard says it should.
+    std::vector<std::string> binaries(count);
+    std::vector<char*> places(count);
+    for (size_t index = 0; index < count; ++index) {
+        binaries[index].resize(sizes[index]);
+        places[index] = binaries[index].data();
+    }
+    ask(CL_PROGRAM_BINARIES, places);
+    return std::move(binaries.at(std::ranges::find(devices, device) - devices.begin()));
 }
 
 } // namespace
@@ -39,7 +52,7 @@ Program buildProgram(cl_context context, cl_device_id device, const std::string&
                      const std::string& options, const CodeCache* cache) {
     std::string key;
     for (const cl_device_info what : {CL_DEVICE_NAME, CL_DEVICE_VERSION, CL_DRIVER_VERSION})
-        append(key, infoOf<std::array<char, 1024>>(device, what).data(), '\n');
+        append(key, textOf(device, what), '\n');
     append(key, options, '\n', source);
 
     if (const auto binary = cache ? cache->find(key) : std::nullopt) {
@@ -55,7 +68,7 @@ Program buildProgram(cl_context context, cl_device_id device, const std::string&
     const char* text = source.c_str();
     Program program =
         built(loader().clCreateProgramWithSource(context, 1, &text, nullptr), device, options);
-    if (cache) cache->store(key, binaryOf(program.get()));
+    if (cache) cache->store(key, binaryOf(program.get(), device));
     return program;
 }
 

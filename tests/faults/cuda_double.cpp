@@ -4,8 +4,10 @@
 #include "mapping/arguments.h"
 
 #include <bit>
+#include <cstdio>
 #include <cstring>
 #include <functional>
+#include <string_view>
 #include <utility>
 
 using namespace brook::runtime::cuda;
@@ -15,13 +17,25 @@ namespace {
 using Launches = std::vector<std::function<void()>>;
 
 constexpr int invalidValue = 1;
+constexpr int invalidPtx = 218;
 constexpr int unknownError = 999;
 
 Launches* capture = nullptr;
 
+int primaryContext = 0;
+thread_local Context currentContext = nullptr;
+
+/// It is stricter than the driver, for which some handles bring their own context.
+bool lacksContext(std::string_view function) {
+    for (const char* start : {"cuInit", "cuDriver", "cuDevice", "cuCtx", "cuGetError"})
+        if (function.starts_with(start)) return false;
+    return currentContext != reinterpret_cast<Context>(&primaryContext);
+}
+
 template <typename Work> int unlessFailing(const char* function, const Work& work) {
     if (driverDouble().fails(function))
         return driverDouble().failsForLackOfMemory ? outOfMemory : unknownError;
+    if (lacksContext(function)) return invalidContext;
     if constexpr (std::is_void_v<decltype(work())>)
         return work(), 0;
     else
@@ -41,7 +55,27 @@ int allocate(Address* address, size_t bytes) {
     return *address ? 0 : outOfMemory;
 }
 
+int attributeOf(int attribute) {
+    const int capability = driverDouble().computeCapability;
+    return attribute == capabilityMajor ? capability / 10 : capability % 10;
+}
+
+int loadModule(Module* module, const char* ptx) {
+    int release = 0;
+    int architecture = 0;
+    // NOLINTBEGIN(bugprone-unchecked-string-to-number-conversion): NVRTC wrote it
+    std::sscanf(std::strstr(ptx, "release "), "release %d", &release);
+    std::sscanf(std::strstr(ptx, ".target sm_"), ".target sm_%d", &architecture);
+    // NOLINTEND(bugprone-unchecked-string-to-number-conversion)
+    make(module);
+    return release * 1000 > driverDouble().cudaVersion ||
+                   architecture > driverDouble().computeCapability
+               ? invalidPtx
+               : 0;
+}
+
 void launch(void** parameters) {
+    if (!driverDouble().runsKernels) return;
     brook::mapping::LaunchHeader header;
     std::memcpy(&header, parameters[0], sizeof header);
     const auto work = [header, from = *static_cast<char**>(parameters[1]),
@@ -71,8 +105,9 @@ DOUBLE(cuDeviceGetCount, (int* count), *count = 1)
 DOUBLE(cuDeviceGet, (int* device, int), *device = 0)
 DOUBLE(cuDeviceGetName, (char* name, int length, int), std::strncpy(name, "Double", length))
 DOUBLE(cuDeviceTotalMem_v2, (size_t* bytes, int), *bytes = driverDouble().memoryBytes)
-DOUBLE(cuDevicePrimaryCtxRetain, (Context* context, int), make(context))
-DOUBLE(cuCtxSetCurrent, (Context context), return context ? 0 : invalidValue)
+DOUBLE(cuDevicePrimaryCtxRetain, (Context* context, int), *context = reinterpret_cast<Context>(&primaryContext))
+DOUBLE(cuDeviceGetAttribute, (int* value, int attribute, int), *value = attributeOf(attribute))
+DOUBLE(cuGetExportTable, (const void**, const void*), return invalidValue) // NVRTC calls it.
 DOUBLE(cuStreamSynchronize, (Queue))
 DOUBLE(cuStreamQuery, (Queue))
 DOUBLE(cuStreamCreate, (Queue* queue, unsigned), make(queue))
@@ -89,7 +124,8 @@ DOUBLE(cuEventQuery, (Event))
 DOUBLE(cuEventElapsedTime, (float* milliseconds, Event, Event), *milliseconds = 1)
 DOUBLE(cuEventDestroy_v2, (Event))
 DOUBLE(cuEventSynchronize, (Event))
-DOUBLE(cuPointerGetAttribute, (void*, int, Address), return invalidValue)
+DOUBLE(cuPointerGetAttribute, (void* value, int attribute, Address),
+       return attribute == pointerDevice ? *static_cast<int*>(value) = 0 : invalidValue)
 DOUBLE(cuMemHostAlloc, (void** memory, size_t bytes, unsigned), *memory = new char[bytes])
 DOUBLE(cuMemAlloc_v2, (Address* address, size_t bytes), return allocate(address, bytes))
 DOUBLE(cuMemFree_v2, (Address address), driverDouble().release(at(address)))
@@ -101,11 +137,24 @@ DOUBLE(cuMemcpyDtoH_v2, (void* to, Address from, size_t bytes), std::memcpy(to, 
 DOUBLE(cuMemcpyDtoD_v2, (Address to, Address from, size_t bytes), std::memcpy(at(to), at(from), bytes))
 DOUBLE(cuMemcpy2DUnaligned_v2, (const Copy2d* copy),
        DriverDouble::copyRows(at(copy->to), copy->to.pitch, at(copy->from), copy->from.pitch, copy->rowBytes, copy->rowCount))
-DOUBLE(cuModuleLoadDataEx, (Module* module, const void*, unsigned, int*, void**), make(module))
+DOUBLE(cuModuleLoadDataEx, (Module* module, const void* ptx, unsigned, int*, void**),
+       return loadModule(module, static_cast<const char*>(ptx)))
 DOUBLE(cuModuleGetFunction, (Function* function, Module, const char*), make(function))
 DOUBLE(cuLaunchKernel, (Function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Queue,
                         void** parameters, void**), launch(parameters))
 // clang-format on
+
+// Of the three calls around all other work, only that which enters our context may fail. Failing
+// each of them in turn would double the time of the tests.
+extern "C" __attribute__((visibility("default"))) int cuCtxGetCurrent(Context* context) {
+    *context = currentContext;
+    return 0;
+}
+
+extern "C" __attribute__((visibility("default"))) int cuCtxSetCurrent(Context context) {
+    const auto set = [&] { currentContext = context; };
+    return context ? unlessFailing(__func__, set) : (set(), 0);
+}
 
 // A capture ends even if this fails.
 extern "C" __attribute__((visibility("default"))) int cuStreamEndCapture(Queue /*queue*/,

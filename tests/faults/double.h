@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <string>
 
 struct DriverDouble {
     /// The call with this number, counted from 1, does nothing and fails.
@@ -17,8 +18,21 @@ struct DriverDouble {
     int launches = 0;
     const char* failedFunction = nullptr;
 
+    bool runsKernels = true; ///< Otherwise a launch does nothing, and may be of any kernel.
+
     int cudaVersion = 99000;
+    int computeCapability = 120;
+    int cublasUsed = 0; ///< The major version of the one that last multiplied.
+
+    // Of the OpenCL device.
+    bool isAccelerator = false;
     bool hasDoubles = true;
+    std::string extensions = "cl_khr_int64_base_atomics cl_khr_int64_extended_atomics";
+    size_t localBytes = 32 << 10;
+    size_t kernelGroupSize = 256; ///< The largest that any compiled kernel runs in.
+    unsigned devicesInContext = 1;
+    size_t launchedGroupSize = 0;
+
     size_t memoryBytes = size_t{1} << 30;
     size_t bytesInUse = 0;
     int graphLaunches = 0;

@@ -1,45 +1,14 @@
-// The runtime on a driver that fails. Each run is a child process, which starts with a fresh
-// runtime.
-#include "double.h"
+// The runtime on a driver that fails.
+#include "child.h"
 #include "kernels.h"
 
-#include "../runtime/streams.h"
-
-#include <dlfcn.h>
 #include <fcntl.h>
-#include <functional>
-#include <malloc.h>
-#include <sys/wait.h>
 
 namespace {
 
 using brook::Shape;
 using brook::Stream;
 using testing::HasSubstr;
-
-constexpr int hadNoFault = 2;
-
-/// Gives its exit status: 1 if an expectation failed.
-int inChild(const char* backEnd, const std::function<void()>& body) {
-    std::fflush(nullptr);
-    if (fork() == 0) {
-        Dl_info library{};
-        dladdr(dlsym(RTLD_DEFAULT, "cuInit"), &library);
-        setenv("OCL_ICD_VENDORS", library.dli_fname, 1);
-        setenv("BRT_RUNTIME", backEnd, 1);
-        setenv("BRT_CACHE_DIR", "", 1);
-        setenv("BRT_NVRTC", "none", 1);
-        // Fresh pages for each large block would take most of the time.
-        mallopt(M_MMAP_THRESHOLD, 32 << 20);
-        mallopt(M_TRIM_THRESHOLD, 1 << 30);
-        body();
-        std::fflush(nullptr);
-        _exit(testing::Test::HasFailure() ? 1 : driverDouble().failedFunction ? 0 : hadNoFault);
-    }
-    int status = 0;
-    wait(&status);
-    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
-}
 
 /// A stream, and what it must hold unless an operation that writes it has been reported as failed.
 struct Tracked {

@@ -5,11 +5,14 @@
 #include <CL/cl_icd.h>
 
 #include <array>
+#include <cstdlib>
 #include <cstring>
 #include <string_view>
 #include <vector>
 
 namespace {
+
+constexpr size_t constantBytes = 64 << 10;
 
 const cl_icd_dispatch* dispatch();
 
@@ -17,7 +20,7 @@ const cl_icd_dispatch* dispatch();
 struct Object {
     const cl_icd_dispatch* table = dispatch();
     char* memory = nullptr;
-    std::array<std::vector<char>, 3> arguments{};
+    std::array<std::vector<char>, 4> arguments{};
 };
 
 template <typename Handle> Handle common() {
@@ -45,17 +48,52 @@ cl_int platformInfo(cl_platform_id /*platform*/, cl_platform_info what, size_t /
     return CL_SUCCESS;
 }
 
-void deviceInfo(cl_device_info what, void* to) {
+void deviceInfo(cl_device_info what, void* to, size_t* size) {
+    const DriverDouble& state = driverDouble();
     switch (what) {
-    case CL_DEVICE_TYPE: return answer(cl_device_type{CL_DEVICE_TYPE_GPU}, to);
-    case CL_DEVICE_GLOBAL_MEM_SIZE: return answer(driverDouble().memoryBytes, to);
+    case CL_DEVICE_TYPE:
+        return answer<cl_device_type>(
+            state.isAccelerator ? CL_DEVICE_TYPE_ACCELERATOR : CL_DEVICE_TYPE_GPU, to);
+    case CL_DEVICE_PLATFORM: return answer(common<cl_platform_id>(), to);
+    case CL_DEVICE_GLOBAL_MEM_SIZE: return answer(state.memoryBytes, to);
+    case CL_DEVICE_LOCAL_MEM_SIZE: return answer(state.localBytes, to);
+    case CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE: return answer(cl_ulong{constantBytes}, to);
+    case CL_DEVICE_MAX_CONSTANT_ARGS: return answer(cl_uint{8}, to);
     case CL_DEVICE_MAX_WORK_GROUP_SIZE:
     case CL_DEVICE_MAX_WORK_ITEM_SIZES: return answer(size_t{256}, to);
     case CL_DEVICE_SINGLE_FP_CONFIG: return answer(~cl_device_fp_config{0}, to);
-    case CL_DEVICE_DOUBLE_FP_CONFIG:
-        return answer(cl_device_fp_config{driverDouble().hasDoubles}, to);
-    default: return answer("Double", to);
+    case CL_DEVICE_DOUBLE_FP_CONFIG: return answer(cl_device_fp_config{state.hasDoubles}, to);
+    case CL_DEVICE_EXTENSIONS:
+        if (to) std::memcpy(to, state.extensions.c_str(), state.extensions.size() + 1);
+        return answer(state.extensions.size() + 1, size);
+    default: return answer("Double", to, size);
     }
+}
+
+/// Ours is the last device of the context, and the only one with a binary.
+cl_int programInfo(cl_program /*program*/, cl_program_info what, size_t room, void* to,
+                   size_t* /*size*/) {
+    if (const cl_int status = statusOf("clGetProgramInfo")) return status;
+    const cl_uint count = driverDouble().devicesInContext;
+    if (what == CL_PROGRAM_NUM_DEVICES) return answer(count, to), CL_SUCCESS;
+    if (room < count * sizeof(size_t)) return CL_INVALID_VALUE;
+    void* ours = static_cast<size_t*>(to) + count - 1;
+    if (what == CL_PROGRAM_DEVICES) answer(common<cl_device_id>(), ours);
+    if (what == CL_PROGRAM_BINARY_SIZES) answer(sizeof "binary", ours);
+    if (what == CL_PROGRAM_BINARIES) answer("binary", *static_cast<char**>(ours));
+    return CL_SUCCESS;
+}
+
+/// As NVIDIA's compiler does, it refuses more tables than constant memory holds.
+cl_program createProgram(cl_context /*context*/, cl_uint /*count*/, const char** source,
+                         const size_t* /*lengths*/, cl_int* status) {
+    size_t bytes = 0;
+    for (const char* table = *source; (table = std::strstr(table + 1, "\n__constant "));)
+        bytes += std::strtoul(table + std::strlen("\n__constant u"), nullptr, 10) / 8 *
+                 std::strtoul(std::strchr(table, '[') + 1, nullptr, 10);
+    *status =
+        bytes > constantBytes ? CL_BUILD_PROGRAM_FAILURE : statusOf("clCreateProgramWithSource");
+    return *status ? nullptr : common<cl_program>();
 }
 
 cl_mem createBuffer(cl_context /*context*/, cl_mem_flags /*flags*/, size_t bytes, void* /*host*/,
@@ -67,12 +105,15 @@ cl_mem createBuffer(cl_context /*context*/, cl_mem_flags /*flags*/, size_t bytes
     return memory ? reinterpret_cast<cl_mem>(new Object{.memory = memory}) : nullptr;
 }
 
-void launch(cl_kernel kernel) {
+cl_int launch(cl_kernel kernel, size_t groupSize) {
+    if (groupSize > driverDouble().kernelGroupSize) return CL_INVALID_WORK_GROUP_SIZE;
+    driverDouble().launchedGroupSize = groupSize;
     const auto& arguments = objectOf(kernel).arguments;
     const auto bufferAt = [&](size_t index) {
         return at(*reinterpret_cast<const cl_mem*>(arguments[index].data()), 0);
     };
     DriverDouble::increment(arguments[0].data(), bufferAt(1), bufferAt(2));
+    return CL_SUCCESS;
 }
 
 #define DOUBLE(name, parameters, ...)                                                              \
@@ -91,17 +132,18 @@ void launch(cl_kernel kernel) {
 // clang-format off
 void addObjects(cl_icd_dispatch& table) {
     table.clGetPlatformInfo = platformInfo;
+    table.clGetProgramInfo = programInfo;
+    table.clCreateProgramWithSource = createProgram;
     table.clCreateBuffer = createBuffer;
     CREATOR(clCreateContext, cl_context, auto, auto, auto, auto, auto);
     CREATOR(clCreateCommandQueue, cl_command_queue, auto, auto, auto);
-    CREATOR(clCreateProgramWithSource, cl_program, auto, auto, auto, auto);
     CREATOR(clCreateProgramWithBinary, cl_program, auto, auto, auto, auto, auto, auto);
     CREATOR(clCreateKernel, cl_kernel, auto, auto);
     DOUBLE(clGetDeviceIDs, (auto, auto, auto, cl_device_id* devices, cl_uint* count),
            answer(common<cl_device_id>(), devices), answer(cl_uint{1}, count));
-    DOUBLE(clGetDeviceInfo, (auto, cl_device_info what, auto, void* to, auto), deviceInfo(what, to));
-    DOUBLE(clGetProgramInfo, (auto, cl_program_info what, auto, void* to, auto),
-           if (what == CL_PROGRAM_BINARY_SIZES) answer(size_t{1}, to));
+    DOUBLE(clGetDeviceInfo, (auto, cl_device_info what, auto, void* to, size_t* size), deviceInfo(what, to, size));
+    DOUBLE(clGetKernelWorkGroupInfo, (auto, auto, auto, auto, void* to, auto), answer(driverDouble().kernelGroupSize, to));
+    DOUBLE(clReleaseKernel, (auto));
     DOUBLE(clGetProgramBuildInfo, (auto, auto, auto, auto, void* to, size_t* size), answer("a log", to, size));
     DOUBLE(clGetEventInfo, (auto, auto, auto, void* to, auto), answer(cl_int{CL_COMPLETE}, to));
     DOUBLE(clBuildProgram, (auto...));
@@ -117,7 +159,8 @@ void addCommands(cl_icd_dispatch& table) {
     DOUBLE(clFinish, (auto));
     DOUBLE(clEnqueueMigrateMemObjects, (auto...));
     DOUBLE(clEnqueueMarkerWithWaitList, (auto, auto, auto, cl_event* event), *event = common<cl_event>());
-    DOUBLE(clEnqueueNDRangeKernel, (auto, cl_kernel kernel, auto...), launch(kernel));
+    DOUBLE(clEnqueueNDRangeKernel, (auto, cl_kernel kernel, auto, auto, auto, const size_t* group, auto...),
+           return launch(kernel, group[0]));
     DOUBLE(clEnqueueFillBuffer, (auto, cl_mem to, auto, auto, size_t offset, size_t bytes, auto...),
            std::memset(at(to, offset), 0, bytes));
     DOUBLE(clEnqueueReadBuffer, (auto, cl_mem from, auto, size_t offset, size_t bytes, void* to, auto...),
