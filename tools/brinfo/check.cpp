@@ -1,5 +1,6 @@
 #include "check.h"
 
+#include "arithmetic.h"
 #include "back_ends.h"
 #include "probe.h"
 
@@ -7,7 +8,7 @@
 
 namespace brook::brinfo {
 
-std::string whyItFails(runtime::Device& device) {
+Verdict checkDevice(runtime::Device& device) {
     std::vector<int> values(1000);
     std::iota(values.begin(), values.end(), 0);
     const int expected = std::inner_product(values.begin(), values.end(), values.begin(), 0);
@@ -20,16 +21,17 @@ std::string whyItFails(runtime::Device& device) {
         numbers.read(values);
         brinfoSquare(numbers, squares);
         brinfoSum(squares, total);
+        if (total != expected) return {concat("it gave ", total, " in place of ", expected), {}};
+        return {"", arithmeticDifferences()};
     } catch (const RuntimeError& error) {
-        return error.what();
+        return {error.what(), {}};
     }
-    return total == expected ? "" : concat("it gave ", total, " in place of ", expected);
 }
 
 std::string_view adviceOn(std::string_view backEnd, bool hasDevices) {
     if (backEnd == "cuda")
         return hasDevices ? "update NVIDIA's driver, or install an NVRTC that is no newer than it "
-                            "and name that in BRT_NVRTC"
+                            "and knows the GPU (before Turing, that of CUDA 12 or 11)"
                           : "for an NVIDIA GPU, install its driver, for CUDA 11.4 or later "
                             "(Debian: nvidia-driver and libcuda1)";
     if (backEnd == "opencl")

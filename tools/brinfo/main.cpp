@@ -1,6 +1,7 @@
 // Lists each back end's devices, or why it has none, and names the one that programs will use.
 #include "back_ends.h"
 #include "check.h"
+#include "opencl/opencl_device.h"
 
 #include <nlohmann/json.hpp>
 
@@ -15,11 +16,17 @@ using Json = nlohmann::ordered_json;
 constexpr const char* usage = R"(Usage: brinfo [--check] [--json]
 Lists the devices that Brook programs can use.
 
-  --check    run a small kernel on each, and say what to install where that fails
+  --check    run small kernels on each; say where its arithmetic differs from IEEE's,
+             and what to install where they fail
   --json     print one JSON object, for scripts
   --help     print this text
   --version  print the version
 )";
+
+const char* kindOf(const runtime::Device& device) {
+    if (device.isGpu()) return "GPU";
+    return isOpenClAccelerator(device) ? "accelerator" : "CPU";
+}
 
 Json describeBackEnd(BackEnd& backEnd, bool checks, bool& isWell) {
     Json facts{{"name", backEnd.name()}, {"devices", Json::array()}};
@@ -30,11 +37,12 @@ Json describeBackEnd(BackEnd& backEnd, bool checks, bool& isWell) {
         Json& each = facts["devices"].emplace_back(
             Json{{"adapter", facts["devices"].size()},
                  {"name", device->name().substr(backEnd.name().size() + 2)},
-                 {"kind", device->isGpu() ? "GPU" : "CPU"},
+                 {"kind", kindOf(*device)},
                  {"memoryBytes", device->memoryBytes()}});
         if (!checks) continue;
-        const std::string failure = brinfo::whyItFails(*device);
+        const auto [failure, differences] = brinfo::checkDevice(*device);
         each["works"] = failure.empty();
+        if (!differences.empty()) each["differences"] = differences;
         if (failure.empty()) continue;
         each["failure"] = failure;
         each["advice"] = brinfo::adviceOn(backEnd.name(), true);
@@ -56,7 +64,11 @@ std::string asText(const Json& report) {
             append(text, "  ", device["adapter"].get<int>(), "  ",
                    device["name"].get<std::string>(), " (", device["kind"].get<std::string>(), ", ",
                    device["memoryBytes"].get<size_t>() >> 20, " MiB)",
-                   device.value("works", false) ? ": works\n" : "\n");
+                   device.contains("differences") ? ": runs, but its arithmetic differs\n"
+                   : device.value("works", false) ? ": works\n"
+                                                  : "\n");
+            for (const Json& difference : device.value("differences", Json::array()))
+                append(text, "     ", difference.get<std::string>(), '\n');
             addIfThere(device, "failure", "     fails: ");
             addIfThere(device, "advice", "     advice: ");
         }
