@@ -8,6 +8,7 @@ struct CUstream_st;       // cudaStream_t and CUstream point to one.
 struct _cl_mem;           // cl_mem
 struct _cl_command_queue; // cl_command_queue
 struct DLManagedTensor;
+struct DLManagedTensorVersioned; // <brook/dlpack.h> defines both.
 
 namespace brook {
 namespace detail {
@@ -18,6 +19,7 @@ BROOK_API BasicStream wrap(MemoryKind kind, const void* memory, bool isReadOnly,
                            const ElementType& type, void* queue);
 /// `type` may be null.
 BROOK_API BasicStream wrap(DLManagedTensor* tensor, const ElementType* type, void* queue);
+BROOK_API BasicStream wrap(DLManagedTensorVersioned* tensor, const ElementType* type, void* queue);
 
 /// While it lasts, the elements are the caller's.
 class BROOK_API Access {
@@ -80,9 +82,20 @@ template <typename T> Stream<T> fromDlPack(DLManagedTensor* tensor, void* produc
     return detail::wrap(tensor, &type, producer);
 }
 
+/// The same two for a versioned tensor. If that is marked read-only, so is the stream.
+inline stream fromDlPack(DLManagedTensorVersioned* tensor, void* producer = 0) {
+    return detail::wrap(tensor, 0, producer);
+}
+template <typename T> Stream<T> fromDlPack(DLManagedTensorVersioned* tensor, void* producer = 0) {
+    const detail::ElementType type = detail::elementTypeOf<T>();
+    return detail::wrap(tensor, &type, producer);
+}
+
 /// A tensor that keeps the elements alive until its deleter is called, or null after a failure.
 /// What `consumer` is given from now on waits for Brook's work so far.
 BROOK_API DLManagedTensor* toDlPack(const BasicStream& given, void* consumer = 0);
+/// The same as a versioned tensor, which can also stand for a stream that cannot be written.
+BROOK_API DLManagedTensorVersioned* toVersionedDlPack(const BasicStream& given, void* consumer = 0);
 
 /// The calling thread's new streams will live where this one does.
 BROOK_API void useDeviceOf(const BasicStream& given);

@@ -5,8 +5,9 @@
 #include "numbers.h"
 #include "stream_handle.h"
 
+#include <brook/dlpack.h>
+
 #include <algorithm>
-#include <dlpack/dlpack.h>
 
 namespace brook {
 
@@ -103,7 +104,7 @@ DLDevice dlDeviceOf(const runtime::Device& device) {
 }
 
 /// A vector's lanes, or a struct's bytes, are one more dimension.
-struct Exported {
+template <typename Managed> struct Exported {
     explicit Exported(const BasicStream& given) : kept(given) {
         const View& view = usableView(given);
         const Storage& storage = *view.storage;
@@ -128,26 +129,47 @@ struct Exported {
         if (tensor.device.device_type != kDLOpenCL)
             tensor.data = static_cast<char*>(tensor.data) + std::exchange(tensor.byte_offset, 0);
         managed.manager_ctx = this;
-        managed.deleter = [](DLManagedTensor* self) {
-            delete static_cast<Exported*>(self->manager_ctx);
-        };
+        managed.deleter = [](Managed* self) { delete static_cast<Exported*>(self->manager_ctx); };
     }
 
     BasicStream kept;
     std::vector<int64_t> extents;
     std::vector<int64_t> strides;
-    DLManagedTensor managed{}; // NOLINT(bugprone-invalid-enum-default-initialization)
+    Managed managed{}; // NOLINT(bugprone-invalid-enum-default-initialization)
 };
+
+bool isReadOnly(const View& view) {
+    return view.storage->sharing && view.storage->sharing->isReadOnly;
+}
+
+/// Calls the tensor's deleter at its end.
+template <typename Managed> std::shared_ptr<void> ownerOf(Managed* tensor) {
+    if (!tensor) throw Failure("the tensor is null");
+    return {tensor, [](Managed* held) {
+                if (held->deleter) held->deleter(held);
+            }};
+}
 
 } // namespace
 
 BasicStream detail::wrap(DLManagedTensor* tensor, const ElementType* type, void* queue) {
     return streamOrFailure("fromDlPack", BR_ERROR_DECLARATION, [&] {
-        if (!tensor) throw Failure("the tensor is null");
-        const std::shared_ptr<void> owner(tensor, [](DLManagedTensor* held) {
-            if (held->deleter) held->deleter(held);
-        });
+        const std::shared_ptr<void> owner = ownerOf(tensor);
         return viewOf(tensor->dl_tensor, {.queue = queue, .owner = owner}, type);
+    });
+}
+
+BasicStream detail::wrap(DLManagedTensorVersioned* tensor, const ElementType* type, void* queue) {
+    return streamOrFailure("fromDlPack", BR_ERROR_DECLARATION, [&] {
+        const std::shared_ptr<void> owner = ownerOf(tensor);
+        // Another major version keeps the deleter in its place, and nothing after the flags.
+        if (tensor->version.major != DLPACK_MAJOR_VERSION)
+            throw Failure(concat("the tensor is of DLPack ", tensor->version.major, '.',
+                                 tensor->version.minor, ", and Brook knows version ",
+                                 DLPACK_MAJOR_VERSION));
+        const bool isMarked = (tensor->flags & DLPACK_FLAG_BITMASK_READ_ONLY) != 0;
+        return viewOf(tensor->dl_tensor, {.queue = queue, .isReadOnly = isMarked, .owner = owner},
+                      type);
     });
 }
 
@@ -155,9 +177,22 @@ DLManagedTensor* toDlPack(const BasicStream& given, void* consumer) {
     DLManagedTensor* tensor = nullptr;
     attempt("toDlPack", BR_ERROR_INVALID_PARAMATER, [&] {
         const View& view = usableView(given);
-        view.storage->requireWritable();
+        if (isReadOnly(view))
+            throw Failure("the stream is read-only, which only toVersionedDlPack can pass on");
         handOver(view, consumer);
-        tensor = &(new Exported(given))->managed;
+        tensor = &(new Exported<DLManagedTensor>(given))->managed;
+    });
+    return tensor;
+}
+
+DLManagedTensorVersioned* toVersionedDlPack(const BasicStream& given, void* consumer) {
+    DLManagedTensorVersioned* tensor = nullptr;
+    attempt("toVersionedDlPack", BR_ERROR_INVALID_PARAMATER, [&] {
+        const View& view = usableView(given);
+        handOver(view, consumer);
+        tensor = &(new Exported<DLManagedTensorVersioned>(given))->managed;
+        tensor->version = {DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION};
+        tensor->flags = isReadOnly(view) ? DLPACK_FLAG_BITMASK_READ_ONLY : 0;
     });
     return tensor;
 }

@@ -38,14 +38,22 @@ Allocation onCuda(const ForeignMemory& foreign) {
     const cuda::Address address = std::bit_cast<cuda::Address>(foreign.memory) + foreign.offset;
     const auto& query = cuda::driver().cuPointerGetAttribute;
     int ordinal = 0;
-    if (query.unchecked(&ordinal, cuda::pointerDevice, address) != 0)
-        throw Failure("the pointer is not to CUDA memory");
+    int status = 0;
+    const auto askForDevice = [&] {
+        status = query.unchecked(&ordinal, cuda::pointerDevice, address);
+    };
+    // Starting the first device's context costs time and memory, so it is the last resort.
+    askForDevice();
+    if (status == cuda::invalidContext) first.runNatively({}, askForDevice);
+    if (status != 0) throw Failure("the pointer is not to CUDA memory");
     Allocation allocation{&chooseDevice("cuda", concat(ordinal)), nullptr, address};
-    cuda::Address start = 0;
-    size_t bytes = 0;
-    if (query.unchecked(&start, cuda::pointerRangeStart, address) == 0 &&
-        query.unchecked(&bytes, cuda::pointerRangeBytes, address) == 0)
-        allocation.room = start + bytes - address;
+    allocation.device->runNatively({}, [&] {
+        cuda::Address start = 0;
+        size_t bytes = 0;
+        if (query.unchecked(&start, cuda::pointerRangeStart, address) == 0 &&
+            query.unchecked(&bytes, cuda::pointerRangeBytes, address) == 0)
+            allocation.room = start + bytes - address;
+    });
     return allocation;
 }
 
@@ -71,17 +79,14 @@ Allocation onOpenCl(ForeignMemory& foreign) {
 /// Gives how many elements lie from the first to the last.
 int64_t takeStrides(View& view, const std::vector<int64_t>& strides) {
     if (strides.empty() || view.count() == 0) return view.count();
-    int64_t rowsBefore = 1;
     int64_t span = 1;
     for (int dimension = 0; dimension < ir::maxRank; ++dimension) {
         const int32_t extent = view.extents[dimension];
-        const int64_t stride = extent > 1 ? strides[view.rank - 1 - dimension] : rowsBefore;
-        if (stride < rowsBefore || (dimension == 0 && stride > 1) ||
-            stride > (int64_t{1} << 46) / extent)
+        const int64_t stride = extent > 1 ? strides[view.rank - 1 - dimension] : span;
+        if (stride < span || (dimension == 0 && stride > 1) || stride > (int64_t{1} << 46) / extent)
             throw Failure(concat("the strides (", join(strides, ", "),
                                  ") are not those of rows in order; make a contiguous copy"));
         view.strides[dimension] = stride;
-        rowsBefore = stride * extent;
         span += stride * (extent - 1);
     }
     return span;

@@ -2,8 +2,8 @@
 #include "streams.h"
 
 #include <brook/algorithms.h>
+#include <brook/dlpack.h>
 #include <brook/interop.h>
-#include <dlpack/dlpack.h>
 
 #include <numeric>
 #include <sys/mman.h>
@@ -132,6 +132,50 @@ TEST_F(Wrapping, LanesAreTheLastDimension) {
     const brook::stream flat = brook::fromDlPack(tensor);
     EXPECT_EQ(flat.shape(), Shape(2, 3));
     EXPECT_EQ(contentsOf(flat), countingFrom(0, 6));
+}
+
+TEST_F(Wrapping, TakesEveryOtherRowOfEachPlane) {
+    const Stream<float> owner = streamOf({2, 3, 2}, countingFrom(0, 12));
+    DLManagedTensorVersioned* tensor = brook::toVersionedDlPack(owner);
+    tensor->dl_tensor.shape[1] = 2;
+    tensor->dl_tensor.strides[1] *= 2;
+    const Stream<float> rows = brook::fromDlPack<float>(tensor);
+    increment(rows, rows);
+    EXPECT_EQ(contentsOf(rows), (Floats{1, 2, 5, 6, 7, 8, 11, 12}));
+    EXPECT_EQ(contentsOf(owner), (Floats{1, 2, 2, 3, 5, 6, 7, 8, 8, 9, 11, 12}));
+}
+
+TEST(DlPack, RowsThatOverlapAreRefused) {
+    Floats values(12);
+    DLManagedTensor* tensor = brook::toDlPack(brook::wrapHost(values.data(), {2, 3, 2}));
+    tensor->dl_tensor.strides[0] = 5;
+    EXPECT_THAT(errorsOf([&] { brook::fromDlPack(tensor); }), HasSubstr("make a contiguous copy"));
+}
+
+TEST(DlPack, TheReadOnlyFlagGoesBothWays) {
+    Floats values{1, 2};
+    DLManagedTensorVersioned* tensor =
+        brook::toVersionedDlPack(brook::wrapHost(values.data(), Shape(2)));
+    EXPECT_EQ(tensor->version.major, 1);
+    EXPECT_EQ(tensor->flags, 0);
+    tensor->flags = DLPACK_FLAG_BITMASK_READ_ONLY;
+    const Stream<float> stream = brook::fromDlPack<float>(tensor);
+
+    tensor = brook::toVersionedDlPack(stream);
+    EXPECT_EQ(tensor->flags, DLPACK_FLAG_BITMASK_READ_ONLY);
+    EXPECT_EQ(tensor->dl_tensor.data, values.data());
+    tensor->deleter(tensor);
+    EXPECT_THAT(errorsOf([&] { brook::toDlPack(stream); }), HasSubstr("only toVersionedDlPack"));
+    EXPECT_THAT(errorsOf([&] { increment(stream, stream); }), HasSubstr("read-only"));
+    EXPECT_EQ(values, (Floats{1, 2}));
+}
+
+TEST(DlPack, AnotherMajorVersionIsRefusedAndDeleted) {
+    DLManagedTensorVersioned tensor{}; // NOLINT(bugprone-invalid-enum-default-initialization)
+    tensor.version = {2, 0};
+    tensor.deleter = [](DLManagedTensorVersioned* self) { self->manager_ctx = self; };
+    EXPECT_THAT(errorsOf([&] { brook::fromDlPack(&tensor); }), HasSubstr("is of DLPack 2.0"));
+    EXPECT_EQ(tensor.manager_ctx, &tensor);
 }
 
 TEST(DlPack, ATensorIsDeletedOnceWhetherOrNotItSuits) {
