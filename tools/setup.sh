@@ -28,7 +28,28 @@ build_packages=(g++ cmake ninja-build ccache llvm-19-dev libclang-19-dev libclan
 
 require_test_packages() {
     require_packages "${build_packages[@]}" pocl-opencl-icd oclgrind libgtest-dev libgmock-dev \
-        locales python3 python3-dev python3-numpy git make pkgconf dpkg-dev file gdb
+        locales python3 python3-dev python3-numpy python3-venv git make pkgconf dpkg-dev file gdb
+}
+
+# Usage: install_wheel FOLDER REQUIREMENT. The tests that need it report a skip if this fails.
+install_wheel() {
+    [[ ! -d $build/$1 ]] || return 0
+    echo "Installing $2 in $build/$1" >&2
+    { [[ -x $build/pip/bin/pip ]] || python3 -m venv "$build/pip"; } &&
+        "$build/pip/bin/pip" install --quiet --no-deps --target "$build/$1" "$2" >&2 && return
+    echo "$2 could not be installed: its tests are left out." >&2
+}
+
+# Other versions and implementations of what Brook runs on.
+install_test_peers() {
+    install_wheel nvrtc/11 nvidia-cuda-nvrtc-cu11==11.8.89
+    install_wheel nvrtc/12 nvidia-cuda-nvrtc-cu12==12.9.86
+    install_wheel nvrtc/13 nvidia-cuda-nvrtc==13.0.88
+    install_wheel numpy2 numpy==2.2.6
+    [[ -v BROOK_LONG_TESTS && ! -d $build/intel-opencl ]] || return 0
+    echo "Installing Intel's OpenCL runtime in $build/intel-opencl" >&2
+    micromamba create --yes --quiet --prefix "$build/intel-opencl" --channel conda-forge \
+        intel-opencl-rt >&2 || echo "That needs micromamba: its tests are left out." >&2
 }
 
 # Passes its arguments to CMake. A build folder that is already there keeps its generator.
