@@ -10,11 +10,13 @@ add_subdirectory(../samples/project samples/project)
 add_test_on_back_ends(samples.project ${check} $<TARGET_FILE:norm_static>)
 
 add_subdirectory(../samples/python samples/python)
-foreach(library numpy torch)
+foreach(library numpy numpy2 torch)
     add_test(NAME samples.${library} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/with_python ${library}
              ${CMAKE_LIBRARY_OUTPUT_DIRECTORY} ${PROJECT_SOURCE_DIR}/samples/python/demo.py)
     set_tests_properties(samples.${library} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
+# Debian's NumPy is older than DLPack's versioned tensor.
+set_tests_properties(samples.numpy2 PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/numpy2)
 
 if(CUDAToolkit_NVCC_EXECUTABLE)
     set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})

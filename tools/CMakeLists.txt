@@ -1,4 +1,4 @@
-add_executable(brinfo brinfo/main.cpp brinfo/check.cpp)
+add_executable(brinfo brinfo/main.cpp brinfo/check.cpp brinfo/arithmetic.cpp)
 brook_compile_sources(brinfo brinfo/probe.br)
 add_executable(Brook::brinfo ALIAS brinfo)
 target_link_libraries(brinfo PRIVATE brook_runtime)

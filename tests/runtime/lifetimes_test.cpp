@@ -59,6 +59,8 @@ TEST(Lifetimes, AGlobalThatIsOlderThanTheCudaDriverOutlivesIt) {
     };
     if (std::string_view(brook::deviceName()).starts_with("cuda"))
         expectWith("BRT_FUSION", "1", body, testing::HasSubstr("the CUDA driver has shut down"));
+    else if (std::getenv("BROOK_TESTS_INTEL_RUNTIME"))
+        expectWith("BRT_FUSION", "1", body, testing::HasSubstr("the OpenCL driver has shut down"));
     else
         expectWith("BRT_FUSION", "1", body, testing::StrEq("42"));
 }
