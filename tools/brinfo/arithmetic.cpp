@@ -31,7 +31,7 @@ template <typename T> std::vector<T> operands() {
                           Limits::denorm_min()};
     std::minstd_rand random;
     for (int exponent = -16; exponent < 16; ++exponent)
-        values.push_back(std::ldexp(static_cast<T>(random()) / random.max(), exponent));
+        values.push_back(std::ldexp(static_cast<T>(random()) / T(1e9), exponent));
     return values;
 }
 
