@@ -21,8 +21,7 @@ void fillWith(Out to, Value value, const char* name) {
         const uint64_t bits = bitsOf(value, name, *scalar);
         return brookFill({&bits, type}, to);
     }
-    const char* given = value.type().name;
-    if (value.size() != type.size || (given && type.name && std::strcmp(given, type.name) != 0))
+    if (!isSameType(value.type(), type))
         refuse(concat('\'', name, "' must be of ", describeType(to)));
     std::vector<char> all(to.size() * type.size);
     for (size_t at = 0; at < all.size(); at += type.size)
@@ -32,7 +31,7 @@ void fillWith(Out to, Value value, const char* name) {
 
 stream positionsBeside(In model, const Shape& shape) {
     const stream positions = scratchBeside(model, shape, typeOf(Scalar::I32));
-    brookIota(0, 1, long4(1), positions);
+    brookIota(0, 1, long4(1, 0, 0, 0), positions);
     return positions;
 }
 

@@ -37,6 +37,19 @@ TEST(Check, AClampedGatherIsToldOnceAndChangesNoResult) {
         "the gather was clamped");
 }
 
+TEST(Check, AnInputThatShrinks) {
+    expectFinding(
+        [] {
+            const Stream<float> longer{8};
+            const Stream<float> shorter{2};
+            increment(streamOf(Shape(2), {1, 2}), longer);
+            increment(longer, shorter);
+            increment(longer, shorter);
+        },
+        "kernel 'increment' shrinks 'a' of shape <8> to <2>, which skips elements; pass a domain "
+        "to read a part, or reduce it first");
+}
+
 TEST(Check, AScatterOutOfRange) {
     expectFinding([] { placeAt(intsOf({0, 1, -1}), Stream<float2>{3}); },
                   "faulty.br:9: kernel 'placeAt' at x = 2: 'target[-1]' is outside the shape <3>, "
@@ -102,10 +115,11 @@ TEST(Check, AReductionThatIsNotAssociative) {
     expectFinding(
         [] {
             float mean = 0;
-            halfway(streamOf(Shape(3), {8, 4, 2}), mean);
+            halfway(streamOf(Shape(3), {800, 400, 200}), mean);
         },
-        "faulty.br:23: kernel 'halfway' at x = 0: it is not associative: 8, 4 and 2 give 4 from "
-        "the left, but 5.5 from the right");
+        "faulty.br:23: kernel 'halfway' at x = 0: it is not associative: 800, 400 and 200 give 400 "
+        "from "
+        "the left, but 700 from the right");
 }
 
 TEST(Check, RoundingAndOrderAreNoFaultOfAReduction) {
