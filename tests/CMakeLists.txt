@@ -99,7 +99,7 @@ function(add_program_test group source)
     add_executable(${group}_${name})
     brook_target_sources(${group}_${name} ${source})
     target_link_libraries(${group}_${name} PRIVATE brook_algorithms)
-    if(group STREQUAL corpus)
+    if(group STREQUAL "corpus")
         target_compile_options(${group}_${name} PRIVATE -O1)
     endif()
     # Small calls reach the fast variants only when they are asked for.

@@ -150,7 +150,8 @@ std::string templateOf(const ir::Kernel& pattern, const Signature& signature, in
 }
 
 /// Under `using namespace std`, a template such as std::max would match Stream<T> better than the
-/// kernel's own functions do. These match better still.
+/// kernel's own functions do. These match better still. They leave Stream's name out, since
+/// BrookGPU's headers give it another meaning.
 std::string outrankStd(const ir::Kernel& kernel, bool isPrivate) {
     const std::string name = functionNameOf(kernel);
     const Signature plain = signaturesOf(kernel)[0];
@@ -165,14 +166,15 @@ std::string outrankStd(const ir::Kernel& kernel, bool isPrivate) {
             if (signature[index].type != "::brook::stream") continue;
             const auto type = types.try_emplace(kernel.parameters[index].element.name,
                                                 concat("BrookType", types.size()));
-            signature[index].type = concat(constness, "::brook::Stream<", type.first->second, ">&");
+            signature[index].type = concat(constness, "BrookStream<", type.first->second, ">&");
             argument = concat("::brook::stream(", argument, ')');
         }
         if (types.empty()) return {};
-        append(text, "template <",
+        append(text, "template <template <typename> class BrookStream, ",
                join(types, ", ", [](const auto& type) { return "typename " + type.second; }), "> ",
-               linkageOf(isPrivate), "void ", name, parameterListOf(kernel, signature),
-               " { ::", kernel.name, '(', join(arguments, ", "), "); }\n");
+               linkageOf(isPrivate), "typename BrookStream<BrookType0>::BrookDetailVoid ", name,
+               parameterListOf(kernel, signature), " { ::", kernel.name, '(', join(arguments, ", "),
+               "); }\n");
     }
     const std::string guard = "BROOK_DETAIL_OUTRANKS_" + objectTypeOf(kernel);
     return concat("#ifndef ", guard, "\n#define ", guard, '\n', text, "#endif\n");

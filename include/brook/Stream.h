@@ -32,6 +32,8 @@ struct Extent {
 
 template <typename T> class Stream : public stream {
 public:
+    typedef void BrookDetailVoid; ///< Generated code tells this template from others by it.
+
     Stream() {}
     Stream(const Shape& shape) : stream(BasicStream(shape, detail::elementTypeOf<T>())) {}
 #if __cplusplus >= 201103L

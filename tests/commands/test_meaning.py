@@ -106,6 +106,26 @@ class Linkage(Workspace):
             self.output_of(*sources, "main.cpp", CXXFLAGS="-O0"), "0 1 2 3"
         )
 
+    def test_a_brookgpu_header_declares_kernels_with_the_names_of_std(self):
+        self.write("a.brh", "reduce void max(float a<>, reduce float r<>);\n")
+        self.brcc("a.brh")
+        self.write("a.br", "reduce void max(float a<>, reduce float r<>) { r += a; }\n")
+        self.write(
+            "main.cpp",
+            """#include "a.hpp"
+            #include <brook/Stream.h>
+            using namespace std;
+            int main() {
+                float values[2] = {3, 4};
+                brook::Stream<float> a{2}, r{1};
+                a.read(values);
+                max(a, r);
+                r.write(values);
+                cout << values[0] << max(vector<int>{1}, vector<int>{2})[0];
+            }""",
+        )
+        self.assertEqual(self.output_of("a.br", "main.cpp", CXXFLAGS="-O0"), "72")
+
     def test_declares_kernels_and_types_in_their_namespaces(self):
         self.write(
             "a.br",
