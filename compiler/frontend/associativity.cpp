@@ -27,6 +27,7 @@ public:
     /// Nothing if it runs too long.
     std::optional<Element> operator()(const Element& left, const Element& right) {
         constexpr int64_t mostSteps = 100'000;
+        if (stepsLeftInAll_ <= 0) return std::nullopt;
         operands_ = {&left, &right};
         values_.clear();
         for (const ValueInfo& value : function_.values)
@@ -37,6 +38,7 @@ public:
                 .resize(std::max(variable.length, 1), {variable.type, 0});
         stepsLeft_ = mostSteps;
         run(function_.body);
+        stepsLeftInAll_ -= mostSteps - stepsLeft_;
         return stepsLeft_ > 0 ? std::optional(written_) : std::nullopt;
     }
 
@@ -94,6 +96,7 @@ private:
     std::vector<Element> cells_;
     Element written_;
     int64_t stepsLeft_ = 0;
+    int64_t stepsLeftInAll_ = 3'000'000;
 };
 
 double numberOf(Constant value) { return convertConstant(value, Scalar::F64).asDouble(); }

@@ -3,17 +3,16 @@
 #include "support/text.h"
 
 #include <algorithm>
+#include <set>
 
 namespace brook::frontend {
 namespace {
 
 using Entities = std::vector<const Entity*>;
-using Scopes = std::vector<const Namespace*>;
+using Scopes = std::set<const Namespace*>;
 
-template <typename T> bool addOnce(std::vector<T>& all, T one) {
-    if (std::ranges::find(all, one) != all.end()) return false;
-    all.push_back(one);
-    return true;
+void addOnce(Entities& all, const Entity* one) {
+    if (std::ranges::find(all, one) == all.end()) all.push_back(one);
 }
 
 void addOwn(const std::string& name, const Namespace& scope, const Token* limit, Entities& found) {
@@ -26,7 +25,8 @@ void addOwn(const std::string& name, const Namespace& scope, const Token* limit,
 /// Those that its using-directives name, directly or not.
 void addNominated(const Namespace& scope, const Token* limit, Scopes& nominated) {
     for (const auto& [where, target] : scope.usingDirectives)
-        if (where <= limit && addOnce(nominated, target)) addNominated(*target, limit, nominated);
+        if (where <= limit && nominated.insert(target).second)
+            addNominated(*target, limit, nominated);
 }
 
 bool encloses(const Namespace& outer, const Namespace* inner) {
@@ -43,13 +43,14 @@ Entities findUnqualified(const std::string& name, const Namespace* scope, const 
         for (const Namespace* other : nominated)
             if (encloses(*scope, other)) addOwn(name, *other, limit, found);
     }
+    std::ranges::sort(found, {}, &Entity::first);
     return found;
 }
 
 // After `a::`, using-directives count only where `a` itself lacks the name.
 void addQualified(const std::string& name, const Namespace& scope, const Token* limit,
                   Scopes& searched, Entities& found) {
-    if (!addOnce(searched, &scope)) return;
+    if (!searched.insert(&scope).second) return;
     const size_t before = found.size();
     addOwn(name, scope, limit, found);
     if (found.size() > before) return;

@@ -86,7 +86,9 @@ Id Terms::join(Op op, Id left, Id right, bool isAlwaysRun) {
         (state.isReordered && (op == Op::Min || op == Op::Max)))
         return other;
     joinsTwiceAtOnce |= state.isJoinedSinceStore;
-    joinsFunctionOfInput |= operand.readsInput && terms_[withoutWidening(right)].op != Op::Read;
+    joinsFunctionOfInput |=
+        operand.readsInput && (state.holdsInput || terms_[withoutWidening(right)].op != Op::Read);
+    state.holdsInput |= operand.readsInput;
     state.op = joined;
     state.isJoinedSinceStore = true;
     state.isUnconditional |= isAlwaysRun;
@@ -156,6 +158,7 @@ Id Terms::merge(Id first, Id second) {
     state.isUnconditional &= rest.isUnconditional;
     state.isByComparing |= rest.isByComparing;
     state.isJoinedSinceStore |= rest.isJoinedSinceStore;
+    state.holdsInput |= rest.holdsInput;
     state.isTruth |= rest.isTruth;
     state.isReordered |= rest.isReordered;
     if ((state.isTruth && state.op && state.op != Op::And && state.op != Op::Or) ||

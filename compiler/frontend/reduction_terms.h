@@ -33,6 +33,7 @@ public:
         bool isUnconditional = false;
         bool isByComparing = false; ///< As in `if (e > r) r = e`.
         bool isJoinedSinceStore = false;
+        bool holdsInput = false;
         bool isTruth = false;     ///< It has been compared with zero.
         bool isReordered = false; ///< A signed value has been read as unsigned.
 
