@@ -377,7 +377,7 @@ std::optional<Accumulations> findAccumulations(const Routine& routine) {
     AccumulationFinder unreachable(routine);
     const auto neverRun = unreachable.run(routine.unreachable);
     const Terms& terms = finder.terms();
-    Accumulations result{{}, terms.joinsTwiceAtOnce && !terms.joinsFunctionOfInput};
+    Accumulations result{{}, terms.joinsTwiceAtOnce && !terms.chainsFunctionOfInput};
     for (size_t field = 0; field < found->size(); ++field) {
         const Terms::Running& state = (*found)[field];
         std::optional<Op> op = state.op;

@@ -81,6 +81,7 @@ public:
                             llvm::StringRef /*searchPath*/, llvm::StringRef /*relativePath*/,
                             const clang::Module* /*module*/, bool /*isImported*/,
                             clang::SrcMgr::CharacteristicKind /*kind*/) override {
+        pending_ = nullptr;
         if (!file || file->getName().starts_with(standardFolder)) return;
         const auto [includer, offset] = sources_.getDecomposedLoc(hash);
         const clang::PresumedLoc presumed = sources_.getPresumedLoc(hash);

@@ -86,8 +86,9 @@ Id Terms::join(Op op, Id left, Id right, bool isAlwaysRun) {
         (state.isReordered && (op == Op::Min || op == Op::Max)))
         return other;
     joinsTwiceAtOnce |= state.isJoinedSinceStore;
-    joinsFunctionOfInput |=
+    state.holdsFunctionOfInput |=
         operand.readsInput && (state.holdsInput || terms_[withoutWidening(right)].op != Op::Read);
+    chainsFunctionOfInput |= state.isJoinedSinceStore && state.holdsFunctionOfInput;
     state.holdsInput |= operand.readsInput;
     state.op = joined;
     state.isJoinedSinceStore = true;
@@ -159,6 +160,7 @@ Id Terms::merge(Id first, Id second) {
     state.isByComparing |= rest.isByComparing;
     state.isJoinedSinceStore |= rest.isJoinedSinceStore;
     state.holdsInput |= rest.holdsInput;
+    state.holdsFunctionOfInput |= rest.holdsFunctionOfInput;
     state.isTruth |= rest.isTruth;
     state.isReordered |= rest.isReordered;
     if ((state.isTruth && state.op && state.op != Op::And && state.op != Op::Or) ||

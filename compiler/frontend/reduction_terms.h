@@ -34,8 +34,9 @@ public:
         bool isByComparing = false; ///< As in `if (e > r) r = e`.
         bool isJoinedSinceStore = false;
         bool holdsInput = false;
-        bool isTruth = false;     ///< It has been compared with zero.
-        bool isReordered = false; ///< A signed value has been read as unsigned.
+        bool holdsFunctionOfInput = false; ///< Anything but the input itself, once.
+        bool isTruth = false;              ///< It has been compared with zero.
+        bool isReordered = false;          ///< A signed value has been read as unsigned.
 
         bool operator==(const Running&) const = default;
     };
@@ -71,7 +72,7 @@ public:
     /// By column: the operator of an update that changes nothing, such as `*= 1`.
     std::map<int, ir::Op> idleOps;
     bool joinsTwiceAtOnce = false;
-    bool joinsFunctionOfInput = false;
+    bool chainsFunctionOfInput = false;
     int input = -1; ///< The parameter, if there is only one.
 
 private:
