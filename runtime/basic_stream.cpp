@@ -46,6 +46,19 @@ Device& started(const View& view) {
     return *view.storage->device;
 }
 
+/// The stream's failures, with that of any work that it was still waiting for.
+Damage& settledDamage(const View& view, std::string_view operation) {
+    Storage& storage = *view.storage;
+    if (storage.contents == Contents::Blank) return storage.damage;
+    const auto wait = [&] {
+        storage.device->queue().compute(storage);
+        storage.device->finish();
+    };
+    runOperation(operation, BR_ERROR_KERNEL, wait,
+                 [&](const Failure& failure) { storage.damage.add(failure); });
+    return storage.damage;
+}
+
 void requireBytes(const View& view, size_t bytes) {
     if (bytes != view.bytes())
         throw Failure(
@@ -136,12 +149,15 @@ void BasicStream::finish() const {
 }
 
 BRerror BasicStream::error() const {
-    return handle_ ? handle_->view.storage->damage.takeCode() : BR_ERROR_DECLARATION;
+    if (handle_) return settledDamage(handle_->view, "error()").takeCode();
+    uncollected::collect({noShapeFailure});
+    return BR_ERROR_DECLARATION;
 }
 
 const char* BasicStream::errorLog() const {
-    return handle_ ? handle_->view.storage->damage.takeLog()
-                   : "the stream has not been given a shape";
+    if (handle_) return settledDamage(handle_->view, "errorLog()").takeLog();
+    uncollected::collect({noShapeFailure});
+    return "the stream has not been given a shape";
 }
 
 } // namespace brook

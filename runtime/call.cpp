@@ -1,6 +1,7 @@
 #include "call.h"
 
 #include "back_ends.h"
+#include "failed_call.h"
 #include "launch.h"
 #include "other_lanes.h"
 
@@ -17,7 +18,7 @@ bool isMadeByRuntime(const ir::Parameter& parameter) {
 } // namespace
 
 Call::Call(LoadedKernel& kernel, const detail::Argument* arguments)
-    : kernel_(kernel), arguments_(arguments), domain_(kernel.takeDomain()) {
+    : kernel_(kernel), arguments_(arguments), domain_(ExecutionDomain::take(*kernel.image)) {
     slots_.resize(kernel.ir.parameters.size());
     for (int index = 0; index < parameterCount(); ++index)
         if (!isMadeByRuntime(parameter(index)) && arguments[index].asStream())
@@ -62,7 +63,9 @@ bool Call::isReplaced(int index) const {
 void Call::bindStream(int index, const BasicStream& given) {
     const ir::Parameter& wanted = parameter(index);
     const View* view = slots_[index].view = detail::StreamHandle::viewOf(given);
-    if (!view) refuse(concat("the stream for '", wanted.name, "' has not been given a shape"));
+    if (!view)
+        throw Failure(concat("the stream for '", wanted.name, "' has not been given a shape"),
+                      BR_ERROR_INVALID_PARAMATER, false, {noShapeFailure});
     view->requireStorage();
     const Storage& storage = *view->storage;
     if (!isReplaced(index)) storage.damage.requireSound();
@@ -168,27 +171,19 @@ void Call::noteWritten() const {
         if (view(index) && isReplaced(index)) view(index)->noteReplaced();
 }
 
-void spoilOutputs(const ir::Kernel& kernel, const detail::Argument* arguments,
-                  const Failure& failure) {
-    for (size_t index = 0; index < kernel.parameters.size() && !kernel.parameters[index].isHidden();
-         ++index) {
-        const BasicStream* given = arguments[index].asStream();
-        const View* view = given ? detail::StreamHandle::viewOf(*given) : nullptr;
-        if (view && kernel.parameters[index].isWritten()) view->storage->damage.add(failure);
-    }
-}
-
 } // namespace brook::runtime
 
 void brook::detail::call(KernelImage& image, const Argument* arguments) {
     using namespace runtime;
+    const auto mark = [&](Failure& failure) { spoilOutputs(image, arguments, failure); };
     LoadedKernel* kernel = LoadedKernel::ifLoaded(image);
-    if (!kernel &&
-        attempt("loading a kernel", BR_ERROR_KERNEL, [&] { kernel = &LoadedKernel::of(image); }))
-        return;
-    const auto failure = attempt(kernel->label, BR_ERROR_KERNEL, [&] {
+    if (!kernel)
+        attempt(
+            "loading a kernel", BR_ERROR_KERNEL, [&] { kernel = &LoadedKernel::of(image); }, mark);
+    if (!kernel) return;
+    const auto run = [&] {
         Call call(*kernel, arguments);
         kernel->traits.isReduction ? runReduction(call) : runMap(call);
-    });
-    if (failure) spoilOutputs(kernel->ir, arguments, *failure);
+    };
+    attempt(kernel->label, BR_ERROR_KERNEL, run, mark);
 }

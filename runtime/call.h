@@ -1,6 +1,7 @@
 // One call of a kernel, with its arguments checked and its inputs made safe from its outputs.
 #pragma once
 
+#include "execution_domain.h"
 #include "loaded_kernel.h"
 #include "stream_handle.h"
 
@@ -73,9 +74,5 @@ private:
     std::pmr::vector<Slot> slots_{&memory_};
     std::pmr::forward_list<View> temporaries_{&memory_};
 };
-
-/// Leaves the failure of a call on the streams that it would have written.
-void spoilOutputs(const ir::Kernel& kernel, const detail::Argument* arguments,
-                  const Failure& failure);
 
 } // namespace brook::runtime

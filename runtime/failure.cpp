@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <mutex>
 #include <set>
+#include <unistd.h>
 #include <utility>
 
 namespace brook {
@@ -11,6 +12,7 @@ namespace {
 
 std::atomic<bool> throwsOnError = false;
 thread_local BRerror lastCode = BR_NO_ERROR;
+thread_local pid_t processOfLastCode = 0; ///< A forked child has a copy of its parent's code.
 
 runtime::Failure describeException(std::string_view operation, BRerror code) {
     try {
@@ -18,7 +20,7 @@ runtime::Failure describeException(std::string_view operation, BRerror code) {
     } catch (const runtime::Failure& failure) {
         return runtime::Failure(
             failure.isRepeat ? failure.what() : concat(operation, ": ", failure.what()),
-            failure.code == BR_NO_ERROR ? code : failure.code, failure.isRepeat);
+            failure.code == BR_NO_ERROR ? code : failure.code, failure.isRepeat, failure.ids);
     } catch (const std::bad_alloc&) {
         return runtime::Failure(concat(operation, ": out of host memory"), code);
     } catch (const std::exception& other) {
@@ -28,12 +30,30 @@ runtime::Failure describeException(std::string_view operation, BRerror code) {
 
 } // namespace
 
-runtime::Failure runtime::reportFailure(std::string_view operation, BRerror code) {
+runtime::Failure runtime::recordFailure(std::string_view operation, BRerror code) {
     Failure failure = describeException(operation, code);
-    lastCode = failure.code;
-    if (throwsOnError) throw RuntimeError(failure.code, failure.what());
-    if (!failure.isRepeat) std::fprintf(stderr, "brook: error: %s\n", failure.what());
+    const bool throws = throwsOnError;
+    if (!failure.isRepeat && !throws) std::fprintf(stderr, "brook: error: %s\n", failure.what());
+    if (failure.ids.empty()) failure.ids = {uncollected::newId()};
+    // A failure that only spreads is counted already, or has been collected.
+    for (const FailureId id : failure.ids)
+        if (!failure.isRepeat || !uncollected::isOwn(id))
+            uncollected::add(id, throws ? failure.what() : "");
+    failure.isRepeat = true;
     return failure;
+}
+
+void runtime::setLastFailure(const Failure& failure) {
+    lastCode = failure.code;
+    processOfLastCode = getpid();
+    uncollected::showToThread(failure.ids);
+}
+
+void runtime::raiseFailure(const Failure& failure) {
+    setLastFailure(failure);
+    if (!throwsOnError) return;
+    uncollected::collect(failure.ids);
+    throw RuntimeError(failure.code, failure.what());
 }
 
 void runtime::warnOnce(const std::string& message) {
@@ -51,6 +71,11 @@ const char* RuntimeError::what() const noexcept { return message_; }
 
 void throwOnError(bool throws) { throwsOnError = throws; }
 
-BRerror lastError() { return std::exchange(lastCode, BR_NO_ERROR); }
+BRerror lastError() {
+    const BRerror code = std::exchange(lastCode, BR_NO_ERROR);
+    if (code == BR_NO_ERROR || processOfLastCode != getpid()) return BR_NO_ERROR;
+    runtime::uncollected::collectThoseOfThread();
+    return code;
+}
 
 } // namespace brook

@@ -1,5 +1,6 @@
 // Chooses the instance of a generic kernel that suits a call.
 #include "call.h"
+#include "failed_call.h"
 #include "numbers.h"
 #include "stream_handle.h"
 #include "support/text.h"
@@ -111,22 +112,20 @@ private:
 void brook::detail::call(const GenericImage& generic, const ElementType* types, int typeCount,
                          const Argument* arguments) {
     using namespace runtime;
-    LoadedKernel* first = nullptr;
+    // The first instance keeps the execution domain for all, and has the outputs that all have.
+    KernelImage& first = *generic.instances[0];
     KernelImage* chosen = nullptr;
     std::optional<Converted> converted;
-    const auto failure = attempt(concat("kernel '", generic.name, '\''), BR_ERROR_KERNEL, [&] {
-        // The first instance keeps the execution domain for all.
-        first = &LoadedKernel::of(*generic.instances[0]);
-        const ExecutionDomain domain = first->takeDomain();
-        chosen = generic.instances[choose(
-            generic, deduce(generic, first->ir, {types, types + typeCount}, arguments))];
-        LoadedKernel& instance = LoadedKernel::of(*chosen);
-        converted.emplace(generic, instance.ir, arguments);
-        if (domain.offset) instance.setDomain(&ExecutionDomain::offset, *domain.offset);
-        if (domain.size) instance.setDomain(&ExecutionDomain::size, *domain.size);
-    });
-    if (!failure)
-        call(*chosen, converted->arguments());
-    else if (first)
-        spoilOutputs(first->ir, arguments, *failure);
+    const auto prepare = [&] {
+        const ExecutionDomain domain = ExecutionDomain::take(first);
+        KernelImage& instance =
+            *generic.instances[choose(generic, deduce(generic, LoadedKernel::of(first).ir,
+                                                      {types, types + typeCount}, arguments))];
+        converted.emplace(generic, LoadedKernel::of(instance).ir, arguments);
+        if (domain.isSet()) ExecutionDomain::of(instance) = domain;
+        chosen = &instance;
+    };
+    attempt(concat("kernel '", generic.name, '\''), BR_ERROR_KERNEL, prepare,
+            [&](Failure& failure) { spoilOutputs(first, arguments, failure); });
+    if (chosen && converted) call(*chosen, converted->arguments());
 }

@@ -41,15 +41,16 @@ void deliverTo(const View& result, const View& to) {
 } // namespace
 
 void detail::perform(const char* name, Outputs outputs, const std::function<void()>& body) {
-    const auto failure = attempt(name, BR_ERROR_KERNEL, [&] {
+    const auto run = [&] {
         for (const BasicStream* output : outputs)
             if (const View* view = output ? StreamHandle::viewOf(*output) : nullptr)
                 view->storage->requireWritable();
         body();
+    };
+    attempt(name, BR_ERROR_KERNEL, run, [&](const Failure& failure) {
+        for (const BasicStream* output : outputs)
+            if (output) spoil(*output, failure);
     });
-    for (const BasicStream* output : outputs)
-        if (const View* view = failure && output ? StreamHandle::viewOf(*output) : nullptr)
-            view->storage->damage.add(*failure);
 }
 
 void detail::performLazily(const char* name, Outputs outputs, const std::function<void()>& body) {

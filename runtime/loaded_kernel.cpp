@@ -2,9 +2,9 @@
 
 #include "failure.h"
 #include "ir/text.h"
+#include "keep_loaded.h"
 #include "mapping/fingerprint.h"
 #include "passes/used_fields.h"
-#include <dlfcn.h>
 
 namespace brook::runtime {
 
@@ -25,8 +25,7 @@ LoadedKernel& LoadedKernel::of(detail::KernelImage& image) {
         throw Failure(
             concat("another version of brcc compiled ", image.file->name, "; rerun brcc on it"));
     // Queued calls may run after the program has closed the library that holds their code.
-    if (Dl_info owner; dladdr(&image, &owner))
-        dlopen(owner.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    keepLoaded(&image);
     auto fresh = std::make_unique<LoadedKernel>(ir::parseKernel(image.ir), &image);
     void* loaded = nullptr;
     return std::atomic_ref(image.loaded).compare_exchange_strong(loaded, fresh.get())
@@ -49,29 +48,4 @@ DeviceCode& LoadedKernel::codeOn(Device& device) {
     return *entry.second;
 }
 
-void LoadedKernel::setDomain(std::optional<uint4> ExecutionDomain::* setting, uint4 value) {
-    const std::lock_guard lock(mutex_);
-    domains_[std::this_thread::get_id()].*setting = value;
-    hasHadDomain_ = true;
-}
-
-ExecutionDomain LoadedKernel::takeDomain() {
-    if (!hasHadDomain_) return {};
-    const std::lock_guard lock(mutex_);
-    const auto node = domains_.extract(std::this_thread::get_id());
-    return node ? node.mapped() : ExecutionDomain{};
-}
-
 } // namespace brook::runtime
-
-void brook::detail::setDomainOffset(KernelImage& kernel, uint4 offset) {
-    using namespace runtime;
-    attempt("domainOffset", BR_ERROR_KERNEL,
-            [&] { LoadedKernel::of(kernel).setDomain(&ExecutionDomain::offset, offset); });
-}
-
-void brook::detail::setDomainSize(KernelImage& kernel, uint4 size) {
-    using namespace runtime;
-    attempt("domainSize", BR_ERROR_KERNEL,
-            [&] { LoadedKernel::of(kernel).setDomain(&ExecutionDomain::size, size); });
-}

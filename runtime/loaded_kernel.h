@@ -8,17 +8,8 @@
 
 #include <atomic>
 #include <map>
-#include <thread>
 
 namespace brook::runtime {
-
-/// What domainOffset and domainSize have set.
-struct ExecutionDomain {
-    std::optional<uint4> offset;
-    std::optional<uint4> size;
-
-    bool isSet() const { return offset || size; }
-};
 
 class LoadedKernel {
 public:
@@ -47,10 +38,6 @@ public:
 
     DeviceCode& codeOn(Device& device);
 
-    // For the calling thread's next call.
-    void setDomain(std::optional<uint4> ExecutionDomain::* setting, uint4 value);
-    ExecutionDomain takeDomain();
-
 private:
     std::vector<bool> isRead_;
     bool hasAtomicOutput_ = false;
@@ -60,8 +47,6 @@ private:
     using Code = std::map<const Device*, std::unique_ptr<DeviceCode>>;
     Code code_;
     std::atomic<const Code::value_type*> firstCode_ = nullptr; ///< Needs no lock.
-    std::map<std::thread::id, ExecutionDomain> domains_;
-    std::atomic<bool> hasHadDomain_ = false;
 };
 
 } // namespace brook::runtime

@@ -55,6 +55,7 @@ uint32_t laneOf(const uint4& setting, int dimension, int rank) {
 bool narrowToDomain(Space& space, const ExecutionDomain& domain) {
     const auto& [offset, size] = domain;
     bool fits = true;
+    double positions = 1; // An empty box counts by its other extents, as an empty stream does.
     for (int dimension = 0; dimension < ir::maxRank; ++dimension) {
         const int64_t first = offset ? laneOf(*offset, dimension, space.rank) : 0;
         int64_t end = size ? first + laneOf(*size, dimension, space.rank)
@@ -66,7 +67,12 @@ bool narrowToDomain(Space& space, const ExecutionDomain& domain) {
         space.first[dimension] = static_cast<int32_t>(first);
         space.end[dimension] = static_cast<int32_t>(end);
         fits &= end <= space.extents[dimension];
+        positions *= std::max(space.end[dimension], 1);
     }
+    if (positions > largestSize)
+        Call::refuse(concat("domainOffset and domainSize reach to ",
+                            describePosition(ir::maxRank, space.end),
+                            ", which makes more than 2^62 positions"));
     return fits;
 }
 

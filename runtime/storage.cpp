@@ -2,13 +2,10 @@
 #include "fusion/queue.h"
 
 #include <algorithm>
-#include <cstdio>
 #include <limits>
 
 namespace brook::runtime {
 namespace {
-
-constexpr size_t mostMessages = 5;
 
 Extents extentsOf(const Shape& shape) {
     if (shape.rank() < 1 || shape.rank() > ir::maxRank)
@@ -85,40 +82,13 @@ void copyBox(const View& view, const Side& to, const Side& from) {
 
 } // namespace
 
-void Damage::add(const Failure& failure) {
-    const std::lock_guard lock(mutex_);
-    if (code_ == BR_NO_ERROR) code_ = failure.code;
-    if (!isSpoiled_) cause_.emplace(failure.what(), failure.code, true);
-    isSpoiled_ = true;
-    if (log_.size() < mostMessages && std::ranges::find(log_, failure.what()) == log_.end())
-        log_.emplace_back(failure.what());
-}
-
-void Damage::requireSound() const {
-    if (!isSpoiled_) return;
-    const std::lock_guard lock(mutex_);
-    if (cause_) throw Failure(*cause_);
-}
-
-BRerror Damage::takeCode() {
-    const std::lock_guard lock(mutex_);
-    isSpoiled_ = false;
-    return std::exchange(code_, BR_NO_ERROR);
-}
-
-const char* Damage::takeLog() {
-    const std::lock_guard lock(mutex_);
-    takenLog_ = join(std::exchange(log_, {}), "\n");
-    return takenLog_.c_str();
-}
-
 // The owner of foreign memory is free to reuse it once the last stream is gone.
 Storage::~Storage() {
     if (!sharing || !sharing->isForeign || sharing->isHandedOver) return;
     try {
         device->finish();
-    } catch (const Failure& failure) {
-        std::fprintf(stderr, "brook: error: %s\n", failure.what());
+    } catch (const Failure&) {
+        setLastFailure(recordFailure("releasing a stream", BR_ERROR_KERNEL));
     }
 }
 
@@ -148,10 +118,10 @@ std::string describe(const Shape& shape) {
 
 View View::withoutMemory(Device& device, int rank, const Extents& extents, size_t elementBytes) {
     View view{std::make_shared<Storage>(), rank, {}, extents, {}};
-    // Leaves room for the arithmetic on sizes, and counts an empty stream by its other extents.
+    // An empty stream counts by its other extents.
     auto bytes = static_cast<double>(elementBytes);
     for (const int32_t extent : extents) bytes *= std::max(extent, 1);
-    if (bytes > 0x1p62)
+    if (bytes > largestSize)
         throw OutOfMemory(
             concat("the shape ", describe(view.shape()), " has more bytes than any memory"));
 

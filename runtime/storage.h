@@ -1,6 +1,7 @@
 // The elements of a stream, and views of them.
 #pragma once
 
+#include "damage.h"
 #include "device.h"
 #include "element_types.h"
 #include "failure.h"
@@ -14,26 +15,8 @@ namespace brook::runtime {
 
 using mapping::Extents;
 
-/// The failures that have reached a stream.
-class Damage {
-public:
-    void add(const Failure& failure);
-    /// Throws the first failure, as a repeat, if the elements are not to be trusted.
-    void requireSound() const;
-    /// Every element has a new value. The failures can still be asked for.
-    void heal() { isSpoiled_.store(false, std::memory_order_release); }
-
-    BRerror takeCode();
-    const char* takeLog();
-
-private:
-    mutable std::mutex mutex_;
-    std::atomic<bool> isSpoiled_ = false;
-    BRerror code_ = BR_NO_ERROR;
-    std::optional<Failure> cause_;
-    std::vector<std::string> log_;
-    std::string takenLog_;
-};
+/// Of a stream in bytes, and of a call in positions. It leaves room for arithmetic in 64 bits.
+inline constexpr double largestSize = 0x1p62;
 
 enum class Use : uint8_t {
     Read,

@@ -32,9 +32,22 @@ BasicStream StreamHandle::anotherCopy(StreamHandle* handle) {
 
 const runtime::View& runtime::usableView(const BasicStream& given) {
     const View* view = StreamHandle::viewOf(given);
-    if (!view) throw Failure("the stream has not been given a shape");
+    if (!view)
+        throw Failure("the stream has not been given a shape", BR_NO_ERROR, false,
+                      {noShapeFailure});
     view->requireStorage();
     return *view;
+}
+
+BasicStream runtime::failedStream(const Failure& failure) {
+    View view;
+    view.storage = std::make_shared<Storage>();
+    view.storage->damage.add(failure);
+    return StreamHandle::streamOf(std::move(view));
+}
+
+void runtime::spoil(const BasicStream& given, const Failure& failure) {
+    if (const View* view = StreamHandle::viewOf(given)) view->storage->damage.add(failure);
 }
 
 } // namespace brook

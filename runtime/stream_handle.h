@@ -27,23 +27,27 @@ namespace brook::runtime {
 /// Throws Failure unless the stream exists.
 const View& usableView(const BasicStream& given);
 
+/// A stream that could not be made, and carries the failure.
+BasicStream failedStream(const Failure& failure);
+/// Leaves the failure on the stream, if that has been given a shape.
+void spoil(const BasicStream& given, const Failure& failure);
+
 /// A stream of the view that `make` gives, or one that carries its failure.
 template <typename Make>
 BasicStream streamOrFailure(std::string_view operation, BRerror code, const Make& make) {
-    View view;
-    if (const auto failure = attempt(operation, code, [&] { view = make(); })) {
-        view.storage = std::make_shared<Storage>();
-        view.storage->damage.add(*failure);
-    }
-    return detail::StreamHandle::streamOf(std::move(view));
+    BasicStream result;
+    attempt(
+        operation, code, [&] { detail::StreamHandle::streamOf(make()).swap(result); },
+        [&](const Failure& failure) { result = failedStream(failure); });
+    return result;
 }
 
 /// Leaves a failure of `body` on the stream.
 template <typename Body>
 void operate(const BasicStream& given, std::string_view operation, BRerror code, const Body& body) {
-    const auto failure = attempt(operation, code, [&] { body(usableView(given)); });
-    const View* view = detail::StreamHandle::viewOf(given);
-    if (failure && view) view->storage->damage.add(*failure);
+    attempt(
+        operation, code, [&] { body(usableView(given)); },
+        [&](const Failure& failure) { spoil(given, failure); });
 }
 
 } // namespace brook::runtime

@@ -16,6 +16,7 @@ struct Member {
     int gatherRank = 0;
     int64_t repeats = 1;
     uint32_t storedBits = 0; ///< By parameter.
+    bool isSibling = false;  ///< The root does not need it. It only reads the same streams.
 
     bool stores(int parameter) const { return (storedBits >> parameter & 1) != 0; }
 };

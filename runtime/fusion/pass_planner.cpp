@@ -175,7 +175,7 @@ private:
 
     /// Whether it reads a stream that the pass has at hand, and needs nothing else computed.
     bool isSibling(const QueuedCall& call) const {
-        if (call.hasRun || call.isArriving || !call.hasShapeOf(*pass_.root) ||
+        if (call.hasRun || call.isArriving || call.isSetAside || !call.hasShapeOf(*pass_.root) ||
             pass_.indexOf(&call) >= 0 || call.kernel.ir.fastMath != pass_.root->kernel.ir.fastMath)
             return false;
         bool shares = false;
@@ -202,7 +202,7 @@ private:
         size_t count = 0;
         for (QueuedCall& call : calls_) {
             if (members_.size() == mostMembers || !isSibling(call)) continue;
-            const auto added = insert({&call});
+            const auto added = insert({.call = &call, .isSibling = true});
             if (chooseStores() || !fits()) {
                 members_.erase(added);
                 break;

@@ -4,6 +4,7 @@
 #include "fusion/kernel_runner.h"
 
 #include <algorithm>
+#include <set>
 
 namespace brook::runtime::fusion {
 namespace {
@@ -34,6 +35,11 @@ void explainStored(const QueuedCall& call, const QueuedCall& reader, const char*
     if (settings().explains)
         explain(
             concat(call.kernel.ir.name, " is stored before ", reader.kernel.ir.name, ": ", why));
+}
+
+/// Of a queued stream. Its call is not tried again merely to tell of the failure a second time.
+bool hasFailed(const Storage& output) {
+    return output.queue.producer->isSetAside && output.damage.concernsPresentValues();
 }
 
 template <typename Predicate>
@@ -111,15 +117,43 @@ bool Queue::hold(Call& call, const Space& space) {
     call.kernel().codeOn(device_);
 
     const std::lock_guard lock(mutex_);
-    while (calls_.size() >= mostCalls) advance(calls_.front());
+    if (!makeRoom()) {
+        explainAlone(call.kernel(), "the queue is full of calls that could not run");
+        return false;
+    }
     const Arrival arrival(*this, call, *call.view(call.first(ir::ParameterKind::Output)));
-    for (int index = 0; index < call.parameterCount(); ++index)
-        if (call.parameter(index).isWritten())
-            storeIfState(arrival.call, *call.view(index)->storage);
+    for (int index = 0; index < call.parameterCount(); ++index) {
+        if (!call.parameter(index).isWritten()) continue;
+        runIfUnread(*call.view(index)->storage);
+        storeIfState(arrival.call, *call.view(index)->storage);
+    }
     storeInputsOf(arrival.call);
     for (int index = 0; index < call.parameterCount(); ++index)
         if (call.parameter(index).isWritten()) takeOutput(arrival.call, index, *call.view(index));
     return true;
+}
+
+bool Queue::makeRoom() {
+    while (calls_.size() >= mostCalls) {
+        const auto oldest = std::ranges::find(calls_, false, &QueuedCall::isSetAside);
+        if (oldest == calls_.end()) return false;
+        if (oldest->hasRun)
+            advanceIfMemoryAllows(*oldest);
+        else
+            advanceAside(*oldest);
+    }
+    return true;
+}
+
+// Dropping such a call would change no result, but a loop that times it would measure nothing.
+void Queue::runIfUnread(const Storage& overwritten) {
+    const auto isRead = [](const Binding& each) {
+        return each.written.storage && each.written.storage->queue.readers > 0;
+    };
+    while (QueuedCall* call = overwritten.queue.producer) {
+        if (call->hasRun || call->isSetAside || std::ranges::any_of(call->bindings, isRead)) return;
+        advanceAside(*call);
+    }
 }
 
 // A stream that sat out a pass and is now updated in place is the state of a loop. To go on
@@ -209,8 +243,59 @@ QueuedCall* Queue::obstacleTo(QueuedCall& call) {
 
 void Queue::advance(QueuedCall& call) {
     for (QueuedCall* next = &call; next;) next = obstacleTo(*next);
-    if (runTogether() != Outcome::Ran) runOneByOne();
+    // It keeps this mark if it fails. Otherwise all of its outputs are stored, and it leaves.
+    pass_.root->isSetAside = true;
+    Outcome outcome = Outcome::Never;
+    try {
+        outcome = runTogether();
+    } catch (const OutOfMemory&) {
+        releaseUnfilledBuffers();
+        if (std::ranges::none_of(pass_.members, &Member::isSibling)) throw;
+        // The root may fit without its siblings.
+        for (const Member& member : pass_.members) member.call->isSetAside |= member.isSibling;
+        return advance(*pass_.root);
+    }
+    if (outcome != Outcome::Ran) runOneByOne();
     dropDeadCalls();
+}
+
+void Queue::releaseUnfilledBuffers() {
+    for (const QueuedCall& call : calls_)
+        for (const Binding& binding : call.bindings)
+            if (Storage* output = binding.written.storage.get();
+                output && output->queue.producer == &call)
+                output->buffer = {};
+}
+
+std::optional<Failure> Queue::advanceAside(QueuedCall& call) try {
+    advance(call);
+    return std::nullopt;
+} catch (const Failure&) {
+    return failPass();
+}
+
+void Queue::advanceIfMemoryAllows(QueuedCall& call) try {
+    advance(call);
+} catch (const OutOfMemory&) {
+    call.isSetAside = true;
+} catch (const Failure&) {
+    failPass();
+}
+
+Failure Queue::failPass() {
+    Failure failure = recordFailure(pass_.root->kernel.label, BR_ERROR_KERNEL);
+    std::set<const QueuedCall*> failed{pass_.root};
+    const auto readsFailed = [&](const Binding& each) { return failed.contains(each.producer()); };
+    for (QueuedCall& call : calls_) {
+        if (&call != pass_.root &&
+            (call.isArriving || std::ranges::none_of(call.bindings, readsFailed)))
+            continue;
+        failed.insert(&call);
+        call.isSetAside = true;
+        for (const Binding& binding : call.bindings)
+            if (binding.written.storage) binding.written.storage->damage.add(failure);
+    }
+    return failure;
 }
 
 Outcome Queue::runTogether() {
@@ -231,6 +316,7 @@ Outcome Queue::runTogether() {
 
 void Queue::runOneByOne() {
     for (const Member& member : pass_.members) {
+        if (member.isSibling) continue;
         planAlone(single_, *member.call);
         runAlone(single_, device_);
         single_.markStored();
@@ -283,7 +369,10 @@ void Queue::prepare(const View& view, Use use) {
     Storage& storage = *view.storage;
     const std::lock_guard lock(mutex_);
     limitKeptMemory();
-    if (use != Use::Replace) store(storage);
+    if (use == Use::Replace)
+        runIfUnread(storage);
+    else
+        store(storage);
     const auto mustMove = [&] { return use != Use::Read && storage.queue.readers > 0; };
     Buffer fresh;
     if (!storage.buffer.memory() || mustMove()) fresh = takeBuffer(view);
@@ -334,21 +423,37 @@ void Queue::limitKeptMemory() {
 }
 
 bool Queue::storeOldestOutput() {
-    const Storage* output = findOutput(calls_, [](const Storage&) { return true; });
+    const Storage* output =
+        findOutput(calls_, [](const Storage& each) { return !each.queue.producer->isSetAside; });
     if (!output) return false;
     if (settings().explains)
         explain(concat(output->queue.producer->kernel.ir.name,
                        " is stored: queued calls keep too much memory"));
-    advance(*output->queue.producer);
+    advanceIfMemoryAllows(*output->queue.producer);
     return true;
+}
+
+void Queue::compute(Storage& storage) {
+    if (storage.contents != Contents::Queued) return;
+    const std::lock_guard lock(mutex_);
+    while (storage.queue.producer && !storage.queue.producer->hasRun && !hasFailed(storage))
+        advanceAside(*storage.queue.producer);
 }
 
 void Queue::storeResults() {
     const std::lock_guard lock(mutex_);
     const auto isUnread = [](const Storage& each) {
-        return each.queue.readers == 0 && each.queue.uses() == 0;
+        return each.queue.readers == 0 && each.queue.uses() == 0 && !hasFailed(each);
     };
-    while (Storage* output = findOutput(calls_, isUnread)) advance(*output->queue.producer);
+    std::optional<Failure> first;
+    while (const Storage* output = findOutput(calls_, isUnread)) {
+        const std::optional<Failure> failure = advanceAside(*output->queue.producer);
+        if (!first)
+            first = failure;
+        else if (failure)
+            uncollected::merge(first->ids, failure->ids);
+    }
+    if (first) throw Failure(*first);
 }
 
 } // namespace brook::runtime::fusion

@@ -2,6 +2,12 @@
 //
 // An output that was computed but not stored keeps its call in the queue, and that keeps the call's
 // inputs, in case the output is read after all.
+//
+// Note: whose failure it is
+//
+// A pass that fails stays queued. If the operation in hand needs its outputs, that operation fails.
+// But the queue also runs calls for reasons of its own, such as being full. Their failures go to
+// their own outputs and to what is queued to be computed from those, and the operation goes on.
 #pragma once
 
 #include "fusion/pass_planner.h"
@@ -25,7 +31,9 @@ public:
 
     /// The slow part of View::prepare.
     void prepare(const View& view, Use use);
-    /// Computes the outputs that nothing has read.
+    /// Runs the call that the stream waits for, if there is one. A failure goes to the stream.
+    void compute(Storage& storage);
+    /// Computes the outputs that nothing has read. Throws the first failure, after trying them all.
     void storeResults();
     /// Forgets the calls whose outputs nothing can read any more.
     void dropDeadCalls();
@@ -34,6 +42,7 @@ private:
     class Arrival;
 
     const char* whyNotHeld(const Call& call, const Space& space);
+    bool makeRoom();
     void storeIfState(const QueuedCall& update, Storage& output);
     void storeInputsOf(QueuedCall& call);
     void takeOutput(QueuedCall& call, int parameter, const View& view);
@@ -41,6 +50,14 @@ private:
     void store(Storage& storage);
     /// Stores the outputs of this call, or of an earlier one that is in its way.
     void advance(QueuedCall& call);
+    /// The same for a call that the operation in hand does not need. Gives its failure, if any.
+    std::optional<Failure> advanceAside(QueuedCall& call);
+    /// The same, but a lack of memory is no failure, since nothing may ever need these outputs.
+    void advanceIfMemoryAllows(QueuedCall& call);
+    /// Records the exception in flight as the failure of the pass in hand.
+    Failure failPass();
+    void runIfUnread(const Storage& overwritten);
+    void releaseUnfilledBuffers();
     QueuedCall* obstacleTo(QueuedCall& call);
     Outcome runTogether();
     void runOneByOne();

@@ -40,6 +40,8 @@ struct QueuedCall {
     int depth = 1;          ///< Of the longest chain of queued calls that it ends.
     bool isArriving = true; ///< The program is still inside this call.
     bool hasRun = false;    ///< It stays only in case an output that was not stored is read.
+    /// A pass with it has failed, so it is run again only when its outputs are needed.
+    bool isSetAside = false;
 
     const ir::Parameter& parameter(int index) const { return kernel.ir.parameters[index]; }
     int parameterCount() const { return static_cast<int>(bindings.size()); }

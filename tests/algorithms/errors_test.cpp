@@ -50,7 +50,12 @@ TEST(Errors, NameTheFunctionTheArgumentAndTheCause) {
         {[&] { brook::fft(four, four); },
          "fft: 'to' needs a stream of float2 or double2, not of float"},
     };
-    for (const auto& [call, message] : cases) EXPECT_EQ(failureOf(call), message);
+    for (const auto& [call, message] : cases) {
+        EXPECT_EQ(failureOf(call), message);
+        // The next case must find its streams sound.
+        for (const stream& each : std::initializer_list<stream>{four, grid, whole, pairs, bytes})
+            each.error();
+    }
 }
 
 TEST(Errors, ChangeNoDataAndFlowOn) {

@@ -167,9 +167,8 @@ class Library(Workspace):
 
     def test_ndebug_turns_asserts_off(self):
         self.write("foo.br", KERNEL.replace("{", "{ assert(a < 0);") + MAIN)
-        self.assertIn(
-            "foo.br:1: assert(a < 0) failed", self.brcc("--run", "foo.br").stderr
-        )
+        result = self.brcc("--run", "foo.br", status=1)
+        self.assertIn("foo.br:1: assert(a < 0) failed", result.stderr)
         self.assertEqual(self.output_of("-DNDEBUG", "foo.br"), "42\n")
 
 
@@ -177,7 +176,7 @@ class Devices(Workspace):
     def test_a_missing_back_end_is_an_error_and_no_substitute(self):
         self.write("foo.br", KERNEL + MAIN)
         hidden = {"BRT_RUNTIME": "opencl", "OCL_ICD_VENDORS": str(self.folder)}
-        result = self.brcc("--run", "foo.br", **hidden)
+        result = self.brcc("--run", "foo.br", status=1, **hidden)
         self.assertEqual(result.stdout, "21\n")
         self.assertEqual(result.stderr.count("\n"), 1)
         self.assertIn("the opencl back end is missing: ", result.stderr)

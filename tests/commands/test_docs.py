@@ -30,7 +30,8 @@ class Docs(Workspace):
             with self.subTest(source):
                 self.write("example.br", source)
                 if "main(" in source:
-                    result = self.brcc("-Werror", "--run", "example.br")
+                    status = int("/* The exit status is 1" in source)
+                    result = self.brcc("-Werror", "--run", "example.br", status=status)
                     self.assertEqual(result.stderr + result.stdout, output)
                 else:
                     self.brcc("-Werror", "--emit=ir", "example.br")

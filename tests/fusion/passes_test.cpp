@@ -116,6 +116,32 @@ TEST_F(Fusion, AnOutputThatNothingCanReadIsNotComputed) {
     EXPECT_EQ(newBytes(), 0);
 }
 
+TEST_F(Fusion, EveryTurnOfATimingLoopRuns) {
+    const FloatStream x = filled(1), a = blank(), b = blank(), c = blank();
+    const std::function<void()> turns[] = {
+        [&] { scale(2, x, a); }, [&] { scale(2, x, a), scale(2, a, b); },
+        [&] { split(x, a, b), scale(2, a, c), b.read(Floats(count)); },
+        [&] { brook::fill(a, 0), accumulate(x, a); },
+        [&] { a.read(Floats(count)), accumulate(x, a); }};
+    for (const auto& turn : turns) {
+        startCounting();
+        for (int repeat = 0; repeat < 10; ++repeat) turn();
+        brook::finish();
+        EXPECT_EQ(launches(), 10) << "loop " << &turn - turns;
+    }
+}
+
+TEST_F(Fusion, ErrorRunsWhatItsStreamWaitsFor) {
+    const FloatStream x = filled(1), a = blank(), b = blank();
+    startCounting();
+    scale(2, x, a);
+    scale(2, a, b);
+    EXPECT_EQ(b.error(), BR_NO_ERROR);
+    EXPECT_EQ(launches(), 1);
+    EXPECT_EQ(a.error(), BR_NO_ERROR);
+    EXPECT_EQ(newBytes(), streamBytes);
+}
+
 TEST_F(Fusion, SiblingsShareALaunch) {
     const FloatStream x = filled(1), a = blank(), b = blank();
     scale(2, x, a);
@@ -242,6 +268,7 @@ TEST_F(Fusion, ErrorsComeAtTheirCall) {
     EXPECT_THROW(scale(2, blank(Shape(0)), a), brook::RuntimeError);
     EXPECT_THROW(split(a, a, blank(Shape(3))), brook::RuntimeError);
     EXPECT_EQ(launches(), 0);
+    EXPECT_EQ(a.error(), BR_ERROR_INVALID_PARAMATER);
     EXPECT_THAT(contentsOf(a), Each(2));
 }
 

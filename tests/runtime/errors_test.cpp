@@ -1,6 +1,10 @@
 #include "kernels.h"
 #include "streams.h"
 
+#include <brook/algorithms.h>
+
+#include <functional>
+
 namespace {
 
 using brook::Shape;
@@ -129,14 +133,67 @@ TEST(Errors, CanBeExceptions) {
               }),
               "");
     brook::throwOnError(false);
+    EXPECT_EQ(stream.error(), BR_ERROR_READ);
     EXPECT_EQ(contentsOf(stream), (Floats{0, 0}));
 }
 
-TEST(Errors, CodeFromAnotherBrccAsksForARerun) {
-    const brook::detail::FileImage file{"another", "old.br", nullptr, 0};
-    brook::detail::KernelImage kernel{&file, "", nullptr, 0, nullptr};
-    EXPECT_THAT(errorsOf([&] { brook::detail::call(kernel, nullptr); }),
-                HasSubstr("another version of brcc compiled old.br; rerun brcc on it"));
+TEST(Errors, ThatAreThrownStayOnTheOutputs) {
+    const auto input = streamOf(Shape(2), {4, -1});
+    const Stream<float> output(Shape(2));
+    const Stream<float> other(Shape(3));
+    const std::function<void()> calls[] = {
+        [&] { root(input, output); },       [&] { split(input, other, output); },
+        [&] { negated(input, output); },    [&] { sum(other, output); },
+        [&] { output.assign(other); },      [&] { brook::copy(other, output); },
+        [&] { brook::sort(other, output); }};
+    brook::throwOnError();
+    for (const auto& call : calls) {
+        EXPECT_THROW(call(), brook::RuntimeError);
+        EXPECT_THROW(contentsOf(output), brook::RuntimeError);
+        EXPECT_NE(output.error(), BR_NO_ERROR);
+        other.error();
+    }
+    brook::throwOnError(false);
+    EXPECT_EQ(input.error(), BR_NO_ERROR);
+}
+
+TEST(Errors, StayOnAStreamThatWasToGetItsShapeFromTheCall) {
+    brook::stream kept;
+    keepPairs(Stream<float>(Shape(2)), kept);
+    EXPECT_THAT(kept.errorLog(), HasSubstr("'pair' needs a stream of Pair"));
+}
+
+TEST(Errors, CodeFromAnotherBrccAsksForARerunAndMarksItsOutputs) {
+    using namespace brook::detail;
+    const FileImage file{"another", "old.br", nullptr, 0};
+    const std::string ir = std::string(root.image().ir) + "a line that this version cannot parse\n";
+    KernelImage kernel{&file, ir.c_str(), nullptr, 0, nullptr};
+    KernelImage* const instance = &kernel;
+    const GenericImage generic{"root", nullptr, 0, nullptr, 0, &instance, 1};
+    const Stream<float> input(Shape(2));
+    const Stream<float> output(Shape(2));
+    const Argument arguments[] = {input, output};
+    for (const bool isGeneric : {false, true}) {
+        EXPECT_THAT(errorsOf([&] {
+                        isGeneric ? call(generic, nullptr, 0, arguments) : call(kernel, arguments);
+                    }),
+                    HasSubstr("another version of brcc compiled old.br; rerun brcc on it"));
+        EXPECT_EQ(input.error(), BR_NO_ERROR);
+        EXPECT_EQ(output.error(), BR_ERROR_KERNEL);
+    }
+}
+
+TEST(Errors, AnExecutionDomainWhoseSizeOverflowsIsRefused) {
+    const Stream<int> where(Shape(1));
+    const Stream<float> value(Shape(1));
+    const Stream<float> target(Shape(2, 2));
+    for (const uint4 size :
+         {uint4(65536, 65536, 65536, 65536), uint4(INT32_MAX, INT32_MAX, 4, 1)}) {
+        placeSum.domainSize(size);
+        placeSum(where, value, target);
+        EXPECT_THAT(target.errorLog(), HasSubstr("more than 2^62 positions"));
+        EXPECT_EQ(target.error(), BR_ERROR_INVALID_PARAMATER);
+    }
 }
 
 } // namespace

@@ -15,6 +15,7 @@ void expectWith(const char* variable, const char* value, const Body& body,
     const auto run = [&] {
         setenv(variable, value, 1);
         body();
+        brook::lastError(); // Failures that the body provoked are not to change the exit status.
         const auto end = [] { std::exit(testing::Test::HasFailure()); };
         // Oclgrind writes to thread-local data that exit has freed, if this thread has any.
         if (isUnderOclgrind()) std::thread(end).join();

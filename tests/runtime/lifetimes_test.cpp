@@ -31,11 +31,22 @@ TEST(Lifetimes, StreamsPassFromThreadToThread) {
     for (auto& total : totals) EXPECT_EQ(total.get(), largeEnoughToQueue);
 }
 
+TEST(Lifetimes, AnExecutionDomainEndsWithItsThread) {
+    std::thread([] {
+        increment.domainOffset(uint4(1, 0, 0, 0));
+        increment.domainSize(uint4(2, 1, 1, 1));
+    }).join();
+    const Stream<float> stream{4};
+    std::thread([&] { increment(stream, stream); }).join(); // It is given the same thread id.
+    EXPECT_EQ(contentsOf(stream), Floats(4, 1));
+}
+
 struct UsesItsStreamLast {
     ~UsesItsStreamLast() {
         if (stream.size() == 0) return;
         increment(stream, stream);
         std::fprintf(stderr, "%g", contentsOf(stream).back());
+        brook::lastError(); // It fails if the CUDA driver has shut down.
     }
     Stream<float> stream;
 } global;
@@ -99,6 +110,116 @@ TEST(Memory, TheProgramGoesOnWhenTheHostHasNoMore) {
         EXPECT_EQ(total, 1 << 20);
     };
     expectWith("BRT_FUSION", "1", body, testing::HasSubstr("no memory on cpu"));
+}
+
+/// Each body runs with room for small streams, and none for one of `tooMany` floats.
+class QueuedWithoutMemory : public testing::Test {
+protected:
+    static constexpr int tooMany = 1 << 25;
+    static constexpr size_t tooManyBytes = tooMany * sizeof(float);
+
+    void SetUp() override {
+        if (!std::string_view(brook::deviceName()).starts_with("cpu"))
+            GTEST_SKIP() << "it needs the cpu back end";
+    }
+
+    static void expect(void (*body)(), const testing::Matcher<const std::string&>& printed,
+                       size_t room = tooManyBytes / 2) {
+        const auto limited = [&] {
+            float total = 0;
+            sum(Stream<float>{1 << 22}, total); // The threads take their memory now.
+            const rlimit cap{processBytes(false) + room, RLIM_INFINITY};
+            ASSERT_EQ(setrlimit(RLIMIT_AS, &cap), 0);
+            body();
+        };
+        expectWith("BRT_FUSION", "always", limited, printed);
+    }
+
+    static auto toldOnce() {
+        return testing::MatchesRegex("brook: error: kernel 'increment': no memory on cpu[^\n]*\n");
+    }
+
+    static Stream<float> ones(int count) {
+        const Stream<float> stream{count};
+        increment(Stream<float>{1}, stream);
+        return stream;
+    }
+
+    static void expectOtherCallsToWork() {
+        std::vector<Stream<float>> others(300);
+        for (Stream<float>& other : others) other = ones(4);
+        for (const Stream<float>& other : others) EXPECT_EQ(contentsOf(other), Floats(4, 1));
+        EXPECT_EQ(brook::lastError(), BR_NO_ERROR);
+    }
+};
+
+TEST_F(QueuedWithoutMemory, ErrorWaitsForTheCall) {
+    const auto body = [] {
+        const Stream<float> large = ones(tooMany);
+        EXPECT_EQ(large.error(), BR_ERROR_KERNEL);
+        EXPECT_THAT(large.errorLog(), testing::HasSubstr("no memory"));
+        EXPECT_EQ(large.error(), BR_NO_ERROR);
+    };
+    expect(body, toldOnce());
+}
+
+TEST_F(QueuedWithoutMemory, FailsOnlyItsOwnStreamAndWhatIsComputedFromIt) {
+    const auto body = [] {
+        const Stream<float> large = ones(tooMany);
+        const Stream<float> next{tooMany};
+        increment(large, next);
+        expectOtherCallsToWork();
+        EXPECT_EQ(next.error(), BR_ERROR_KERNEL);
+        EXPECT_EQ(large.error(), BR_ERROR_KERNEL);
+    };
+    expect(body, toldOnce());
+}
+
+TEST_F(QueuedWithoutMemory, ThrowsOnlyFromWhatNeedsIt) {
+    const auto body = [] {
+        brook::throwOnError();
+        std::vector<Stream<float>> large(200); // More than the queue holds.
+        for (Stream<float>& each : large) {
+            each = Stream<float>{tooMany};
+            try {
+                increment(Stream<float>{1}, each);
+            } catch (const brook::RuntimeError&) {
+                EXPECT_GT(&each, &large[100]); // The last ones run at once.
+            }
+        }
+        brook::lastError();
+        expectOtherCallsToWork();
+        float first = 0;
+        EXPECT_THROW(large[0].domain(0, 1).write(&first), brook::RuntimeError);
+        for (const Stream<float>& each : large) EXPECT_EQ(each.error(), BR_ERROR_KERNEL);
+    };
+    expect(body, testing::IsEmpty());
+}
+
+TEST_F(QueuedWithoutMemory, FailsFinishWhichStillRunsTheRest) {
+    const auto body = [] {
+        const Stream<float> large = ones(tooMany);
+        const Stream<float> small = ones(4);
+        brook::finish();
+        EXPECT_EQ(brook::lastError(), BR_ERROR_KERNEL);
+        EXPECT_EQ(small.error(), BR_NO_ERROR);
+        EXPECT_EQ(large.error(), BR_ERROR_KERNEL);
+    };
+    expect(body, toldOnce());
+}
+
+TEST_F(QueuedWithoutMemory, DoesNotFailACallThatReadsTheSameInput) {
+    const auto body = [] {
+        const Stream<float> input = ones(tooMany);
+        const Stream<float> first{tooMany};
+        const Stream<float> second{tooMany};
+        input.finish();
+        increment(input, first);
+        increment(input, second);
+        EXPECT_EQ(second.error(), BR_NO_ERROR);
+        EXPECT_EQ(first.error(), BR_ERROR_KERNEL);
+    };
+    expect(body, toldOnce(), 5 * tooManyBytes / 2);
 }
 
 /// These take minutes on some back ends, and 9 GiB.

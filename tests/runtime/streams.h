@@ -9,6 +9,12 @@
 
 using Floats = std::vector<float>;
 
+/// The tests provoke failures, which would otherwise end the program with a status of 1.
+struct CollectsFailures : testing::Environment {
+    void TearDown() override { brook::lastError(); }
+};
+inline const auto* const collectsFailures = testing::AddGlobalTestEnvironment(new CollectsFailures);
+
 inline bool isUnderOclgrind() { return std::getenv("OCLGRIND_CHECK_API") != nullptr; }
 
 /// A count that Oclgrind, which interprets its kernels, can get through too.
