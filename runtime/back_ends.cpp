@@ -104,8 +104,8 @@ Device& chooseDevice(std::string_view runtime, std::string_view adapter) {
 Device& defaultDevice() {
     static Choice& choice = *new Choice;
     if (!choice.device)
-        throw Failure(choice.whyNone, BR_ERROR_NOT_SUPPORTED,
-                      choice.hasBeenReported.exchange(true));
+        throw Failure(choice.whyNone, BR_ERROR_NOT_SUPPORTED, choice.hasBeenReported.exchange(true),
+                      {noDeviceFailure});
     return *choice.device;
 }
 

@@ -86,7 +86,8 @@ void brook::detail::scatterOp(const stream& to, const stream& index, const strea
 
 void brook::detail::gatherOp(const stream& to, const stream& index, const stream& from, Step step) {
     using namespace runtime;
-    operate(to, "streamGatherOp", BR_ERROR_KERNEL, [&](const View& destination) {
+    const auto run = [&] {
+        const View& destination = usableView(to);
         const View& source = usableView(from);
         const size_t size = source.storage->elementBytes;
         const Offsets offsets = offsetsOf(destination, usableView(index), source);
@@ -104,5 +105,9 @@ void brook::detail::gatherOp(const stream& to, const stream& index, const stream
         }
         source.copyFromHost(elements.data());
         destination.copyFromHost(fetched.data());
+    };
+    attempt("streamGatherOp", BR_ERROR_KERNEL, run, [&](const Failure& failure) {
+        spoil(to, failure);
+        spoil(from, failure); // The op updates it.
     });
 }

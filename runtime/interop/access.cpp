@@ -4,7 +4,6 @@
 #include "stream_handle.h"
 
 #include <bit>
-#include <cstdio>
 
 namespace brook {
 
@@ -49,9 +48,10 @@ detail::Access::~Access() {
     Storage& storage = *StreamHandle::viewOf(stream_)->storage;
     try {
         storage.device->takeOver(queue_);
-    } catch (const Failure& failure) {
-        std::fprintf(stderr, "brook: error: %s\n", failure.what());
-        storage.damage.add(Failure(failure.what(), BR_ERROR_KERNEL));
+    } catch (const Failure&) {
+        const Failure failure = recordFailure("ending an access", BR_ERROR_KERNEL);
+        storage.damage.add(failure);
+        setLastFailure(failure);
     }
 }
 
