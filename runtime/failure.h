@@ -1,6 +1,7 @@
 // Inside the runtime, failures are exceptions. They turn into the user's kind at its edge.
 #pragma once
 
+#include "default_arithmetic.h"
 #include "observe/spans.h"
 #include "support/text.h"
 #include "uncollected.h"
@@ -54,6 +55,8 @@ void runOperation(std::string_view operation, BRerror code, const Body& body,
         Inside() { ++operationDepth; }
         ~Inside() { --operationDepth; }
     };
+    // An operation may parse, fold and print a kernel's constants, and run a driver's compiler.
+    const DefaultArithmetic arithmetic;
     try {
         const observe::Span span(observe::Kind::Call, operationDepth == 0 ? operation : "");
         const Inside inside;
