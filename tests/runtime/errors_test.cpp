@@ -188,7 +188,7 @@ TEST(Errors, AnExecutionDomainWhoseSizeOverflowsIsRefused) {
     const Stream<float> value(Shape(1));
     const Stream<float> target(Shape(2, 2));
     for (const uint4 size :
-         {uint4(65536, 65536, 65536, 65536), uint4(INT32_MAX, INT32_MAX, 4, 1)}) {
+         {uint4(65536, 65536, 65536, 131072), uint4(INT32_MAX, INT32_MAX, 4, 1)}) {
         placeSum.domainSize(size);
         placeSum(where, value, target);
         EXPECT_THAT(target.errorLog(), HasSubstr("more than 2^62 positions"));

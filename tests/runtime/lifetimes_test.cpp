@@ -120,9 +120,11 @@ protected:
     static constexpr int tooMany = 1 << 25;
     static constexpr size_t tooManyBytes = tooMany * sizeof(float);
 
+    // Asking for the device would settle BRT_FUSION before the child process has set it.
     void SetUp() override {
-        if (!std::string_view(brook::deviceName()).starts_with("cpu"))
-            GTEST_SKIP() << "it needs the cpu back end";
+        const char* backEnd = std::getenv("BRT_RUNTIME");
+        if (!backEnd || backEnd != std::string_view("cpu"))
+            GTEST_SKIP() << "it needs BRT_RUNTIME=cpu";
     }
 
     static void expect(void (*body)(), const testing::Matcher<const std::string&>& printed,
