@@ -1,5 +1,6 @@
 #include "cpu/cpu_code.h"
 
+#include "cpu/stack_bound.h"
 #include "cpu/tasks.h"
 #include "simd/isa.h"
 
@@ -23,7 +24,8 @@ int prefetchBytes() {
 
 CpuCode::CpuCode(const LoadedKernel& kernel, int isa, bool isThreaded)
     : planner_(kernel.ir, hasVectorCode(*kernel.image, isa) ? simd::isas[isa].registerBits : 0,
-               isThreaded ? omp_get_max_threads() : 1, prefetchBytes()),
+               isThreaded ? threadCount() : 1, prefetchBytes()),
+      stackBytes_(stackBytesOf(kernel.ir, planner_, hasVectorCode(*kernel.image, isa))),
       isThreaded_(isThreaded) {
     const detail::KernelImage& image = *kernel.image;
     for (const detail::CpuCode& code : std::span(image.cpuCode, image.cpuCodeCount))
@@ -33,8 +35,8 @@ CpuCode::CpuCode(const LoadedKernel& kernel, int isa, bool isThreaded)
 void CpuCode::launch(const mapping::Launch& launch, std::span<const std::byte> arguments,
                      std::span<const Memory> buffers) {
     const detail::CpuEntry entry = entryOf(launch.variant);
-    share(isThreaded_, launch.grid[0], launch.itemCost, launch.grain,
-          [&](int64_t begin, int64_t end) {
+    share(isThreaded_, {launch.grid[0], launch.itemCost, launch.grain, stackBytes_},
+          [&](int64_t begin, int64_t end, int /*thread*/) {
               const DefaultArithmetic arithmetic;
               entry(arguments.data(), buffers.data(), begin, end);
           });

@@ -17,6 +17,8 @@ public:
     detail::CpuEntry entryOf(mapping::Variant variant) const {
         return entries_[static_cast<size_t>(variant)];
     }
+    /// Enough for any of them.
+    size_t stackBytes() const { return stackBytes_; }
 
     void compile(mapping::Variant /*variant*/) override {}
     void launch(const mapping::Launch& launch, std::span<const std::byte> arguments,
@@ -25,6 +27,7 @@ public:
 private:
     mapping::TaskPlanner planner_;
     std::array<detail::CpuEntry, mapping::variantCount> entries_{};
+    size_t stackBytes_;
     bool isThreaded_;
 };
 

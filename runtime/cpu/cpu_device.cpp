@@ -25,7 +25,8 @@ size_t hostMemoryBytes() {
 class CpuDevice final : public Device {
 public:
     CpuDevice(std::string_view backEnd, std::string_view model, int isa, bool isThreaded)
-        : Device(backEnd, model, hostMemoryBytes()), isa_(isa), isThreaded_(isThreaded) {}
+        : Device(backEnd, model, hostMemoryBytes()), isa_(isa),
+          isThreaded_(isThreaded) {}
 
     bool isGpu() const override { return false; }
     // Under a debugger, `reference` runs each call where it stands.
@@ -49,15 +50,15 @@ public:
     void release(Memory memory, size_t /*bytes*/) noexcept override { std::free(memory); }
 
     void zero(Memory memory, size_t bytes) override {
-        share(isThreaded_, static_cast<int64_t>(bytes), 1, pageBytes,
-              [&](int64_t begin, int64_t end) {
+        share(isThreaded_, {static_cast<int64_t>(bytes), 1, pageBytes},
+              [&](int64_t begin, int64_t end, int /*thread*/) {
                   std::memset(static_cast<char*>(memory) + begin, 0, end - begin);
               });
     }
 
     void copy(const Rows& to, const Rows& from, size_t rowBytes, size_t rowCount) override {
-        share(isThreaded_, static_cast<int64_t>(rowBytes * rowCount), 1, pageBytes,
-              [&](size_t begin, size_t end) {
+        share(isThreaded_, {static_cast<int64_t>(rowBytes * rowCount), 1, pageBytes},
+              [&](size_t begin, size_t end, int /*thread*/) {
                   while (begin < end) {
                       const size_t row = begin / rowBytes;
                       const size_t column = begin % rowBytes;
@@ -106,8 +107,7 @@ int chosenIsa() {
 Devices findCpuDevices() {
     const int isa = chosenIsa();
     const std::string_view level = isa == noIsa ? "scalar code" : simd::isas[isa].name;
-    return {new CpuDevice("cpu", concat(level, ", ", counted(omp_get_max_threads(), "thread")), isa,
-                          true)};
+    return {new CpuDevice("cpu", concat(level, ", ", counted(threadCount(), "thread")), isa, true)};
 }
 
 Devices findReferenceDevices() { return {new CpuDevice("reference", "scalar C++", noIsa, false)}; }

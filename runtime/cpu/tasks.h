@@ -2,13 +2,13 @@
 #pragma once
 
 #include "mapping/arguments.h"
+#include "threads/stacks.h"
+#include "threads/thread_pool.h"
 
 #include <algorithm>
 #include <cfenv>
-#include <omp.h>
 
 #if defined(__x86_64__)
-#include <atomic>
 #include <xmmintrin.h>
 #endif
 
@@ -18,7 +18,6 @@ namespace brook::runtime {
 constexpr int64_t costOfTask = int64_t{1} << 17;
 /// More tasks than threads even out work whose cost varies.
 constexpr int64_t tasksPerThread = 32;
-constexpr int64_t mostParts = 64;
 
 /// IEEE's defaults, whatever a library built with -ffast-math has done to the thread.
 class DefaultArithmetic {
@@ -43,44 +42,30 @@ private:
 #endif
 };
 
-/// Calls `body` for ranges that together make up `count` items of this cost each.
-template <typename Body>
-void share(bool isThreaded, int64_t count, int64_t itemCost, int64_t grain, const Body& body) {
-    if (count <= costOfTask && count * itemCost <= costOfTask) return body(0, count);
-    const int64_t threads = isThreaded ? omp_get_max_threads() : 1;
-    const int64_t itemsWorthTask = mapping::divideRoundingUp(costOfTask, itemCost);
+struct Items {
+    int64_t count = 0;
+    int64_t cost = 1;      ///< Of each.
+    int64_t grain = 1;     ///< A task should start at a multiple of this item.
+    size_t stackBytes = 0; ///< Zero for the runtime's own code.
+};
+
+/// Calls `body(begin, end, thread)` for ranges that together make up the items. It and `thread`
+/// are as for `runTasks`.
+template <typename Body> void share(bool isThreaded, const Items& items, const Body& body) {
+    const int64_t count = items.count;
+    const auto runAlone = [&] { withStack(items.stackBytes, [&] { body(0, count, 0); }); };
+    if (count <= costOfTask && count * items.cost <= costOfTask) return runAlone();
+    const int64_t threads = isThreaded ? threadCount() : 1;
+    const int64_t itemsWorthTask = mapping::divideRoundingUp(costOfTask, items.cost);
     int64_t step =
         std::max(itemsWorthTask, mapping::divideRoundingUp(count, threads * tasksPerThread));
-    if (count >= grain * threads) step = mapping::divideRoundingUp(step, grain) * grain;
-    if (threads == 1 || count <= step) {
-        body(0, count);
-        return;
-    }
-    // Each thread starts on a part of its own, which its cache may hold from the last call, and
-    // then helps with the others.
-    struct alignas(64) Part {
-        std::atomic<int64_t> next;
-        int64_t end;
-    };
-    std::array<Part, mostParts> parts;
-    const int64_t tasks = mapping::divideRoundingUp(count, step);
-    const int64_t partCount = std::min({threads, tasks, mostParts});
-    for (int64_t part = 0; part < partCount; ++part) {
-        parts[part].next.store(part * tasks / partCount, std::memory_order_relaxed);
-        parts[part].end = (part + 1) * tasks / partCount;
-    }
-#pragma omp parallel
-    {
-        // A thread with no part would only take a task from the cache that suits it.
-        const int64_t own = omp_get_thread_num();
-        for (int64_t turn = 0; own < tasks && turn < partCount; ++turn) {
-            Part& part = parts[(own + turn) % partCount];
-            while (part.next.load(std::memory_order_relaxed) < part.end) {
-                const int64_t task = part.next++;
-                if (task < part.end) body(task * step, std::min((task + 1) * step, count));
-            }
-        }
-    }
+    if (count >= items.grain * threads)
+        step = mapping::divideRoundingUp(step, items.grain) * items.grain;
+    if (threads == 1 || count <= step) return runAlone();
+    runTasks(mapping::divideRoundingUp(count, step), items.stackBytes,
+             [&body, step, count](int64_t task, int thread) {
+                 body(task * step, std::min((task + 1) * step, count), thread);
+             });
 }
 
 } // namespace brook::runtime

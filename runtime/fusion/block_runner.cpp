@@ -44,13 +44,15 @@ struct Cursor {
 
 struct Stage {
     detail::CpuEntry entry = nullptr;
+    size_t stackBytes = 0;
     std::vector<std::byte> arguments;
     std::vector<Place> buffers;
     /// The old values of outputs, and where the kernel expects them.
     std::vector<std::pair<Place, Place>> copies{};
 
     Stage(ArgumentBlock& block, const mapping::Launch& launch)
-        : entry(static_cast<const CpuCode&>(block.code()).entryOf(launch.variant)) {
+        : entry(static_cast<const CpuCode&>(block.code()).entryOf(launch.variant)),
+          stackBytes(static_cast<const CpuCode&>(block.code()).stackBytes()) {
         const std::span<const std::byte> bytes = block.bytesFor(launch);
         arguments.assign(bytes.begin(), bytes.end());
         for (Memory memory : block.buffers()) buffers.push_back({.memory = memory});
@@ -186,18 +188,16 @@ private:
     }
 
     void runSteps(int64_t stepCount, const Stage* reduction) {
-        const int threads = omp_get_max_threads();
-        const Buffer scratch = device_.pool().take(threads * scratchBytes_);
+        const Buffer scratch = device_.pool().take(threadCount() * scratchBytes_);
         const int64_t together = stepsAtOnce();
+        size_t stackBytes = reduction ? reduction->stackBytes : 0;
+        for (const Stage& map : maps_) stackBytes = std::max(stackBytes, map.stackBytes);
         device_.countLaunch();
         const observe::Span span(device_, [&] { return pass_.describe(); });
-        share(true, stepCount, cost_ * sweep_.positionsInStep, together,
-              [&](int64_t begin, int64_t end) {
+        share(true, {stepCount, cost_ * sweep_.positionsInStep, together, stackBytes},
+              [&](int64_t begin, int64_t end, int thread) {
                   const DefaultArithmetic arithmetic;
-                  // Work that is not shared stays on a thread of the program's, which may have any
-                  // number.
-                  Cursor cursor{static_cast<char*>(scratch.memory()) +
-                                omp_get_thread_num() % threads * scratchBytes_};
+                  Cursor cursor{static_cast<char*>(scratch.memory()) + thread * scratchBytes_};
                   for (int64_t step = begin; step < end; step += together) {
                       const int64_t next = std::min(step + together, end);
                       const int64_t last = sweep_.firstPositionOf(next);
