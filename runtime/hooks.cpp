@@ -6,6 +6,7 @@
 #include "numbers.h"
 #include "resizing.h"
 #include "stream_handle.h"
+#include "threads/cores.h"
 
 #include <utility>
 
@@ -95,6 +96,8 @@ std::string detail::describeShape(const Shape& shape) { return describe(shape); 
 std::string_view detail::backEndOf(const BasicStream& given) {
     return usableView(given).storage->device->backEnd();
 }
+
+int detail::cpuThreadCount() { return threadCount(); }
 
 bool detail::overlap(const BasicStream& one, const BasicStream& other) {
     return usableView(one).overlaps(usableView(other));

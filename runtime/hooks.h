@@ -33,6 +33,7 @@ BROOK_API bool isSameType(const ElementType& one, const ElementType& other);
 BROOK_API Shape pairedShapeOf(const BasicStream& result, const BasicStream& input);
 BROOK_API std::string describeShape(const Shape& shape);
 BROOK_API std::string_view backEndOf(const BasicStream& given);
+BROOK_API int cpuThreadCount();
 BROOK_API bool overlap(const BasicStream& one, const BasicStream& other);
 
 /// The bits that a number of any type has as a scalar of the wanted one.

@@ -2,9 +2,9 @@
 
 #include "failure.h"
 #include "ir/text.h"
+#include "keep_loaded.h"
 #include "mapping/fingerprint.h"
 #include "passes/used_fields.h"
-#include <dlfcn.h>
 
 namespace brook::runtime {
 
@@ -25,8 +25,7 @@ LoadedKernel& LoadedKernel::of(detail::KernelImage& image) {
         throw Failure(
             concat("another version of brcc compiled ", image.file->name, "; rerun brcc on it"));
     // Queued calls may run after the program has closed the library that holds their code.
-    if (Dl_info owner; dladdr(&image, &owner))
-        dlopen(owner.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    keepLoaded(&image);
     auto fresh = std::make_unique<LoadedKernel>(ir::parseKernel(image.ir), &image);
     void* loaded = nullptr;
     return std::atomic_ref(image.loaded).compare_exchange_strong(loaded, fresh.get())

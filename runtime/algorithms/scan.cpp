@@ -6,8 +6,6 @@
 #include "kernels/sizes.h"
 #include "scan_kernels.h"
 
-#include <omp.h>
-
 namespace brook::algorithms {
 namespace {
 
@@ -48,7 +46,7 @@ int64_t tilesInRound(In from, int64_t tiles) {
     if (backEndOf(from) != "cpu" || from.shape()[0] > 1) return tiles;
     constexpr int64_t bytesOfThread = 1 << 20;
     constexpr int64_t mostRounds = 256;
-    return std::max<int64_t>(omp_get_max_threads() * bytesOfThread /
+    return std::max<int64_t>(detail::cpuThreadCount() * bytesOfThread /
                                  (SCAN_TILE * typeOf(from).size),
                              tiles / mostRounds);
 }
@@ -85,7 +83,7 @@ bool isFasterAlone(In from, const Scan& scan) {
     constexpr size_t shortLine = 1 << 16;
     return scan.op == Plus && !isFloat(scalarOf(from, "from")) && backEndOf(from) == "cpu" &&
            from.shape() == Lines::through(from).shape() &&
-           (omp_get_max_threads() <= 2 || from.size() <= shortLine);
+           (detail::cpuThreadCount() <= 2 || from.size() <= shortLine);
 }
 
 stream summedAlone(In from, const Scan& scan) {

@@ -1,8 +1,7 @@
 #include "cuda/staged_copier.h"
 
 #include "failure.h"
-
-#include <omp.h>
+#include "threads/thread_pool.h"
 
 #include <algorithm>
 #include <cstring>
@@ -60,12 +59,11 @@ void StagedCopier::download(const Lane& lane, const Transfer& transfer, size_t f
 bool StagedCopier::copy(Context context, const Transfer& transfer) {
     const std::lock_guard lock(mutex_);
     const size_t worthwhile = std::min<size_t>(transfer.bytes / chunkBytes, mostLanes);
-    const int count = prepareLanes(std::min(static_cast<int>(worthwhile), omp_get_max_threads()));
+    const int count = prepareLanes(std::min(static_cast<int>(worthwhile), threadCount()));
     if (count == 0) return false;
 
     std::array<std::exception_ptr, std::tuple_size_v<decltype(lanes_)>> failures;
-#pragma omp parallel for num_threads(count)
-    for (int index = 0; index < count; ++index) {
+    runTasks(count, 0, [&](int64_t index, int /*thread*/) {
         try {
             driver().cuCtxSetCurrent(context);
             driver().cuStreamWaitEvent(lanes_[index].queue, transfer.start, 0);
@@ -74,7 +72,7 @@ bool StagedCopier::copy(Context context, const Transfer& transfer) {
         } catch (...) {
             failures[index] = std::current_exception();
         }
-    }
+    });
     for (const std::exception_ptr& failure : failures)
         if (failure) std::rethrow_exception(failure);
     return true;
