@@ -41,9 +41,10 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYM
 include(tools/cmake/BrookSources.cmake)
 include(tools/cmake/Unity.cmake)
 
+find_package(Threads REQUIRED)
+
 # What a static libbrook links to.
-find_package(OpenMP REQUIRED COMPONENTS CXX)
-set(static_libraries ${OpenMP_CXX_LIB_NAMES} ${CMAKE_DL_LIBS} m)
+set(static_libraries pthread ${CMAKE_DL_LIBS} m)
 list(TRANSFORM static_libraries PREPEND -l OUTPUT_VARIABLE STATIC_NEEDS)
 list(JOIN STATIC_NEEDS " " STATIC_NEEDS)
 

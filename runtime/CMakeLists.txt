@@ -19,7 +19,7 @@ set_source_files_properties(basic_stream.cpp hooks.cpp brookgpu/functions.cpp PR
 brook_compile_sources(brook_runtime library/kernels.br)
 target_include_directories(brook_runtime PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(brook_runtime SYSTEM PUBLIC ${OPENCL_HEADERS} ${JSON_HEADERS} ${DLPACK_HEADERS})
-target_link_libraries(brook_runtime PUBLIC brook_core OpenMP::OpenMP_CXX)
+target_link_libraries(brook_runtime PUBLIC brook_core Threads::Threads)
 set_target_properties(brook_runtime PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 # Finishes the shared library `name`, and its static twin `name`_static.

@@ -30,7 +30,7 @@ add_test(NAME random.cpu COMMAND ${random} --count 50)
 add_test(NAME random.gpu COMMAND ${random} --first 51 --count 5 opencl@0 cuda cuda@0)
 add_test(NAME random.meaning COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/random/meaning.py
                                      --build ${PROJECT_BINARY_DIR} --count 4)
-set_tests_properties(random.cpu random.gpu random.meaning PROPERTIES SKIP_RETURN_CODE 77 COST 100 ENVIRONMENT OMP_WAIT_POLICY=passive)
+set_tests_properties(random.cpu random.gpu random.meaning PROPERTIES SKIP_RETURN_CODE 77 COST 100)
 
 # random/plant_faults.py writes this source, whose definitions win over those of the libraries.
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/planted.cpp PROPERTIES GENERATED ON)
@@ -46,8 +46,7 @@ add_executable(driver_tests faults/driver_test.cpp)
 brook_target_sources(driver_tests faults/kernels.br)
 target_link_libraries(driver_tests PRIVATE driver_double GTest::gmock_main)
 set_target_properties(driver_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY faults)
-gtest_discover_tests(driver_tests TEST_PREFIX faults. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
-                     PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
+gtest_discover_tests(driver_tests TEST_PREFIX faults. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST)
 
 add_subdirectory(fuzz)
 
@@ -74,9 +73,8 @@ function(add_test_on_back_ends name)
         if(NOT name MATCHES "^(samples|runtime)")
             list(APPEND environment POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable) # It halves PoCL's compile time.
         endif()
-        # Tests run side by side, where threads that spin would hold each other up.
         set_tests_properties(${name}.${label} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 LABELS ${label}
-                             ENVIRONMENT "OMP_WAIT_POLICY=passive;${environment}")
+                             ENVIRONMENT "${environment}")
     endforeach()
 endfunction()
 

@@ -79,7 +79,7 @@ class Modules(Workspace):
         self.write("loader.cpp", LOADER)
         self.brcc("module.br")
         self.command(CXX, "loader.cpp")
-        static = [f"-I{BUILD}/include", BUILD / "lib/libbrook.a", "-fopenmp"]
+        static = [f"-I{BUILD}/include", BUILD / "lib/libbrook.a"]
         for link in (LINK, static):
             self.command(
                 CXX, "-shared", "-fPIC", "-o", "module.so", "module.cpp", *link

@@ -68,7 +68,7 @@ class Installed(Workspace):
             self.skipTest("there is no dpkg-shlibdeps")
         package = self.package("DEB", "*.deb")
         needs = self.command("dpkg-deb", "--field", package, "Depends").stdout
-        for name in ("libclang-cpp19", "libllvm19", "libgomp1", "libc6", "g++"):
+        for name in ("libclang-cpp19", "libllvm19", "libc6", "g++"):
             self.assertIn(name, needs)
         self.command("dpkg-deb", "--extract", package, "root")
         prefix = self.folder / "root/usr"
