@@ -4,7 +4,9 @@
 #include "cuda/cuda_device.h"
 #include "failure.h"
 #include "fusion/queue.h"
+#include "opencl/gpu_probe.h"
 #include "opencl/opencl_device.h"
+#include "signal_handlers.h"
 
 #include <brook/core/device.h>
 
@@ -18,14 +20,23 @@ namespace {
 
 thread_local Device* threadsDevice = nullptr;
 
+bool hasOpenClGpu() {
+    // The child of a fork can only go by what its parent found.
+    if (!areDriversDead() && !opencl::mayHaveGpu()) return false;
+    const Devices& devices = backEndNamed("opencl")->devices();
+    return !devices.empty() && devices[0]->isGpu();
+}
+
 BackEnd& bestBackEnd() {
+    const SignalHandlers programsHandlers;
     BackEnd& cuda = *backEndNamed("cuda");
     const bool hasCuda = !cuda.devices().empty();
-    if (hasCuda && canRunAnnouncedFiles()) return cuda;
-    BackEnd& openCl = *backEndNamed("opencl");
-    if (!openCl.devices().empty() && openCl.devices()[0]->isGpu()) return openCl;
+    if (hasCuda && (areDriversDead() || canRunAnnouncedFiles())) return cuda;
+    if (hasOpenClGpu()) return *backEndNamed("opencl");
     // With a GPU at hand, its error says more than a quiet fall to the CPU would.
-    return hasCuda ? cuda : *backEndNamed("cpu");
+    if (hasCuda) return cuda;
+    programsHandlers.restore();
+    return *backEndNamed("cpu");
 }
 
 struct Choice {
@@ -52,6 +63,7 @@ std::string_view environment(const char* variable) {
 const Devices& BackEnd::devices() {
     searched_.run([&] {
         try {
+            if (hasDriver_) requireLiveDrivers();
             devices_ = find_();
         } catch (const std::runtime_error& error) {
             whyMissing_ = error.what();
@@ -66,9 +78,9 @@ const std::string& BackEnd::whyMissing() {
 }
 
 std::span<BackEnd> backEnds() {
-    static auto& all =
-        *new std::array{BackEnd("cuda", findCudaDevices), BackEnd("opencl", findOpenClDevices),
-                        BackEnd("cpu", findCpuDevices), BackEnd("reference", findReferenceDevices)};
+    static auto& all = *new std::array{
+        BackEnd("cuda", findCudaDevices, true), BackEnd("opencl", findOpenClDevices, true),
+        BackEnd("cpu", findCpuDevices, false), BackEnd("reference", findReferenceDevices, false)};
     return all;
 }
 
@@ -98,6 +110,7 @@ Device& chooseDevice(std::string_view runtime, std::string_view adapter) {
         (error != std::errc() || end != adapter.end() || index >= devices.size()))
         throw Failure(concat("BRT_ADAPTER is '", adapter, "', but ", backEnd->name(), " has ",
                              counted(devices.size(), "device"), ", numbered from 0"));
+    devices[index]->requireAlive();
     return *devices[index];
 }
 
@@ -128,6 +141,7 @@ const char* brook::deviceName() {
 void brook::finish() {
     runtime::attempt("finish", BR_ERROR_KERNEL, [] {
         runtime::Device& device = runtime::currentDevice();
+        device.requireAlive();
         device.queue().storeResults();
         device.finish();
     });

@@ -10,7 +10,8 @@ namespace brook::runtime {
 class BackEnd {
 public:
     /// `find` throws, saying why, if it has no device to give.
-    BackEnd(std::string_view name, Devices (*find)()) : name_(name), find_(find) {}
+    BackEnd(std::string_view name, Devices (*find)(), bool hasDriver)
+        : name_(name), find_(find), hasDriver_(hasDriver) {}
 
     std::string_view name() const { return name_; }
     /// Looks for them on first use, which for a GPU starts its driver.
@@ -20,6 +21,7 @@ public:
 private:
     std::string_view name_;
     Devices (*find_)();
+    bool hasDriver_;
     Once searched_;
     Devices devices_;
     std::string whyMissing_;

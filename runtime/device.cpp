@@ -5,9 +5,11 @@
 
 namespace brook::runtime {
 
-Device::Device(std::string_view backEnd, std::string_view model, size_t memoryBytes)
-    : name_(concat(backEnd, ": ", model)), memoryBytes_(memoryBytes), pool_(*this, memoryBytes / 8),
-      queue_(std::make_unique<fusion::Queue>(*this)) {}
+Device::Device(std::string_view backEnd, std::string_view model, size_t memoryBytes, bool hasDriver)
+    : name_(concat(backEnd, ": ", model)), memoryBytes_(memoryBytes), hasDriver_(hasDriver),
+      pool_(*this, memoryBytes / 8), queue_(std::make_unique<fusion::Queue>(*this)) {
+    if (hasDriver) noteDriverStarted();
+}
 
 Device::~Device() = default;
 

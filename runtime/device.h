@@ -2,6 +2,7 @@
 // the language lives above it. Work runs in the order in which it is given, from any thread.
 #pragma once
 
+#include "fork.h"
 #include "mapping/plan.h"
 #include "memory_pool.h"
 #include "observe/timeline.h"
@@ -49,7 +50,8 @@ enum class FusionMethod : uint8_t {
 
 class Device : public Allocator {
 public:
-    Device(std::string_view backEnd, std::string_view model, size_t memoryBytes);
+    Device(std::string_view backEnd, std::string_view model, size_t memoryBytes,
+           bool hasDriver = true);
     ~Device() override;
 
     /// "cuda: NVIDIA H100"
@@ -59,6 +61,12 @@ public:
     MemoryPool& pool() { return pool_; }
 
     fusion::Queue& queue() { return *queue_; }
+
+    /// In the child of a fork: its driver, or its queue, was left behind in the parent.
+    bool isDead() const { return hasDriver_ ? areDriversDead() : isProcessUnsound(); }
+    void requireAlive() const {
+        if (isDead()) refuseInChild();
+    }
 
     virtual bool isGpu() const = 0;
     virtual FusionMethod fusionMethod() const = 0;
@@ -99,6 +107,7 @@ private:
 
     std::string name_;
     size_t memoryBytes_;
+    bool hasDriver_;
     MemoryPool pool_;
     std::atomic<int64_t> launchCount_ = 0;
     std::unique_ptr<fusion::Queue> queue_;

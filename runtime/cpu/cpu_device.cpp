@@ -25,7 +25,7 @@ size_t hostMemoryBytes() {
 class CpuDevice final : public Device {
 public:
     CpuDevice(std::string_view backEnd, std::string_view model, int isa, bool isThreaded)
-        : Device(backEnd, model, hostMemoryBytes()), isa_(isa),
+        : Device(backEnd, model, hostMemoryBytes(), /*hasDriver=*/false), isa_(isa),
           isThreaded_(isThreaded) {}
 
     bool isGpu() const override { return false; }

@@ -1,5 +1,7 @@
 #include "fusion/background.h"
 
+#include "fork.h"
+
 #include <future>
 #include <unistd.h>
 
@@ -46,7 +48,10 @@ void startInBackground(std::function<void()> task) {
                   state.task.wait_for(std::chrono::seconds(0)) != std::future_status::ready))
         return;
     state.process = getpid();
-    state.task = std::async(std::launch::async, std::move(task));
+    state.task = std::async(std::launch::async, [task = std::move(task)] {
+        const ForkGuard guard;
+        task();
+    });
 }
 
 } // namespace brook::runtime::fusion
