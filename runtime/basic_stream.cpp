@@ -69,7 +69,11 @@ BasicStream& BasicStream::operator=(const BasicStream& other) {
 }
 
 BasicStream::~BasicStream() {
-    if (handle_ && --handle_->references == 0) delete handle_;
+    if (!handle_ || --handle_->references > 0) return;
+    const ForkGuard guard;
+    // The memory of a dead device is the parent's to free.
+    const runtime::Device* device = handle_->view.storage->device;
+    if (!device || !device->isDead()) delete handle_;
 }
 
 Shape BasicStream::shape() const { return handle_ ? handle_->view.shape() : Shape(); }

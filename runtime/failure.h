@@ -1,6 +1,7 @@
 // Inside the runtime, failures are exceptions. They turn into the user's kind at its edge.
 #pragma once
 
+#include "fork.h"
 #include "observe/spans.h"
 #include "support/text.h"
 
@@ -46,7 +47,9 @@ std::optional<Failure> attempt(std::string_view operation, BRerror code, const B
         Inside() { ++operationDepth; }
         ~Inside() { --operationDepth; }
     };
+    const ForkGuard guard;
     try {
+        requireSoundProcess();
         const observe::Span span(observe::Kind::Call, operationDepth == 0 ? operation : "");
         const Inside inside;
         body();

@@ -86,6 +86,7 @@ void copyBox(const View& view, const Side& to, const Side& from) {
 } // namespace
 
 void Damage::add(const Failure& failure) {
+    const ForkGuard guard;
     const std::lock_guard lock(mutex_);
     if (code_ == BR_NO_ERROR) code_ = failure.code;
     if (!isSpoiled_) cause_.emplace(failure.what(), failure.code, true);
@@ -101,12 +102,14 @@ void Damage::requireSound() const {
 }
 
 BRerror Damage::takeCode() {
+    const ForkGuard guard;
     const std::lock_guard lock(mutex_);
     isSpoiled_ = false;
     return std::exchange(code_, BR_NO_ERROR);
 }
 
 const char* Damage::takeLog() {
+    const ForkGuard guard;
     const std::lock_guard lock(mutex_);
     takenLog_ = join(std::exchange(log_, {}), "\n");
     return takenLog_.c_str();
@@ -147,6 +150,7 @@ std::string describe(const Shape& shape) {
 }
 
 View View::withoutMemory(Device& device, int rank, const Extents& extents, size_t elementBytes) {
+    device.requireAlive();
     View view{std::make_shared<Storage>(), rank, {}, extents, {}};
     // Leaves room for the arithmetic on sizes, and counts an empty stream by its other extents.
     auto bytes = static_cast<double>(elementBytes);
@@ -234,7 +238,7 @@ View View::domain(const Shape& begin, const Shape& end) const {
 }
 
 void View::requireStorage() const {
-    if (storage->device) return;
+    if (storage->device) return storage->device->requireAlive();
     storage->damage.requireSound();
     throw Failure("the stream could not be made");
 }

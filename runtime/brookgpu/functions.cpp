@@ -37,6 +37,7 @@ void finalize() {
 }
 
 const char** runtimeTargets() {
+    const ForkGuard guard;
     static std::array<const char*, 4> names = [] {
         std::array<const char*, 4> found{};
         size_t count = 0;

@@ -87,10 +87,12 @@ unsigned getElementSize(StreamType type) {
 }
 
 const StreamType* detail::fieldsOf(const ElementType& type) {
+    const runtime::ForkGuard guard;
     return FieldLists::all().listOf(type);
 }
 
 detail::ElementType runtime::elementTypeOf(const StreamType* fields) {
+    const ForkGuard guard;
     if (const auto exact = FieldLists::all().typeOf(fields)) return *exact;
     size_t size = 0;
     for (const StreamType* field = fields; field && *field != __BRTNONE; ++field)

@@ -47,6 +47,7 @@ detail::Access::Access(const BasicStream& given, MemoryKind kind, const ElementT
 detail::Access::~Access() {
     if (!memory_) return;
     Storage& storage = *StreamHandle::viewOf(stream_)->storage;
+    if (storage.device->isDead()) return;
     try {
         storage.device->takeOver(queue_);
     } catch (const Failure& failure) {

@@ -114,6 +114,7 @@ detail::MemoryKind kindOf(const Device& device) {
 }
 
 View wrap(ForeignMemory foreign, const Shape& shape, const detail::ElementType& type) {
+    if (foreign.kind != detail::HostMemory) requireLiveDrivers();
     const Allocation allocation = foreign.kind == detail::HostMemory   ? onHost(foreign)
                                   : foreign.kind == detail::CudaMemory ? onCuda(foreign)
                                                                        : onOpenCl(foreign);
