@@ -1,16 +1,12 @@
 // Shares work among the CPU's threads.
 #pragma once
 
+#include "default_arithmetic.h"
 #include "mapping/arguments.h"
 #include "threads/stacks.h"
 #include "threads/thread_pool.h"
 
 #include <algorithm>
-#include <cfenv>
-
-#if defined(__x86_64__)
-#include <xmmintrin.h>
-#endif
 
 namespace brook::runtime {
 
@@ -18,29 +14,6 @@ namespace brook::runtime {
 constexpr int64_t costOfTask = int64_t{1} << 17;
 /// More tasks than threads even out work whose cost varies.
 constexpr int64_t tasksPerThread = 32;
-
-/// IEEE's defaults, whatever a library built with -ffast-math has done to the thread.
-class DefaultArithmetic {
-public:
-    DefaultArithmetic(const DefaultArithmetic&) = delete;
-    DefaultArithmetic& operator=(const DefaultArithmetic&) = delete;
-#if defined(__x86_64__)
-    DefaultArithmetic() { _mm_setcsr(_MM_MASK_MASK); }
-    ~DefaultArithmetic() { _mm_setcsr(saved_); }
-
-private:
-    unsigned saved_ = _mm_getcsr();
-#else
-    DefaultArithmetic() {
-        std::fegetenv(&saved_);
-        std::fesetenv(FE_DFL_ENV);
-    }
-    ~DefaultArithmetic() { std::fesetenv(&saved_); }
-
-private:
-    std::fenv_t saved_;
-#endif
-};
 
 struct Items {
     int64_t count = 0;

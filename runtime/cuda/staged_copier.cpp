@@ -1,5 +1,6 @@
 #include "cuda/staged_copier.h"
 
+#include "cuda/context.h"
 #include "failure.h"
 #include "threads/thread_pool.h"
 
@@ -65,7 +66,7 @@ bool StagedCopier::copy(Context context, const Transfer& transfer) {
     std::array<std::exception_ptr, std::tuple_size_v<decltype(lanes_)>> failures;
     runTasks(count, 0, [&](int64_t index, int /*thread*/) {
         try {
-            driver().cuCtxSetCurrent(context);
+            const ContextScope scope(context);
             driver().cuStreamWaitEvent(lanes_[index].queue, transfer.start, 0);
             (transfer.isUpload ? upload : download)(lanes_[index], transfer, index * chunkBytes,
                                                     count * chunkBytes);
