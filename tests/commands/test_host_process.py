@@ -26,7 +26,7 @@ class HostProcess(Workspace):
         )
 
     def require(self, back_end):
-        if self.scene("name; true", BRT_RUNTIME=back_end).stdout == "none\n":
+        if self.scene("name || true", BRT_RUNTIME=back_end).stdout == "none\n":
             self.skipTest(f"there is no {back_end} device")
 
     def test_the_count_of_threads_follows_the_variable_or_the_mask(self):
