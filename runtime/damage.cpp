@@ -10,6 +10,7 @@ constexpr size_t mostMessages = 5;
 } // namespace
 
 void Damage::add(const Failure& failure) {
+    const ForkGuard guard;
     const std::lock_guard lock(mutex_);
     if (code_ == BR_NO_ERROR) code_ = failure.code;
     if (state_ != State::Spoiled || !cause_) cause_.emplace(failure.what(), failure.code, true);
@@ -27,11 +28,13 @@ void Damage::requireSound() const {
 }
 
 void Damage::passOnTo(Failure& later) const {
+    const ForkGuard guard;
     const std::lock_guard lock(mutex_);
     if (state_ == State::Spoiled && cause_) uncollected::merge(later.ids, cause_->ids);
 }
 
 BRerror Damage::takeCode() {
+    const ForkGuard guard;
     const std::lock_guard lock(mutex_);
     if (state_ == State::Spoiled) state_ = State::Cleared;
     uncollected::collect(std::exchange(uncollected_, {}));
@@ -39,6 +42,7 @@ BRerror Damage::takeCode() {
 }
 
 const char* Damage::takeLog() {
+    const ForkGuard guard;
     const std::lock_guard lock(mutex_);
     uncollected::collect(std::exchange(uncollected_, {}));
     takenLog_ = join(std::exchange(log_, {}), "\n");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "default_arithmetic.h"
+#include "fork.h"
 #include "observe/spans.h"
 #include "support/text.h"
 #include "uncollected.h"
@@ -57,7 +58,9 @@ void runOperation(std::string_view operation, BRerror code, const Body& body,
     };
     // An operation may parse, fold and print a kernel's constants, and run a driver's compiler.
     const DefaultArithmetic arithmetic;
+    const ForkGuard guard;
     try {
+        requireSoundProcess();
         const observe::Span span(observe::Kind::Call, operationDepth == 0 ? operation : "");
         const Inside inside;
         body();

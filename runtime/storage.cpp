@@ -117,6 +117,7 @@ std::string describe(const Shape& shape) {
 }
 
 View View::withoutMemory(Device& device, int rank, const Extents& extents, size_t elementBytes) {
+    device.requireAlive();
     View view{std::make_shared<Storage>(), rank, {}, extents, {}};
     // An empty stream counts by its other extents.
     auto bytes = static_cast<double>(elementBytes);
@@ -204,7 +205,7 @@ View View::domain(const Shape& begin, const Shape& end) const {
 }
 
 void View::requireStorage() const {
-    if (storage->device) return;
+    if (storage->device) return storage->device->requireAlive();
     storage->damage.requireSound();
     throw Failure("the stream could not be made");
 }

@@ -1,12 +1,12 @@
 """What BrookGPU's and Brook+'s programs and makefiles rely on."""
 
-from workspace import BUILD, CXX, KERNEL, LINK, MAIN, ROOT, Workspace
+from workspace import BUILD, CXX, KERNEL, LINK, MAIN, Workspace
 
 
 class Headers(Workspace):
     def test_each_compiles_alone_in_the_oldest_and_newest_standard(self):
         headers = [
-            path for path in (ROOT / "include/brook").iterdir() if path.is_file()
+            path for path in (BUILD / "include/brook").iterdir() if path.is_file()
         ]
         self.assertIn("stream.h", [path.name for path in headers])
         strict = [
