@@ -166,7 +166,7 @@ Operand Arithmetic::apply(std::span<const Operand> operands, const Type& type, S
             converted.push_back(cast(operand, common, where).leaves);
         return rule(converted);
     };
-    const Operand result = fromLanes(applyIn(type));
+    Operand result = fromLanes(applyIn(type));
     for (const Operand& operand : operands) warnOfLanes(operand.type, type, where);
     if (result.type.scalar() != Scalar::F64 || !areFlexible(operands)) return result;
     return flexible(result, [&] { return applyIn(Type(Scalar::F32, type.lanes())); });
@@ -232,7 +232,7 @@ Operand Arithmetic::select(const Operand& condition, const Operand& whenTrue,
     const Type common = commonType(arms, where);
     const Type type(common.scalar(), std::max(common.lanes(), condition.type.lanes()));
     const Values chosen = convert(condition, Type(Scalar::Bool, type.lanes()), where).leaves;
-    const Operand result = apply(arms, type, where, [&](std::span<const Values> x) {
+    Operand result = apply(arms, type, where, [&](std::span<const Values> x) {
         Values lanes;
         for (int lane = 0; lane < type.lanes(); ++lane)
             lanes.push_back(b_.select(chosen[lane], x[0][lane], x[1][lane]));

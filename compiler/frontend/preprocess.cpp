@@ -196,8 +196,8 @@ void setUpPreprocessor(clang::CompilerInstance& compiler, const std::string& pat
             !llvm::sys::fs::exists(folder + "/stdio.h"))
             continue;
         for (const auto& [header, macros] : macrosByHeader())
-            if (llvm::sys::fs::exists(folder + '/' + header))
-                addFile(folder + '/' + header, macros);
+            if (const std::string own = concat(folder, '/', header); llvm::sys::fs::exists(own))
+                addFile(own, macros);
     }
     for (const auto& [header, macros] : macrosByHeader())
         addFile(concat(standardFolder.str(), '/', header), macros);

@@ -24,7 +24,7 @@ namespace {
 template <typename Integer> std::string define(std::string_view name, Integer value) {
     const std::string suffix =
         concat(std::is_unsigned_v<Integer> ? "U" : "", sizeof(Integer) == 8 ? "L" : "");
-    const bool isLowest = value != 0 && value == std::numeric_limits<Integer>::min();
+    const bool isLowest = std::is_signed_v<Integer> && value == std::numeric_limits<Integer>::min();
     return concat("#define ", name, ' ',
                   isLowest    ? concat('(', value + 1, suffix, " - 1)")
                   : value > 0 ? concat(value, suffix)

@@ -139,10 +139,11 @@ public:
 
     cuda::Function compile(const gpu::GridPlanner& planner, mapping::Variant variant,
                            const cuda::PtxEntries* embedded) {
+        // This comes first, as it fails with the true cause once the exit has torn NVRTC down too.
+        const ContextScope scope(context_);
         const std::string name = mapping::entryName(planner.kernel(), variant);
         const std::string ptx =
             embedded ? embedded->moduleOf(name) : cuda::compiledPtx(level_, planner, variant);
-        const ContextScope scope(context_);
         cuda::Function function = nullptr;
         driver().cuModuleGetFunction(&function, loadPtx(ptx.c_str()), name.c_str());
         return function;

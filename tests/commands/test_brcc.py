@@ -247,3 +247,16 @@ class Devices(Workspace):
         self.assertEqual(self.output_of("foo.br", BRT_NVRTC="none.so"), "42\n")
         result = self.brcc("--emit=ptx", "foo.br", status=1, BRT_NVRTC="none.so")
         self.assertIn("NVRTC was not found", result.stderr)
+
+
+class CMake(Workspace):
+    def test_a_project_in_c_is_told_to_enable_cxx(self):
+        self.write("foo.br", KERNEL + MAIN)
+        self.write(
+            "CMakeLists.txt",
+            "cmake_minimum_required(VERSION 3.25)\nproject(Old C)\n"
+            "find_package(Brook REQUIRED)\nadd_executable(foo)\n"
+            "brook_target_sources(foo foo.br)\n",
+        )
+        result = self.command("cmake", ".", f"-DCMAKE_PREFIX_PATH={BUILD}", status=1)
+        self.assertIn("enable_language(CXX)", result.stderr)
