@@ -8,11 +8,12 @@
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Process.h>
-#include <llvm/Support/Program.h>
 #include <llvm/Support/StringSaver.h>
 
 #include <cstring>
 #include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 namespace brook::driver {
@@ -40,27 +41,40 @@ std::string asOperand(const Path& path) {
     return path.string().find_first_of("-@") == 0 ? "." / path : path;
 }
 
+/// As `exec` takes them.
+std::vector<char*> pointersTo(Words& words) {
+    std::vector<char*> pointers;
+    for (std::string& word : words) pointers.push_back(word.data());
+    pointers.push_back(nullptr);
+    return pointers;
+}
+
 /// The compiler keeps its own temporary files in `work`, so that they go when that does.
 bool runCompiler(Words command, const Path& work) {
-    const auto program = llvm::sys::findProgramByName(command[0]);
-    std::string problem = program.getError().message();
-    const std::vector<llvm::StringRef> arguments(command.begin(), command.end());
-    const std::string folder = "TMPDIR=" + work.string();
-    std::vector<llvm::StringRef> variables{folder};
+    Words variables{"TMPDIR=" + work.string()};
     for (char** variable = environ; *variable; ++variable)
         if (!llvm::StringRef(*variable).starts_with("TMPDIR=")) variables.emplace_back(*variable);
-    llvm::sys::ProcessInfo child;
-    if (program) {
+    posix_spawnattr_t settings;
+    posix_spawnattr_init(&settings);
+    posix_spawnattr_setsigmask(&settings, &originalSignalMask());
+    posix_spawnattr_setflags(&settings, POSIX_SPAWN_SETSIGMASK);
+    pid_t child = 0;
+    int error = 0;
+    {
         const Uninterrupted leftovers;
-        child = llvm::sys::ExecuteNoWait(*program, arguments, variables, {}, 0, &problem);
-        leftovers->child = child.Pid;
+        error = posix_spawnp(&child, command[0].c_str(), nullptr, &settings,
+                             pointersTo(command).data(), pointersTo(variables).data());
+        leftovers->child = child;
     }
-    const int status =
-        child.Pid > 0 ? llvm::sys::Wait(child, std::nullopt, &problem).ReturnCode : -1;
+    posix_spawnattr_destroy(&settings);
+    int status = 0;
+    if (error == 0 && waitpid(child, &status, 0) < 0) error = errno;
     Uninterrupted()->child = 0;
-    if (status < 0)
-        throw std::runtime_error(concat("cannot run the C++ compiler '", command[0], "': ", problem,
-                                        "; name another in CXX"));
+    if (error != 0 || WIFSIGNALED(status))
+        throw std::runtime_error(
+            concat("cannot run the C++ compiler '", command[0],
+                   "': ", error != 0 ? std::strerror(error) : strsignal(WTERMSIG(status)),
+                   "; name another in CXX"));
     return status == 0;
 }
 
@@ -131,10 +145,8 @@ void runProgram(const CommandLine& line) {
         if (!build(line, work.path(), work.path() / "program")) return;
         program = open((work.path() / "program").c_str(), O_RDONLY | O_CLOEXEC);
     }
-    std::vector<char*> words;
-    for (std::string& argument : arguments) words.push_back(argument.data());
-    words.push_back(nullptr);
-    if (program >= 0) fexecve(program, words.data(), environ);
+    pthread_sigmask(SIG_SETMASK, &originalSignalMask(), nullptr);
+    if (program >= 0) fexecve(program, pointersTo(arguments).data(), environ);
     throw std::runtime_error(concat("cannot run the program: ", std::strerror(errno)));
 }
 

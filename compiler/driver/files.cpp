@@ -72,6 +72,7 @@ TemporaryFolder::TemporaryFolder() {
 }
 
 TemporaryFolder::~TemporaryFolder() {
+    const Uninterrupted alone;
     std::error_code ignored;
     std::filesystem::remove_all(path_, ignored);
 }

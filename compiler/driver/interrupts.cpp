@@ -1,7 +1,5 @@
 #include "driver/interrupts.h"
 
-#include <csignal>
-#include <semaphore.h>
 #include <thread>
 
 namespace brook::driver {
@@ -11,18 +9,12 @@ namespace {
 std::mutex& leftoversMutex = *new std::mutex;
 Leftovers& leftovers = *new Leftovers;
 
-// A handler may do almost nothing, so it wakes a thread that does the work.
-sem_t hasSignal;
-volatile std::sig_atomic_t received = 0;
+sigset_t originalMask;
 
-void noteSignal(int number) {
-    received = number;
-    sem_post(&hasSignal);
-}
-
-void awaitSignal() {
-    while (sem_wait(&hasSignal) != 0) {
-    }
+// A handler would not do, since NVRTC puts its own in place while it compiles.
+void awaitSignal(sigset_t signals) {
+    int received = 0;
+    sigwait(&signals, &received);
     const Uninterrupted all;
     if (all->child > 0) kill(all->child, SIGTERM);
     for (const std::filesystem::path& path : all->paths) {
@@ -32,6 +24,7 @@ void awaitSignal() {
         while (error == std::errc::directory_not_empty);
     }
     std::signal(received, SIG_DFL);
+    pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
     std::raise(received);
 }
 
@@ -42,10 +35,17 @@ Uninterrupted::Uninterrupted() : lock_(leftoversMutex) {}
 Leftovers* Uninterrupted::operator->() const { return &leftovers; }
 
 void cleanUpOnInterrupts() {
-    sem_init(&hasSignal, 0, 0);
-    std::thread(awaitSignal).detach();
-    for (const int number : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGXCPU, SIGXFSZ})
-        if (std::signal(number, noteSignal) == SIG_IGN) std::signal(number, SIG_IGN);
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (const int number : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU, SIGXFSZ}) {
+        struct sigaction action{};
+        sigaction(number, nullptr, &action);
+        if (action.sa_handler != SIG_IGN) sigaddset(&signals, number);
+    }
+    pthread_sigmask(SIG_BLOCK, &signals, &originalMask);
+    std::thread(awaitSignal, signals).detach();
 }
+
+const sigset_t& originalSignalMask() { return originalMask; }
 
 } // namespace brook::driver

@@ -1,6 +1,7 @@
 // Cleans up when a signal such as SIGINT ends brcc.
 #pragma once
 
+#include <csignal>
 #include <filesystem>
 #include <mutex>
 #include <set>
@@ -24,6 +25,9 @@ private:
     std::unique_lock<std::mutex> lock_;
 };
 
+/// Call it before any thread starts. It blocks those signals.
 void cleanUpOnInterrupts();
+/// The signal mask from before that, for the programs that brcc runs.
+const sigset_t& originalSignalMask();
 
 } // namespace brook::driver

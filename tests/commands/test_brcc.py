@@ -170,6 +170,10 @@ class Building(Workspace):
             self.assertEqual(self.files(), ["foo.br", "tmp"])
             self.assertEqual(os.listdir(self.folder / "tmp"), ["compiler"])
 
+    def test_a_program_that_it_runs_can_be_interrupted(self):
+        self.write("foo.br", "#include <signal.h>\nint main() { raise(SIGTERM); }\n")
+        self.brcc("--run", "foo.br", status=-signal.SIGTERM)
+
     def test_run_passes_arguments_and_status(self):
         main = "int main(int n, char** v) { puts(v[1]); return n; }"
         self.write("foo.br", "#include <stdio.h>\n" + main)
