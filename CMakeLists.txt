@@ -9,6 +9,7 @@ option(BROOK_BUILD_BENCHMARKS "Build the benchmarks whose peers' compilers are f
 option(BROOK_INSTALL "Add the rules that install and package Brook" ON)
 option(BROOK_FUZZ "Link the fuzz targets to libFuzzer, as tools/fuzz does" OFF)
 set(BROOK_SANITIZE "" CACHE STRING "The sanitizers for all but the compiler, as in tools/sanitize")
+option(BROOK_UNITY_BUILD "Compile the files of each folder as one, which makes a first build faster" OFF)
 option(BROOK_WARNINGS_ARE_ERRORS "Compile with -Werror" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

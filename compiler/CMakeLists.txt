@@ -1,8 +1,9 @@
 # What brcc and libbrook share. It is free of LLVM.
 file(GLOB core_sources CONFIGURE_DEPENDS
-     support/*.cpp ir/*.cpp passes/*.cpp mapping/*.cpp emit/*.cpp gpu/*.cpp)
+     support/*.cpp ir/*.cpp analysis/*.cpp passes/*.cpp codegen/common/*.cpp codegen/emit/*.cpp codegen/gpu/*.cpp
+     codegen/cpu/task_plan.cpp codegen/cpu/lane_tiling.cpp)
 
-file(GLOB contract CONFIGURE_DEPENDS ir/* passes/* mapping/* gpu/* simd/*_lanes.* simd/lane_loops.*)
+file(GLOB contract CONFIGURE_DEPENDS codegen/common/arguments.h)
 add_custom_command(
     OUTPUT fingerprint.cpp
     COMMAND ${CMAKE_COMMAND} "-DSOURCES=${contract}" -DOUTPUT=fingerprint.cpp
@@ -22,16 +23,13 @@ if(NOT LLVM_VERSION_MAJOR EQUAL 19)
 endif()
 find_package(Threads REQUIRED)
 
-file(GLOB compiler_sources CONFIGURE_DEPENDS frontend/*.cpp simd/*.cpp host/*.cpp driver/*.cpp)
+file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS frontend/*.cpp codegen/cpu/*.cpp host/*.cpp driver/*.cpp)
+list(REMOVE_ITEM compiler_sources ${core_sources})
 list(FILTER compiler_sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(brook_compiler STATIC ${compiler_sources})
 brook_compile_by_folder(brook_compiler ${compiler_sources})
-# The others do without Clang's headers, and in these a Value is the IR's and not LLVM's.
-set_source_files_properties(frontend/frontend.cpp frontend/preprocess.cpp frontend/reporter.cpp
-                            frontend/declaration_reader.cpp frontend/read_syntax.cpp
-                            host/raw_tokens.cpp PROPERTIES UNITY_GROUP clang)
-file(GLOB lane_passes simd/*_lanes.cpp simd/lane_count.cpp simd/lane_loops.cpp simd/load_ahead.cpp)
-set_source_files_properties(${lane_passes} PROPERTIES UNITY_GROUP lane_passes)
+# These need Clang's headers too.
+set_source_files_properties(frontend/frontend.cpp host/raw_tokens.cpp PROPERTIES UNITY_GROUP clang)
 target_include_directories(brook_compiler SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS} ${CLANG_INCLUDE_DIRS})
 target_link_libraries(brook_compiler PUBLIC brook_core clang-cpp LLVM Threads::Threads)
 target_include_directories(brook_compiler PRIVATE ${PROJECT_SOURCE_DIR}/include)

@@ -55,7 +55,7 @@ install_test_peers() {
 # Passes its arguments to CMake. A build folder that is already there keeps its generator.
 configure() {
     local first_time=()
-    [[ -f $build/CMakeCache.txt ]] || first_time=(-G Ninja -DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
+    [[ -f $build/CMakeCache.txt ]] || first_time=(-G Ninja -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DBROOK_UNITY_BUILD=ON)
     cmake -S "$root" -B "$build" --log-level=WARNING "${first_time[@]}" "$@" >/dev/null
 }
 

@@ -92,7 +92,7 @@ bool emit(const CommandLine& line) {
     if (line.form == "cuda") text = code.cuda();
     if (line.form == "ptx") text = code.ptx();
     if (line.form == "opencl") text = code.openCl();
-    if (line.form == "llvm") text = code.llvm(simd::isas.back());
+    if (line.form == "llvm") text = code.llvm(cpu::isas.back());
     if (line.form == "cpp") text = code.scalarCpp();
     if (line.output.empty()) {
         llvm::outs() << text;

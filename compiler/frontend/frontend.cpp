@@ -1,9 +1,9 @@
 #include "frontend/frontend.h"
 
-#include "frontend/kernels.h"
-#include "frontend/preprocess.h"
-#include "frontend/read_syntax.h"
-#include "frontend/reporter.h"
+#include "frontend/check/kernels.h"
+#include "frontend/clang/preprocess.h"
+#include "frontend/clang/read_syntax.h"
+#include "frontend/clang/reporter.h"
 #include "support/text.h"
 
 #include <clang/Frontend/CompilerInstance.h>

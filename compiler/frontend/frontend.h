@@ -1,8 +1,8 @@
 // From a Brook file to its kernels in IR, and to what the host rewriter needs of its text.
 #pragma once
 
-#include "frontend/generic.h"
-#include "frontend/placement.h"
+#include "frontend/scan/generic.h"
+#include "frontend/scan/placement.h"
 #include "ir/ir.h"
 
 #include <map>

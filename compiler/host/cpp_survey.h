@@ -1,7 +1,7 @@
 // What raw tokens tell about C++ that is never parsed: enough to tell `float a<4>` from a template.
 #pragma once
 
-#include "frontend/token.h"
+#include "frontend/scan/token.h"
 
 #include <set>
 

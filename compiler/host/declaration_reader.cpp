@@ -1,7 +1,7 @@
 #include "host/declaration_reader.h"
 
-#include "frontend/builtin_names.h"
-#include "frontend/declaration_text.h"
+#include "frontend/scan/builtin_names.h"
+#include "frontend/scan/declaration_text.h"
 #include "support/text.h"
 
 #include <algorithm>

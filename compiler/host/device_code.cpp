@@ -1,16 +1,17 @@
 #include "host/device_code.h"
 
-#include "emit/c_printer.h"
-#include "gpu/map_to_threads.h"
-#include "gpu/nvrtc.h"
+#include "codegen/common/fingerprint.h"
+#include "codegen/cpu/llvm/codegen.h"
+#include "codegen/cpu/map_to_lanes.h"
+#include "codegen/emit/c_printer.h"
+#include "codegen/gpu/map_to_threads.h"
+#include "codegen/gpu/nvrtc.h"
 #include "host/explain.h"
 #include "ir/text.h"
 #include "ir/verify.h"
-#include "mapping/fingerprint.h"
 #include "passes/remove_dead_code.h"
 #include "passes/simplify.h"
-#include "simd/codegen.h"
-#include "simd/map_to_lanes.h"
+#include "support/environment.h"
 #include "support/text.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -40,9 +41,9 @@ std::string longLiteral(std::string_view text) {
 }
 
 /// Long tests name the instruction sets that they run, since the others take most of the time.
-bool isWanted(const simd::Isa& isa) {
-    const char* names = std::getenv("BROOK_DETAIL_ISAS");
-    return !names || llvm::is_contained(llvm::split(names, ','), llvm::StringRef(isa.name));
+bool isWanted(const cpu::Isa& isa) {
+    const auto names = environmentIfSet(Env::BROOK_DETAIL_ISAS);
+    return !names || llvm::is_contained(llvm::split(*names, ','), llvm::StringRef(isa.name));
 }
 
 } // namespace
@@ -66,18 +67,18 @@ std::string DeviceCode::ir() const {
 std::string DeviceCode::cuda() const { return gpu::sourceOf(kernels_, gpu::Target::cuda()); }
 std::string DeviceCode::ptx() const { return gpu::compileToPtx(cuda(), fastMath_); }
 std::string DeviceCode::openCl() const { return gpu::sourceOf(kernels_, gpu::Target::openCl()); }
-std::vector<mapping::Entry> DeviceCode::entriesFor(const simd::Isa& isa) const {
-    std::vector<mapping::Entry> entries;
+std::vector<codegen::Entry> DeviceCode::entriesFor(const cpu::Isa& isa) const {
+    std::vector<codegen::Entry> entries;
     for (const ir::Kernel& kernel : kernels_) {
-        const mapping::TaskPlanner planner(kernel, isa.registerBits);
-        for (const mapping::Variant variant : planner.variants())
-            entries.push_back(simd::mapToLanes(kernel, planner, variant));
+        const codegen::TaskPlanner planner(kernel, isa.registerBits);
+        for (const codegen::Variant variant : planner.variants())
+            entries.push_back(cpu::mapToLanes(kernel, planner, variant));
     }
     return entries;
 }
 
-std::string DeviceCode::llvm(const simd::Isa& isa) const {
-    return simd::toLlvm({entriesFor(isa), isa, fastMath_, tag_});
+std::string DeviceCode::llvm(const cpu::Isa& isa) const {
+    return cpu::toLlvm({entriesFor(isa), isa, fastMath_, tag_});
 }
 
 // From the kernels as they were written, so that it also checks the optimiser, and so that a
@@ -88,10 +89,10 @@ std::string DeviceCode::scalarCpp() const {
                " {\n", emit::preludeOf(emit::Language::Cpp, fastMath_));
     for (size_t index = 0; index < kernels_.size(); ++index) {
         const ir::Kernel& kernel = asWritten_[index];
-        const mapping::TaskPlanner planner(kernels_[index], 0);
-        for (const mapping::Variant variant : planner.variants())
+        const codegen::TaskPlanner planner(kernels_[index], 0);
+        for (const codegen::Variant variant : planner.variants())
             text +=
-                emit::printEntry(simd::mapToOneLane(kernel, planner, variant), {.source = &kernel});
+                emit::printEntry(cpu::mapToOneLane(kernel, planner, variant), {.source = &kernel});
     }
     return concat(text, emit::cppEpilogue(), "}\n");
 }
@@ -102,26 +103,26 @@ std::string DeviceCode::imageOf(size_t kernel) const { return concat(scope(), ":
 // The newest instruction set has every variant, and scalar code the fewest.
 std::string DeviceCode::image(size_t index) const {
     const ir::Kernel& kernel = kernels_[index];
-    std::map<int, std::vector<mapping::Variant>> variants{
-        {0, mapping::TaskPlanner(kernel, 0).variants()}};
-    for (const simd::Isa& isa : simd::isas)
-        variants[isa.registerBits] = mapping::TaskPlanner(kernel, isa.registerBits).variants();
-    const std::vector<mapping::Variant>& all = variants.rbegin()->second;
+    std::map<int, std::vector<codegen::Variant>> variants{
+        {0, codegen::TaskPlanner(kernel, 0).variants()}};
+    for (const cpu::Isa& isa : cpu::isas)
+        variants[isa.registerBits] = codegen::TaskPlanner(kernel, isa.registerBits).variants();
+    const std::vector<codegen::Variant>& all = variants.rbegin()->second;
 
     std::string declarations;
     std::string rows;
-    for (const mapping::Variant variant : all) {
-        const std::string name = mapping::entryName(kernel, variant);
+    for (const codegen::Variant variant : all) {
+        const std::string name = codegen::entryName(kernel, variant);
         const auto isIn = [&](int bits) { return std::ranges::count(variants[bits], variant) > 0; };
-        const auto vectorCode = [&](const simd::Isa& isa) {
+        const auto vectorCode = [&](const cpu::Isa& isa) {
             if (!isWanted(isa) || !isIn(isa.registerBits)) return std::string("0");
-            const std::string symbol = simd::symbolOf(name, isa, tag_);
+            const std::string symbol = cpu::symbolOf(name, isa, tag_);
             append(declarations, "extern \"C\" __attribute__((visibility(\"hidden\"))) void ",
                    symbol, "(const void*, void* const*, int64_t, int64_t);\n");
             return concat("BROOK_DETAIL_VECTOR_CODE(", symbol, ')');
         };
         append(rows, "    {", static_cast<int>(variant), ", ", isIn(0) ? name : "0", ", {",
-               join(simd::isas, ", ", vectorCode), "}},\n");
+               join(cpu::isas, ", ", vectorCode), "}},\n");
     }
     return concat("#ifdef BROOK_DETAIL_HAS_VECTOR_CODE\n", declarations,
                   "#endif\nstatic const ::brook::detail::CpuCode cpuCode", index, "[] = {\n", rows,
@@ -133,9 +134,9 @@ std::string DeviceCode::image(size_t index) const {
 std::string DeviceCode::embedded() const {
     if (kernels_.empty()) return {};
     std::vector<std::future<std::string>> assembly;
-    for (const simd::Isa& isa : llvm::make_filter_range(simd::isas, isWanted))
+    for (const cpu::Isa& isa : llvm::make_filter_range(cpu::isas, isWanted))
         assembly.push_back(std::async(std::launch::async, [&] {
-            return simd::toAssembly({entriesFor(isa), isa, fastMath_, tag_});
+            return cpu::toAssembly({entriesFor(isa), isa, fastMath_, tag_});
         }));
     const std::string gpuCode =
         gpu::whyNoNvrtc().empty() ? concat(longLiteral(ptx()), ", ", gpu::nvrtcVersion()) : " 0, 0";
@@ -146,7 +147,7 @@ std::string DeviceCode::embedded() const {
         append(text, "__asm__(BROOK_DETAIL_IN_ATT_SYNTAX(", longLiteral(code.get()), "));\n");
     return concat(text, "#endif\n\n", scalarCpp(), "\nnamespace ", scope(),
                   " {\nstatic const ::brook::detail::FileImage file = {",
-                  stringLiteral(mapping::fingerprint), ", ", stringLiteral(name_), ',', gpuCode,
+                  stringLiteral(codegen::fingerprint), ", ", stringLiteral(name_), ',', gpuCode,
                   "};\nstatic const int announced = ::brook::detail::announce(file);\n", images,
                   "}\n#pragma GCC diagnostic pop\n");
 }

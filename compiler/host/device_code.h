@@ -1,8 +1,8 @@
 // A file's kernels in each form that a device needs.
 #pragma once
 
-#include "mapping/plan.h"
-#include "simd/isa.h"
+#include "codegen/common/plan.h"
+#include "codegen/cpu/isa.h"
 
 #include <span>
 
@@ -19,7 +19,7 @@ public:
     /// Throws std::runtime_error if there is no NVRTC.
     std::string ptx() const;
     std::string openCl() const;
-    std::string llvm(const simd::Isa& isa) const;
+    std::string llvm(const cpu::Isa& isa) const;
     std::string scalarCpp() const;
 
     /// C++ that holds all of them, and defines a KernelImage for each kernel.
@@ -28,7 +28,7 @@ public:
 
 private:
     std::string scope() const;
-    std::vector<mapping::Entry> entriesFor(const simd::Isa& isa) const;
+    std::vector<codegen::Entry> entriesFor(const cpu::Isa& isa) const;
     std::string image(size_t index) const;
 
     std::string name_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "frontend/token.h"
+#include "frontend/scan/token.h"
 
 #include <map>
 

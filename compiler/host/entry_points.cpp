@@ -1,7 +1,7 @@
 #include "host/entry_points.h"
 
-#include "frontend/builtin_names.h"
-#include "frontend/placement.h"
+#include "frontend/scan/builtin_names.h"
+#include "frontend/scan/placement.h"
 #include "host/c_library_names.h"
 #include "support/text.h"
 

@@ -3,7 +3,7 @@
 // Each text is for the inside of the kernel's namespace.
 #pragma once
 
-#include "frontend/generic.h"
+#include "frontend/scan/generic.h"
 #include "ir/ir.h"
 
 #include <span>

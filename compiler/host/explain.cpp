@@ -1,20 +1,20 @@
 #include "host/explain.h"
 
-#include "gpu/grid_plan.h"
-#include "gpu/reduction_plan.h"
+#include "codegen/gpu/grid_plan.h"
+#include "codegen/gpu/reduction_plan.h"
 
-#include "mapping/task_plan.h"
-#include "simd/isa.h"
-#include "simd/lane_count.h"
-#include "simd/map_to_lanes.h"
+#include "codegen/cpu/isa.h"
+#include "codegen/cpu/lane_count.h"
+#include "codegen/cpu/map_to_lanes.h"
+#include "codegen/cpu/task_plan.h"
 #include "support/text.h"
 
 namespace brook::host {
 namespace {
 
 using namespace ir;
-using mapping::Variant;
-using passes::Pattern;
+using analysis::Pattern;
+using codegen::Variant;
 
 class Explainer {
 public:
@@ -79,15 +79,15 @@ private:
     }
 
     void explainCpu() {
-        const simd::Isa& isa = simd::isas.back();
-        const mapping::TaskPlanner planner(kernel_, isa.registerBits);
-        const std::optional<mapping::LaneTiling>& tiling = planner.tiling();
+        const cpu::Isa& isa = cpu::isas.back();
+        const codegen::TaskPlanner planner(kernel_, isa.registerBits);
+        const std::optional<codegen::LaneTiling>& tiling = planner.tiling();
         const Variant usual = kernel_.isReduction()        ? Variant::ReduceRuns
                               : tiling && tiling->accesses ? Variant::Tiles
                                                            : planner.variants().back();
-        const Function mapped = simd::mapToLanes(kernel_, planner, usual).function;
+        const Function mapped = cpu::mapToLanes(kernel_, planner, usual).function;
         const std::string lanes =
-            concat("cpu: ", simd::chooseLanes(mapped, passes::Divergence(mapped), isa),
+            concat("cpu: ", cpu::chooseLanes(mapped, analysis::Divergence(mapped), isa),
                    " lanes on ", isa.name);
         if (!tiling)
             note({}, lanes);
@@ -108,7 +108,7 @@ private:
             if (instruction.op == Op::Gather) explainGather(*plan.accesses, instruction);
             if (instruction.op == Op::Loop && !plan.tilings.empty()) explainLoop(plan, instruction);
         });
-        if (!plan.tilings.empty() && !plan.accesses->provisos().empty())
+        if (!plan.tilings.empty() && !plan.accesses->guards().empty())
             note({}, "a call falls back to one position a thread unless its float subscripts and "
                      "counters "
                      "are below 2^22 and made of whole constants, and its int counters below 2^29");
@@ -138,7 +138,7 @@ private:
              " turns at a time");
     }
 
-    void explainGather(const passes::Accesses& accesses, const Instruction& gather) {
+    void explainGather(const analysis::Accesses& accesses, const Instruction& gather) {
         const Pattern pattern = accesses.patternOf(gather);
         constexpr std::array<std::string_view, 4> descriptions{
             "is the same at every position", "is affine in the position",
@@ -146,10 +146,10 @@ private:
             "is irregular, so each position clamps and loads for itself"};
         std::string words =
             concat(nameOf(gather.target), ' ', descriptions[static_cast<size_t>(pattern)]);
-        if (const std::vector<passes::Reach> footprint = accesses.footprintOf(gather.target);
+        if (const std::vector<analysis::Reach> footprint = accesses.footprintOf(gather.target);
             !footprint.empty()) {
             int dimension = 0;
-            append(words, ", and reaches ", join(footprint, ", ", [&](passes::Reach reach) {
+            append(words, ", and reaches ", join(footprint, ", ", [&](analysis::Reach reach) {
                        return concat(reach.low, " to ", reach.high, " in ", "xyzw"[dimension++]);
                    }));
         }

@@ -1,7 +1,7 @@
 // A file's tokens as they are written: no macro is expanded, and both arms of an #if are there.
 #pragma once
 
-#include "frontend/token.h"
+#include "frontend/scan/token.h"
 
 namespace brook::host {
 

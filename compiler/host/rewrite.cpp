@@ -1,6 +1,6 @@
 #include "host/rewrite.h"
 
-#include "frontend/selection.h"
+#include "frontend/scan/selection.h"
 #include "host/conditionals.h"
 #include "host/entry_points.h"
 #include "host/old_c.h"

@@ -86,7 +86,7 @@ private:
         case Op::GroupTotal:
         case Op::GroupPrefix: return {actual.results, actual.results};
         case Op::GroupShuffle:
-        case Op::TeamShuffle: {
+        case Op::WarpShuffle: {
             Signature signature{actual.results, actual.results};
             signature.operands.push_back(Scalar::I32);
             return signature;

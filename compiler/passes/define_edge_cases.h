@@ -10,8 +10,8 @@ struct TargetArithmetic {
     /// The target's float min and max already ignore NaN and order the zeros.
     bool hasMinMax = false;
     bool hasAtomicFloatSum = false;
-    /// Its threads come in teams that can read each other's registers.
-    bool hasTeams = false;
+    /// Its threads come in warps that can read each other's registers.
+    bool hasWarps = false;
 };
 
 /// Afterwards, divisors and shift counts are safe, floats fit the integers that they convert to,

@@ -80,52 +80,52 @@ private:
 
 class Expander {
 public:
-    Expander(Builder& b, int groupSize, bool hasTeams)
-        : b_(b), size_(groupSize), teamCount_((groupSize + teamSize - 1) / teamSize),
-          hasTeams_(hasTeams && groupSize % teamSize == 0), members_(b, margin + groupSize),
-          teams_(b, teamCount_) {}
+    Expander(Builder& b, int groupSize, bool hasWarps)
+        : b_(b), size_(groupSize), warpCount_((groupSize + warpSize - 1) / warpSize),
+          hasWarps_(hasWarps && groupSize % warpSize == 0), members_(b, margin + groupSize),
+          warps_(b, warpCount_) {}
 
     Values expand(const Instruction& meeting, Values operands) {
         members_.forget();
-        teams_.forget();
+        warps_.forget();
         if (meeting.op == Op::GroupShuffle) return shuffled(std::move(operands));
         op_ = opOf(meeting.join);
-        const Values inTeam = scannedInTeam(std::move(operands));
+        const Values inWarp = scannedInWarp(std::move(operands));
         const bool isPrefix = meeting.op == Op::GroupPrefix;
-        // The totals of the teams, and last the value of the member before.
+        // The totals of the warps, and last the value of the member before.
         std::vector<Values> found;
         Values slots;
-        for (int each = 0; each < teamCount_; ++each)
+        for (int each = 0; each < warpCount_; ++each)
             slots.push_back(
-                hasTeams_ ? b_.i32(each)
-                          : slotOf(b_.min(b_.i32(each * teamSize + teamSize - 1), lastMember())));
-        if (hasTeams_) {
-            const Value endsTeam = b_.eq(place(), b_.i32(teamSize - 1));
+                hasWarps_ ? b_.i32(each)
+                          : slotOf(b_.min(b_.i32(each * warpSize + warpSize - 1), lastMember())));
+        if (hasWarps_) {
+            const Value endsWarp = b_.eq(place(), b_.i32(warpSize - 1));
             const Value isLast = b_.eq(member(), lastMember());
-            if (!isPrefix || teamCount_ > 1)
-                found = teams_.pass(inTeam, team(), b_.bitOr(endsTeam, isLast), slots);
-            if (isPrefix) found.push_back(fromBelow(inTeam, 1));
+            if (!isPrefix || warpCount_ > 1)
+                found = warps_.pass(inWarp, warp(), b_.bitOr(endsWarp, isLast), slots);
+            if (isPrefix) found.push_back(fromBelow(inWarp, 1));
         } else {
             slots.push_back(slotOf(member(), -1));
-            found = members_.pass(inTeam, slotOf(member()), b_.boolean(true), slots);
+            found = members_.pass(inWarp, slotOf(member()), b_.boolean(true), slots);
         }
         if (!isPrefix)
-            return joinedTeams(found, teamCount_,
-                               b_.div(b_.add(lastMember(), b_.i32(teamSize)), b_.i32(teamSize)));
-        const Values carried = joinedTeams(found, teamCount_ - 1, team());
+            return joinedWarps(found, warpCount_,
+                               b_.div(b_.add(lastMember(), b_.i32(warpSize)), b_.i32(warpSize)));
+        const Values carried = joinedWarps(found, warpCount_ - 1, warp());
         return joinedIf(b_.lt(b_.i32(0), place()), carried, found.back(), carried);
     }
 
 private:
     /// Before the first member's slot, so that reading below it needs no clamp.
-    static constexpr int margin = teamSize / 2;
+    static constexpr int margin = warpSize / 2;
 
     Value member() { return b_.emitValue({.op = Op::Member}, Scalar::I32); }
     Value lastMember() {
         return b_.sub(b_.emitValue({.op = Op::MemberCount}, Scalar::I32), b_.i32(1));
     }
-    Value team() { return b_.shr(member(), std::countr_zero(unsigned{teamSize})); }
-    Value place() { return b_.bitAnd(member(), b_.i32(teamSize - 1)); }
+    Value warp() { return b_.shr(member(), std::countr_zero(unsigned{warpSize})); }
+    Value place() { return b_.bitAnd(member(), b_.i32(warpSize - 1)); }
     Value slotOf(Value number, int offset = 0) { return b_.add(number, b_.i32(margin + offset)); }
 
     Values identitiesLike(Values values) {
@@ -147,22 +147,22 @@ private:
         return members_.pass(operands, own, b_.boolean(true), {slotOf(from)})[0];
     }
 
-    /// Junk where that member is in another team.
+    /// Junk where that member is in another warp.
     Values fromBelow(const Values& values, int distance) {
         const Value own = member();
-        if (!hasTeams_) {
+        if (!hasWarps_) {
             const Value slot = slotOf(own);
             return members_.pass(values, slot, b_.boolean(true), {slotOf(own, -distance)})[0];
         }
         const Value from = b_.sub(own, b_.i32(distance));
         Values words = wordsOf(b_, values);
         for (Value& word : words)
-            word = b_.emitValue({.op = Op::TeamShuffle, .operands = {word, from}}, Scalar::U32);
+            word = b_.emitValue({.op = Op::WarpShuffle, .operands = {word, from}}, Scalar::U32);
         return fromWords(b_, words, values);
     }
 
-    Values scannedInTeam(Values values) {
-        for (int distance = 1; distance < std::min(size_, teamSize); distance *= 2) {
+    Values scannedInWarp(Values values) {
+        for (int distance = 1; distance < std::min(size_, warpSize); distance *= 2) {
             const Values below = fromBelow(values, distance);
             values = joinedIf(b_.le(b_.i32(distance), place()), below, values, values);
         }
@@ -170,7 +170,7 @@ private:
     }
 
     /// The first `count` totals, of at most `most`. The joins are the same for all members.
-    Values joinedTeams(const std::vector<Values>& totals, int most, Value count) {
+    Values joinedWarps(const std::vector<Values>& totals, int most, Value count) {
         Values running = identitiesLike(totals[0]);
         Values chosen = running;
         for (int each = 0; each < most; ++each) {
@@ -185,18 +185,18 @@ private:
 
     Builder& b_;
     int size_;
-    int teamCount_;
-    bool hasTeams_;
+    int warpCount_;
+    bool hasWarps_;
     Board members_;
-    Board teams_;
+    Board warps_;
     Op op_ = Op::Add;
 };
 
 } // namespace
 
-Function expandGroupFunctions(const Function& function, int groupSize, bool hasTeams) {
+Function expandGroupFunctions(const Function& function, int groupSize, bool hasWarps) {
     Builder b;
-    Expander expander(b, groupSize, hasTeams);
+    Expander expander(b, groupSize, hasWarps);
     inlineFunction(b, function, [&](const Instruction& instruction, const Values& operands) {
         const bool expands = isMeeting(instruction.op) && instruction.op != Op::Barrier;
         return expands ? std::optional(expander.expand(instruction, operands)) : std::nullopt;

@@ -1,5 +1,5 @@
 // Writes out a group's totals, prefixes and shuffles. Every device joins in one order: within each
-// team of 32 members by doubling distances (Kogge and Stone), and then the teams from left to
+// warp of 32 members by doubling distances (Kogge and Stone), and then the warps from left to
 // right.
 #pragma once
 
@@ -7,10 +7,10 @@
 
 namespace brook::passes {
 
-constexpr int teamSize = 32;
+constexpr int warpSize = 32;
 
-/// All members must reach each of them together. Without `hasTeams`, only barriers and shared
+/// All members must reach each of them together. Without `hasWarps`, only barriers and shared
 /// arrays remain.
-ir::Function expandGroupFunctions(const ir::Function& function, int groupSize, bool hasTeams);
+ir::Function expandGroupFunctions(const ir::Function& function, int groupSize, bool hasWarps);
 
 } // namespace brook::passes

@@ -1,9 +1,9 @@
 #include "passes/join_barriers.h"
 
+#include "analysis/divergence.h"
+#include "analysis/phases.h"
 #include "ir/fold.h"
 #include "passes/copier.h"
-#include "passes/divergence.h"
-#include "passes/phases.h"
 
 #include <algorithm>
 
@@ -41,11 +41,11 @@ private:
 
     void flatten(const Block& block) {
         phases_.visit(
-            block, [&](Phase phase) { runPhase(phase); },
+            block, [&](analysis::Phase phase) { runPhase(phase); },
             [&](const Instruction& joint) { runJoint(joint); });
     }
 
-    void copy(Phase instructions, int phaseEnd) {
+    void copy(analysis::Phase instructions, int phaseEnd) {
         for (const Instruction& instruction : instructions) {
             b_.setLocation(instruction.location);
             if (instruction.op == Op::Leave && phases_.isJointLabel(instruction.target)) {
@@ -60,7 +60,7 @@ private:
         }
     }
 
-    void runPhase(Phase phase) {
+    void runPhase(analysis::Phase phase) {
         for (const Value value : phases_.carriedOutOf(phase)) b_.clear(carrierOf(value));
         b_.ifThen(isRunning(), [&] {
             b_.scope([&](int end) {
@@ -132,7 +132,7 @@ private:
     }
 
     const Function& source_;
-    Phases phases_;
+    analysis::Phases phases_;
     Builder b_;
     Copier copier_;
     std::map<Value, int> carriers_;
@@ -140,7 +140,7 @@ private:
     int waitCount_;
 };
 
-void seal(Block& block, const Divergence& divergence) {
+void seal(Block& block, const analysis::Divergence& divergence) {
     std::vector<size_t> ends;
     for (size_t index = 0; index < block.size(); ++index) {
         Instruction& control = block[index];
@@ -158,12 +158,13 @@ void seal(Block& block, const Divergence& divergence) {
 } // namespace
 
 void sealBarrierRegions(Function& entry) {
-    if (contains(entry.body, Op::Barrier)) seal(entry.body, Divergence(entry));
+    if (contains(entry.body, Op::Barrier)) seal(entry.body, analysis::Divergence(entry));
 }
 
 Function joinBarriers(const Function& function, const std::vector<Parameter>& parameters) {
-    return Divergence(function, parameters).hasDivergentBarrier() ? LockStep(function).run()
-                                                                  : function;
+    return analysis::Divergence(function, parameters).hasDivergentBarrier()
+               ? LockStep(function).run()
+               : function;
 }
 
 } // namespace brook::passes

@@ -1,6 +1,6 @@
 #include "passes/remove_dead_code.h"
 
-#include "passes/liveness.h"
+#include "analysis/liveness.h"
 
 #include <algorithm>
 
@@ -53,7 +53,7 @@ private:
         stores_[instruction.target].clear();
     }
 
-    Liveness liveness_;
+    analysis::Liveness liveness_;
     std::vector<const Instruction*> definitions_;
     std::vector<std::vector<const Instruction*>> stores_;
     std::unordered_map<const Instruction*, const Instruction*> parents_;

@@ -13,10 +13,10 @@ constexpr int64_t mostTurns = 32;
 
 class Unroller {
 public:
-    Unroller(const Function& source, std::span<const Parameter> parameters, Provisos& provisos,
-             int64_t mostAdded)
+    Unroller(const Function& source, std::span<const Parameter> parameters,
+             analysis::Guards& guards, int64_t mostAdded)
         : source_(source), invariants_(source, parameters), forms_(source, invariants_),
-          copier_(b_, source), provisos_(provisos), mostAdded_(mostAdded) {}
+          copier_(b_, source), guards_(guards), mostAdded_(mostAdded) {}
 
     Function run() {
         choose(source_.body);
@@ -38,11 +38,12 @@ private:
 
     /// Zero unless it is a short loop with a fixed count.
     int64_t turnsOf(const Instruction& loop) const {
-        const CountedLoop* count = loop.op == Op::Loop ? forms_.countOf(loop.target) : nullptr;
+        const analysis::CountedLoop* count =
+            loop.op == Op::Loop ? forms_.countOf(loop.target) : nullptr;
         if (!count || count->hasOtherExits || !count->distance.isConstant()) return 0;
-        // Invariants are numbered anew in the copy, so no proviso can name one.
-        for (const Proviso& proviso : count->provisos)
-            if (proviso.magnitude.has(Atom::Kind::Invariant)) return 0;
+        // Invariants are numbered anew in the copy, so no guard can name one.
+        for (const analysis::Guard& guard : count->guards)
+            if (guard.magnitude.has(analysis::Atom::Kind::Invariant)) return 0;
         const int64_t turns = (count->distance.constantTerm() + count->step - 1) / count->step;
         return turns > 0 && turns <= mostTurns && subscripts(loop.blocks[0]) ? turns : 0;
     }
@@ -77,8 +78,8 @@ private:
     }
 
     void unroll(const Instruction& loop) {
-        const CountedLoop& count = *forms_.countOf(loop.target);
-        provisos_.insert(count.provisos.begin(), count.provisos.end());
+        const analysis::CountedLoop& count = *forms_.countOf(loop.target);
+        guards_.insert(count.guards.begin(), count.guards.end());
         const std::span body(loop.blocks[0]);
         for (int64_t turn = 0; turn < chosen_.at(&loop); ++turn) {
             copy(body.first(count.test));
@@ -87,11 +88,11 @@ private:
     }
 
     const Function& source_;
-    Invariants invariants_;
-    AffineForms forms_;
+    analysis::Invariants invariants_;
+    analysis::AffineForms forms_;
     Builder b_;
     Copier copier_;
-    Provisos& provisos_;
+    analysis::Guards& guards_;
     int64_t mostAdded_;
     std::map<const Instruction*, int64_t> chosen_;
     int64_t added_ = 0;
@@ -100,8 +101,8 @@ private:
 } // namespace
 
 Function unrollShortLoops(const Function& function, std::span<const Parameter> parameters,
-                          Provisos& provisos, int64_t mostAdded) {
-    return Unroller(function, parameters, provisos, mostAdded).run();
+                          analysis::Guards& guards, int64_t mostAdded) {
+    return Unroller(function, parameters, guards, mostAdded).run();
 }
 
 } // namespace brook::passes

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "passes/affine_forms.h"
+#include "analysis/affine_forms.h"
 
 namespace brook::passes {
 
 /// Writes out the turns of short loops that subscript something, so that the subscripts become
-/// known. Takes a simplified function, and adds the provisos that its counts rest on.
+/// known. Takes a simplified function, and adds the guards that its counts rest on.
 ir::Function unrollShortLoops(const ir::Function& function,
-                              std::span<const ir::Parameter> parameters, Provisos& provisos,
+                              std::span<const ir::Parameter> parameters, analysis::Guards& guards,
                               int64_t mostAdded = 1536);
 
 } // namespace brook::passes

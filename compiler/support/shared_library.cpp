@@ -1,5 +1,6 @@
 #include "support/shared_library.h"
 
+#include "support/environment.h"
 #include "support/text.h"
 
 #include <cstdlib>
@@ -42,7 +43,8 @@ void* SharedLibrary::find(const char* symbol) const {
 std::vector<std::string> cudaLibraryNames(const std::string& name,
                                           const std::vector<std::string>& versions) {
     std::vector<std::string> folders{""};
-    if (const char* home = std::getenv("CUDA_HOME")) folders.push_back(concat(home, "/lib64/"));
+    if (const auto home = environmentIfSet(Env::CUDA_HOME))
+        folders.push_back(concat(*home, "/lib64/"));
     folders.emplace_back("/usr/local/cuda/lib64/");
     glob_t toolkits{};
     if (glob("/usr/local/cuda-*/lib64/", 0, nullptr, &toolkits) == 0) {

@@ -3,6 +3,7 @@
 #define BROOK_INTEROP_H
 
 #include "Stream.h"
+#include "core/memory_kind.h"
 
 struct CUstream_st;       // cudaStream_t and CUstream point to one.
 struct _cl_mem;           // cl_mem
@@ -12,8 +13,6 @@ struct DLManagedTensorVersioned; // <brook/dlpack.h> defines both.
 
 namespace brook {
 namespace detail {
-
-enum MemoryKind { HostMemory, CudaMemory, OpenClMemory };
 
 BROOK_API BasicStream wrap(MemoryKind kind, const void* memory, bool isReadOnly, const Shape& shape,
                            const ElementType& type, void* queue);

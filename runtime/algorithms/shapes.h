@@ -1,7 +1,7 @@
 // Arithmetic on shapes, and the checks of them.
 #pragma once
 
-#include "hooks.h"
+#include "api/hooks.h"
 
 #include <brook/algorithms.h>
 

@@ -1,5 +1,6 @@
 #include "vendor.h"
 
+#include "support/environment.h"
 #include "support/shared_library.h"
 
 #include <algorithm>
@@ -123,8 +124,8 @@ private:
 
 bool mayUseVendor() {
     static const bool isAllowed = [] {
-        const char* setting = std::getenv("BRT_VENDOR_LIBRARIES");
-        return !setting || std::string_view(setting) != "0";
+        const std::string_view setting = environment(Env::BRT_VENDOR_LIBRARIES);
+        return setting != "0";
     }();
     return isAllowed;
 }

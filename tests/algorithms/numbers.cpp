@@ -1,6 +1,6 @@
 #include "numbers.h"
 
-#include "hooks.h"
+#include "api/hooks.h"
 
 #include <brook/core/fixed.h>
 #include <brook/core/half.h>

@@ -95,7 +95,7 @@ class Installed(Workspace):
 
 class Libraries(Workspace):
     def test_have_versions_and_export_only_what_is_marked(self):
-        marked = [*(ROOT / "include").rglob("*.h*"), ROOT / "runtime/hooks.h"]
+        marked = [*(ROOT / "include").rglob("*.h*"), ROOT / "runtime/api/hooks.h"]
         words = {w for path in marked for w in re.findall(r"\w+", path.read_text())}
         for name in ("libbrook.so", "libbrook_algorithms.so"):
             library = BUILD / "lib" / name

@@ -1,11 +1,11 @@
+#include "analysis/accesses.h"
 #include "frontend/frontend.h"
-#include "passes/accesses.h"
 #include "passes/simplify.h"
 
 #include <gmock/gmock.h>
 #include <llvm/Support/raw_ostream.h>
 
-namespace brook::passes {
+namespace brook::analysis {
 namespace {
 
 using testing::Each;
@@ -17,8 +17,8 @@ Accesses analysed(const std::string& body) {
         "kernel void k(float a[][], int n, float f, int where<>, out float o<>) {"
         "int x = instance().x, y = instance().y; float2 here = indexof(o).xy;" +
         body + '}';
-    return Accesses(
-        simplify(frontend::compile("test.br", source, {}, llvm::errs()).value().kernels[0]));
+    return Accesses(passes::simplify(
+        frontend::compile("test.br", source, {}, llvm::errs()).value().kernels[0]));
 }
 
 std::vector<Pattern> patternsOf(const std::string& body) {
@@ -85,4 +85,4 @@ TEST(Accesses, HoldOnlyWhileCountersDoNotWrap) {
 }
 
 } // namespace
-} // namespace brook::passes
+} // namespace brook::analysis

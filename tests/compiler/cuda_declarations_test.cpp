@@ -1,6 +1,6 @@
 // Holds our declarations of CUDA's functions against the toolkit's headers.
-#include "cuda/driver_api.h"
-#include "gpu/nvrtc_api.h"
+#include "codegen/gpu/nvrtc_api.h"
+#include "device/cuda/driver_api.h"
 
 #include <gtest/gtest.h>
 

@@ -2,7 +2,7 @@
 // `// error: message`. Anything else that brcc says fails the test.
 #include "driver/files.h"
 #include "frontend/frontend.h"
-#include "frontend/limits.h"
+#include "frontend/scan/limits.h"
 #include "support/text.h"
 
 #include <gmock/gmock.h>

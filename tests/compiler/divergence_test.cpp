@@ -1,10 +1,10 @@
-#include "passes/divergence.h"
+#include "analysis/divergence.h"
 
 #include "ir/text.h"
 
 #include <gtest/gtest.h>
 
-namespace brook::passes {
+namespace brook::analysis {
 namespace {
 
 using namespace ir;
@@ -64,4 +64,4 @@ TEST(Divergence, ALoopOnAnArgumentIsUniform) {
 }
 
 } // namespace
-} // namespace brook::passes
+} // namespace brook::analysis

@@ -1,11 +1,11 @@
-#include "gpu/grid_plan.h"
+#include "codegen/gpu/grid_plan.h"
 #include "ir/text.h"
 
 #include <gtest/gtest.h>
 
 #include <random>
 
-namespace brook::mapping {
+namespace brook::codegen {
 namespace {
 
 /// From 1 to 2^bits - 1, with every size as likely as any other.
@@ -60,4 +60,4 @@ TEST(GridPlanner, CoversAnyShapeOnceWithinTheDevicesLimits) {
 }
 
 } // namespace
-} // namespace brook::mapping
+} // namespace brook::codegen

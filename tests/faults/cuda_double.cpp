@@ -1,7 +1,7 @@
 // libcuda, for one device on which all work is done at once.
-#include "cuda/driver_api.h"
+#include "codegen/common/arguments.h"
+#include "device/cuda/driver_api.h"
 #include "double.h"
-#include "mapping/arguments.h"
 
 #include <bit>
 #include <cstdio>
@@ -76,7 +76,7 @@ int loadModule(Module* module, const char* ptx) {
 
 void launch(void** parameters) {
     if (!driverDouble().runsKernels) return;
-    brook::mapping::LaunchHeader header;
+    brook::codegen::LaunchHeader header;
     std::memcpy(&header, parameters[0], sizeof header);
     const auto work = [header, from = *static_cast<char**>(parameters[1]),
                        to = *static_cast<char**>(parameters[2])] {

@@ -1,6 +1,6 @@
 #include "double.h"
 
-#include "mapping/arguments.h"
+#include "codegen/common/arguments.h"
 
 #include <cstdlib>
 #include <cstring>
@@ -42,7 +42,7 @@ size_t DriverDouble::sizeOf(const char* memory) {
 
 // Of whole streams, which are long in x alone or in w alone.
 void DriverDouble::increment(const void* arguments, const char* from, char* to) {
-    brook::mapping::LaunchHeader header;
+    brook::codegen::LaunchHeader header;
     std::memcpy(&header, arguments, sizeof header);
     const int axis = header.end[3] > 1 ? 3 : 0;
     for (int index = header.first[axis]; index < header.end[axis]; ++index)

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "../runtime/streams.h"
-#include "back_ends.h"
-#include "fusion/settings.h"
+#include "base/options.h"
+#include "device/back_ends.h"
 #include "steps.h"
 
 using FloatStream = brook::Stream<float>;
@@ -19,9 +19,7 @@ protected:
     }
 
     static brook::runtime::Device& device() { return brook::runtime::currentDevice(); }
-    static brook::runtime::fusion::Settings& settings() {
-        return brook::runtime::fusion::settings();
-    }
+    static brook::runtime::FusionOptions& settings() { return brook::runtime::fusionOptions(); }
     static bool compiles() {
         return device().fusionMethod() == brook::runtime::FusionMethod::OneKernel;
     }

@@ -273,12 +273,12 @@ TEST_F(Fusion, ErrorsComeAtTheirCall) {
 }
 
 TEST_F(Fusion, CanBeTurnedOff) {
-    settings() = brook::runtime::fusion::Settings::parse("0");
+    settings() = brook::runtime::FusionOptions::parse("0");
     const FloatStream a = blank();
     EXPECT_EQ(newBytes(), streamBytes);
     ramp(a);
     EXPECT_EQ(launches(), 1);
-    EXPECT_THROW(brook::runtime::fusion::Settings::parse("yes"), brook::runtime::Failure);
+    EXPECT_THROW(brook::runtime::FusionOptions::parse("yes"), brook::runtime::Failure);
 }
 
 TEST_F(Fusion, AShortProgramCompilesNothing) {
@@ -308,7 +308,7 @@ TEST_F(Fusion, AChainThatKeepsComingBackIsCompiledInTheBackground) {
 }
 
 TEST_F(Fusion, ExplainsItself) {
-    settings() = brook::runtime::fusion::Settings::parse("always,explain");
+    settings() = brook::runtime::FusionOptions::parse("always,explain");
     const FloatStream x = filled(1), a = blank(), b = blank();
     const std::string told = errorsOf([&] {
         scale(2, x, a);

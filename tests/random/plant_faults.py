@@ -26,9 +26,9 @@ FAULTS = {
         "b.sub(extent, b.i32(2))",
     ),
     "passes/unroll.cpp": ("constantTerm() + count->step - 1)", "constantTerm())"),
-    "passes/divergence.cpp": ("if (isAwaited) blends_.insert(&store);", ""),
-    "passes/affine_forms.cpp": ("sign + (quarters >> 2);", "sign;"),
-    "simd/narrow_integers.cpp": ("!fitsUnsigned(range));", "false);"),
+    "analysis/divergence.cpp": ("if (isAwaited) blends_.insert(&store);", ""),
+    "analysis/affine_forms.cpp": ("sign + (quarters >> 2);", "sign;"),
+    "codegen/cpu/llvm/narrow_integers.cpp": ("!fitsUnsigned(range));", "false);"),
 }
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -1,6 +1,6 @@
-#include "back_ends.h"
+#include "device/back_ends.h"
 
-#include "failure.h"
+#include "base/failure.h"
 
 #include <gmock/gmock.h>
 

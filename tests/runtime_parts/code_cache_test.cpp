@@ -1,4 +1,4 @@
-#include "code_cache.h"
+#include "kernel/code_cache.h"
 
 #include <gtest/gtest.h>
 

@@ -1,6 +1,6 @@
-#include "memory_pool.h"
+#include "device/memory_pool.h"
 
-#include "failure.h"
+#include "base/failure.h"
 
 #include <gtest/gtest.h>
 

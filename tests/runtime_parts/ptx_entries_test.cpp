@@ -1,4 +1,4 @@
-#include "cuda/ptx_entries.h"
+#include "device/cuda/ptx_entries.h"
 
 #include <gtest/gtest.h>
 

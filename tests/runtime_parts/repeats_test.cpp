@@ -1,4 +1,4 @@
-#include "cuda/repeats.h"
+#include "device/cuda/repeats.h"
 
 #include <gtest/gtest.h>
 

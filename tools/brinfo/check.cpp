@@ -1,7 +1,7 @@
 #include "check.h"
 
 #include "arithmetic.h"
-#include "back_ends.h"
+#include "device/back_ends.h"
 #include "probe.h"
 
 #include <numeric>

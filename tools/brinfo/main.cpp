@@ -1,7 +1,7 @@
 // Lists each back end's devices, or why it has none, and names the one that programs will use.
-#include "back_ends.h"
 #include "check.h"
-#include "opencl/opencl_device.h"
+#include "device/back_ends.h"
+#include "device/opencl/opencl_device.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,4 +1,4 @@
-# Writes to OUTPUT the definition of mapping::fingerprint, a hash of the files in SOURCES.
+# Writes to OUTPUT the definition of codegen::fingerprint, a hash of the files in SOURCES.
 set(hashes "")
 foreach(source IN LISTS SOURCES)
     file(SHA256 ${source} hash)
@@ -6,5 +6,5 @@ foreach(source IN LISTS SOURCES)
 endforeach()
 string(SHA256 fingerprint "${hashes}")
 string(SUBSTRING ${fingerprint} 0 16 fingerprint)
-file(WRITE ${OUTPUT} "#include \"mapping/fingerprint.h\"\n"
-                     "const char* const brook::mapping::fingerprint = \"${fingerprint}\";\n")
+file(WRITE ${OUTPUT} "#include \"codegen/common/fingerprint.h\"\n"
+                     "const char* const brook::codegen::fingerprint = \"${fingerprint}\";\n")

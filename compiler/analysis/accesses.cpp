@@ -1,0 +1,161 @@
+#include "analysis/accesses.h"
+
+#include "passes/simplify.h"
+#include "passes/unroll.h"
+
+#include <cmath>
+
+namespace brook::analysis {
+namespace {
+
+using namespace ir;
+
+/// So that what is read for the end of a kernel holds no register through its loops.
+void delayReads(Block& body) {
+    Block ordered;
+    std::map<Value, Instruction*> delayed;
+    const auto release = [&](const Instruction& user) {
+        for (const Value operand : user.operands) {
+            const auto found = delayed.find(operand);
+            if (found == delayed.end()) continue;
+            ordered.push_back(*found->second);
+            for (const Value result : ordered.back().results) delayed.erase(result);
+        }
+    };
+    for (Instruction& instruction : body) {
+        if (instruction.op == Op::Read) {
+            for (const Value result : instruction.results) delayed[result] = &instruction;
+            continue;
+        }
+        const std::span whole(&instruction, 1);
+        walk(whole, release);
+        ordered.push_back(std::move(instruction));
+    }
+    body = std::move(ordered);
+}
+
+Function prepared(const Kernel& kernel, Guards& guards) {
+    // The second round takes loops whose counts depended on an outer one's turn.
+    Function function = kernel.body;
+    for (int round = 0; round < 2 && contains(function.body, Op::Loop); ++round)
+        function = passes::simplify(passes::unrollShortLoops(function, kernel.parameters, guards));
+    delayReads(function.body);
+    return function;
+}
+
+} // namespace
+
+bool Cell::walksRowWith(Atom atom) const {
+    return subscripts[0].has(atom) && subscripts[0].coefficientOf(atom).isConstant() &&
+           std::none_of(subscripts.begin() + 1, subscripts.end(),
+                        [&](const Polynomial& each) { return each.has(atom); });
+}
+
+Cell Cell::moved(int x, int y) const {
+    Cell result = *this;
+    for (Polynomial& subscript : result.subscripts)
+        subscript = subscript + subscript.coefficientOf(Atom::position(0)) * x +
+                    subscript.coefficientOf(Atom::position(1)) * y;
+    return result;
+}
+
+Accesses::Accesses(const Kernel& kernel)
+    : function_(prepared(kernel, guards_)), invariants_(function_, kernel.parameters),
+      forms_(function_, invariants_) {
+    findJointLoops(function_.body);
+    findCells();
+}
+
+void Accesses::findJointLoops(const Block& block) {
+    for (const Instruction& loop : block) {
+        const CountedLoop* count = loop.op == Op::Loop ? forms_.countOf(loop.target) : nullptr;
+        if (!count || count->hasOtherExits || count->distance.has(Atom::Kind::Position)) continue;
+        jointLabels_.insert(loop.target);
+        guards_.insert(count->guards.begin(), count->guards.end());
+        findJointLoops(loop.blocks[0]);
+    }
+}
+
+void Accesses::findCells() {
+    const auto turnsAreJoint = [&](const Polynomial& subscript) {
+        for (const auto& term : subscript.terms())
+            for (const Atom atom : term.first)
+                if (atom.kind == Atom::Kind::Turn && !jointLabels_.contains(atom.id)) return false;
+        return true;
+    };
+    walk(function_.body, [&](const Instruction& gather) {
+        if (gather.op != Op::Gather) return;
+        Cell cell{gather.target, {}};
+        Guards needed;
+        for (const Value subscript : gather.operands) {
+            const Form* form = forms_.of(subscript);
+            if (!form || !turnsAreJoint(form->whole)) return;
+            cell.subscripts.push_back(form->whole);
+            needed.insert(form->guards.begin(), form->guards.end());
+        }
+        cells_.emplace(&gather, std::move(cell));
+        guards_.merge(needed);
+    });
+}
+
+const Cell* Accesses::cellOf(const Instruction& gather) const {
+    const auto found = cells_.find(&gather);
+    return found == cells_.end() ? nullptr : &found->second;
+}
+
+Pattern Accesses::patternOf(const Instruction& gather) const {
+    const Cell* cell = cellOf(gather);
+    if (!cell) return Pattern::Irregular;
+    if (cell->has(Atom::Kind::Turn)) return Pattern::LoopAffine;
+    return cell->has(Atom::Kind::Position) ? Pattern::Affine : Pattern::Uniform;
+}
+
+std::vector<Reach> Accesses::footprintOf(int parameter) const {
+    std::vector<Reach> footprint;
+    bool isBounded = true;
+    walk(function_.body, [&](const Instruction& gather) {
+        if (gather.op != Op::Gather || gather.target != parameter) return;
+        const Cell* cell = cellOf(gather);
+        isBounded &= cell != nullptr;
+        for (int dimension = 0; isBounded && dimension < std::ssize(gather.operands); ++dimension) {
+            const Polynomial offset = cell->subscripts[dimension] - Atom::position(dimension);
+            isBounded = offset.isConstant();
+            const int64_t distance = offset.constantTerm();
+            if (dimension == std::ssize(footprint)) footprint.push_back({distance, distance});
+            Reach& reach = footprint[dimension];
+            reach = {std::min(reach.low, distance), std::max(reach.high, distance)};
+        }
+    });
+    return isBounded ? footprint : std::vector<Reach>{};
+}
+
+const CountedLoop* Accesses::jointCountOf(const Instruction& loop) const {
+    const bool isJoint = loop.op == Op::Loop && jointLabels_.contains(loop.target);
+    return isJoint ? forms_.countOf(loop.target) : nullptr;
+}
+
+bool Accesses::isCounter(Value value) const {
+    const Form* form = forms_.of(value);
+    return form && !form->whole.has(Atom::Kind::Position);
+}
+
+bool Accesses::holdFor(std::span<const int32_t, maxRank> ends, const CallValues& call) const {
+    const auto largest = [&](Atom atom) -> double {
+        if (atom.kind == Atom::Kind::Position) return ends[atom.id];
+        const Constant known = invariants_.evaluate({atom.id}, call);
+        if (!isFloat(known.type)) return std::abs(static_cast<double>(known.asInteger()));
+        const double value = known.asDouble();
+        return value == std::floor(value) ? std::abs(value) : HUGE_VAL;
+    };
+    return std::ranges::all_of(guards_, [&](const Guard& guard) {
+        double sum = 0;
+        for (const auto& [product, coefficient] : guard.magnitude.terms()) {
+            auto term = static_cast<double>(coefficient);
+            for (const Atom atom : product) term *= std::max(largest(atom), 1.0);
+            sum += term;
+        }
+        return sum < static_cast<double>(int64_t{1} << guard.bits);
+    });
+}
+
+} // namespace brook::analysis

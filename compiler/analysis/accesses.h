@@ -1,0 +1,77 @@
+// How a kernel's gathers and loops depend on its position, for calls that resize no input. GPU and
+// CPU mappings both start from here.
+#pragma once
+
+#include "analysis/affine_forms.h"
+#include <algorithm>
+
+namespace brook::analysis {
+
+/// The element that a gather names, before it is clamped.
+struct Cell {
+    int parameter = 0;
+    std::vector<Polynomial> subscripts; ///< x first.
+
+    template <typename AtomOrKind> bool has(AtomOrKind atom) const {
+        return std::ranges::any_of(subscripts,
+                                   [&](const Polynomial& each) { return each.has(atom); });
+    }
+    /// Whether a step in the atom moves a fixed number of elements along one row.
+    bool walksRowWith(Atom atom) const;
+    /// The same gather, at a position so much further on.
+    Cell moved(int x, int y) const;
+
+    auto operator<=>(const Cell&) const = default;
+};
+
+enum class Pattern : uint8_t { Uniform, Affine, LoopAffine, Irregular };
+
+/// How far from its own position a kernel reads, in one dimension. Both ends are included.
+struct Reach {
+    int64_t low = 0;
+    int64_t high = 0;
+
+    bool operator==(const Reach&) const = default;
+};
+
+class Accesses {
+public:
+    /// Takes a simplified kernel.
+    explicit Accesses(const ir::Kernel& kernel);
+    Accesses(const Accesses&) = delete;
+    Accesses& operator=(const Accesses&) = delete;
+
+    /// The kernel's body, with short loops unrolled and each read just before its first use. All
+    /// instructions below are from here.
+    const ir::Function& function() const { return function_; }
+    const Invariants& invariants() const { return invariants_; }
+
+    /// Null for an irregular gather.
+    const Cell* cellOf(const ir::Instruction& gather) const;
+    Pattern patternOf(const ir::Instruction& gather) const;
+    /// For each subscript. Empty unless every gather from it is at the position plus a constant.
+    std::vector<Reach> footprintOf(int parameter) const;
+
+    /// Null unless the loop and all around it take the same turns at every position.
+    const CountedLoop* jointCountOf(const ir::Instruction& loop) const;
+
+    /// Whether the value follows from the turns of loops alone, as their counters do.
+    bool isCounter(ir::Value value) const;
+
+    /// All of the above is true only of a call that meets these.
+    const Guards& guards() const { return guards_; }
+    bool holdFor(std::span<const int32_t, ir::maxRank> ends, const CallValues& call) const;
+
+private:
+    void findCells();
+    void findJointLoops(const ir::Block& block);
+
+    Guards guards_;
+    ir::Function function_;
+    Invariants invariants_;
+    AffineForms forms_;
+    std::map<const ir::Instruction*, Cell> cells_;
+    std::set<int> jointLabels_;
+};
+
+} // namespace brook::analysis

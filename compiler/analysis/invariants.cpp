@@ -1,0 +1,63 @@
+#include "analysis/invariants.h"
+
+#include "ir/builtins.h"
+#include "ir/fold.h"
+
+#include <algorithm>
+#include <array>
+
+namespace brook::analysis {
+
+using namespace ir;
+
+Invariants::Invariants(const Function& function, std::span<const Parameter> parameters)
+    : function_(function), definitions_(function.values.size()), sizes_(function.values.size()) {
+    for (size_t id = 0; id < sizes_.size(); ++id) sizes_[id] = function.values[id].bits ? 1 : 0;
+    walk(function.body, [&](const Instruction& instruction) {
+        for (size_t field = 0; field < instruction.results.size(); ++field) {
+            const Value result = instruction.results[field];
+            definitions_[result.id] = &instruction;
+            sizes_[result.id] = sizeOf(instruction);
+            if (instruction.op != Op::Read) continue;
+            const Parameter& parameter = parameters[instruction.target];
+            const Scalar stored = parameter.element.fields[field].type;
+            sizes_[result.id] =
+                parameter.kind == ParameterKind::Constant && memoryTypeOf(stored) == stored;
+        }
+    });
+}
+
+int Invariants::sizeOf(const Instruction& instruction) const {
+    constexpr int largestTree = 32;
+    if (instruction.op == Op::Extent) return 1;
+    if (instruction.op > Op::Call) return 0;
+    if (instruction.op == Op::Call) {
+        const Builtin& builtin = builtinAt(instruction.target);
+        if (!builtin.isExact || !builtin.evaluate) return 0;
+    }
+    int size = 1;
+    for (const Value operand : instruction.operands) {
+        if (!contains(operand)) return 0;
+        size += sizes_[operand.id];
+    }
+    return size <= largestTree ? size : 0;
+}
+
+size_t Invariants::fieldOf(Value value) const {
+    const Values& results = definitionOf(value)->results;
+    return std::ranges::find(results, value) - results.begin();
+}
+
+Constant Invariants::evaluate(Value invariant, const CallValues& call) const {
+    if (const auto known = function_.constantOf(invariant)) return *known;
+    const Instruction& instruction = *definitionOf(invariant);
+    if (instruction.op > Op::Call) return call(instruction, fieldOf(invariant));
+    std::array<Constant, 3> operands;
+    const size_t count = instruction.operands.size();
+    for (size_t index = 0; index < count; ++index)
+        operands[index] = evaluate(instruction.operands[index], call);
+    if (instruction.op == Op::Select) return operands[operands[0].bits ? 1 : 2];
+    return fold(instruction, function_.typeOf(invariant), {operands.data(), count}).value();
+}
+
+} // namespace brook::analysis

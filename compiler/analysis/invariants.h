@@ -1,0 +1,36 @@
+// The values of a kernel that follow from its constants and extents alone, and that the host can
+// compute to the same bits before a launch.
+#pragma once
+
+#include "ir/ir.h"
+
+#include <functional>
+#include <span>
+
+namespace brook::analysis {
+
+/// What a call gives for a field of a `read` of a constant, or for an `extent`.
+using CallValues = std::function<ir::Constant(const ir::Instruction& instruction, size_t field)>;
+
+/// Refers to the function's instructions by address.
+class Invariants {
+public:
+    Invariants(const ir::Function& function, std::span<const ir::Parameter> parameters);
+
+    bool contains(ir::Value value) const { return sizes_[value.id] > 0; }
+    /// Of any value. Null for a constant.
+    const ir::Instruction* definitionOf(ir::Value value) const { return definitions_[value.id]; }
+    /// Its place among the results of that instruction.
+    size_t fieldOf(ir::Value value) const;
+
+    ir::Constant evaluate(ir::Value invariant, const CallValues& call) const;
+
+private:
+    int sizeOf(const ir::Instruction& instruction) const;
+
+    const ir::Function& function_;
+    std::vector<const ir::Instruction*> definitions_;
+    std::vector<int> sizes_; ///< Of each invariant's expression, as a tree.
+};
+
+} // namespace brook::analysis

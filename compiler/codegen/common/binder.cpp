@@ -1,0 +1,240 @@
+#include "codegen/common/binder.h"
+
+#include "ir/float_bits.h"
+#include "passes/group_functions.h"
+
+namespace brook::codegen {
+
+using namespace ir;
+
+namespace {
+
+constexpr int stridesOffset = offsetof(StreamView, strides);
+constexpr int extentsOffset = offsetof(StreamView, extents);
+constexpr int extentBytes = sizeof(int32_t);
+constexpr int strideBytes = sizeof(int64_t);
+
+} // namespace
+
+ParameterValues elementOf(const ParameterValues& values, int element, int count) {
+    ParameterValues one;
+    for (const Values& all : values) {
+        const auto fields = std::ssize(all) / count;
+        one.emplace_back(all.begin() + element * fields, all.begin() + (element + 1) * fields);
+    }
+    return one;
+}
+
+Binder::Binder(const Kernel& kernel, AccessWidth width, passes::TargetArithmetic arithmetic)
+    : kernel_(kernel), layout_(kernel), arithmetic_(arithmetic), io_(builder_, width) {
+    if (kernel.groupSize > 0)
+        kernel_.body =
+            passes::expandGroupFunctions(kernel.body, kernel.groupSize, arithmetic.hasWarps);
+    kernel_.body = passes::defineEdgeCases(kernel_.body, kernel.parameters, arithmetic);
+    kernel_.combine = passes::defineEdgeCases(kernel.combine, kernel.parameters, arithmetic);
+}
+
+Value Binder::argument(int offset, Scalar type) {
+    return builder_.emitValue({.op = Op::Argument, .index = offset}, type);
+}
+
+Coordinates Binder::coordinatesAt(int offset) {
+    Coordinates coordinates;
+    for (int dimension = 0; dimension < maxRank; ++dimension)
+        coordinates[dimension] = argument(offset + dimension * extentBytes, Scalar::I32);
+    return coordinates;
+}
+
+Value Binder::extent(int parameter, int dimension) {
+    return argument(layout_.offsetOf(parameter) + extentsOffset + dimension * extentBytes,
+                    Scalar::I32);
+}
+
+Value Binder::stride(int parameter, int dimension) {
+    return argument(layout_.offsetOf(parameter) + stridesOffset + dimension * strideBytes,
+                    Scalar::I64);
+}
+
+Address Binder::locateSubscripts(int parameter, std::span<const Value> subscripts) {
+    Builder& b = builder_;
+    Value row = argument(layout_.offsetOf(parameter), Scalar::I64);
+    for (int dimension = static_cast<int>(subscripts.size()) - 1; dimension > 0; --dimension) {
+        const Value subscript = b.convert(subscripts[dimension], Scalar::I64);
+        row = b.add(row, b.mul(subscript, stride(parameter, dimension)));
+    }
+    return {layout_.bufferOf(parameter), row, subscripts[0]};
+}
+
+Values Binder::clamped(int parameter, Values subscripts, int first) {
+    for (int dimension = first; dimension < std::ssize(subscripts); ++dimension)
+        subscripts[dimension] =
+            passes::clampSubscript(builder_, subscripts[dimension], extent(parameter, dimension));
+    return subscripts;
+}
+
+Values Binder::gather(int parameter, const Values& subscripts) {
+    Address address = locateSubscripts(parameter, clamped(parameter, subscripts));
+    address.clamped = true;
+    return load(parameter, address);
+}
+
+Address Binder::locate(int parameter, const Coordinates& position) {
+    return locateSubscripts(parameter, position);
+}
+
+Value Binder::resized(int input, int dimension, Value coordinate) {
+    return scaled(layout_.resizeOffsetOf(input) + dimension * int{sizeof(Ratio)}, coordinate);
+}
+
+Value Binder::scaled(int ratio, Value value) {
+    Builder& b = builder_;
+    const Value wide = b.convert(b.convert(value, Scalar::U32), Scalar::U64);
+    const auto times = [&](int member) {
+        return b.mul(wide, b.convert(argument(ratio + member, Scalar::U32), Scalar::U64));
+    };
+    const Value carry = b.shr(times(offsetof(Ratio, fractionLow)), 32);
+    const Value fraction = b.shr(b.add(times(offsetof(Ratio, fractionHigh)), carry), 32);
+    return b.convert(b.add(times(offsetof(Ratio, whole)), fraction), Scalar::I32);
+}
+
+Address Binder::locateResizedRow(int parameter, const Coordinates& position) {
+    Coordinates source = position;
+    if (kernel_.parameters[parameter].kind == ParameterKind::Input)
+        for (int dimension = 1; dimension < maxRank; ++dimension)
+            source[dimension] = resized(parameter, dimension, position[dimension]);
+    return locate(parameter, source);
+}
+
+Address Binder::locateResized(int parameter, const Coordinates& position) {
+    Builder& b = builder_;
+    Address address = locateResizedRow(parameter, position);
+    if (kernel_.parameters[parameter].kind != ParameterKind::Input) return address;
+
+    const Value x = b.convert(resized(parameter, 0, position[0]), Scalar::I64);
+    return {address.buffer, b.add(address.row, b.mul(x, stride(parameter, 0))), b.i32(0)};
+}
+
+Value Binder::isUnitStride(int input) {
+    if (kernel_.parameters[input].kind != ParameterKind::Input) return builder_.boolean(true);
+    const int offset = layout_.resizeOffsetOf(input) + int{offsetof(Resize, isUnitStride)};
+    return builder_.convert(argument(offset, Scalar::I32), Scalar::Bool);
+}
+
+Value Binder::indexOf(int input, int dimension, const Coordinates& position) {
+    Builder& b = builder_;
+    const int offset = layout_.resizeOffsetOf(input) + int{offsetof(Resize, rankShift)};
+    const Value paired = b.add(argument(offset, Scalar::I32), b.i32(dimension));
+    Value index = b.i32(0);
+    for (int candidate = 0; candidate < maxRank; ++candidate) {
+        const Value coordinate = resized(input, candidate, position[candidate]);
+        index = b.select(b.eq(paired, b.i32(candidate)), coordinate, index);
+    }
+    return index;
+}
+
+Values Binder::load(int parameter, const Address& address, int count) {
+    return io_.load(kernel_.parameters[parameter].element, address, count);
+}
+
+ParameterValues Binder::loadInputs(const std::function<Values(int)>& load) {
+    ParameterValues inputs(kernel_.parameters.size());
+    walk(kernel_.body.body, [&](const Instruction& instruction) {
+        const int parameter = instruction.target;
+        if (instruction.op == Op::Read && kernel_.parameters[parameter].isElementwise() &&
+            inputs[parameter].empty())
+            inputs[parameter] = load(parameter);
+    });
+    return inputs;
+}
+
+std::optional<Values> Binder::bindAnywhere(const Instruction& instruction, const Values& operands) {
+    if (infoOf(instruction.op).target != TargetKind::Parameter) return std::nullopt;
+    const Parameter& parameter = kernel_.parameters[instruction.target];
+    const int offset = layout_.offsetOf(instruction.target);
+    if (instruction.op == Op::Extent) return Values{extent(instruction.target, instruction.index)};
+    if (instruction.op == Op::Read) {
+        Values values;
+        for (const Field& field : parameter.element.fields) {
+            const Value bits =
+                argument(offset + static_cast<int>(field.offset), memoryTypeOf(field.type));
+            values.push_back(decodeField(builder_, field.type, bits));
+        }
+        return values;
+    }
+    Address address =
+        locateSubscripts(instruction.target, std::span(operands).first(parameter.rank));
+    if (instruction.op == Op::AtomicScatter)
+        return Values{io_.update(parameter.element, address, instruction.index, instruction.join,
+                                 std::span(operands).subspan(parameter.rank))};
+    if (instruction.op == Op::Scatter) {
+        io_.store(parameter.element, address, {operands.begin() + parameter.rank, operands.end()},
+                  instruction.index);
+        return Values{};
+    }
+    address.clamped = true;
+    return io_.load(parameter.element, address);
+}
+
+ParameterValues Binder::evaluate(const ParameterValues& inputs, const Coordinates& position,
+                                 bool mayResize) {
+    ParameterValues outputs(kernel_.parameters.size());
+    const auto bind = [&](const Instruction& instruction,
+                          const Values& operands) -> std::optional<Values> {
+        const int parameter = instruction.target;
+        if (instruction.op == Op::Write) return outputs[parameter] = operands;
+        if (instruction.op == Op::IndexOf && !mayResize) return Values{position[instruction.index]};
+        if (instruction.op == Op::Read && !inputs[parameter].empty()) return inputs[parameter];
+        return bindAt(position, instruction, operands);
+    };
+    passes::inlineFunction(builder_, kernel_.body, bind);
+    return outputs;
+}
+
+std::optional<Values> Binder::bindAt(const Coordinates& position, const Instruction& instruction,
+                                     const Values& operands) {
+    const int parameter = instruction.target;
+    switch (instruction.op) {
+    case Op::Position: return Values{position[instruction.index]};
+    case Op::IndexOf: return Values{indexOf(parameter, instruction.index, position)};
+    case Op::Write:
+        io_.store(kernel_.parameters[parameter].element, locate(parameter, position), operands);
+        return Values{};
+    case Op::Read:
+        if (kernel_.parameters[parameter].isElementwise())
+            return load(parameter, locateResized(parameter, position));
+        [[fallthrough]];
+    default: return bindAnywhere(instruction, operands);
+    }
+}
+
+void Binder::storeOutputs(const ParameterValues& outputs, const Coordinates& position) {
+    for (int parameter = 0; parameter < static_cast<int>(outputs.size()); ++parameter)
+        if (!outputs[parameter].empty())
+            io_.store(kernel_.parameters[parameter].element, locate(parameter, position),
+                      outputs[parameter]);
+}
+
+Values Binder::combine(const Values& left, const Values& right) {
+    Values result;
+    const auto bind = [&](const Instruction& instruction,
+                          const Values& operands) -> std::optional<Values> {
+        if (instruction.op == Op::Write) return result = operands;
+        if (instruction.op == Op::Read && instruction.target == kernel_.resultParameter())
+            return instruction.index == 0 ? left : right;
+        return bindAnywhere(instruction, operands);
+    };
+    passes::inlineFunction(builder_, kernel_.combine, bind);
+    return result;
+}
+
+Entry Binder::finish(Variant variant) {
+    Entry entry{entryName(kernel_, variant), builder_.finish(), layout_.size(), 0,
+                std::vector<bool>(layout_.bufferCount())};
+    // An input may be the very stream that is the output; the runtime never lets a gather be.
+    for (int parameter = 0; parameter < static_cast<int>(kernel_.parameters.size()); ++parameter)
+        if (kernel_.parameters[parameter].kind == ParameterKind::Gather)
+            entry.isBufferReadOnly[layout_.bufferOf(parameter)] = true;
+    return entry;
+}
+
+} // namespace brook::codegen

@@ -1,0 +1,40 @@
+// The pieces of a reduction that every mapping shares.
+//
+// The order of combining: a result's values, in row-major order, are joined in pairs, level by
+// level, and an odd last one moves up unchanged. Any aligned run of 2^n values is a subtree, so
+// devices may split the work as suits them and still agree in every bit.
+#pragma once
+
+#include "codegen/common/binder.h"
+
+namespace brook::codegen {
+
+/// Partial results, as an array for each field.
+class PartialArray {
+public:
+    /// A length of zero makes a single variable.
+    PartialArray(Binder& binder, int length, ir::Storage storage);
+
+    ir::Values get(ir::Value index = {}) const;
+    void set(ir::Value index, const ir::Values& values) const;
+
+private:
+    ir::Builder& builder_;
+    std::vector<int> variables_;
+};
+
+/// Combines `count` values, from 1 to `capacity`, that `produce` gives in order. It is emitted
+/// once.
+ir::Values combineInLoop(Binder& binder, int capacity, ir::Value count,
+                         const std::function<ir::Values(ir::Value index)>& produce);
+
+/// Combines values in straight code. If `exists` is given, only the leading ones for which it holds
+/// count.
+ir::Values combineUnrolled(Binder& binder, std::vector<ir::Values> values,
+                           const std::function<ir::Value(int index)>& exists = {});
+
+ir::Values loadPartial(Binder& binder, ir::Value row, ir::Value x);
+/// In the last pass `row + x` numbers the result, and the value goes to the result's buffer.
+void storePartial(Binder& binder, ir::Value row, ir::Value x, const ir::Values& values);
+
+} // namespace brook::codegen

@@ -1,0 +1,227 @@
+#include "codegen/common/tile_body.h"
+#include "passes/remove_dead_code.h"
+
+#include <cstring>
+
+namespace brook::codegen {
+
+using namespace ir;
+using analysis::Atom;
+using analysis::Cell;
+
+namespace {
+
+size_t wordsIn(Scalar type) { return sizeOf(type) > 4 ? 2 : 1; }
+
+} // namespace
+
+size_t wordsOf(const Element& element) {
+    size_t words = 0;
+    for (const Field& field : element.fields) words += wordsIn(field.type);
+    return words;
+}
+
+// Leaves out what only serves regular subscripts, which a tile does not compute at each point.
+PointCost::PointCost(const analysis::Accesses& accesses) {
+    Function rest = accesses.function();
+    std::vector<bool> isRegular;
+    walk(accesses.function().body,
+         [&](const Instruction& each) { isRegular.push_back(accesses.cellOf(each)); });
+    size_t next = 0;
+    walk(rest.body, [&](Instruction& each) {
+        if (isRegular[next++]) each.operands.clear();
+    });
+    passes::removeDeadCode(rest);
+    const bool hasLoop = contains(rest.body, Op::Loop);
+    std::set<int> carried;
+    walk(rest.body, [&](const Instruction& each) {
+        constexpr size_t sizeOfCall = 8;
+        instructions += each.op == Op::Call || each.op == Op::Div ? sizeOfCall : 1;
+        if (each.op == Op::Get && !accesses.isCounter(each.results[0]) &&
+            (hasLoop || rest.variables[each.target].isArray()))
+            carried.insert(each.target);
+    });
+    for (const int variable : carried) {
+        const Variable& info = rest.variables[variable];
+        if (info.storage == Storage::Private)
+            carriedWords += std::max(info.length, 1) * wordsIn(info.type);
+    }
+}
+
+std::set<Cell> cellsOf(const analysis::Accesses& accesses,
+                       std::span<const Instruction> instructions, std::span<const Point> points) {
+    std::set<Cell> cells;
+    walk(instructions, [&](const Instruction& instruction) {
+        if (const Cell* cell = accesses.cellOf(instruction))
+            for (const Point point : points) cells.insert(cell->moved(point.x, point.y));
+    });
+    return cells;
+}
+
+const Instruction* obstacleToTiles(const analysis::Accesses& accesses) {
+    const Instruction* obstacle = nullptr;
+    walk(accesses.function().body, [&](const Instruction& instruction) {
+        const Op op = instruction.op;
+        const bool isObstacle =
+            usesScatterArray(op) || (op == Op::Loop && !accesses.jointCountOf(instruction));
+        if (isObstacle && !obstacle) obstacle = &instruction;
+    });
+    return obstacle;
+}
+
+bool guardsHold(const analysis::Accesses& accesses, const Kernel& kernel,
+                const ArgumentLayout& layout, const Work& work) {
+    const auto valueOf = [&](const Instruction& instruction, size_t field) {
+        const Field wanted =
+            instruction.op == Op::Read
+                ? kernel.parameters[instruction.target].element.fields[field]
+                : Field{Scalar::I32, static_cast<uint32_t>(offsetof(StreamView, extents) +
+                                                           instruction.index * sizeof(int32_t))};
+        uint64_t bits = 0;
+        std::memcpy(&bits, &work.arguments[layout.offsetOf(instruction.target) + wanted.offset],
+                    sizeOf(wanted.type));
+        return Constant::fromBits(wanted.type, bits);
+    };
+    constexpr int32_t highestEnd = INT32_MAX - (1 << 16);
+    const Extents& end = work.header.end;
+    return std::max(end[0], end[1]) <= highestEnd && accesses.holdFor(end, std::cref(valueOf));
+}
+
+TileBody::TileBody(Binder& binder, const analysis::Accesses& accesses, std::vector<Point> points)
+    : binder_(binder), b_(binder.builder()), accesses_(accesses), points_(std::move(points)),
+      inputs_(points_.size(), ParameterValues(binder.kernel().parameters.size())),
+      copiers_(points_.size(), passes::Copier(b_, accesses.function())), outputs_(inputs_) {}
+
+std::vector<ParameterValues> TileBody::run(const Coordinates& origin) {
+    for (int dimension = 0; dimension < maxRank; ++dimension)
+        atoms_[Atom::position(dimension)] = origin[dimension];
+    runBlock(accesses_.function().body);
+    return outputs_;
+}
+
+void TileBody::runBlock(Stretch block) {
+    auto start = block.begin();
+    for (auto next = start; next != block.end(); ++next) {
+        const analysis::CountedLoop* count = accesses_.jointCountOf(*next);
+        if (!count) continue;
+        runStretch({start, next});
+        runJointLoop(*next, *count);
+        start = next + 1;
+    }
+    runStretch({start, block.end()});
+}
+
+void TileBody::runStretch(Stretch stretch) {
+    preload(stretch);
+    for (size_t point = 0; point < points_.size(); ++point) {
+        preloadFor(points_[point], stretch);
+        copiers_[point].copy(stretch, [&](const Instruction& instruction, const Values& operands) {
+            return bind(point, instruction, operands);
+        });
+    }
+    cells_.clear();
+}
+
+void TileBody::runJointLoop(const Instruction& loop, const analysis::CountedLoop& count) {
+    b_.setLocation(loop.location);
+    const Value distance = b_.max(valueOf(count.distance), b_.i32(0));
+    const Value turns = b_.div(b_.add(distance, b_.i32(count.step - 1)), b_.i32(count.step));
+    const Stretch body(loop.blocks[0]);
+    runLoop(loop, turns, [&](Value turn) {
+        atoms_[Atom::turn(loop.target)] = turn;
+        const auto preloaded = cells_;
+        runStretch(body.first(count.test));
+        cells_ = preloaded;
+        runBlock(body.subspan(count.test + 1));
+    });
+}
+
+void TileBody::runLoop(const Instruction& /*loop*/, Value turns, const Turn& body) {
+    b_.forRange(b_.i32(0), turns, b_.i32(1), body);
+}
+
+std::optional<Values> TileBody::bind(size_t point, const Instruction& instruction,
+                                     const Values& operands) {
+    const int parameter = instruction.target;
+    switch (instruction.op) {
+    case Op::Position:
+    case Op::IndexOf: return Values{positionOf(points_[point])[instruction.index]};
+    case Op::Write: outputs_[point][parameter] = operands; return Values{};
+    case Op::Gather: {
+        const Cell* atOrigin = accesses_.cellOf(instruction);
+        if (!atOrigin) return binder_.gather(parameter, operands);
+        const Cell cell = atOrigin->moved(points_[point].x, points_[point].y);
+        const auto found = cells_.find(cell);
+        return found != cells_.end() ? found->second
+                                     : binder_.gather(parameter, subscriptsOf(cell));
+    }
+    case Op::Read:
+        if (binder_.kernel().parameters[parameter].isElementwise())
+            return inputs_[point][parameter];
+        [[fallthrough]];
+    default: return bindAnywhere(instruction, operands);
+    }
+}
+
+std::optional<Values> TileBody::bindAnywhere(const Instruction& instruction,
+                                             const Values& operands) {
+    if (instruction.op >= Op::Call) return binder_.bindAnywhere(instruction, operands);
+    return passes::defineArithmetic(b_, instruction.op, operands,
+                                    accesses_.function().typeOf(instruction.results[0]),
+                                    binder_.arithmetic());
+}
+
+std::set<int> TileBody::inputsOf(Stretch stretch) const {
+    std::set<int> inputs;
+    walk(stretch, [&](const Instruction& instruction) {
+        if (instruction.op == Op::Read &&
+            binder_.kernel().parameters[instruction.target].isElementwise())
+            inputs.insert(instruction.target);
+    });
+    return inputs;
+}
+
+Coordinates TileBody::positionOf(Point point) {
+    return {b_.add(atoms_.at(Atom::position(0)), b_.i32(point.x)),
+            b_.add(atoms_.at(Atom::position(1)), b_.i32(point.y)), atoms_.at(Atom::position(2)),
+            atoms_.at(Atom::position(3))};
+}
+
+Values TileBody::subscriptsOf(const Cell& cell, const std::map<Atom, Value>& given) {
+    Values subscripts;
+    for (const analysis::Polynomial& each : cell.subscripts)
+        subscripts.push_back(valueOf(each, given));
+    return subscripts;
+}
+
+// The constant comes last, so that neighbouring cells share the rest.
+Value TileBody::valueOf(const analysis::Polynomial& polynomial,
+                        const std::map<Atom, Value>& given) {
+    const auto valueOfAtom = [&](Atom atom) {
+        if (atom.kind != Atom::Kind::Invariant)
+            return (given.contains(atom) ? given : atoms_).at(atom);
+        const Values value{invariant({atom.id})};
+        return passes::defineArithmetic(b_, Op::Convert, value, Scalar::I32, {}).value_or(value)[0];
+    };
+    Value sum = b_.i32(0);
+    for (const auto& [product, coefficient] : polynomial.terms()) {
+        if (product.empty()) continue;
+        Value term = b_.i32(coefficient);
+        for (const Atom atom : product) term = b_.mul(term, valueOfAtom(atom));
+        sum = b_.add(sum, term);
+    }
+    return b_.add(sum, b_.i32(polynomial.constantTerm()));
+}
+
+/// Computed afresh, since its place in the body may be out of sight or still to come.
+Value TileBody::invariant(Value original) {
+    const Function& source = accesses_.function();
+    if (const auto known = source.constantOf(original)) return b_.constant(*known);
+    Instruction instruction = *accesses_.invariants().definitionOf(original);
+    for (Value& operand : instruction.operands) operand = invariant(operand);
+    if (const auto bound = bindAnywhere(instruction, instruction.operands))
+        return (*bound)[accesses_.invariants().fieldOf(original)];
+    return b_.emitValue(std::move(instruction), source.typeOf(original));
+}
+
+} // namespace brook::codegen

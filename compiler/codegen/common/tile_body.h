@@ -1,0 +1,90 @@
+// Runs a kernel's body at several nearby positions together, so that they can share loads. They go
+// through joint loops in step, and through the stretches between one after another.
+#pragma once
+
+#include "analysis/accesses.h"
+#include "codegen/common/binder.h"
+#include "passes/copier.h"
+
+namespace brook::codegen {
+
+/// A position, from the origin of its tile.
+struct Point {
+    int x = 0;
+    int y = 0;
+};
+
+/// What these instructions' regular gathers read at all the points, in terms of the origin.
+std::set<analysis::Cell> cellsOf(const analysis::Accesses& accesses,
+                                 std::span<const ir::Instruction> instructions,
+                                 std::span<const Point> points);
+
+/// Why a kernel cannot run in tiles, or null. Tiles may run at positions that a call leaves out.
+const ir::Instruction* obstacleToTiles(const analysis::Accesses& accesses);
+
+/// What a tile repeats for each of its points.
+struct PointCost {
+    explicit PointCost(const analysis::Accesses& accesses);
+
+    size_t instructions = 0;
+    size_t carriedWords = 0; ///< Through loops, or in arrays.
+};
+
+/// The 32-bit registers that it takes.
+size_t wordsOf(const ir::Element& element);
+
+/// Whether what the analysis says is true of this call, and its tiles' positions are all ints.
+bool guardsHold(const analysis::Accesses& accesses, const ir::Kernel& kernel,
+                const ArgumentLayout& layout, const Work& work);
+
+class TileBody {
+public:
+    virtual ~TileBody() = default;
+
+protected:
+    using Stretch = std::span<const ir::Instruction>;
+    using Turn = std::function<void(ir::Value turn)>;
+
+    TileBody(Binder& binder, const analysis::Accesses& accesses, std::vector<Point> points);
+
+    /// Gives what each point writes.
+    std::vector<ParameterValues> run(const Coordinates& origin);
+
+    /// These two must fill `inputs_` for what the stretch reads, and may add to `cells_`.
+    virtual void preload(Stretch stretch) = 0;
+    /// Comes just before one point runs the stretch, which keeps fewer values live.
+    virtual void preloadFor(Point /*point*/, Stretch /*stretch*/) {}
+    virtual void runLoop(const ir::Instruction& loop, ir::Value turns, const Turn& body);
+
+    /// The `<>` streams that a stretch reads.
+    std::set<int> inputsOf(Stretch stretch) const;
+    Coordinates positionOf(Point point);
+    /// `given` takes the place of the origin and of the current turns.
+    ir::Values subscriptsOf(const analysis::Cell& cell,
+                            const std::map<analysis::Atom, ir::Value>& given = {});
+    ir::Value valueOf(const analysis::Polynomial& polynomial,
+                      const std::map<analysis::Atom, ir::Value>& given = {});
+
+    Binder& binder_;
+    ir::Builder& b_;
+    const analysis::Accesses& accesses_;
+    const std::vector<Point> points_;
+    std::vector<ParameterValues> inputs_;        ///< By point.
+    std::map<analysis::Cell, ir::Values> cells_; ///< For the next stretch.
+
+private:
+    void runBlock(Stretch block);
+    void runStretch(Stretch stretch);
+    void runJointLoop(const ir::Instruction& loop, const analysis::CountedLoop& count);
+    std::optional<ir::Values> bind(size_t point, const ir::Instruction& instruction,
+                                   const ir::Values& operands);
+    std::optional<ir::Values> bindAnywhere(const ir::Instruction& instruction,
+                                           const ir::Values& operands);
+    ir::Value invariant(ir::Value original);
+
+    std::vector<passes::Copier> copiers_; ///< By point.
+    std::vector<ParameterValues> outputs_;
+    std::map<analysis::Atom, ir::Value> atoms_;
+};
+
+} // namespace brook::codegen

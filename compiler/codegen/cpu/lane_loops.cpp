@@ -1,0 +1,113 @@
+#include "codegen/cpu/lane_loops.h"
+
+namespace brook::cpu {
+
+using namespace ir;
+using namespace codegen;
+
+namespace {
+
+/// Steps through a box by up to 64 positions, with no division.
+class ShortSteps {
+public:
+    ShortSteps(Builder& b, const Coordinates& extents) : b_(b), extents_(extents) {
+        for (int dimension = 0; dimension + 1 < maxRank; ++dimension)
+            reciprocals_[dimension] = b.add(b.div(b.i32(1 << 16), extents[dimension]), b.i32(1));
+    }
+
+    Coordinates advanced(Coordinates at, Value steps) const {
+        Builder& b = b_;
+        const Value rows = carry(at, 0, steps);
+        const Value isPlane = b.eq(b.max(extents_[2], extents_[3]), b.i32(1));
+        const Values rest = b.choose(
+            isPlane, [&] { return Values{b.add(at[1], rows), at[2], at[3]}; },
+            [&] {
+                Coordinates moved = at;
+                const Value volumes = carry(moved, 2, carry(moved, 1, rows));
+                return Values{moved[1], moved[2], b.add(at[3], volumes)};
+            });
+        return {at[0], rest[0], rest[1], rest[2]};
+    }
+
+private:
+    /// Moves along one dimension, and gives how often that wrapped.
+    Value carry(Coordinates& at, int dimension, Value steps) const {
+        Builder& b = b_;
+        const Value past = b.sub(steps, b.sub(extents_[dimension], at[dimension]));
+        const Value wraps =
+            b.select(b.lt(past, b.i32(0)), b.i32(0),
+                     b.add(b.shr(b.mul(past, reciprocals_[dimension]), 16), b.i32(1)));
+        at[dimension] = b.sub(b.add(at[dimension], steps), b.mul(wraps, extents_[dimension]));
+        return wraps;
+    }
+
+    Builder& b_;
+    Coordinates extents_;
+    Coordinates reciprocals_;
+};
+
+} // namespace
+
+Value laneOf(Builder& b) { return b.emitValue({.op = Op::Lane}, Scalar::I32); }
+Value laneCountOf(Builder& b) { return b.emitValue({.op = Op::LaneCount}, Scalar::I32); }
+
+void forEachLane(Builder& b, Value count, const std::function<void(Value)>& body) {
+    const Value lane = laneOf(b);
+    b.forRange(b.i64(0), b.convert(count, Scalar::I64), b.convert(laneCountOf(b), Scalar::I64),
+               [&](Value wideDone) {
+                   const Value done = b.convert(wideDone, Scalar::I32);
+                   b.ifThen(b.lt(lane, b.sub(count, done)), [&] { body(b.add(done, lane)); });
+               });
+}
+
+void forEachPosition(Builder& b, const Coordinates& corner, const Coordinates& extents, Value first,
+                     Value count, const PositionVisitor& visit) {
+    Cursor cursor(b, unflatten(b, first, extents), extents);
+    const int visited = b.variableWith("visited", b.i64(0));
+    b.loop([&](int label) {
+        const Value done = b.get(visited);
+        b.leaveIf(b.le(count, done), label);
+        const Coordinates inBox = cursor.get();
+        const Coordinates start = zip(b, Op::Add, corner, inBox);
+        const Value length =
+            b.min(b.convert(b.sub(extents[0], inBox[0]), Scalar::I64), b.sub(count, done));
+        forEachLane(b, b.convert(length, Scalar::I32), [&](Value offset) {
+            Coordinates position = start;
+            position[0] = b.add(start[0], offset);
+            visit(position, b.add(b.convert(done, Scalar::I32), offset));
+        });
+        cursor.advance(b.convert(length, Scalar::I32));
+        b.set(visited, b.add(done, length));
+    });
+}
+
+void forEachPositionAcrossRows(Builder& b, const Coordinates& corner, const Coordinates& extents,
+                               Value first, Value end, const FlatVisitor& visit) {
+    const Value lane = laneOf(b);
+    const Value laneCount = laneCountOf(b);
+    const Value step = b.convert(laneCount, Scalar::I64);
+    const ShortSteps steps(b, extents);
+    Cursor cursor(b, unflatten(b, first, extents), extents);
+    b.forRange(first, end, step, [&](Value number) {
+        const Coordinates start = cursor.get();
+        b.ifThen(b.lt(lane, b.convert(b.min(b.sub(end, number), step), Scalar::I32)), [&] {
+            visit(zip(b, Op::Add, corner, steps.advanced(start, lane)), number, lane);
+        });
+        cursor.set(steps.advanced(start, laneCount));
+    });
+}
+
+Values loadInRow(Binder& binder, int input, const Coordinates& position) {
+    return binder.builder().choose(
+        binder.isUnitStride(input),
+        [&] { return binder.load(input, binder.locateResizedRow(input, position)); },
+        [&] { return binder.load(input, binder.locateResized(input, position)); });
+}
+
+ParameterValues evaluateInRow(Binder& binder, const Coordinates& position) {
+    const ParameterValues inputs =
+        binder.loadInputs([&](int input) { return loadInRow(binder, input, position); });
+    return binder.evaluate(inputs, position, true);
+}
+
+} // namespace brook::cpu

@@ -1,0 +1,37 @@
+// The loops that put neighbouring positions in neighbouring lanes.
+#pragma once
+
+#include "codegen/common/binder.h"
+
+namespace brook::cpu {
+
+ir::Value laneOf(ir::Builder& b);
+ir::Value laneCountOf(ir::Builder& b);
+
+/// Runs `body` for each i32 below `count`.
+void forEachLane(ir::Builder& b, ir::Value count, const std::function<void(ir::Value)>& body);
+
+/// `number` is an i32 that counts the visits, and wraps.
+using PositionVisitor = std::function<void(const codegen::Coordinates& position, ir::Value number)>;
+
+/// Visits `count` positions of the box at `corner`, from number `first` on in row-major order.
+void forEachPosition(ir::Builder& b, const codegen::Coordinates& corner,
+                     const codegen::Coordinates& extents, ir::Value first, ir::Value count,
+                     const PositionVisitor& visit);
+
+/// The same, with the lanes running on from one row into the next. `number` is an i64 that counts
+/// from the box's start to the vector's first lane.
+using FlatVisitor =
+    std::function<void(const codegen::Coordinates& position, ir::Value number, ir::Value lane)>;
+void forEachPositionAcrossRows(ir::Builder& b, const codegen::Coordinates& corner,
+                               const codegen::Coordinates& extents, ir::Value first, ir::Value end,
+                               const FlatVisitor& visit);
+
+/// Loads a `<>` stream for lanes that lie along one row.
+ir::Values loadInRow(codegen::Binder& binder, int input, const codegen::Coordinates& position);
+
+/// Runs the kernel's body at such lanes, and gives what it writes.
+codegen::ParameterValues evaluateInRow(codegen::Binder& binder,
+                                       const codegen::Coordinates& position);
+
+} // namespace brook::cpu

@@ -1,0 +1,34 @@
+// Chooses how many rows of a map the CPU works on together. Its lanes lie along x.
+#pragma once
+
+#include "codegen/common/tile_body.h"
+
+#include <memory>
+
+namespace brook::codegen {
+
+/// Every count of rows divides this.
+constexpr int mostTileRows = 16;
+
+/// Whether the rows of a tile find this cell side by side in one row of the gather, and each lane
+/// in a row of its own.
+bool isTransposed(const analysis::Cell& cell);
+
+struct LaneTiling {
+    /// Takes a simplified map with no groups.
+    LaneTiling(const ir::Kernel& kernel, int registerBits);
+
+    std::vector<Point> points() const;
+
+    std::shared_ptr<const analysis::Accesses> accesses; ///< Null if tiles have nothing to offer.
+    int rows = 1;
+    /// Whether tiles away from the edges are worth code of their own.
+    bool hasInterior = false;
+    bool transposes = false;
+    /// Whether tiles above one another read the same elements in their loops.
+    bool sharesColumns = false;
+    std::string whyOneRow;
+    ir::Location obstacle;
+};
+
+} // namespace brook::codegen

@@ -1,0 +1,138 @@
+#include "codegen/cpu/llvm/codegen.h"
+
+#include "codegen/cpu/llvm/vectorize.h"
+#include "support/text.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include <llvm-c/Transforms/PassBuilder.h>
+
+#include <mutex>
+
+namespace brook::cpu {
+namespace {
+
+constexpr const char* triple = "x86_64-pc-linux-gnu";
+
+// The code is already vectorised and simplified. LLVM's full pipeline takes several times as long.
+constexpr const char* pipeline =
+    "function(simplifycfg,sroa,early-cse<memssa>,instsimplify,simplifycfg,"
+    "loop-mssa(loop-rotate,licm),early-cse,sink,adce,simplifycfg)";
+
+std::string suffixOf(const Isa& isa, std::string_view tag) {
+    return concat('_', tag, '_', isa.registerBits);
+}
+
+std::unique_ptr<llvm::TargetMachine> machineFor(const Isa& isa) {
+    static std::once_flag initialized;
+    std::call_once(initialized, [] {
+        LLVMInitializeX86TargetInfo();
+        LLVMInitializeX86Target();
+        LLVMInitializeX86TargetMC();
+        LLVMInitializeX86AsmPrinter();
+    });
+    std::string problem;
+    const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, problem);
+    if (!target) throw ir::InternalError(problem);
+    return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
+        triple, isa.name, isa.hasAvx2() ? "+fast-gather" : "", {}, llvm::Reloc::PIC_));
+}
+
+llvm::Function& declare(llvm::Module& module, const std::string& name, const Isa& isa) {
+    llvm::LLVMContext& context = module.getContext();
+    llvm::Type* pointer = llvm::PointerType::getUnqual(context);
+    llvm::Type* item = llvm::Type::getInt64Ty(context);
+    auto* type = llvm::FunctionType::get(llvm::Type::getVoidTy(context),
+                                         {pointer, pointer, item, item}, false);
+    llvm::Function& function =
+        *llvm::Function::Create(type, llvm::GlobalValue::ExternalLinkage, name, module);
+    function.setVisibility(llvm::GlobalValue::HiddenVisibility);
+    function.setDoesNotThrow();
+    function.setUWTableKind(llvm::UWTableKind::Async);
+    function.addFnAttr("prefer-vector-width", concat(isa.registerBits));
+    function.addFnAttr("min-legal-vector-width", concat(isa.registerBits));
+    function.addFnAttr("probe-stack", "inline-asm");
+    return function;
+}
+
+struct Compilation {
+    llvm::LLVMContext context;
+    llvm::Module module{"brook", context};
+    std::unique_ptr<llvm::TargetMachine> machine;
+
+    explicit Compilation(const Module& source) : machine(machineFor(source.isa)) {
+        module.setTargetTriple(triple);
+        module.setDataLayout(machine->createDataLayout());
+        module.addModuleFlag(llvm::Module::Min, "cf-protection-branch", 1);
+        for (const codegen::Entry& entry : source.entries)
+            vectorize(entry, source.isa, source.fastMath,
+                      declare(module, symbolOf(entry.name, source.isa, source.tag), source.isa));
+        std::string problems;
+        llvm::raw_string_ostream stream(problems);
+        if (llvm::verifyModule(module, &stream))
+            throw ir::InternalError(concat("bad LLVM IR: ", problems));
+        optimize();
+    }
+
+    // LLVM's C interface to its passes compiles in a fraction of the time of the C++ one.
+    void optimize() {
+        LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+        LLVMErrorRef error =
+            LLVMRunPasses(llvm::wrap(&module), pipeline,
+                          reinterpret_cast<LLVMTargetMachineRef>(machine.get()), options);
+        LLVMDisposePassBuilderOptions(options);
+        if (error) throw ir::InternalError(llvm::toString(llvm::unwrap(error)));
+    }
+};
+
+/// Drops what would speak for the whole object file, and makes the local labels unique.
+std::string embeddable(llvm::StringRef assembly, std::string_view suffix) {
+    std::string text = ".pushsection .text\n";
+    bool isInNote = false;
+    for (const llvm::StringRef line : llvm::split(assembly, '\n')) {
+        const llvm::StringRef directive = line.ltrim();
+        if (directive.starts_with(".section") || directive == ".text")
+            isInNote = directive.contains(".note.");
+        if (isInNote || directive.empty() || directive.starts_with(".file")) continue;
+        const bool isData = directive.starts_with(".asci");
+        append(text,
+               isData ? directive.str()
+                      : llvm::join(llvm::split(directive, ".L"), concat(".L", suffix)),
+               '\n');
+    }
+    return text + ".popsection\n";
+}
+
+} // namespace
+
+std::string symbolOf(const std::string& entryName, const Isa& isa, std::string_view tag) {
+    return entryName + suffixOf(isa, tag);
+}
+
+std::string toLlvm(const Module& module) {
+    std::string text;
+    llvm::raw_string_ostream(text) << Compilation(module).module;
+    return text;
+}
+
+std::string toAssembly(const Module& module) {
+    Compilation compilation(module);
+    llvm::SmallString<0> assembly;
+    llvm::raw_svector_ostream stream(assembly);
+    {
+        llvm::legacy::PassManager passes;
+        if (compilation.machine->addPassesToEmitFile(passes, stream, nullptr,
+                                                     llvm::CodeGenFileType::AssemblyFile))
+            throw ir::InternalError("LLVM cannot write x86-64 assembly");
+        passes.run(compilation.module);
+    }
+    return embeddable(assembly, suffixOf(module.isa, module.tag));
+}
+
+} // namespace brook::cpu

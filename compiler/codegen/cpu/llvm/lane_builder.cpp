@@ -1,0 +1,167 @@
+#include "codegen/cpu/llvm/lane_builder.h"
+
+#include <llvm/IR/MDBuilder.h>
+
+#include <llvm/Analysis/VectorUtils.h>
+#include <numeric>
+
+namespace brook::cpu {
+
+using llvm::Value;
+
+LaneBuilder::LaneBuilder(llvm::Function& function, const Isa& isa, int lanes)
+    : IRBuilder(function.getContext()), function_(function), isa_(isa), lanes_(lanes) {
+    SetInsertPoint(newBlock());
+}
+
+llvm::Type* LaneBuilder::scalarType(ir::Scalar type) {
+    if (type == ir::Scalar::Bool) return getInt1Ty();
+    if (ir::isFloat(type)) return type == ir::Scalar::F64 ? getDoubleTy() : getFloatTy();
+    return getIntNTy(ir::bitsOf(type));
+}
+
+llvm::Type* LaneBuilder::vectorOf(llvm::Type* scalar) const {
+    return llvm::FixedVectorType::get(scalar, lanes_);
+}
+
+llvm::Type* LaneBuilder::vectorType(ir::Scalar type) {
+    const bool isWideBool = type == ir::Scalar::Bool && !isa_.hasMaskRegisters();
+    return vectorOf(isWideBool ? getInt32Ty() : scalarType(type));
+}
+
+llvm::Constant* LaneBuilder::constant(ir::Constant value) {
+    llvm::Type* type = scalarType(value.type);
+    const llvm::APInt bits = llvm::APInt(64, value.bits).trunc(type->getScalarSizeInBits());
+    return llvm::ConstantExpr::getBitCast(getInt(bits), type);
+}
+
+Value* LaneBuilder::laneNumbers() {
+    std::vector<uint32_t> numbers(lanes_);
+    std::iota(numbers.begin(), numbers.end(), 0);
+    return llvm::ConstantDataVector::get(getContext(), numbers);
+}
+
+Value* LaneBuilder::broadcast(Value* value) {
+    if (isVector(value)) return value;
+    if (value->getType()->isIntegerTy(1) && !isa_.hasMaskRegisters())
+        value = CreateSExt(value, getInt32Ty());
+    return CreateVectorSplat(lanes_, value);
+}
+
+Value* LaneBuilder::concatenate(const LlvmValues& vectors) {
+    return vectors.size() == 1 ? vectors[0] : llvm::concatenateVectors(*this, vectors);
+}
+
+Value* LaneBuilder::toBits(Value* truth) {
+    return truth->getType()->isIntOrIntVectorTy(1) ? truth : CreateIsNeg(truth);
+}
+
+Value* LaneBuilder::fromBits(Value* bits) {
+    return isVector(bits) ? CreateSExt(bits, vectorType(ir::Scalar::Bool)) : bits;
+}
+
+Value* LaneBuilder::packed(Value* mask) { return CreateBitCast(toBits(mask), getIntNTy(lanes_)); }
+
+Value* LaneBuilder::blend(Value* mask, Value* whenSet, Value* whenClear) {
+    return CreateSelect(toBits(mask), broadcast(whenSet), broadcast(whenClear));
+}
+
+llvm::BasicBlock* LaneBuilder::newBlock() {
+    return llvm::BasicBlock::Create(getContext(), "", &function_);
+}
+
+llvm::AllocaInst* LaneBuilder::allocate(llvm::Type* type, uint64_t count) {
+    llvm::BasicBlock& entry = function_.getEntryBlock();
+    return IRBuilder<>(&entry, entry.begin())
+        .CreateAlloca(count == 1 ? type : llvm::ArrayType::get(type, count));
+}
+
+LlvmValues LaneBuilder::usually(Value* condition, const std::function<LlvmValues()>& likely,
+                                const std::function<LlvmValues()>& otherwise) {
+    if (condition == getTrue()) return likely();
+    std::array blocks{newBlock(), newBlock()};
+    llvm::BasicBlock* join = newBlock();
+    CreateCondBr(condition, blocks[0], blocks[1],
+                 llvm::MDBuilder(getContext()).createLikelyBranchWeights());
+    std::array<LlvmValues, 2> values;
+    for (size_t arm = 0; arm < 2; ++arm) {
+        SetInsertPoint(blocks[arm]);
+        values[arm] = arm == 0 ? likely() : otherwise();
+        blocks[arm] = GetInsertBlock();
+        CreateBr(join);
+    }
+    SetInsertPoint(join);
+    LlvmValues joined;
+    for (size_t index = 0; index < values[0].size(); ++index) {
+        llvm::PHINode* phi = CreatePHI(values[0][index]->getType(), 2);
+        for (size_t arm = 0; arm < 2; ++arm) phi->addIncoming(values[arm][index], blocks[arm]);
+        joined.push_back(phi);
+    }
+    return joined;
+}
+
+Value* LaneBuilder::registerByRegister(const LlvmValues& operands,
+                                       const std::function<Value*(const LlvmValues&)>& body) {
+    const int width =
+        isa_.registerBits / static_cast<int>(operands[0]->getType()->getScalarSizeInBits());
+    LlvmValues parts;
+    for (int first = 0; first < lanes_; first += width) {
+        LlvmValues pieces;
+        for (Value* operand : operands)
+            pieces.push_back(
+                CreateShuffleVector(operand, llvm::createSequentialMask(first, width, 0)));
+        parts.push_back(body(pieces));
+    }
+    return concatenate(parts);
+}
+
+LlvmValues LaneBuilder::laneByLane(Value* mask, const LlvmValues& operands,
+                                   const std::function<LlvmValues(const LlvmValues&)>& body) {
+    // Short lives let all such loops share their room in the frame.
+    std::vector<llvm::AllocaInst*> slots;
+    const auto spill = [&](Value* vector) {
+        slots.push_back(allocate(vector->getType()));
+        CreateLifetimeStart(slots.back());
+        CreateStore(vector, slots.back());
+        return slots.back();
+    };
+    for (Value* operand : operands) spill(broadcast(operand));
+    Value* active = packed(mask);
+    llvm::BasicBlock* before = GetInsertBlock();
+    llvm::BasicBlock* head = newBlock();
+    llvm::BasicBlock* each = newBlock();
+    llvm::BasicBlock* after = newBlock();
+    llvm::Instruction* entering = CreateBr(head);
+
+    SetInsertPoint(head);
+    llvm::PHINode* left = CreatePHI(active->getType(), 2);
+    left->addIncoming(active, before);
+    CreateCondBr(CreateIsNull(left), after, each);
+
+    SetInsertPoint(each);
+    Value* lane =
+        CreateZExt(CreateBinaryIntrinsic(llvm::Intrinsic::cttz, left, getTrue()), getInt64Ty());
+    LlvmValues scalars;
+    for (size_t index = 0; index < operands.size(); ++index) {
+        llvm::Type* type = operands[index]->getType()->getScalarType();
+        scalars.push_back(CreateLoad(type, CreateGEP(type, slots[index], lane)));
+    }
+    for (Value* result : body(scalars)) {
+        const InsertPoint here = saveIP();
+        SetInsertPoint(entering);
+        Value* slot = spill(llvm::Constant::getNullValue(vectorOf(result->getType())));
+        restoreIP(here);
+        CreateStore(result, CreateGEP(result->getType(), slot, lane));
+    }
+    left->addIncoming(CreateAnd(left, CreateSub(left, getIntN(lanes_, 1))), GetInsertBlock());
+    CreateBr(head);
+
+    SetInsertPoint(after);
+    LlvmValues results;
+    for (llvm::AllocaInst* slot : llvm::drop_begin(slots, operands.size()))
+        results.push_back(CreateLoad(slot->getAllocatedType(), slot));
+    for (llvm::AllocaInst* slot : slots) CreateLifetimeEnd(slot);
+    return results;
+}
+
+} // namespace brook::cpu

@@ -1,0 +1,63 @@
+// LLVM's builder, with what code for several lanes at once needs. A value is either a scalar, which
+// all lanes share, or a vector.
+#pragma once
+
+#include "codegen/cpu/isa.h"
+#include "ir/scalar.h"
+
+#include <llvm/IR/IRBuilder.h>
+
+#include <functional>
+
+namespace brook::cpu {
+
+using LlvmValues = std::vector<llvm::Value*>;
+
+class LaneBuilder : public llvm::IRBuilder<> {
+public:
+    LaneBuilder(llvm::Function& function, const Isa& isa, int lanes);
+
+    const Isa& isa() const { return isa_; }
+    int lanes() const { return lanes_; }
+    static bool isVector(const llvm::Value* value) { return value->getType()->isVectorTy(); }
+
+    llvm::Type* scalarType(ir::Scalar type);
+    /// Without mask registers, bools are kept as 32 equal bits, the form that comparisons give.
+    llvm::Type* vectorType(ir::Scalar type);
+    llvm::Type* vectorOf(llvm::Type* scalar) const;
+    llvm::Constant* constant(ir::Constant value);
+    /// 0, 1, 2 and so on.
+    llvm::Value* laneNumbers();
+    /// Leaves a vector as it is.
+    llvm::Value* broadcast(llvm::Value* value);
+    llvm::Value* concatenate(const LlvmValues& vectors);
+
+    // Between the form in which bools are kept and LLVM's i1. Both leave a scalar as it is.
+    llvm::Value* toBits(llvm::Value* truth);
+    llvm::Value* fromBits(llvm::Value* bits);
+    /// An integer with a bit for each lane.
+    llvm::Value* packed(llvm::Value* mask);
+    llvm::Value* any(llvm::Value* mask) { return CreateIsNotNull(packed(mask)); }
+    llvm::Value* all(llvm::Value* mask) { return CreateIsNull(CreateNot(packed(mask))); }
+    llvm::Value* blend(llvm::Value* mask, llvm::Value* whenSet, llvm::Value* whenClear);
+
+    llvm::BasicBlock* newBlock();
+    /// In the function's frame.
+    llvm::AllocaInst* allocate(llvm::Type* type, uint64_t count = 1);
+    /// Builds an if whose first arm is much the likelier, and joins the values of the two.
+    LlvmValues usually(llvm::Value* condition, const std::function<LlvmValues()>& likely,
+                       const std::function<LlvmValues()>& otherwise);
+    /// Calls `body` for each register's worth of the operands, and joins what it gives.
+    llvm::Value* registerByRegister(const LlvmValues& operands,
+                                    const std::function<llvm::Value*(const LlvmValues&)>& body);
+    /// The slow, short way: a loop over the active lanes, in which `body` works on scalars.
+    LlvmValues laneByLane(llvm::Value* mask, const LlvmValues& operands,
+                          const std::function<LlvmValues(const LlvmValues&)>& body);
+
+private:
+    llvm::Function& function_;
+    const Isa& isa_;
+    int lanes_;
+};
+
+} // namespace brook::cpu

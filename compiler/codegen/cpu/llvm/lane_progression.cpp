@@ -1,0 +1,76 @@
+#include "codegen/cpu/llvm/lane_progression.h"
+
+namespace brook::cpu {
+namespace {
+
+using ir::Op;
+using llvm::Value;
+
+constexpr int64_t widestStep = 1 << 12;
+
+std::optional<Progression> scaled(LaneBuilder& b, const Progression& given, int64_t factor) {
+    const int64_t step = given.step * factor;
+    if (step == 0 || std::abs(step) > widestStep) return std::nullopt;
+    return Progression{b.CreateMul(given.first, b.getInt32(factor)), static_cast<int>(step),
+                       given.guard};
+}
+
+/// One check of the two ends stands for a clamp in every lane.
+Progression clamped(LaneBuilder& b, Op op, ir::Scalar type, Progression given, Value* limit) {
+    Value* lowest = b.constant(ir::Constant::lowest(type));
+    Value* highest = b.constant(ir::Constant::highest(type));
+    if (given.guard == b.getTrue() && !given.low) {
+        given.low = lowest;
+        given.high = highest;
+    }
+    const auto bound = [&](Value* old) -> Value* {
+        const auto pick = op == Op::Min ? llvm::Intrinsic::smin : llvm::Intrinsic::smax;
+        return old && isSigned(type) ? b.CreateBinaryIntrinsic(pick, old, limit) : nullptr;
+    };
+    given.low = bound(given.low);
+    given.high = bound(given.high);
+
+    // The limits take the vector's length, since they seldom change within a loop.
+    const auto wide = [&](Value* value) {
+        return b.CreateIntCast(value, b.getInt64Ty(), isSigned(type));
+    };
+    const int64_t reach = int64_t{given.step} * (b.lanes() - 1);
+    const auto require = [&](llvm::CmpInst::Predicate comparison, Value* end, int64_t distance) {
+        Value* holds = b.CreateICmp(comparison, wide(given.first),
+                                    b.CreateSub(wide(end), b.getInt64(distance)));
+        given.guard = b.CreateAnd(holds, given.guard);
+    };
+    require(llvm::CmpInst::ICMP_SGE, op == Op::Max ? limit : lowest, std::min<int64_t>(reach, 0));
+    require(llvm::CmpInst::ICMP_SLE, op == Op::Min ? limit : highest, std::max<int64_t>(reach, 0));
+    return given;
+}
+
+} // namespace
+
+std::optional<Progression> progressionOf(LaneBuilder& b, Op op, ir::Scalar type,
+                                         const Operand& left, const Operand& right) {
+    const bool isSwapped = !left.progression;
+    const std::optional<Progression>& given = isSwapped ? right.progression : left.progression;
+    if (!given || !isInteger(type) || sizeOf(type) != 4) return std::nullopt;
+    if (op == Op::Convert) return Progression{given->first, given->step, given->guard};
+    if (op == Op::Neg) return scaled(b, *given, -1);
+
+    Value* other = isSwapped ? left.value : right.value;
+    if (LaneBuilder::isVector(other)) return std::nullopt;
+    const auto* known = llvm::dyn_cast<llvm::ConstantInt>(other);
+    switch (op) {
+    case Op::Add: return Progression{b.CreateAdd(given->first, other), given->step, given->guard};
+    case Op::Sub:
+        return isSwapped ? Progression{b.CreateSub(other, given->first), -given->step, given->guard}
+                         : Progression{b.CreateSub(given->first, other), given->step, given->guard};
+    case Op::Mul: return known ? scaled(b, *given, known->getSExtValue()) : std::nullopt;
+    case Op::Shl:
+        return known && !isSwapped ? scaled(b, *given, int64_t{1} << known->getZExtValue())
+                                   : std::nullopt;
+    case Op::Min:
+    case Op::Max: return clamped(b, op, type, *given, other);
+    default: return std::nullopt;
+    }
+}
+
+} // namespace brook::cpu

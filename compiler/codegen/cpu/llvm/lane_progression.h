@@ -1,0 +1,30 @@
+// Recognises vectors of subscripts that step evenly from lane to lane.
+#pragma once
+
+#include "codegen/cpu/llvm/lane_builder.h"
+#include "ir/ir.h"
+
+#include <optional>
+
+namespace brook::cpu {
+
+/// If `guard` holds, lane n of a 32-bit vector is `first + n * step`, wrapping.
+struct Progression {
+    llvm::Value* first = nullptr;
+    int step = 1;
+    llvm::Value* guard = nullptr;
+    /// If these are known, the lanes are those ints clamped to them, whatever the guard says.
+    llvm::Value* low = nullptr;
+    llvm::Value* high = nullptr;
+};
+
+struct Operand {
+    llvm::Value* value = nullptr;
+    std::optional<Progression> progression{};
+};
+
+/// What the instruction makes of its operands' progressions.
+std::optional<Progression> progressionOf(LaneBuilder& b, ir::Op op, ir::Scalar type,
+                                         const Operand& left, const Operand& right);
+
+} // namespace brook::cpu

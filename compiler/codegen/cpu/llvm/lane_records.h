@@ -1,0 +1,13 @@
+// Moves a run of scalars for each lane in wide accesses, and transposes them in registers. That is
+// several times as fast as a gather or a scatter for each scalar.
+#pragma once
+
+#include "codegen/cpu/llvm/lane_builder.h"
+
+namespace brook::cpu {
+
+/// Gives a vector for each of the `count` scalars. There is an address for each lane.
+LlvmValues loadRecords(LaneBuilder& b, const LlvmValues& addresses, llvm::Type* scalar, int count);
+void storeRecords(LaneBuilder& b, const LlvmValues& addresses, const LlvmValues& fields);
+
+} // namespace brook::cpu

@@ -1,0 +1,283 @@
+#include "codegen/cpu/llvm/vectorize.h"
+
+#include "codegen/cpu/lane_count.h"
+#include "codegen/cpu/llvm/lane_arithmetic.h"
+#include "codegen/cpu/llvm/lane_variables.h"
+#include "codegen/cpu/llvm/narrow_integers.h"
+
+#include <llvm/IR/IntrinsicsX86.h>
+
+#include <map>
+#include <span>
+
+namespace brook::cpu {
+namespace {
+
+using ir::Block;
+using ir::Instruction;
+using ir::Op;
+using llvm::BasicBlock;
+using llvm::Value;
+
+/// Whether running the block with no active lane is harmless, and cheaper than testing for that.
+bool runsUntested(const Block& block, const ir::Function& function) {
+    constexpr size_t mostInstructions = 8;
+    return block.size() <= mostInstructions &&
+           std::ranges::all_of(block, [&](const Instruction& instruction) {
+               const Op op = instruction.op;
+               if (op == Op::Get || op == Op::Set)
+                   return !function.variables[instruction.target].isArray();
+               return op == Op::Leave || op == Op::Argument ||
+                      (op < Op::Call && op != Op::Div && op != Op::Rem);
+           });
+}
+
+class Vectorizer {
+public:
+    Vectorizer(const codegen::Entry& entry, const Isa& isa, bool fastMath, llvm::Function& target)
+        : function_(entry.function), target_(target), divergence_(function_),
+          b_(target, isa, chooseLanes(function_, divergence_, isa)),
+          variables_(b_, function_, divergence_), values_(function_.values.size()),
+          labels_(function_.labelCount), maskType_(b_.vectorType(ir::Scalar::Bool)),
+          mask_(b_.allocate(maskType_)) {
+        using codegen::LaunchHeader;
+        if (entry.prefetches)
+            prefetchBytes_ = argument(b_.getInt64Ty(), offsetof(LaunchHeader, prefetchBytes));
+        if (entry.mayBypassCaches)
+            bypassesCaches_ = b_.CreateIsNotNull(
+                argument(b_.getInt32Ty(), offsetof(LaunchHeader, bypassesCaches)));
+        if (!fastMath) return;
+        llvm::FastMathFlags flags;
+        flags.setAllowContract();
+        flags.setAllowReciprocal();
+        b_.setFastMathFlags(flags);
+    }
+
+    void run() {
+        loadArguments();
+        setMask(llvm::Constant::getAllOnesValue(maskType_));
+        translate(function_.body);
+        // Stores that bypass the caches are not ordered with the end of the task.
+        if (bypassesCaches_) b_.CreateIntrinsic(llvm::Intrinsic::x86_sse_sfence, {}, {});
+        b_.CreateRetVoid();
+        narrowIntegers(target_);
+    }
+
+private:
+    struct Label {
+        BasicBlock* end = nullptr;
+        Value* arrived = nullptr; ///< The lanes that wait at the end, if they must be tracked.
+    };
+
+    Value* mask() { return b_.CreateLoad(maskType_, mask_); }
+    void setMask(Value* lanes) { b_.CreateStore(lanes, mask_); }
+    Value* noLanes() const { return llvm::Constant::getNullValue(maskType_); }
+
+    Operand operand(ir::Value value) {
+        const auto known = function_.constantOf(value);
+        return known ? Operand{b_.constant(*known)} : values_[value.id];
+    }
+
+    Value* argument(llvm::Type* type, size_t offset) {
+        return b_.CreateLoad(type,
+                             b_.CreateConstGEP1_64(b_.getInt8Ty(), target_.getArg(0), offset));
+    }
+
+    /// At the start, where no store can seem to change them.
+    void loadArguments() {
+        walk(function_.body, [&](const Instruction& instruction) {
+            if (instruction.op == Op::Argument) {
+                const ir::Value result = instruction.results[0];
+                values_[result.id].value =
+                    argument(b_.scalarType(function_.typeOf(result)), instruction.index);
+            } else if (infoOf(instruction.op).target == ir::TargetKind::Buffer &&
+                       !buffers_.contains(instruction.target)) {
+                buffers_[instruction.target] = b_.CreateLoad(
+                    b_.getPtrTy(),
+                    b_.CreateConstGEP1_64(b_.getPtrTy(), target_.getArg(1), instruction.target));
+            }
+        });
+    }
+
+    /// Ends the current basic block. What is built next cannot be reached.
+    void jump(BasicBlock* destination) {
+        b_.CreateBr(destination);
+        b_.SetInsertPoint(b_.newBlock());
+    }
+
+    void fallInto(BasicBlock* next) {
+        b_.CreateBr(next);
+        b_.SetInsertPoint(next);
+    }
+
+    /// Keeps to the rule that code runs only while a lane is active.
+    void skipIfIdle(BasicBlock* destination) {
+        BasicBlock* next = b_.newBlock();
+        b_.CreateCondBr(b_.any(mask()), next, destination);
+        b_.SetInsertPoint(next);
+    }
+
+    void translateWithin(const Block& block, BasicBlock* whenIdle) {
+        BasicBlock* outer = std::exchange(whenIdle_, whenIdle);
+        translate(block);
+        whenIdle_ = outer;
+    }
+
+    void uniformIf(const Instruction& branch) {
+        const std::array arms{b_.newBlock(), b_.newBlock()};
+        BasicBlock* join = b_.newBlock();
+        b_.CreateCondBr(operand(branch.operands[0]).value, arms[0], arms[1]);
+        for (size_t arm = 0; arm < 2; ++arm) {
+            b_.SetInsertPoint(arms[arm]);
+            translate(branch.blocks[arm]);
+            b_.CreateBr(join);
+        }
+        b_.SetInsertPoint(join);
+    }
+
+    void divergentIf(const Instruction& branch) {
+        Value* before = mask();
+        Value* condition = operand(branch.operands[0]).value;
+        Value* remaining = noLanes();
+        for (size_t arm = 0; arm < 2; ++arm) {
+            const Block& block = branch.blocks[arm];
+            BasicBlock* end = b_.newBlock();
+            setMask(b_.CreateAnd(before, arm == 0 ? condition : b_.CreateNot(condition)));
+            if (!runsUntested(block, function_)) skipIfIdle(end);
+            translateWithin(block, end);
+            fallInto(end);
+            if (!endsInLeave(block)) remaining = b_.CreateOr(mask(), remaining);
+        }
+        const bool losesLanes = divergence_.losesLanes(branch);
+        setMask(losesLanes ? remaining : before);
+        if (losesLanes) skipIfIdle(whenIdle_);
+    }
+
+    void labelled(const Instruction& control) {
+        const bool diverges = divergence_.labelDiverges(control.target);
+        const bool tracksLanes = diverges && divergence_.losesLanes(control);
+        Label& label = labels_[control.target];
+        label = {b_.newBlock(), tracksLanes ? b_.allocate(maskType_) : nullptr};
+        Value* before = mask();
+        if (tracksLanes) b_.CreateStore(noLanes(), label.arrived);
+        BasicBlock* head = b_.newBlock();
+        fallInto(head);
+        translateWithin(control.blocks[0], diverges ? label.end : whenIdle_);
+        b_.CreateBr(control.op == Op::Loop ? head : label.end);
+        b_.SetInsertPoint(label.end);
+        if (!diverges) return;
+        setMask(tracksLanes ? b_.CreateOr(mask(), b_.CreateLoad(maskType_, label.arrived))
+                            : before);
+        if (tracksLanes) skipIfIdle(whenIdle_);
+    }
+
+    void leave(const Instruction& instruction) {
+        const Label& label = labels_[instruction.target];
+        if (!divergence_.leaveDiverges(instruction)) {
+            jump(label.end);
+            return;
+        }
+        if (label.arrived)
+            b_.CreateStore(b_.CreateOr(b_.CreateLoad(maskType_, label.arrived), mask()),
+                           label.arrived);
+        setMask(noLanes());
+        jump(whenIdle_);
+    }
+
+    LlvmValues valuesOf(std::span<const ir::Value> all) {
+        LlvmValues values;
+        for (const ir::Value value : all) values.push_back(operand(value).value);
+        return values;
+    }
+
+    void accessMemory(const Instruction& instruction) {
+        const bool loads = instruction.op == Op::Load;
+        const std::span<const ir::Value> data =
+            loads ? instruction.results : std::span(instruction.operands).subspan(2);
+        const Access access{.base = buffers_.at(instruction.target),
+                            .row = operand(instruction.operands[0]).value,
+                            .x = operand(instruction.operands[1]),
+                            .scalar = b_.scalarType(function_.typeOf(data[0])),
+                            .stride = instruction.stride,
+                            .offset = instruction.index,
+                            .count = isAtomic(instruction.op) ? 1 : static_cast<int>(data.size()),
+                            .isInBounds = instruction.clamped,
+                            .prefetchBytes = prefetchBytes_,
+                            .bypassesCaches = bypassesCaches_};
+        if (loads) {
+            for (const auto [result, value] : llvm::zip(data, load(b_, access, mask())))
+                values_[result.id] = {value};
+        } else if (isAtomic(instruction.op)) {
+            values_[instruction.results[0].id] = {update(
+                b_, access, instruction.join, function_.typeOf(data[0]), valuesOf(data), mask())};
+        } else {
+            store(b_, access, valuesOf(data), mask());
+        }
+    }
+
+    Operand compute(const Instruction& instruction) {
+        const ir::Values& x = instruction.operands;
+        switch (instruction.op) {
+        case Op::Lane: return {b_.laneNumbers(), Progression{b_.getInt32(0), 1, b_.getTrue()}};
+        case Op::LaneCount: return {b_.getInt32(b_.lanes())};
+        case Op::Task: return {target_.getArg(2 + instruction.index)};
+        case Op::AtomicSet:
+            return {variables_.update(instruction, operand(x[0]), valuesOf(std::span(x).subspan(1)),
+                                      mask())};
+        case Op::Get:
+            return {
+                variables_.get(instruction.target, x.empty() ? Operand{} : operand(x[0]), mask())};
+        default: break;
+        }
+
+        return {translateArithmetic(b_, function_, instruction, valuesOf(x), mask()),
+                progressionOf(b_, instruction.op, function_.typeOf(instruction.results[0]),
+                              operand(x.front()), operand(x.back()))};
+    }
+
+    void translate(const Block& block) {
+        for (const Instruction& instruction : block) {
+            const ir::Values& x = instruction.operands;
+            switch (instruction.op) {
+            case Op::If:
+                divergence_.varies(x[0]) ? divergentIf(instruction) : uniformIf(instruction);
+                break;
+            case Op::Scope:
+            case Op::Loop: labelled(instruction); break;
+            case Op::Leave: leave(instruction); break;
+            case Op::Load:
+            case Op::AtomicStore:
+            case Op::Store: accessMemory(instruction); break;
+            case Op::Set:
+                variables_.set(instruction, operand(x.front()), operand(x.back()).value, mask());
+                break;
+            case Op::Clear: variables_.clear(instruction.target); break;
+            case Op::Argument: break;
+            default: values_[instruction.results.at(0).id] = compute(instruction);
+            }
+        }
+    }
+
+    const ir::Function& function_;
+    llvm::Function& target_;
+    Value* prefetchBytes_ = nullptr;
+    Value* bypassesCaches_ = nullptr;
+    Divergence divergence_;
+    LaneBuilder b_;
+    LaneVariables variables_;
+    std::vector<Operand> values_;
+    std::vector<Label> labels_;
+    std::map<int, Value*> buffers_;
+    llvm::Type* maskType_;
+    Value* mask_;
+    /// Where the next lanes that wait resume: the end of the innermost arm or label that diverges.
+    BasicBlock* whenIdle_ = nullptr;
+};
+
+} // namespace
+
+void vectorize(const codegen::Entry& entry, const Isa& isa, bool fastMath, llvm::Function& target) {
+    Vectorizer(entry, isa, fastMath, target).run();
+}
+
+} // namespace brook::cpu

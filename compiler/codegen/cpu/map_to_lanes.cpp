@@ -1,0 +1,106 @@
+#include "codegen/cpu/map_to_lanes.h"
+
+#include "codegen/common/groups.h"
+#include "codegen/cpu/group_on_lanes.h"
+#include "codegen/cpu/lane_loops.h"
+#include "codegen/cpu/load_ahead.h"
+#include "codegen/cpu/reduce_on_lanes.h"
+#include "codegen/cpu/tile_on_lanes.h"
+#include "ir/verify.h"
+#include "passes/remove_dead_code.h"
+#include "passes/simplify.h"
+
+namespace brook::cpu {
+namespace {
+
+using namespace ir;
+using namespace codegen;
+
+/// Flat streams move whole vectors. The others are gathered and scattered.
+void runAcrossRows(Binder& binder, const Coordinates& position, Value number, Value lane) {
+    Builder& b = binder.builder();
+    const auto isFlat = [&](int parameter) {
+        const int buffer = binder.layout().bufferOf(parameter);
+        if (buffer >= 32) return b.boolean(false);
+        const Value bits = binder.argument(BROOK_HEADER(flatBuffers), Scalar::U32);
+        return b.convert(b.bitAnd(b.shr(bits, buffer), b.like(bits, 1)), Scalar::Bool);
+    };
+    const auto locateFlat = [&](int parameter) {
+        const Address start = binder.locate(parameter, binder.coordinatesAt(BROOK_HEADER(first)));
+        return Address{start.buffer,
+                       b.add(b.add(start.row, b.convert(start.x, Scalar::I64)), number), lane};
+    };
+    const ParameterValues inputs = binder.loadInputs([&](int input) {
+        return b.choose(
+            isFlat(input), [&] { return binder.load(input, locateFlat(input)); },
+            [&] { return binder.load(input, binder.locateResized(input, position)); });
+    });
+    const ParameterValues outputs = binder.evaluate(inputs, position, true);
+    for (int output = 0; output < std::ssize(outputs); ++output) {
+        if (outputs[output].empty()) continue;
+        const auto store = [&](const Address& address) {
+            binder.io().store(binder.kernel().parameters[output].element, address, outputs[output]);
+        };
+        b.ifThen(
+            isFlat(output), [&] { store(locateFlat(output)); },
+            [&] { store(binder.locate(output, position)); });
+    }
+}
+
+void emitPositions(Binder& binder, Variant variant, Value begin, Value end) {
+    Builder& b = binder.builder();
+    const Coordinates first = binder.coordinatesAt(BROOK_HEADER(first));
+    const Coordinates extents = zip(b, Op::Sub, binder.coordinatesAt(BROOK_HEADER(end)), first);
+    if (variant == Variant::Narrow)
+        forEachPositionAcrossRows(b, first, extents, begin, end,
+                                  [&](const Coordinates& position, Value number, Value lane) {
+                                      runAcrossRows(binder, position, number, lane);
+                                  });
+    else
+        forEachPosition(b, first, extents, begin, b.sub(end, begin),
+                        [&](const Coordinates& position, Value /*number*/) {
+                            binder.storeOutputs(evaluateInRow(binder, position), position);
+                        });
+}
+
+Entry map(const Kernel& kernel, const TaskPlanner& planner, Variant variant, bool hasVectors) {
+    Binder binder(kernel, hasVectors ? AccessWidth::Words : AccessWidth::Unlimited, {});
+    Builder& b = binder.builder();
+    const Value begin = b.emitValue({.op = Op::Task, .index = 0}, Scalar::I64);
+    const Value end = b.emitValue({.op = Op::Task, .index = 1}, Scalar::I64);
+    if (variant == Variant::General || variant == Variant::Narrow)
+        emitPositions(binder, variant, begin, end);
+    else
+        b.forRange(begin, end, b.i64(1), [&](Value item) {
+            if (variant == Variant::Tiles)
+                emitBlockOfTiles(binder, *planner.tiling(), item);
+            else if (variant == Variant::Grouped)
+                emitGroup(binder, item);
+            else
+                emitReductionItem(binder, planner.traits(), variant, hasVectors, item);
+        });
+    return binder.finish(variant);
+}
+
+} // namespace
+
+Entry mapToLanes(const Kernel& kernel, const TaskPlanner& planner, Variant variant) {
+    Entry entry = map(variant == Variant::Grouped ? unrolledForGroups(kernel, 1024) : kernel,
+                      planner, variant, true);
+    entry.mayBypassCaches =
+        variant == Variant::Grouped && !contains(kernel.body.body, Op::ReadBack);
+    entry.prefetches = variant == Variant::ReduceRuns;
+    entry.function = passes::simplify(entry.function);
+    if (contains(kernel.body.body, Op::Loop) && contains(kernel.body.body, Op::Gather))
+        entry.function = passes::simplify(loadAhead(entry));
+    verify(entry.function, {}, "mapping to lanes");
+    return entry;
+}
+
+Entry mapToOneLane(const Kernel& kernel, const TaskPlanner& planner, Variant variant) {
+    Entry entry = map(kernel, planner, variant, false);
+    passes::removeDeadCode(entry.function);
+    return entry;
+}
+
+} // namespace brook::cpu

@@ -1,0 +1,221 @@
+#include "codegen/cpu/reduce_on_lanes.h"
+
+#include "codegen/common/reduction_tree.h"
+#include "codegen/cpu/lane_loops.h"
+#include "codegen/cpu/task_plan.h"
+
+namespace brook::cpu {
+namespace {
+
+using namespace ir;
+using namespace codegen;
+
+/// Each piece of a run is combined into nodes of so many values, and then all the nodes together.
+constexpr int valuesPerNode = 32;
+
+class LaneReduction {
+public:
+    LaneReduction(Binder& binder, const Traits& traits, bool hasVectors)
+        : binder_(binder), b_(binder.builder()), traits_(traits), hasVectors_(hasVectors) {}
+
+    void emit(Variant variant, Value item) {
+        if (variant == Variant::ReduceRuns) reduceRun(item);
+        if (variant == Variant::ReduceBlocks) reduceBlocks(item);
+        if (variant == Variant::Merge) merge(item);
+    }
+
+private:
+    using Store = std::function<void(Value number, const Values& value)>;
+
+    Value wide(Value value) { return b_.convert(value, Scalar::I64); }
+    Value narrow(Value value) { return b_.convert(value, Scalar::I32); }
+    Value header(int offset) { return binder_.argument(offset, Scalar::I64); }
+
+    Values contributionAt(const Coordinates& position) {
+        return evaluateInRow(binder_, position)[binder_.kernel().resultParameter()];
+    }
+
+    struct Chunk {
+        Value start; ///< The i64 number of its first value within a result.
+        Value count;
+    };
+
+    Chunk chunkAt(Value number, int capacity) {
+        const Value start = b_.mul(number, b_.i64(capacity));
+        return {start,
+                narrow(b_.min(b_.sub(header(BROOK_HEADER(length)), start), b_.i64(capacity)))};
+    }
+
+    Value partialIndex(Value chunk, Value result) {
+        return b_.add(b_.mul(chunk, header(BROOK_HEADER(resultCount))), result);
+    }
+
+    void reduceRun(Value item) {
+        const auto [result, number] = divide(b_, item, header(BROOK_HEADER(chunks)));
+        const Chunk chunk = chunkAt(number, valuesPerRun(traits_));
+        const int pieceLength = valuesPerPiece(traits_);
+        const PartialArray values(binder_, pieceLength + valuesPerRun(traits_) / valuesPerNode,
+                                  Storage::Shared);
+        const int nodeCount = b_.variableWith("nodes", b_.i32(0));
+        b_.forRange(b_.i32(0), chunk.count, b_.i32(pieceLength), [&](Value done) {
+            const Chunk piece{b_.add(chunk.start, wide(done)),
+                              b_.min(b_.sub(chunk.count, done), b_.i32(pieceLength))};
+            const Value place =
+                b_.mul(b_.div(done, b_.i32(pieceLength)), b_.i32(pieceLength / valuesPerNode));
+            b_.set(nodeCount, b_.add(place, reducePiece(values, place, result, piece)));
+        });
+        combineLevels(values, b_.i32(0), b_.get(nodeCount), b_.i32(1));
+        storePartial(binder_, partialIndex(number, result), b_.i32(0), values.get(b_.i32(0)));
+    }
+
+    /// Leaves the piece's nodes in `values` from `place` on, and gives their count.
+    Value reducePiece(const PartialArray& values, Value place, Value result, const Chunk& piece) {
+        // A lane combines so many neighbours of a dense input as they load.
+        const int together = hasVectors_ && traits_.isStreaming && !traits_.usesPosition
+                                 ? std::min(traits_.run, 8)
+                                 : 1;
+        const Value isDense = b_.bitAnd(
+            b_.convert(binder_.argument(BROOK_HEADER(isAligned), Scalar::I32), Scalar::Bool),
+            b_.eq(b_.bitAnd(piece.count, b_.i32(together - 1)), b_.i32(0)));
+        const Store store = [&](Value number, const Values& value) {
+            values.set(b_.add(place, number), value);
+        };
+        const Values count = b_.choose(
+            together > 1 ? isDense : b_.boolean(false),
+            [&] { return Values{fillFromRun(result, piece, together, store)}; },
+            [&] { return Values{fillFromRows(result, piece, store)}; });
+        const Value nodes =
+            b_.div(b_.add(piece.count, b_.i32(valuesPerNode - 1)), b_.i32(valuesPerNode));
+        combineLevels(values, place, count[0], nodes);
+        return nodes;
+    }
+
+    // Both give the number of values that they stored.
+    Value fillFromRows(Value result, const Chunk& piece, const Store& store) {
+        const Coordinates block = binder_.coordinatesAt(BROOK_HEADER(block));
+        const Coordinates results = binder_.coordinatesAt(BROOK_HEADER(results));
+        const Coordinates corner = zip(b_, Op::Mul, unflatten(b_, result, results), block);
+        forEachPosition(b_, corner, block, piece.start, wide(piece.count),
+                        [&](const Coordinates& position, Value number) {
+                            store(number, contributionAt(position));
+                        });
+        return piece.count;
+    }
+
+    Value fillFromRun(Value result, const Chunk& piece, int together, const Store& store) {
+        const Value first = b_.add(b_.mul(result, header(BROOK_HEADER(length))), piece.start);
+        const Value count = b_.div(piece.count, b_.i32(together));
+        Coordinates origin;
+        origin.fill(b_.i32(0));
+        forEachLane(b_, count, [&](Value number) {
+            const ParameterValues inputs = binder_.loadInputs([&](int input) {
+                const Address start = binder_.locate(input, origin);
+                return binder_.load(
+                    input,
+                    {start.buffer, b_.add(start.row, first), b_.mul(number, b_.i32(together))},
+                    together);
+            });
+            std::vector<Values> contributions;
+            for (int index = 0; index < together; ++index)
+                contributions.push_back(
+                    binder_.evaluate(elementOf(inputs, index, together), origin,
+                                     false)[binder_.kernel().resultParameter()]);
+            store(number, combineUnrolled(binder_, std::move(contributions)));
+        });
+        return count;
+    }
+
+    /// Climbs the tree from the `count` values at `place`, until `wanted` are left.
+    void combineLevels(const PartialArray& values, Value place, Value count, Value wanted) {
+        const auto at = [&](Value index) { return b_.add(place, index); };
+        const int levelSize = b_.variableWith("size", count);
+        b_.loop([&](int label) {
+            const Value size = b_.get(levelSize);
+            b_.leaveIf(b_.le(size, wanted), label);
+            const Value pairs = b_.shr(size, 1);
+            forEachLane(b_, pairs, [&](Value pair) {
+                const Value left = at(b_.mul(pair, b_.i32(2)));
+                const Values leftValues = values.get(left);
+                values.set(at(pair),
+                           binder_.combine(leftValues, values.get(b_.add(left, b_.i32(1)))));
+            });
+            const Value nextSize = b_.sub(size, pairs);
+            b_.ifThen(b_.ne(nextSize, pairs),
+                      [&] { values.set(at(pairs), values.get(at(b_.sub(size, b_.i32(1))))); });
+            b_.set(levelSize, nextSize);
+        });
+    }
+
+    /// A piece of a row of results.
+    struct Span {
+        Value first;
+        Value count;
+        Value rest; ///< What is left of the item's number.
+    };
+
+    Span spanAt(Value item, Value rowLength) {
+        const Value width = b_.i64(resultsPerItem);
+        const Value spansInRow = b_.div(b_.add(rowLength, b_.i64(resultsPerItem - 1)), width);
+        const auto [rest, number] = divide(b_, item, spansInRow);
+        const Value first = b_.mul(number, width);
+        return {first, narrow(b_.min(b_.sub(rowLength, first), width)), rest};
+    }
+
+    void reduceBlocks(Value item) {
+        const Coordinates block = binder_.coordinatesAt(BROOK_HEADER(block));
+        const Coordinates results = binder_.coordinatesAt(BROOK_HEADER(results));
+        const Span span = spanAt(item, wide(results[0]));
+        const Division rowAndChunk = divide(b_, span.rest, header(BROOK_HEADER(chunks)));
+        const Chunk chunk = chunkAt(rowAndChunk.remainder, traits_.valuesPerThread);
+        const Value firstResult =
+            b_.add(b_.mul(rowAndChunk.quotient, wide(results[0])), span.first);
+        const Coordinates start = unflatten(b_, firstResult, results);
+        const Coordinates inBlock = unflatten(b_, chunk.start, block);
+        forEachLane(b_, span.count, [&](Value offset) {
+            const Coordinates corner = zip(b_, Op::Mul, start, block);
+            Cursor cursor(b_, inBlock, block);
+            const Values value =
+                combineInLoop(binder_, traits_.valuesPerThread, chunk.count, [&](Value) {
+                    const Coordinates first = zip(b_, Op::Add, corner, cursor.get());
+                    cursor.advance(b_.i32(1));
+                    const auto at = [&](Value x) {
+                        return contributionAt({b_.add(first[0], x), first[1], first[2], first[3]});
+                    };
+                    // The lanes of a sum of columns are neighbours, which the first form shows.
+                    return b_.choose(
+                        hasVectors_ && traits_.isStreaming ? b_.eq(block[0], b_.i32(1))
+                                                           : b_.boolean(false),
+                        [&] { return at(offset); }, [&] { return at(b_.mul(offset, block[0])); });
+                });
+            storePartial(binder_, partialIndex(rowAndChunk.remainder, firstResult), offset, value);
+        });
+    }
+
+    void merge(Value item) {
+        const Span span = spanAt(item, header(BROOK_HEADER(resultCount)));
+        const Chunk chunk = chunkAt(span.rest, traits_.valuesPerThread);
+        forEachLane(b_, span.count, [&](Value offset) {
+            const Values value =
+                combineInLoop(binder_, traits_.valuesPerThread, chunk.count, [&](Value index) {
+                    return loadPartial(binder_,
+                                       partialIndex(b_.add(chunk.start, wide(index)), span.first),
+                                       offset);
+                });
+            storePartial(binder_, partialIndex(span.rest, span.first), offset, value);
+        });
+    }
+
+    Binder& binder_;
+    Builder& b_;
+    const Traits& traits_;
+    bool hasVectors_;
+};
+
+} // namespace
+
+void emitReductionItem(Binder& binder, const Traits& traits, Variant variant, bool hasVectors,
+                       Value item) {
+    LaneReduction(binder, traits, hasVectors).emit(variant, item);
+}
+
+} // namespace brook::cpu

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "codegen/common/binder.h"
+
+namespace brook::cpu {
+
+/// Runs the item with this i64 number, of a pass of a reduction.
+void emitReductionItem(codegen::Binder& binder, const codegen::Traits& traits,
+                       codegen::Variant variant, bool hasVectors, ir::Value item);
+
+} // namespace brook::cpu

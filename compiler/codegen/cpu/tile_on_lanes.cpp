@@ -1,0 +1,202 @@
+#include "codegen/cpu/tile_on_lanes.h"
+
+#include "codegen/cpu/lane_loops.h"
+
+namespace brook::cpu {
+namespace {
+
+using namespace ir;
+using namespace codegen;
+using analysis::Cell;
+
+using analysis::Atom;
+
+/// Whether the lanes find this cell side by side, at a place that no loop or row moves.
+bool liesAlongLanes(const Cell& cell) {
+    const analysis::Polynomial& column = cell.subscripts[0];
+    return cell.walksRowWith(Atom::position(0)) &&
+           column.coefficientOf(Atom::position(0)) == analysis::Polynomial(1) &&
+           !column.has(Atom::position(1)) && !column.has(Atom::Kind::Turn);
+}
+
+/// In the interior, a tile has all its rows and lanes, and clamps no cell that lies along the lanes
+/// or is transposed.
+class LaneTile final : TileBody {
+public:
+    /// Only a tile at an edge has an `endRow`.
+    LaneTile(Binder& binder, const LaneTiling& tiling, std::vector<Point> points, Value endRow = {})
+        : TileBody(binder, *tiling.accesses, std::move(points)), endRow_(endRow) {}
+
+    /// `start` is the first lane's position.
+    Value fitsAt(const Coordinates& start) {
+        std::map<Atom, Value> atRowStart{{Atom::position(0), b_.i32(0)}};
+        for (int dimension = 1; dimension < maxRank; ++dimension)
+            atRowStart[Atom::position(dimension)] = start[dimension];
+        Value fits = b_.boolean(true);
+        for (const int input : inputsOf(accesses_.function().body))
+            fits = b_.bitAnd(fits, binder_.isUnitStride(input));
+        Value lowest = b_.i64(0);
+        Value highest = b_.i64(INT32_MAX);
+        for (const Cell& cell :
+             cellsOf(accesses_, accesses_.function().body, std::array{Point{}})) {
+            if (!liesAlongLanes(cell) && !transposes(cell)) continue;
+            const Value column = wide(valueOf(cell.subscripts[0], atRowStart));
+            const Value room = b_.sub(wide(binder_.extent(cell.parameter, 0)), column);
+            if (liesAlongLanes(cell)) {
+                lowest = b_.max(lowest, b_.neg(column));
+                highest = b_.min(highest, b_.sub(room, wide(laneCountOf(b_))));
+            } else {
+                fits = b_.bitAnd(fits, b_.le(b_.i64(0), column));
+                fits = b_.bitAnd(fits, b_.le(b_.i64(std::ssize(points_)), room));
+            }
+        }
+        const Value x = wide(start[0]);
+        return b_.bitAnd(fits, b_.bitAnd(b_.le(lowest, x), b_.le(x, highest)));
+    }
+
+    /// The first `skipped` lanes store nothing.
+    void emit(Coordinates start, Value skipped) {
+        start[0] = b_.add(start[0], laneOf(b_));
+        const std::vector<ParameterValues> outputs = run(start);
+        const auto store = [&] {
+            for (size_t row = 0; row < points_.size(); ++row) {
+                const Coordinates position = positionOf(points_[row]);
+                b_.ifThen(isInterior() || row == 0 ? b_.boolean(true) : b_.lt(position[1], endRow_),
+                          [&] { binder_.storeOutputs(outputs[row], position); });
+            }
+        };
+        b_.ifThen(b_.eq(skipped, b_.i32(0)), store,
+                  [&] { b_.ifThen(b_.le(skipped, laneOf(b_)), store); });
+    }
+
+private:
+    Value wide(Value value) { return b_.convert(value, Scalar::I64); }
+    bool isInterior() const { return !endRow_; }
+    bool transposes(const Cell& cell) const {
+        return isInterior() && points_.size() > 1 && isTransposed(cell);
+    }
+
+    /// Those that are read whatever the stretch's conditions say.
+    std::vector<Cell> certainCellsOf(Stretch stretch) const {
+        std::vector<Cell> cells;
+        for (const Instruction& each : stretch)
+            if (const Cell* cell = accesses_.cellOf(each)) cells.push_back(*cell);
+        return cells;
+    }
+
+    Values loadInsideRow(const Cell& cell, int count) {
+        const Values subscripts = binder_.clamped(cell.parameter, subscriptsOf(cell), 1);
+        Address address = binder_.locateSubscripts(cell.parameter, subscripts);
+        address.clamped = true;
+        return binder_.load(cell.parameter, address, count);
+    }
+
+    void preload(Stretch stretch) override {
+        const int rows = static_cast<int>(points_.size());
+        for (const Cell& cell : certainCellsOf(stretch)) {
+            if (!transposes(cell) || cells_.contains(cell)) continue;
+            const Values all = loadInsideRow(cell, rows);
+            for (int row = 0; row < rows; ++row)
+                cells_[cell.moved(0, row)] = elementOf({all}, row, rows)[0];
+        }
+    }
+
+    void preloadFor(Point point, Stretch stretch) override {
+        // A row past the end repeats the last one's inputs.
+        Coordinates position = positionOf(point);
+        if (!isInterior() && point.y > 0)
+            position[1] = b_.min(position[1], b_.sub(endRow_, b_.i32(1)));
+        for (const int input : inputsOf(stretch))
+            inputs_[point.y][input] =
+                isInterior() ? binder_.load(input, binder_.locateResizedRow(input, position))
+                             : loadInRow(binder_, input, position);
+        for (const Cell& atOrigin : certainCellsOf(stretch)) {
+            const Cell cell = atOrigin.moved(0, point.y);
+            if (cells_.contains(cell)) continue;
+            cells_[cell] = isInterior() && liesAlongLanes(cell)
+                               ? loadInsideRow(cell, 1)
+                               : binder_.gather(cell.parameter, subscriptsOf(cell));
+        }
+    }
+
+    Value endRow_;
+};
+
+/// Runs the tiles of one strip, from `corner` to the end of its block.
+class Strip {
+public:
+    Strip(Binder& binder, const LaneTiling& tiling, const Coordinates& corner,
+          const Coordinates& end)
+        : binder_(binder), b_(binder.builder()), tiling_(tiling), corner_(corner), end_(end),
+          tileEnd_(b_.add(corner[1], b_.i32(tiling.rows))), x_(b_.variableWith("x", corner[0])) {}
+
+    void emit() {
+        b_.loop([&](int done) {
+            // In a loop of their own, they keep their addresses in registers.
+            if (tiling_.hasInterior) b_.loop([&](int edge) { interiorTile(edge); });
+            const Value x = b_.get(x_);
+            b_.leaveIf(b_.le(end_[0], x), done);
+            edgeTiles(x);
+            b_.set(x_, b_.add(x, laneCountOf(b_)));
+        });
+    }
+
+private:
+    /// Tall tiles are too long to write out twice, so their edges go row by row. That is much
+    /// slower, and so their last vector moves back to overlap the one before.
+    bool isTall() const { return tiling_.rows > 2; }
+
+    void edgeTiles(Value x) {
+        const auto tileAt = [&](Value row, std::vector<Point> points) {
+            LaneTile(binder_, tiling_, std::move(points), end_[1])
+                .emit({x, row, corner_[2], corner_[3]}, b_.i32(0));
+        };
+        b_.ifThen(b_.lt(laneOf(b_), b_.sub(end_[0], x)), [&] {
+            if (!isTall()) return tileAt(corner_[1], tiling_.points());
+            b_.forRange(corner_[1], b_.min(tileEnd_, end_[1]), b_.i32(1),
+                        [&](Value row) { tileAt(row, {Point{}}); });
+        });
+    }
+
+    void interiorTile(int whenNone) {
+        const bool overlaps = isTall();
+        const Value x = b_.get(x_);
+        const Value lastStart = b_.sub(end_[0], laneCountOf(b_));
+        Coordinates start = corner_;
+        start[0] = overlaps ? b_.min(x, lastStart) : x;
+        const Value first = binder_.argument(BROOK_HEADER(first), Scalar::I32);
+        const Value hasAllLanes =
+            overlaps ? b_.bitAnd(b_.le(first, lastStart), b_.lt(x, end_[0])) : b_.le(x, lastStart);
+        LaneTile tile(binder_, tiling_, tiling_.points());
+        const Value fits =
+            b_.bitAnd(b_.bitAnd(b_.le(tileEnd_, end_[1]), tile.fitsAt(start)), hasAllLanes);
+        b_.leaveIf(b_.bitNot(fits), whenNone);
+        tile.emit(start, overlaps ? b_.sub(x, start[0]) : b_.i32(0));
+        b_.set(x_, b_.add(x, laneCountOf(b_)));
+    }
+
+    Binder& binder_;
+    Builder& b_;
+    const LaneTiling& tiling_;
+    Coordinates corner_;
+    Coordinates end_;
+    Value tileEnd_;
+    int x_;
+};
+
+} // namespace
+
+void emitBlockOfTiles(Binder& binder, const LaneTiling& tiling, Value number) {
+    Builder& b = binder.builder();
+    const Coordinates size = binder.coordinatesAt(BROOK_HEADER(block));
+    const Coordinates block = unflatten(b, number, binder.coordinatesAt(BROOK_HEADER(results)));
+    const Coordinates corner =
+        zip(b, Op::Add, binder.coordinatesAt(BROOK_HEADER(first)), zip(b, Op::Mul, block, size));
+    const Coordinates end =
+        zip(b, Op::Min, zip(b, Op::Add, corner, size), binder.coordinatesAt(BROOK_HEADER(end)));
+    b.forRange(corner[1], end[1], b.i32(tiling.rows), [&](Value row) {
+        Strip(binder, tiling, {corner[0], row, corner[2], corner[3]}, end).emit();
+    });
+}
+
+} // namespace brook::cpu

@@ -1,0 +1,103 @@
+#include "codegen/gpu/nvrtc.h"
+
+#include "support/environment.h"
+#include "support/shared_library.h"
+#include "support/text.h"
+
+#include <array>
+#include <cstdlib>
+#include <dlfcn.h>
+#include <mutex>
+
+namespace brook::gpu {
+namespace {
+
+std::vector<std::string> candidates() {
+    if (const auto chosen = environmentIfSet(Env::BRT_NVRTC)) return {std::string(*chosen)};
+    return cudaLibraryNames("nvrtc", {"13", "12", "11.2"});
+}
+
+struct InstalledNvrtcs {
+    std::mutex mutex;
+    LibraryVersions<Nvrtc> versions{candidates()};
+};
+
+InstalledNvrtcs& installed() {
+    static InstalledNvrtcs& all = *new InstalledNvrtcs; // Kernels may run while the program exits.
+    return all;
+}
+
+const Nvrtc* firstNvrtc() {
+    return Nvrtc::find([](const Nvrtc&) { return true; });
+}
+
+const Nvrtc& requiredNvrtc() {
+    const Nvrtc* nvrtc = firstNvrtc();
+    if (!nvrtc) throw std::runtime_error(whyNoNvrtc());
+    return *nvrtc;
+}
+
+} // namespace
+
+const Nvrtc* Nvrtc::find(const std::function<bool(const Nvrtc&)>& suits) {
+    const std::lock_guard lock(installed().mutex);
+    return installed().versions.find(suits);
+}
+
+Nvrtc::Nvrtc(const SharedLibrary& library) {
+#define BROOK_BIND(name, ...) library.bind(name, #name);
+    BROOK_NVRTC_FUNCTIONS(BROOK_BIND)
+#undef BROOK_BIND
+    int major = 0;
+    int minor = 0;
+    check(nvrtcVersion(&major, &minor));
+    int count = 0;
+    check(nvrtcGetNumSupportedArchs(&count));
+    std::vector<int> architectures(count);
+    check(nvrtcGetSupportedArchs(architectures.data()));
+    level_ = {major * 1000 + minor * 10, std::ranges::min(architectures)};
+
+    // NVRTC opens this by its bare name, which fails if its folder is not on the library path.
+    dlopen(concat(library.folder(), "libnvrtc-builtins.so.", major, '.', minor).c_str(), RTLD_LAZY);
+}
+
+void Nvrtc::check(int status) const {
+    if (status != 0) throw std::runtime_error(concat("NVRTC: ", nvrtcGetErrorString(status)));
+}
+
+std::string Nvrtc::fetch(NvrtcProgram program, int (*getSize)(NvrtcProgram, size_t*),
+                         int (*getText)(NvrtcProgram, char*)) const {
+    size_t size = 0;
+    check(getSize(program, &size));
+    std::vector<char> text(size + 1);
+    check(getText(program, text.data()));
+    return text.data();
+}
+
+std::string Nvrtc::compile(const std::string& source, bool fastMath) const {
+    NvrtcProgram program = nullptr;
+    check(nvrtcCreateProgram(&program, source.c_str(), "brook.cu", 0, nullptr, nullptr));
+    const std::unique_ptr<NvrtcProgram, int (*)(NvrtcProgram*)> owner(&program,
+                                                                      nvrtcDestroyProgram);
+    const std::string architecture = concat("--gpu-architecture=compute_", level_.architecture);
+    const std::array options{architecture.c_str(), "--std=c++17", "--disable-warnings",
+                             fastMath ? "--use_fast_math" : "--fmad=false"};
+    if (nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data()) != 0)
+        throw std::runtime_error(
+            concat("NVRTC failed:\n", fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog)));
+    return fetch(program, nvrtcGetPTXSize, nvrtcGetPTX);
+}
+
+std::string whyNoNvrtc() {
+    // After a search that finds none, the failure no longer changes.
+    if (firstNvrtc()) return "";
+    return concat("NVRTC was not found (", installed().versions.firstFailure(), ')');
+}
+
+int nvrtcVersion() { return requiredNvrtc().level().cudaVersion; }
+
+std::string compileToPtx(const std::string& source, bool fastMath) {
+    return requiredNvrtc().compile(source, fastMath);
+}
+
+} // namespace brook::gpu

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "codegen/emit/c_printer.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace brook::gpu {
+
+/// The threads of a group, unless the device allows fewer. Groups are one-dimensional.
+constexpr int preferredGroupSize = 256;
+
+/// The bits that number `count` things, or `available` if those are fewer.
+inline int bitsFor(int64_t count, int available) {
+    return std::min(static_cast<int>(std::bit_width(static_cast<uint64_t>(count - 1))), available);
+}
+
+struct Target {
+    emit::Language language = emit::Language::Cuda;
+    int groupSize = preferredGroupSize; ///< A power of two.
+    int maxParameterBytes = 4096;
+    bool emulatesThreads = false; ///< A CPU runs the threads of a group in a loop.
+    // What fits in constant memory. A kernel with more reads its tables from a buffer.
+    size_t maxTableBytes = SIZE_MAX;
+    size_t maxTables = SIZE_MAX;
+    /// The device's compiler would rewrite `x * 0` or `x + 0` against IEEE's rules.
+    bool hidesConstants = false;
+
+    static Target cuda() { return {}; }
+    /// What the OpenCL standard promises of a desktop GPU.
+    static Target openCl() {
+        return {.language = emit::Language::OpenCl,
+                .maxParameterBytes = 1024,
+                .maxTableBytes = 64 << 10,
+                .maxTables = 8};
+    }
+
+    int groupBits() const { return std::countr_zero(static_cast<unsigned>(groupSize)); }
+
+    /// Otherwise the argument block is a parameter of the entry point.
+    bool passesArgumentsInMemory(int argumentBytes, size_t bufferCount) const {
+        return argumentBytes + 8 * static_cast<int>(bufferCount) > maxParameterBytes;
+    }
+
+    emit::PrintOptions printOptionsFor(const codegen::Entry& entry) const {
+        const ir::Function& function = entry.function;
+        const size_t tables =
+            std::ranges::count(function.variables, ir::Storage::Table, &ir::Variable::storage);
+        const bool tablesInMemory =
+            tables > maxTables || function.arrayBytes(ir::Storage::Table) > maxTableBytes;
+        return {.language = language,
+                .argumentsInMemory = passesArgumentsInMemory(
+                    entry.argumentBytes, entry.isBufferReadOnly.size() + tablesInMemory),
+                .tablesInMemory = tablesInMemory,
+                .hidesConstants = hidesConstants};
+    }
+};
+
+} // namespace brook::gpu

@@ -1,0 +1,19 @@
+// Where a thread of a map is, from its number and that of its group.
+#pragma once
+
+#include "codegen/gpu/tiling.h"
+
+namespace brook::gpu {
+
+struct ThreadPlace {
+    codegen::Coordinates groupStart;
+    codegen::Coordinates start;       ///< Its first position, which may lie past the launch's end.
+    std::array<ir::Value, 2> inGroup; ///< From the one to the other.
+    ir::Value isInside;
+};
+
+/// The tiling is that of one position for General and Plane.
+ThreadPlace placeThread(codegen::Binder& binder, codegen::Variant variant, const Tiling& tiling,
+                        const Target& target);
+
+} // namespace brook::gpu

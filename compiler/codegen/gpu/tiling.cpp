@@ -1,0 +1,208 @@
+#include "codegen/gpu/tiling.h"
+
+#include <bit>
+
+namespace brook::gpu {
+namespace {
+
+using namespace ir;
+using analysis::Atom;
+using analysis::Cell;
+using codegen::wordsOf;
+
+/// Of a tile's code. Past this, compiling takes long and the instruction cache misses.
+constexpr size_t mostInstructions = 2560;
+/// The scalars that a thread may load at once, and those that it may carry through a loop.
+constexpr size_t mostLoaded = 80;
+constexpr size_t mostCarried = 64;
+/// The least that OpenCL promises.
+constexpr int sharedBytes = 32 << 10;
+
+constexpr int groupBits = std::countr_zero(unsigned{preferredGroupSize});
+
+constexpr Atom x = Atom::position(0);
+constexpr Atom y = Atom::position(1);
+
+std::vector<Stage> stagesOf(const analysis::Accesses& accesses, const Instruction& loop,
+                            bool usesRows) {
+    if (contains(loop.blocks[0], Op::Loop)) return {};
+    const Atom turn = Atom::turn(loop.target);
+    std::vector<Stage> stages;
+    for (const Cell& cell :
+         codegen::cellsOf(accesses, loop.blocks[0], std::array{codegen::Point{}})) {
+        if (!cell.has(turn) || (cell.has(x) && cell.has(y))) continue;
+        // Either threads share each element, or staging turns their strided loads into whole rows.
+        const bool isShared = usesRows || !cell.has(x);
+        if (isShared || (cell.walksRowWith(turn) && !cell.walksRowWith(x)))
+            stages.push_back({cell, cell.has(x) ? 0 : cell.has(y) ? 1 : -1});
+    }
+    return stages;
+}
+
+class Chooser {
+public:
+    Chooser(const Kernel& kernel, const analysis::Accesses& accesses)
+        : kernel_(kernel), traits_(kernel), accesses_(accesses), cost_(accesses) {
+        walk(accesses.function().body, [&](const Instruction& instruction) { note(instruction); });
+        for (const Parameter& parameter : kernel.parameters)
+            if (parameter.isElementwise()) elementWords_ += wordsOf(parameter.element);
+    }
+
+    const std::map<int, std::vector<Stage>>& stagedLoops() const { return stagedLoops_; }
+    bool hasWork() const { return gatherCount_ > 0 || (!hasLoop_ && elementWords_ > 0); }
+
+    std::vector<Tiling> choose() const {
+        std::vector<Tiling> chosen;
+        for (const std::vector<Tiling>& candidates : stagedLoops_.empty() ? plain() : staged())
+            for (const Tiling& tiling : candidates) {
+                if (!fits(tiling) || (tiling.pointCount() == 1 && !tiling.stages())) continue;
+                if (!chosen.empty() && tiling.stages() &&
+                    tiling.pointCount() >= chosen[0].pointCount())
+                    continue;
+                chosen.push_back(tiling);
+                break;
+            }
+        return chosen;
+    }
+
+private:
+    /// For each variant, from the most positions to the fewest.
+    using Candidates = std::vector<std::vector<Tiling>>;
+
+    void note(const Instruction& instruction) {
+        if (instruction.op == Op::Loop) {
+            hasLoop_ = true;
+            if (auto stages = stagesOf(accesses_, instruction, traits_.usesRows); !stages.empty())
+                stagedLoops_[instruction.target] = std::move(stages);
+        }
+        if (instruction.op != Op::Gather) return;
+        ++gatherCount_;
+        const Cell* cell = accesses_.cellOf(instruction);
+        if (!cell) {
+            irregularWords_ += wordsOf(kernel_.parameters[instruction.target].element);
+            return;
+        }
+
+        isTransposed_ |= cell->has(x) && cell->walksRowWith(y) && !cell->walksRowWith(x);
+    }
+
+    bool fits(const Tiling& tiling) const {
+        const size_t points = tiling.pointCount();
+        if (points > 1 && (cost_.instructions * points > mostInstructions ||
+                           cost_.carriedWords * points > mostCarried))
+            return false;
+        if (tiling.stages())
+            return std::ranges::all_of(stagedLoops_, [&](const auto& loop) {
+                return turnsInStage(kernel_, loop.second, tiling) > 0;
+            });
+        size_t words = (elementWords_ + irregularWords_) * points / 2;
+        for (const Cell& cell :
+             codegen::cellsOf(accesses_, accesses_.function().body, tiling.points()))
+            words += wordsOf(kernel_.parameters[cell.parameter].element);
+        return words <= mostLoaded;
+    }
+
+    /// The first variant moves whole accesses, and so needs aligned rows. The second does not.
+    Candidates plain() const {
+        const bool hasRows = traits_.usesRows && gatherCount_ > 0;
+        std::vector<Tiling> aligned;
+        std::vector<Tiling> unaligned;
+        for (int run = traits_.run; run > 1 && irregularWords_ == 0 && !hasLoop_; run /= 2)
+            for (int rows = hasRows ? 4 : 1; rows >= (hasRows && run > 4 ? 4 : 1); rows /= 2)
+                aligned.push_back({{{{run}, {rows}}}, isTransposed_ ? 4 : hasRows ? 6 : groupBits});
+        for (int count = hasRows ? 8 : 4; count > 1; count /= 2) {
+            if (isTransposed_)
+                unaligned.push_back({{{{1, count / 2}, {2}}}, 4});
+            else if (hasRows)
+                unaligned.push_back({{{{1}, {count}}}, groupBits});
+            else if (gatherCount_ > 0 || traits_.run > 4)
+                unaligned.push_back({{{{1, count}, {1}}}, groupBits});
+        }
+        return {aligned, unaligned};
+    }
+
+    /// The second variant is for calls too small to fill a device with the first.
+    Candidates staged() const {
+        const int bytes = sharedBytes / static_cast<int>(stagedLoops_.size());
+        const auto square = [&](Spread spread) {
+            return Tiling{{spread, spread}, groupBits / 2, bytes};
+        };
+        const auto line = [&](int repeats) {
+            return Tiling{{{{1, repeats}, {1}}}, groupBits, bytes};
+        };
+        if (!traits_.usesRows) return {{line(2), line(1)}, {line(1)}};
+        return {{square({4, 2}), square({4}), square({2}), square({1})},
+                {square({2}), square({1})}};
+    }
+
+    const Kernel& kernel_;
+    codegen::Traits traits_;
+    const analysis::Accesses& accesses_;
+
+    std::map<int, std::vector<Stage>> stagedLoops_;
+    int gatherCount_ = 0;
+    bool hasLoop_ = false;
+    bool isTransposed_ = false;
+    // For one position.
+    codegen::PointCost cost_;
+    size_t elementWords_ = 0;
+    size_t irregularWords_ = 0;
+};
+
+} // namespace
+
+std::vector<codegen::Point> Tiling::points() const {
+    const auto offset = [&](int dimension, int index) {
+        const int run = spreads[dimension].run;
+        return index / run * run * threadsAlong(dimension) + index % run;
+    };
+    std::vector<codegen::Point> all;
+    for (int row = 0; row < spreads[1].count(); ++row)
+        for (int column = 0; column < spreads[0].count(); ++column)
+            all.push_back({offset(0, column), offset(1, row)});
+    return all;
+}
+
+int turnsInStage(const Kernel& kernel, std::span<const Stage> stages, const Tiling& tiling) {
+    constexpr int fewestTurns = 4;
+    constexpr int mostWordsInFlight = 8;
+    int bytes = 0;
+    int words = 0;
+    for (const Stage& stage : stages) {
+        const int span = stage.axis < 0 ? 1 : tiling.span(stage.axis);
+        const Element& element = kernel.parameters[stage.cell.parameter].element;
+        words += span * static_cast<int>(wordsOf(element));
+        bytes += (span > 1 ? span + mostStagePadding : 1) * static_cast<int>(wordsOf(element)) * 4;
+    }
+
+    const int turns =
+        std::min({tiling.stageBytes / bytes, preferredGroupSize,
+                  std::max(mostWordsInFlight * preferredGroupSize / words, fewestTurns)});
+    return turns < fewestTurns ? 0 : static_cast<int>(std::bit_floor(static_cast<unsigned>(turns)));
+}
+
+TilePlan::TilePlan(const Kernel& kernel, const Target& target) {
+    if (kernel.isReduction() || kernel.groupSize > 0) return;
+    if (countInstructions(kernel.body.body) > mostInstructions) {
+        whyNone = "the kernel is too long to repeat";
+        return;
+    }
+    accesses = std::make_shared<analysis::Accesses>(kernel);
+    const Chooser chooser(kernel, *accesses);
+    stages = chooser.stagedLoops();
+    if (const Instruction* found = codegen::obstacleToTiles(*accesses)) {
+        obstacle = found->location;
+        whyNone = found->op == Op::Loop ? "this loop is conditional, ends early, or has a count "
+                                          "that is not the same at every position"
+                                        : "it uses a scatter array";
+    } else if (target.groupSize != preferredGroupSize) {
+        whyNone = "the device's groups are too small";
+    } else if (!chooser.hasWork()) {
+        whyNone = "its speed is that of its loops";
+    } else {
+        tilings = chooser.choose();
+        if (tilings.empty()) whyNone = "more would need too many registers, or widen no access";
+    }
+}
+
+} // namespace brook::gpu

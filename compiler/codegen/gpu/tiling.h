@@ -1,0 +1,61 @@
+// Chooses the positions that each thread of a map works on.
+#pragma once
+
+#include "codegen/common/tile_body.h"
+#include "codegen/gpu/target.h"
+
+#include <memory>
+
+namespace brook::gpu {
+
+/// Along one dimension, a thread has `run` neighbouring positions, and that `repeats` times, each
+/// beyond the runs of all the group's threads.
+struct Spread {
+    int run = 1;
+    int repeats = 1;
+
+    int count() const { return run * repeats; }
+};
+
+struct Tiling {
+    std::array<Spread, 2> spreads{}; ///< Along x and y.
+    int xBits = 0;      ///< The group has 2^xBits threads along x, and the rest along y.
+    int stageBytes = 0; ///< The shared memory for each staged loop.
+
+    bool stages() const { return stageBytes > 0; }
+
+    int pointCount() const { return spreads[0].count() * spreads[1].count(); }
+    /// Otherwise a launch may trade threads between x and y.
+    bool hasFixedShape() const { return stages() || spreads[0].repeats * spreads[1].repeats > 1; }
+    int threadsAlong(int dimension) const {
+        return dimension == 0 ? 1 << xBits : preferredGroupSize >> xBits;
+    }
+    /// The group's positions.
+    int span(int dimension) const { return threadsAlong(dimension) * spreads[dimension].count(); }
+    /// Row by row.
+    std::vector<codegen::Point> points() const;
+};
+
+/// How a loop reads a gather through shared memory.
+struct Stage {
+    analysis::Cell cell;
+    int axis = -1; ///< The one of x and y that the cell depends on, if any.
+};
+
+constexpr int mostStagePadding = 4;
+
+/// How many turns of the loop fit in shared memory at once. Zero if too few to be worth it.
+int turnsInStage(const ir::Kernel& kernel, std::span<const Stage> stages, const Tiling& tiling);
+
+struct TilePlan {
+    /// Takes a simplified kernel.
+    TilePlan(const ir::Kernel& kernel, const Target& target);
+
+    std::shared_ptr<const analysis::Accesses> accesses; ///< Null if it was not worth analysing.
+    std::vector<Tiling> tilings;                        ///< Of Tiles, and then of OtherTiles.
+    std::map<int, std::vector<Stage>> stages;           ///< By the label of each staged loop.
+    std::string whyNone;
+    ir::Location obstacle;
+};
+
+} // namespace brook::gpu

@@ -1,0 +1,257 @@
+#include "frontend/check/associativity.h"
+
+#include "ir/fold.h"
+#include "ir/text.h"
+#include "passes/simplify.h"
+#include "support/text.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <random>
+#include <set>
+
+namespace brook::frontend {
+namespace {
+
+using namespace ir;
+using Element = std::vector<Constant>;
+
+/// Runs a combine function. Every constant parameter, and all of every gather, holds `setting`.
+class Combiner {
+public:
+    Combiner(const Function& function, int result) : function_(function), result_(result) {}
+
+    int64_t setting = 2;
+
+    /// Nothing if it runs too long.
+    std::optional<Element> operator()(const Element& left, const Element& right) {
+        constexpr int64_t mostSteps = 100'000;
+        if (stepsLeftInAll_ <= 0) return std::nullopt;
+        operands_ = {&left, &right};
+        values_.clear();
+        for (const ValueInfo& value : function_.values)
+            values_.push_back({value.type, value.bits.value_or(0)});
+        cells_.clear();
+        for (const Variable& variable : function_.variables)
+            cells_.emplace_back(variable.contents)
+                .resize(std::max(variable.length, 1), {variable.type, 0});
+        stepsLeft_ = mostSteps;
+        run(function_.body);
+        stepsLeftInAll_ -= mostSteps - stepsLeft_;
+        return stepsLeft_ > 0 ? std::optional(written_) : std::nullopt;
+    }
+
+private:
+    static constexpr int reachedEnd = -1;
+    static constexpr int gaveUp = -2;
+
+    /// Gives the label that the block leaves by.
+    int run(const Block& block) {
+        for (const Instruction& instruction : block) {
+            int left = reachedEnd;
+            if (instruction.op == Op::Leave) return instruction.target;
+            if (instruction.op == Op::If) {
+                left = run(instruction.blocks[values_[instruction.operands[0].id].bits ? 0 : 1]);
+            } else if (instruction.op == Op::Scope || instruction.op == Op::Loop) {
+                do left = run(instruction.blocks[0]);
+                while (instruction.op == Op::Loop && left == reachedEnd);
+                if (left == instruction.target) left = reachedEnd;
+            } else {
+                execute(instruction);
+            }
+            if (left != reachedEnd) return left;
+        }
+        return --stepsLeft_ > 0 ? reachedEnd : gaveUp;
+    }
+
+    void execute(const Instruction& instruction) {
+        Element x;
+        for (const Value operand : instruction.operands) x.push_back(values_[operand.id]);
+        const auto cell = [&]() -> Constant& {
+            const bool isArray = function_.variables[instruction.target].isArray();
+            return cells_[instruction.target][isArray ? x[0].bits : 0];
+        };
+        if (instruction.op == Op::Set) cell() = x.back();
+        if (instruction.op == Op::Write) written_ = x;
+        if (instruction.op == Op::Clear)
+            for (Constant& each : cells_[instruction.target]) each.bits = 0;
+        for (size_t index = 0; index < instruction.results.size(); ++index) {
+            Constant& result = values_[instruction.results[index].id];
+            if (instruction.op == Op::Get)
+                result = cell();
+            else if (instruction.op == Op::Read && instruction.target == result_)
+                result = (*operands_[instruction.index])[index];
+            else if (instruction.op <= Op::Call)
+                result = fold(instruction, result.type, x).value();
+            else
+                result = convertConstant(Constant::fromInteger(Scalar::I64, setting), result.type);
+        }
+    }
+
+    const Function& function_;
+    int result_;
+    std::array<const Element*, 2> operands_{};
+    Element values_;
+    std::vector<Element> cells_;
+    Element written_;
+    int64_t stepsLeft_ = 0;
+    int64_t stepsLeftInAll_ = 3'000'000;
+};
+
+double numberOf(Constant value) { return convertConstant(value, Scalar::F64).asDouble(); }
+
+std::string digitsOf(const Element& element) {
+    const std::string lanes = join(element, ", ", [](Constant value) {
+        return isFloat(value.type)    ? floatDigits(value)
+               : isSigned(value.type) ? concat(value.asInteger())
+                                      : concat(value.bits);
+    });
+    return element.size() == 1 ? lanes : concat('{', lanes, '}');
+}
+
+class Trials {
+public:
+    explicit Trials(const Kernel& kernel)
+        : function_(passes::simplify(kernel.combine)), result_(kernel.resultParameter()),
+          fields_(kernel.parameters[result_].element.fields), combine_(function_, result_) {}
+
+    std::optional<std::string> find() {
+        if (!readsResult()) {
+            const Element right = filledWith(3);
+            return concat("discards the result so far: after ", digitsOf(filledWith(2)), " and ",
+                          digitsOf(right), " it holds ",
+                          digitsOf(combine_(filledWith(2), right).value_or(right)),
+                          ", whatever came first");
+        }
+        auto fault = tryEqualFields({1, 2, 3, 5, 0});
+        // C's remainder of a negative number spoils gcd and modular sums, which are not meant for
+        // those.
+        if (!fault && !contains(function_.body, Op::Rem)) fault = tryEqualFields({-3, -1, 2, 4});
+        if (!fault) fault = tryEqualFields(valuesAroundConstants());
+        if (!fault && fields_.size() > 1) fault = tryUnequalFields();
+        if (!fault) return std::nullopt;
+        return "is not associative: " + *fault;
+    }
+
+private:
+    using Triple = std::array<Element, 3>;
+
+    bool readsResult() const {
+        bool reads = false;
+        walk(function_.body, [&](const Instruction& each) {
+            reads |= each.op == Op::Read && each.target == result_ && each.index == 0;
+        });
+        return reads;
+    }
+
+    /// The nearest that the field can hold.
+    static Constant valueFor(Field field, double number) {
+        if (field.type > Scalar::Half) number = std::clamp(number / 8, 0.0, 1.0);
+        return convertConstant(Constant::fromDouble(Scalar::F64, number), valueTypeOf(field.type));
+    }
+
+    Element filledWith(double number) const {
+        Element element;
+        for (const Field field : fields_) element.push_back(valueFor(field, number));
+        return element;
+    }
+
+    /// They reach the other side of a test such as `a > 100`.
+    std::vector<double> valuesAroundConstants() const {
+        constexpr double largest = 1000;
+        constexpr size_t mostValues = 7;
+        std::set<double> values;
+        for (const ValueInfo& value : function_.values)
+            if (const double number = numberOf({value.type, value.bits.value_or(0)});
+                number >= 4 && number <= largest && values.size() + 2 <= mostValues)
+                values.insert({std::floor(number) - 1, std::floor(number) + 1});
+        if (!values.empty()) values.insert(2);
+        return {values.begin(), values.end()};
+    }
+
+    bool differ(const Element& first, const Element& second, const Triple& given) const {
+        double scale = 1;
+        for (const Element* element : {&first, &second, &given[0], &given[1], &given[2]})
+            for (const Constant value : *element)
+                if (isFloat(value.type)) scale = std::max(scale, std::fabs(numberOf(value)));
+        for (size_t field = 0; field < fields_.size(); ++field) {
+            // Floats round differently in each order. A NaN or an infinity proves nothing.
+            const double tolerance = fields_[field].type >= Scalar::Half ? 1e-2 : 2e-5;
+            if (isFloat(first[field].type) ? std::fabs(numberOf(first[field]) -
+                                                       numberOf(second[field])) > tolerance * scale
+                                           : first[field] != second[field])
+                return true;
+        }
+        return false;
+    }
+
+    std::optional<std::string> tryOne(const Triple& given) {
+        const auto& [a, b, c] = given;
+        const auto firstTwo = combine_(a, b);
+        const auto lastTwo = combine_(b, c);
+        const auto inOrder = firstTwo ? combine_(*firstTwo, c) : std::nullopt;
+        const auto regrouped = lastTwo ? combine_(a, *lastTwo) : std::nullopt;
+        if (!inOrder || !regrouped || !differ(*inOrder, *regrouped, given)) return std::nullopt;
+        return concat(digitsOf(a), ", ", digitsOf(b), " and ", digitsOf(c), " give ",
+                      digitsOf(*inOrder), " in a loop, but ", digitsOf(*regrouped),
+                      " if the last two are joined first");
+    }
+
+    // A struct's fields may depend on each other, as a count and a length do. Equal ones rarely
+    // break such a rule.
+    std::optional<std::string> tryEqualFields(const std::vector<double>& numbers) {
+        const size_t count = numbers.size();
+        for (size_t choice = 0; choice < count * count * count; ++choice) {
+            const Triple given{filledWith(numbers[choice / count / count]),
+                               filledWith(numbers[choice / count % count]),
+                               filledWith(numbers[choice % count])};
+            if (fields_.size() > 1 && std::ranges::any_of(given, [](const Element& each) {
+                    return std::ranges::any_of(each, [](Constant value) {
+                        return isInteger(value.type) && numberOf(value) <= 0;
+                    });
+                }))
+                continue;
+            for (const int setting : {2, 0}) {
+                combine_.setting = setting;
+                if (auto fault = tryOne(given)) return fault;
+            }
+        }
+        return std::nullopt;
+    }
+
+    // Unequal ones do break it, so here only a fault that comes up often counts.
+    std::optional<std::string> tryUnequalFields() {
+        constexpr int trials = 64;
+        std::minstd_rand random;
+        std::optional<std::string> first;
+        int faults = 0;
+        combine_.setting = 2;
+        for (int trial = 0; trial < trials; ++trial) {
+            Triple given;
+            for (Element& element : given)
+                for (const Field field : fields_) {
+                    const auto number = static_cast<double>(random() % 13);
+                    element.push_back(valueFor(
+                        field, field.type == Scalar::Bool ? std::fmod(number, 2) : number + 1));
+                }
+            const auto fault = tryOne(given);
+            faults += fault ? 1 : 0;
+            if (!first) first = fault;
+        }
+        return faults > trials / 4 ? first : std::nullopt;
+    }
+
+    Function function_;
+    int result_;
+    std::vector<Field> fields_;
+    Combiner combine_;
+};
+
+} // namespace
+
+std::optional<std::string> findCounterexample(const Kernel& kernel) {
+    return Trials(kernel).find();
+}
+
+} // namespace brook::frontend

@@ -1,0 +1,269 @@
+#include "frontend/check/lowerer.h"
+#include "frontend/scan/limits.h"
+#include "passes/inline.h"
+#include "support/text.h"
+
+#include <algorithm>
+
+namespace brook::frontend {
+
+using namespace ir;
+using Kind = syntax::Expression::Kind;
+
+struct Lowerer::Argument {
+    SourceLocation location{};
+    int parameter = -1;           ///< The caller's own, if it is passed on as it is.
+    std::optional<Place> place{}; ///< Where an output goes, or a local array.
+    Operand given{};              ///< Of an array, only the type of its elements.
+    int rank = 0;
+    Values values{};
+};
+
+void Lowerer::requireArguments(const Expression& call, const std::string& name, size_t count) {
+    if (call.operands.size() != count + 1)
+        diagnostics_.fail(call.location, concat(quoted(name), " takes ", counted(count, "argument"),
+                                                ", not ", call.operands.size() - 1));
+}
+
+Operand Lowerer::call(const Expression& expression) {
+    const Expression& callee = *expression.operands[0];
+    if (callee.kind == Kind::Function) return callKernel(expression);
+    if (callee.kind == Kind::Builtin) return callBuiltin(expression);
+    if (callee.kind == Kind::Invalid) throw Abandoned{};
+    if (callee.kind == Kind::Member)
+        diagnostics_.fail(callee.location, "kernels cannot call member functions");
+    diagnostics_.fail(callee.location, "only kernels and built-in functions can be called");
+}
+
+/// The position in an input, or in the launch if `parameter` is none.
+Operand Lowerer::positionIn(int parameter) {
+    const bool isInput =
+        parameter >= 0 && routine_->parameters[parameter].kind == ParameterKind::Input;
+    Values lanes;
+    for (int dimension = 0; dimension < maxRank; ++dimension)
+        lanes.push_back(b_.emitValue({.op = isInput ? Op::IndexOf : Op::Position,
+                                      .target = isInput ? parameter : 0,
+                                      .index = dimension},
+                                     Scalar::I32));
+    return arithmetic_.fromLanes(std::move(lanes));
+}
+
+void Lowerer::tellOfHostFunction(const Expression& callee) {
+    if (callee.hostFunction == SourceLocation::Unknown) return;
+    const std::string name = quoted(callee.name);
+    if (arithmetic_.rules() == Rules::Host) {
+        diagnostics_.refuse(
+            callee.location,
+            {concat("kernels cannot use a constant that calls the host's own ", name),
+             callee.hostFunction, "it is declared here"});
+        throw Abandoned{};
+    }
+    diagnostics_.warning(callee.location,
+                         concat("this calls the built-in ", name, ", not the host's function"));
+    diagnostics_.note(callee.hostFunction, "to call this one, write 'kernel' before it");
+}
+
+Operand Lowerer::callBuiltin(const Expression& expression) {
+    const std::string& name = expression.operands[0]->name;
+    tellOfHostFunction(*expression.operands[0]);
+    if (const auto result = callDirective(expression)) return *result;
+    if (name == "instance") {
+        requireArguments(expression, name, 0);
+        return positionIn(-1);
+    }
+    if (name == "indexof") {
+        requireArguments(expression, name, 1);
+        const Expression& stream = *expression.operands[1];
+        if (stream.kind == Kind::Invalid) throw Abandoned{};
+        const int parameter = parameterNamedBy(stream);
+        if (parameter < 0 ||
+            !(routine_->parameters[parameter].isWritten() || stream.variable->marks.isStream))
+            diagnostics_.fail(stream.location,
+                              "'indexof' needs an input or output stream of this kernel");
+        Values lanes = positionIn(parameter).leaves;
+        for (Value& lane : lanes)
+            lane = b_.emitValue({.op = Op::ConvertPosition, .operands = {lane}}, Scalar::F32);
+        return arithmetic_.fromLanes(std::move(lanes));
+    }
+    const int index = builtinIndex(name);
+    if (index < 0)
+        diagnostics_.fail(expression.location, concat(quoted(name), " is not a function"));
+    return callLibrary(expression, builtinAt(index));
+}
+
+Operand Lowerer::callLibrary(const Expression& expression, const Builtin& builtin) {
+    const SourceLocation where = expression.location;
+    requireArguments(expression, std::string(builtin.name),
+                     builtin.inputCount + builtin.outputCount);
+    std::vector<Operand> inputs;
+    std::vector<Place> outputs;
+    for (const Expression* operand : std::span(expression.operands).subspan(1)) {
+        if (std::ssize(inputs) < builtin.inputCount)
+            inputs.push_back(value(*operand));
+        else
+            outputs.push_back(writablePlace(*operand));
+    }
+    const Type common = arithmetic_.commonType(inputs, where);
+    Scalar scalar = common.scalar();
+    if (builtin.operands == Builtin::Operands::Floats)
+        scalar = arithmetic_.floatTypeFor(inputs, where);
+    if (builtin.operands == Builtin::Operands::Truths) scalar = Scalar::Bool;
+    if (builtin.operands == Builtin::Operands::Words) scalar = Scalar::U32;
+    const Type type(scalar, builtin.requiredLanes ? builtin.requiredLanes : common.lanes());
+    if (builtin.lanesOfLast)
+        inputs.back() = arithmetic_.cast(
+            arithmetic_.convert(inputs.back(), Type(scalar, builtin.lanesOfLast), where), type,
+            where);
+    // A flexible operand would make the rule store twice.
+    if (!outputs.empty()) inputs[0] = arithmetic_.cast(inputs[0], type, where);
+    const bool isFlexible = arithmetic_.areFlexible(inputs);
+    return arithmetic_.apply(inputs, type, where, [&](std::span<const Values> arguments) {
+        const bool makesExact = isFlexible && b_.typeOf(arguments[0][0]) == Scalar::F64;
+        const std::vector<Values> results = expandBuiltin(b_, builtin, arguments, makesExact);
+        for (size_t index = 0; index < outputs.size(); ++index) {
+            const Operand result = arithmetic_.fromLanes(results[index + 1]);
+            arithmetic_.store(outputs[index],
+                              arithmetic_.convert(result, outputs[index].type(), where));
+        }
+        return results[0];
+    });
+}
+
+Lowerer::Argument Lowerer::evaluateArgument(const Expression& expression,
+                                            const syntax::Variable& parameter) {
+    const bool isWritten = parameter.marks.isOut || parameter.marks.isReduce;
+    Argument result{expression.location, parameterNamedBy(expression)};
+    if (elementOf(parameter) == parameter.type) {
+        if (isWritten) result.place = writablePlace(expression);
+        result.given = result.place ? result.place->load(b_) : value(expression);
+        return result;
+    }
+
+    result.rank = result.parameter < 0 ? 0 : routine_->parameters[result.parameter].rank;
+    Type& element = result.given.type;
+    if (result.rank > 0) {
+        element = routine_->types[result.parameter];
+        if (isWritten && !routine_->parameters[result.parameter].isWritten())
+            diagnostics_.fail(
+                expression.location,
+                concat(quoted(parameter.name), " is written, so it cannot be a gather array"));
+    } else {
+        result.place = isWritten ? writablePlace(expression) : place(expression);
+        for (element = result.place->type(); element.isArray(); ++result.rank)
+            element = Type(element.element());
+    }
+    return result;
+}
+
+/// Arrays and outputs settle a type. Otherwise, numbers of several types meet in their common one.
+std::vector<Type> Lowerer::deduceTypes(const Expression& call,
+                                       const std::vector<Argument>& arguments) {
+    const Expression& callee = *call.operands[0];
+    const syntax::Function& function = *callee.function;
+    std::vector<Type> types =
+        checker_.typeArgumentsOf(function, callee.typeArguments, call.location);
+    for (int index = 0; index < std::ssize(types); ++index) {
+        std::vector<Operand> values;
+        for (size_t each = 0; each < arguments.size() && types[index].isVoid(); ++each) {
+            const Argument& argument = arguments[each];
+            if (typeIndexOf(*function.parameters[each]) != index) continue;
+            if (argument.place || argument.rank > 0) types[index] = argument.given.type;
+            values.push_back(argument.given);
+        }
+        if (!types[index].isVoid() || values.empty()) continue;
+        const bool areAlike =
+            std::ranges::count(values, values[0].type, &Operand::type) == std::ssize(values);
+        types[index] = areAlike ? values[0].type : arithmetic_.commonType(values, call.location);
+    }
+    return types;
+}
+
+void Lowerer::fitArgument(Argument& argument, const Routine& callee, size_t index) {
+    const Parameter& wanted = callee.parameters[index];
+    const Type& type = callee.types[index];
+    if (wanted.rank == 0)
+        argument.values = arithmetic_.convert(argument.given, type, argument.location).leaves;
+    else if (argument.rank != wanted.rank || argument.given.type != type)
+        diagnostics_.fail(argument.location,
+                          concat(quoted(wanted.name), " needs an array of ", quoted(type), " with ",
+                                 counted(wanted.rank, "dimension")));
+}
+
+std::optional<Values> Lowerer::bindInCallee(const Instruction& instruction, const Values& operands,
+                                            Argument& argument) {
+    if (instruction.op == Op::Read) return argument.values;
+    if (instruction.op == Op::Write) return argument.values = operands;
+    if (instruction.op == Op::IndexOf)
+        return Values{positionIn(argument.parameter).leaves[instruction.index]};
+    const bool writes = instruction.op == Op::Scatter;
+    const bool updates = instruction.op == Op::AtomicScatter;
+    if (!argument.place) {
+        const Parameter& array = routine_->parameters[argument.parameter];
+        Instruction access = instruction;
+        access.target = argument.parameter;
+        access.operands = operands;
+        if (writes) return b_.emit(std::move(access));
+        if (updates) return b_.emit(std::move(access), {b_.typeOf(operands.back())});
+        access.op = array.isWritten() ? Op::ReadBack : Op::Gather;
+        return b_.emit(std::move(access), array.element.valueTypes());
+    }
+
+    const int rank = argument.rank;
+    Place element = *argument.place;
+    for (int dimension = rank - 1; dimension >= 0; --dimension)
+        element = element.element(b_, operands[dimension]);
+    if (updates)
+        return Values{updateAtomically(element.leaf(b_, instruction.index), instruction.join,
+                                       {operands.begin() + rank, operands.end()},
+                                       argument.location)};
+    if (!writes) return element.load(b_).leaves;
+    // Another member may be writing the rest of a shared element.
+    for (int index = rank; index < std::ssize(operands); ++index) {
+        const Place leaf = element.leaf(b_, instruction.index + index - rank);
+        arithmetic_.store(leaf, arithmetic_.rounded({leaf.type(), {operands[index]}}));
+    }
+    return Values{};
+}
+
+Operand Lowerer::callKernel(const Expression& expression) {
+    const syntax::Function& function = *expression.operands[0]->function;
+    if (!routine_)
+        diagnostics_.fail(expression.location, "a kernel's result is not known at compile time");
+    if (function.isPrototype)
+        diagnostics_.fail(
+            expression.location,
+            concat(quoted(function.name), " must be defined in this file for a kernel to call it"));
+    requireArguments(expression, function.name, function.parameters.size());
+    std::vector<Argument> arguments;
+    for (size_t index = 0; index < function.parameters.size(); ++index)
+        arguments.push_back(
+            evaluateArgument(*expression.operands[index + 1], *function.parameters[index]));
+    const Routine& callee =
+        checker_.routineOf(function, deduceTypes(expression, arguments), expression.location);
+    if (std::ranges::count(callee.parameters, Role::Packed, &Parameter::role) > 0)
+        diagnostics_.fail(
+            expression.location,
+            concat(quoted(function.name), " has a 'vout' parameter, so only the host can call it"));
+    for (size_t index = 0; index < arguments.size(); ++index)
+        fitArgument(arguments[index], callee, index);
+    arguments.emplace_back(); // The returned value.
+
+    if (b_.emittedCount() > limits::instructionsInKernel) throw Abandoned{};
+    passes::inlineFunction(
+        b_, callee.function, [&](const Instruction& instruction, const Values& operands) {
+            const bool isOfParameter = infoOf(instruction.op).target == TargetKind::Parameter;
+            return isOfParameter
+                       ? bindInCallee(instruction, operands, arguments[instruction.target])
+                       : std::nullopt;
+        });
+    for (size_t index = 0; index < callee.parameters.size(); ++index) {
+        const Argument& output = arguments[index];
+        if (!output.place || callee.parameters[index].rank > 0) continue;
+        const Operand written = arithmetic_.rounded({callee.types[index], output.values});
+        arithmetic_.store(*output.place,
+                          arithmetic_.cast(written, output.place->type(), expression.location));
+    }
+    return {callee.returnType, arguments.back().values};
+}
+
+} // namespace brook::frontend

@@ -1,0 +1,96 @@
+// Checks a file's kernels and lowers them. This class holds what the kernels share: types,
+// constants and each other. Each is worked out once, when it is first needed.
+#pragma once
+
+#include "frontend/scan/types.h"
+#include "frontend/syntax/syntax.h"
+
+#include <list>
+#include <map>
+#include <span>
+
+namespace brook::frontend {
+
+/// A kernel as its callers see it. If it returns a value, it writes that to one more parameter.
+struct Routine {
+    const syntax::Function* source = nullptr;
+    std::string name{}; ///< With its type arguments.
+    Type returnType{};
+    std::vector<Type> types{}; ///< Of each parameter's element.
+    std::vector<ir::Parameter> parameters{};
+    ir::Function function{};
+    int groupSize = 0;
+    std::array<int, 3> groupBox{};
+    std::vector<int> resultVariables{}; ///< Those that hold the `reduce` parameter.
+    ir::Block unreachable{};            ///< Of a reduction, where it may hold the only update.
+};
+
+struct KnownValue {
+    Type type;
+    std::vector<ir::Constant> leaves;
+};
+
+class Checker {
+public:
+    explicit Checker(Diagnostics& diagnostics) : diagnostics_(diagnostics) {}
+
+    // These throw Abandoned if what they are asked for has a fault.
+    Type resolve(const syntax::Type& type, SourceLocation where);
+    Type arrayOf(const Type& element, int64_t length, SourceLocation where);
+    int64_t integerValue(const syntax::Expression& expression);
+    const KnownValue& valueOf(const syntax::Variable& constant, SourceLocation use);
+    /// One for each type parameter. Those that are not given are void.
+    std::vector<Type> typeArgumentsOf(const syntax::Function& function,
+                                      std::span<const syntax::Type* const> given,
+                                      SourceLocation use);
+    const Routine& routineOf(const syntax::Function& function, const std::vector<Type>& types,
+                             SourceLocation use);
+    /// Its parameters alone.
+    Routine signatureOf(const syntax::Function& function, const std::vector<Type>& types);
+
+    /// Gives its index.
+    int addMessage(ir::Message message);
+    const std::vector<ir::Message>& messages() const { return messages_; }
+
+    Diagnostics& diagnostics() { return diagnostics_; }
+
+private:
+    template <typename Result> struct Memo {
+        std::optional<Result> result;
+        bool isInProgress = true;
+    };
+
+    /// A kernel with its type arguments, if it takes any.
+    struct Instance {
+        std::vector<Type> types;
+        Memo<Routine> routine{};
+    };
+    /// What depends on type arguments is worked out once for each set of them.
+    template <typename Node> using Bound = std::pair<const Node*, const std::vector<Type>*>;
+
+    template <typename Key, typename Result, typename Compute>
+    const Result& once(std::map<Key, Memo<Result>>& memos, Key key, SourceLocation use,
+                       const std::string& cycleMessage, const Compute& compute);
+
+    /// Null for a type of the file, which depends on no type arguments.
+    const std::vector<Type>* bindingOf(const syntax::Type& type) const;
+    ir::Constant integerConstant(const syntax::Expression& expression);
+
+    // user_types.cpp
+    Type resolveStruct(const syntax::Type& type, SourceLocation where);
+    Type resolveEnum(const syntax::Type& type, SourceLocation where);
+    size_t alignmentOf(const syntax::Alignment& alignment);
+
+    void addParameter(Routine& routine, const syntax::Variable& variable);
+    Routine lower(const syntax::Function& function, const std::vector<Type>& types);
+
+    Diagnostics& diagnostics_;
+    std::map<Bound<syntax::Type>, Memo<Type>> types_;
+    std::map<Bound<syntax::Variable>, Memo<KnownValue>> constants_;
+    std::map<Bound<syntax::Variable>, KnownValue> enumerators_;
+    std::map<const syntax::Function*, std::list<Instance>> instances_;
+    const std::vector<Type>* typeArguments_ = nullptr; ///< Of the generic kernel in hand.
+    std::vector<ir::Message> messages_;
+};
+
+} // namespace brook::frontend

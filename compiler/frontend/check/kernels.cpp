@@ -1,0 +1,230 @@
+#include "frontend/check/kernels.h"
+
+#include "frontend/check/launchable.h"
+#include "frontend/check/mistakes.h"
+#include "frontend/check/reduction.h"
+#include "frontend/scan/builtin_names.h"
+#include "frontend/scan/limits.h"
+#include "support/text.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <utility>
+
+namespace brook::frontend {
+namespace {
+
+/// For trying whether a generic kernel makes sense for some types.
+class Silence final : public Diagnostics {
+public:
+    explicit Silence(Diagnostics& real) : real_(real) {}
+
+    void error(SourceLocation /*where*/, const std::string& /*message*/) override {}
+    void warning(SourceLocation /*where*/, const std::string& /*message*/) override {}
+    void note(SourceLocation /*where*/, const std::string& /*message*/) override {}
+    ir::Location lineOf(SourceLocation where) override { return real_.lineOf(where); }
+    const std::vector<std::string>& files() const override { return real_.files(); }
+
+private:
+    Diagnostics& real_;
+};
+
+/// False if it was abandoned.
+template <typename Action> bool succeeds(const Action& action) {
+    try {
+        action();
+        return true;
+    } catch (const Abandoned&) {
+        return false;
+    }
+}
+
+using TypeList = std::vector<const syntax::Type*>;
+
+class Maker {
+public:
+    Maker(const syntax::Unit& unit, Diagnostics& diagnostics)
+        : unit_(unit), diagnostics_(diagnostics), checker_(diagnostics), silence_(diagnostics),
+          trial_(silence_) {}
+
+    Kernels make() {
+        checkCommas(unit_, diagnostics_);
+        hasStreamOps_ = std::ranges::any_of(unit_.functions, &syntax::Function::isStreamOp);
+        for (const syntax::Expression& expression : unit_.expressions)
+            callees_.insert(expression.function);
+        for (const syntax::Function& function : unit_.functions)
+            kernels_.placements[function.name] = function.placement;
+        for (const syntax::Function& function : unit_.functions)
+            if (!function.typeParameters.empty() || succeeds([&] { addPlain(function); }))
+                warnOfMistakes(function, diagnostics_);
+        for (const syntax::Instantiation& wanted : unit_.instantiations)
+            succeeds([&] { instantiate(wanted); });
+        for (const syntax::Function& function : unit_.functions)
+            if (!function.typeParameters.empty()) succeeds([&] { addGeneric(function); });
+        return std::move(kernels_);
+    }
+
+private:
+    void addPlain(const syntax::Function& function) {
+        const Routine& routine = checker_.routineOf(function, {}, function.location);
+        if (!isLaunchable(routine))
+            tellOfHostCall(function);
+        else if (!mayBeOnlyAStep(function) || makesSense(function, {}))
+            (function.isPrototype ? kernels_.declared : kernels_.defined)
+                .push_back(kernelOf(routine, checker_));
+        else if (!function.isStreamOp)
+            diagnostics_.warning(function.location,
+                                 concat(quoted(function.name),
+                                        " is no valid reduction, so the host cannot call it"));
+        if (!function.isStreamOp) return;
+        kernels_.defined.push_back(stepOf(routine, diagnostics_));
+        kernels_.placements[kernels_.defined.back().name] = function.placement;
+    }
+
+    /// BrookGPU's programs also write `reduce` on the operators of streamGatherOp, used or not, and
+    /// on plain sub-kernels. Those may be anything: an assignment, for one.
+    bool mayBeOnlyAStep(const syntax::Function& function) const {
+        return function.isReduce && function.hostCall == SourceLocation::Unknown &&
+               (hasStreamOps_ || callees_.contains(&function));
+    }
+
+    bool makesSense(const syntax::Function& function, const TypeList& types) {
+        const SourceLocation where = function.location;
+        return succeeds([&] {
+            kernelOf(
+                trial_.routineOf(function, trial_.typeArgumentsOf(function, types, where), where),
+                trial_);
+        });
+    }
+
+    /// The host's compiler would only say that the name is undeclared.
+    void tellOfHostCall(const syntax::Function& function) {
+        const std::string name = unqualified(function.name);
+        if (function.hostCall == SourceLocation::Unknown) return;
+        const bool isVoid = function.returnType->kind == syntax::Type::Kind::Void;
+        const bool takesStream = std::ranges::any_of(
+            function.parameters, [](const syntax::Variable* each) { return each->marks.isStream; });
+        const bool mayBeOfLibrary = isInStd(name) || isAlgorithmOfStd(name);
+        if (mayBeOfLibrary && !takesStream) return;
+        const std::string message =
+            concat("the host cannot call ", quoted(function.name), ", which ",
+                   isVoid ? "has no output stream" : "returns a value");
+        // A header that brcc did not find may have another function of that name.
+        if (takesStream && !mayBeOfLibrary)
+            diagnostics_.error(function.hostCall, message);
+        else
+            diagnostics_.warning(function.hostCall, message);
+        diagnostics_.note(function.location,
+                          "it needs to be void, with a parameter such as 'out float result<>'");
+    }
+
+    void addInstance(const syntax::Function& function, const std::vector<Type>& types,
+                     SourceLocation use) {
+        const Routine& routine = checker_.routineOf(function, types, use);
+        if (function.isPrototype || !isLaunchable(routine) || !made_.insert(&routine).second)
+            return;
+        kernels_.defined.push_back(kernelOf(routine, checker_));
+        Generic::Instance instance{kernels_.defined.size() - 1, {}};
+        for (const Type& type : types) instance.types.push_back(type.asElement());
+        instances_[&function].push_back(std::move(instance));
+    }
+
+    void instantiate(const syntax::Instantiation& wanted) {
+        const SourceLocation where = wanted.location;
+        const auto function =
+            std::ranges::find(unit_.functions, wanted.name, &syntax::Function::name);
+        if (function == unit_.functions.end() || function->typeParameters.empty())
+            diagnostics_.fail(where,
+                              concat(quoted(wanted.name), " is no generic kernel of this file"));
+        const size_t count = wanted.parameters.size();
+        if (count > 0 && count != function->parameters.size())
+            diagnostics_.fail(where, concat(quoted(wanted.name), " has ",
+                                            counted(function->parameters.size(), "parameter"),
+                                            ", not ", count));
+
+        std::vector<Type> types = checker_.typeArgumentsOf(*function, wanted.typeArguments, where);
+        for (size_t index = 0; index < count; ++index) {
+            syntax::Variable parameter = *function->parameters[index];
+            const int generic = typeIndexOf(parameter);
+            if (generic < 0) continue;
+            parameter.type = wanted.parameters[index];
+            const Type given = checker_.resolve(*elementOf(parameter), where);
+            if (types[generic].isVoid()) types[generic] = given;
+            if (types[generic] != given)
+                diagnostics_.fail(where,
+                                  concat(quoted(parameter.name), " must be of ",
+                                         quoted(types[generic]), " here, not of ", quoted(given)));
+        }
+        addInstance(*function, types, where);
+    }
+
+    /// Every way to give it the host's types.
+    std::vector<TypeList> choicesFor(const syntax::Function& function) {
+        const double count = std::pow(unit_.hostTypes.size(), function.typeParameters.size());
+        if (count == 0 || count > limits::impliedInstances) return {};
+        std::vector<TypeList> choices{{}};
+        while (choices[0].size() < function.typeParameters.size()) {
+            for (const TypeList& start : std::exchange(choices, {}))
+                for (const syntax::Type* type : unit_.hostTypes)
+                    choices.emplace_back(start).push_back(type);
+        }
+        return choices;
+    }
+
+    /// Types for which it makes no sense are passed over, unless all are such.
+    void instantiateForHost(const syntax::Function& function) {
+        const SourceLocation where = function.location;
+        const std::vector<TypeList> choices = choicesFor(function);
+        const auto add = [&](const TypeList& choice) {
+            addInstance(function, checker_.typeArgumentsOf(function, choice, where), where);
+        };
+        for (const TypeList& choice : choices)
+            if (makesSense(function, choice)) add(choice);
+        if (instances_.contains(&function)) return;
+        if (choices.empty())
+            diagnostics_.fail(where, concat("brcc cannot tell for which types the host calls ",
+                                            quoted(function.name),
+                                            "; name them, as in 'template kernel void ",
+                                            function.name, "<float>(...);'"));
+        add(choices[0]);
+    }
+
+    void addGeneric(const syntax::Function& function) {
+        const int typeCount = static_cast<int>(function.typeParameters.size());
+        const Routine pattern = checker_.signatureOf(
+            function, standIns_.emplace_back(typeCount, Type(ir::Scalar::I32, 1)));
+        if (!pattern.returnType.isVoid()) return tellOfHostCall(function);
+        if (function.isNamedByHost) instantiateForHost(function);
+        if (function.isPrototype ? !isLaunchable(pattern) : !instances_.contains(&function))
+            return tellOfHostCall(function);
+
+        Generic& generic = kernels_.generics.emplace_back();
+        generic.signature.name = function.name;
+        generic.signature.parameters = pattern.parameters;
+        generic.typeCount = typeCount;
+        for (const syntax::Variable* parameter : function.parameters)
+            generic.typeOfParameter.push_back(typeIndexOf(*parameter));
+        generic.instances = instances_[&function];
+    }
+
+    const syntax::Unit& unit_;
+    Diagnostics& diagnostics_;
+    Checker checker_;
+    Silence silence_;
+    Checker trial_;
+    Kernels kernels_;
+    bool hasStreamOps_ = false;
+    std::set<const syntax::Function*> callees_; ///< Those that a kernel calls.
+    std::list<std::vector<Type>> standIns_;     ///< The checker knows them by address.
+    std::set<const Routine*> made_;
+    std::map<const syntax::Function*, std::vector<Generic::Instance>> instances_;
+};
+
+} // namespace
+
+Kernels makeKernels(const syntax::Unit& unit, Diagnostics& diagnostics) {
+    return Maker(unit, diagnostics).make();
+}
+
+} // namespace brook::frontend

@@ -1,0 +1,18 @@
+// Checks every kernel of a file, and makes those that the host can launch.
+#pragma once
+
+#include "frontend/scan/generic.h"
+#include "frontend/syntax/syntax.h"
+
+namespace brook::frontend {
+
+struct Kernels {
+    std::vector<ir::Kernel> defined;
+    std::vector<ir::Kernel> declared; ///< Only their names and parameters.
+    std::vector<Generic> generics;
+    std::map<std::string, Placement> placements;
+};
+
+Kernels makeKernels(const syntax::Unit& unit, Diagnostics& diagnostics);
+
+} // namespace brook::frontend

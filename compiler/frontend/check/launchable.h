@@ -1,0 +1,14 @@
+// From a lowered routine to a kernel that the host can launch.
+#pragma once
+
+#include "frontend/check/checker.h"
+
+namespace brook::frontend {
+
+/// Whether it is void, and has an output or else prints or asserts over an input.
+bool isLaunchable(const Routine& routine);
+
+/// Of a prototype, only the name and the parameters. Throws Abandoned.
+ir::Kernel kernelOf(const Routine& routine, Checker& checker);
+
+} // namespace brook::frontend

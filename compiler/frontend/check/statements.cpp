@@ -1,0 +1,218 @@
+#include "frontend/check/lowerer.h"
+#include "frontend/scan/limits.h"
+#include "support/text.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+namespace brook::frontend {
+
+using namespace ir;
+
+void Lowerer::lower(Routine& routine) {
+    routine_ = &routine;
+    const syntax::Function& source = *routine.source;
+    const int count = static_cast<int>(routine.parameters.size());
+    b_.setLocation(diagnostics_.lineOf(source.location));
+    for (int index = 0; index < count; ++index) {
+        const Parameter& parameter = routine.parameters[index];
+        if (parameter.rank > 0) continue;
+        Place copy = Place::allocate(b_, parameter.name, routine.types[index]);
+        copy.store(b_, b_.emit({.op = Op::Read, .target = index}, parameter.element.valueTypes()));
+        // A reduction's partial results keep all their digits.
+        if (parameter.isWritten())
+            copy = copy.roundingLater(parameter.kind != ParameterKind::Result);
+        if (parameter.kind == ParameterKind::Result) {
+            routine.resultVariables = copy.variables();
+            b_.keepOperators(); // They decide how the reduction starts and joins.
+        }
+        if (source.parameters[index]->isConst)
+            copy = copy.readOnly(concat(quoted(parameter.name), ", which is const"));
+        places_.emplace(source.parameters[index], std::move(copy));
+    }
+    if (!routine.returnType.isVoid()) {
+        returnValue_ = Place::allocate(b_, "returned", routine.returnType);
+        returnValue_->clear(b_);
+    }
+    b_.scope([&](int label) {
+        returnLabel_ = label;
+        statement(source.body);
+    });
+    if (hasFault_) throw Abandoned{};
+    const auto write = [&](int index, const Place& place) {
+        b_.emit({.op = Op::Write, .target = index, .operands = place.load(b_).leaves});
+    };
+    for (int index = 0; index < count; ++index)
+        if (routine.parameters[index].isWritten() && routine.parameters[index].rank == 0)
+            write(index, places_.at(source.parameters[index]).roundingLater(false));
+    if (returnValue_) write(count, *returnValue_);
+    routine.groupSize = groupSize_;
+    routine.groupBox = groupBox_;
+    routine.unreachable = b_.takeUnreachable();
+    routine.function = b_.finish();
+}
+
+void Lowerer::statement(const Statement& statement) {
+    if (b_.emittedCount() > limits::instructionsInKernel) return;
+    try {
+        b_.setLocation(diagnostics_.lineOf(statement.location));
+        lowerStatement(statement);
+    } catch (const Abandoned&) {
+        hasFault_ = true;
+    }
+    if (b_.emittedCount() <= limits::instructionsInKernel) return;
+    diagnostics_.error(routine_->source->location,
+                       concat("with its calls, this kernel has more than ",
+                              limits::instructionsInKernel, " operations"));
+    hasFault_ = true;
+}
+
+void Lowerer::lowerStatement(const Statement& statement) {
+    switch (statement.kind) {
+    case Statement::Kind::Block:
+        for (const Statement& nested : statement.body) this->statement(nested);
+        break;
+    case Statement::Kind::Expression:
+        if (const Expression& given = *statement.expressions[0];
+            given.kind == Expression::Kind::Builtin && given.name == "discard")
+            b_.emit({.op = Op::Discard});
+        else
+            value(given);
+        break;
+    case Statement::Kind::Declare: declare(*statement.variable); break;
+    case Statement::Kind::If: lowerIf(statement); break;
+    case Statement::Kind::While:
+    case Statement::Kind::DoWhile: lowerLoop(statement); break;
+    case Statement::Kind::Switch: lowerSwitch(statement); break;
+    case Statement::Kind::Case:
+        diagnostics_.fail(statement.location, "a case must stand directly in its switch's block");
+    case Statement::Kind::Break: b_.leave(breakLabel_); break;
+    case Statement::Kind::Continue: b_.leave(continueLabel_); break;
+    case Statement::Kind::Return: lowerReturn(statement); break;
+    }
+}
+
+// Throws nothing, so that the statements under a faulty condition are still checked.
+Value Lowerer::condition(const Expression& expression) {
+    try {
+        b_.setLocation(diagnostics_.lineOf(expression.location));
+        const Operand operand = value(expression);
+        arithmetic_.requireNumeric(operand, expression.location);
+        if (operand.type.lanes() > 1)
+            diagnostics_.warning(expression.location,
+                                 "only the x lane of this condition is tested; use any() or all()");
+        return b_.convert(operand.leaves[0], Scalar::Bool);
+    } catch (const Abandoned&) {
+        hasFault_ = true;
+        return b_.boolean(true);
+    }
+}
+
+void Lowerer::lowerIf(const Statement& statement) {
+    const size_t last = statement.expressions.size() - 1;
+    // A chain of else-ifs stays flat, however long it is.
+    b_.scope([&](int done) {
+        for (size_t arm = 0; arm < last; ++arm)
+            b_.ifThen(condition(*statement.expressions[arm]), [&] {
+                this->statement(statement.body[arm]);
+                b_.leave(done);
+            });
+        b_.ifThen(
+            condition(*statement.expressions[last]), [&] { this->statement(statement.body[last]); },
+            [&] {
+                if (statement.body.size() > last + 1) this->statement(statement.body.back());
+            });
+    });
+}
+
+void Lowerer::lowerLoop(const Statement& statement) {
+    const Expression* test = statement.expressions[0];
+    const Expression* step = statement.expressions[1];
+    b_.loop([&](int done) {
+        const auto leaveUnlessTrue = [&] {
+            if (test) b_.leaveIf(b_.bitNot(condition(*test)), done);
+        };
+        if (statement.kind == Statement::Kind::While) leaveUnlessTrue();
+        b_.scope([&](int next) {
+            const int outerBreak = std::exchange(breakLabel_, done);
+            const int outerContinue = std::exchange(continueLabel_, next);
+            this->statement(statement.body[0]);
+            breakLabel_ = outerBreak;
+            continueLabel_ = outerContinue;
+        });
+        if (step) this->statement({Statement::Kind::Expression, step->location, {step}});
+        if (statement.kind == Statement::Kind::DoWhile) leaveUnlessTrue();
+    });
+}
+
+/// The position in the body of the case that the selector picks, or one past the end.
+Value Lowerer::firstCaseToRun(const Statement& statement) {
+    const Expression& selectorSyntax = *statement.expressions[0];
+    const Operand selector = value(selectorSyntax);
+    const Type type = arithmetic_.commonType({&selector, 1}, selectorSyntax.location);
+    if (type.lanes() > 1 || isFloat(type.scalar()))
+        diagnostics_.fail(selectorSyntax.location,
+                          concat("a switch needs an integer, not ", quoted(selector.type)));
+    const Value selected = b_.convert(selector.leaves[0], type.scalar());
+    const auto isDefault = [](const Statement& nested) {
+        return nested.kind == Statement::Kind::Case && nested.expressions.empty();
+    };
+    Value first = b_.i32(std::ranges::find_if(statement.body, isDefault) - statement.body.begin());
+    std::set<Value> seen;
+    for (int position = 0; position < std::ssize(statement.body); ++position) {
+        const Statement& nested = statement.body[position];
+        if (nested.kind != Statement::Kind::Case || isDefault(nested)) continue;
+        const Value label = b_.like(selected, checker_.integerValue(*nested.expressions[0]));
+        if (!seen.insert(label).second)
+            diagnostics_.fail(nested.location, "an earlier case has the same value");
+        first = b_.select(b_.eq(selected, label), b_.i32(position), first);
+    }
+    return first;
+}
+
+void Lowerer::lowerSwitch(const Statement& statement) {
+    const Value first = firstCaseToRun(statement);
+    const std::vector<Statement>& body = statement.body;
+    Block cases = b_.capture([&] {
+        b_.scope([&](int done) {
+            const int outerBreak = std::exchange(breakLabel_, done);
+            for (int position = 0; position < std::ssize(body);) {
+                while (position < std::ssize(body) && body[position].kind == Statement::Kind::Case)
+                    ++position;
+                b_.ifThen(b_.lt(first, b_.i32(position)), [&] {
+                    while (position < std::ssize(body) &&
+                           body[position].kind != Statement::Kind::Case)
+                        this->statement(body[position++]);
+                });
+            }
+            breakLabel_ = outerBreak;
+        });
+    });
+    // A jump to a case may pass over a declaration.
+    for (const Statement& nested : body) {
+        const auto declared = places_.find(nested.variable);
+        if (declared != places_.end() && declared->second.isVariable() &&
+            !nested.variable->isShared)
+            declared->second.clear(b_);
+    }
+    b_.place(std::move(cases));
+}
+
+void Lowerer::lowerReturn(const Statement& statement) {
+    const Operand returned =
+        statement.expressions.empty() ? Operand{} : value(*statement.expressions[0]);
+    const std::string name = quoted(routine_->source->name);
+    if (returnValue_) {
+        if (returned.type.isVoid())
+            diagnostics_.fail(statement.location, concat(name, " must return a value"));
+        const SourceLocation where = statement.expressions[0]->location;
+        returnValue_->store(b_, arithmetic_.convert(returned, routine_->returnType, where).leaves);
+    } else if (!returned.type.isVoid()) {
+        diagnostics_.fail(statement.location,
+                          concat(name, " is void, so it cannot return a value"));
+    }
+    b_.leave(returnLabel_);
+}
+
+} // namespace brook::frontend

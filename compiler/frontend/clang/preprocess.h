@@ -1,0 +1,44 @@
+// Runs Clang's preprocessor, and records what it did in each file.
+#pragma once
+
+#include "frontend/frontend.h"
+#include "frontend/scan/token.h"
+
+#include <clang/Lex/Token.h>
+
+namespace clang {
+class CompilerInstance;
+}
+
+namespace brook::frontend {
+
+/// Tells Clang of the file, the user's options and the C library's macros.
+void setUpPreprocessor(clang::CompilerInstance& compiler, const std::string& path,
+                       const std::string& text, const Options& options);
+
+class Recorder;
+
+class Preprocessed {
+public:
+    /// Throws Abandoned if the file is too long.
+    Preprocessed(clang::CompilerInstance& compiler, Diagnostics& diagnostics);
+
+    Tokens tokens() const { return tokens_; }
+    const clang::Token& originOf(const Token& token) const { return lexed_[token.origin]; }
+
+    /// Returns false if the kernel starts in one file and ends in another.
+    bool addKernel(Tokens kernel);
+    /// Marks the text of a kernel, or of a type or a constant that one uses.
+    void addKernelText(Tokens text, bool isWholeKernel);
+
+    SourceFile mainFile(const std::string& path) const;
+    const KernelTextMap& kernelText() const { return kernelText_; }
+
+private:
+    Recorder* recorder_; ///< The preprocessor owns it.
+    std::vector<Token> tokens_;
+    std::vector<clang::Token> lexed_{1}; ///< Origin 0 is that of the tokens that we make.
+    KernelTextMap kernelText_;
+};
+
+} // namespace brook::frontend

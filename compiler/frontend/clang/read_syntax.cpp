@@ -1,0 +1,478 @@
+#include "frontend/clang/read_syntax.h"
+
+#include "frontend/clang/declaration_reader.h"
+#include "frontend/scan/limits.h"
+#include "frontend/scan/types.h"
+#include "support/text.h"
+
+#include <clang/AST/DeclTemplate.h>
+#include <clang/AST/StmtCXX.h>
+
+namespace brook::frontend {
+namespace {
+
+using llvm::dyn_cast;
+using llvm::isa;
+using syntax::Expression;
+using syntax::Operator;
+using syntax::Statement;
+using ExpressionKind = Expression::Kind;
+using StatementKind = Statement::Kind;
+
+Operator operatorOf(clang::BinaryOperatorKind kind) {
+    switch (kind) {
+    case clang::BO_Add: return Operator::Add;
+    case clang::BO_Sub: return Operator::Subtract;
+    case clang::BO_Mul: return Operator::Multiply;
+    case clang::BO_Div: return Operator::Divide;
+    case clang::BO_Rem: return Operator::Remainder;
+    case clang::BO_Shl: return Operator::ShiftLeft;
+    case clang::BO_Shr: return Operator::ShiftRight;
+    case clang::BO_And: return Operator::BitAnd;
+    case clang::BO_Or: return Operator::BitOr;
+    case clang::BO_Xor: return Operator::BitXor;
+    case clang::BO_LT: return Operator::Less;
+    case clang::BO_LE: return Operator::LessOrEqual;
+    case clang::BO_GT: return Operator::Greater;
+    case clang::BO_GE: return Operator::GreaterOrEqual;
+    case clang::BO_EQ: return Operator::Equal;
+    case clang::BO_NE: return Operator::NotEqual;
+    case clang::BO_LAnd: return Operator::And;
+    case clang::BO_LOr: return Operator::Or;
+    case clang::BO_Comma: return Operator::Comma;
+    default: return Operator::None;
+    }
+}
+
+class Reader final : public DeclarationReader {
+public:
+    using DeclarationReader::DeclarationReader;
+
+    ReadSyntax read() {
+        for (const clang::Decl* top : context_.getTranslationUnitDecl()->decls())
+            if (const auto* wrapper = dyn_cast<clang::ClassTemplateDecl>(top))
+                for (const clang::Decl* member : wrapper->getTemplatedDecl()->decls())
+                    if (const auto* unit = dyn_cast<clang::CXXRecordDecl>(member))
+                        readKernels(*unit);
+        return std::move(result_);
+    }
+
+private:
+    void readStub(const clang::CXXMethodDecl& stub) {
+        std::vector<const syntax::Type*> types;
+        for (const clang::ParmVarDecl* parameter : stub.parameters())
+            types.push_back(variable(*parameter)->type);
+        result_.hasGaps |= stub.isInvalidDecl();
+        if (stub.getName().starts_with(hostTypeStub)) {
+            std::ranges::copy(types, std::back_inserter(result_.unit.hostTypes));
+            return;
+        }
+        const SourceLocation where = fromClang(stub.getLocation());
+        const auto found = desugared_.instantiations.find(where);
+        // After a syntax error Clang may take another wrapper for a function.
+        if (found == desugared_.instantiations.end()) {
+            result_.hasGaps = true;
+            return;
+        }
+        const auto& [name, typeCount] = found->second;
+        const auto split = types.begin() + std::min(typeCount, types.size());
+        result_.unit.instantiations.push_back(
+            {name, where, {types.begin(), split}, {split, types.end()}});
+    }
+
+    void readKernels(const clang::CXXRecordDecl& unit) {
+        std::vector<const clang::CXXMethodDecl*> methods;
+        for (const clang::Decl* member : unit.decls()) {
+            const auto* method =
+                llvm::dyn_cast_if_present<clang::CXXMethodDecl>(member->getAsFunction());
+            // A syntax error may leave a constructor or an operator, which has no name.
+            if (!method || !method->getIdentifier()) continue;
+            if (method->getName().starts_with(wrapperPrefix)) {
+                readStub(*method);
+                continue;
+            }
+            methods.push_back(method);
+            functions_[method] = functions_[member] = &result_.unit.functions.emplace_back();
+        }
+        for (const clang::CXXMethodDecl* method : methods) {
+            syntax::Function& function = *functions_[method];
+            if (const clang::FunctionTemplateDecl* generic = method->getDescribedFunctionTemplate())
+                for (const clang::NamedDecl* parameter : *generic->getTemplateParameters())
+                    function.typeParameters.push_back(unqualified(parameter->getNameAsString()));
+            function.name = method->getNameAsString();
+            function.location = fromClang(method->getLocation());
+            function.returnType = type(method->getReturnType(), method->getLocation());
+            function.isReduce = marksOf(function.location).isReduce;
+            readWhatTheHostDoes(function);
+            for (const clang::ParmVarDecl* parameter : method->parameters())
+                function.parameters.push_back(variable(*parameter));
+            result_.hasGaps |= method->isInvalidDecl() || !method->getBody();
+            if (method->isVariadic())
+                diagnostics_.error(function.location, "a kernel has a fixed number of parameters");
+            function.body = statement(method->getBody(), 0);
+        }
+    }
+
+    void readWhatTheHostDoes(syntax::Function& function) const {
+        const Selection& selection = *desugared_.selection;
+        function.isStreamOp = selection.streamOps.contains(function.name);
+        function.isNamedByHost = selection.genericsInUse.contains(unqualified(function.name));
+        if (selection.hostCalls.contains(function.name))
+            function.hostCall = selection.hostCalls.at(function.name);
+        // After a syntax error, Clang may find a function where we found no kernel.
+        const auto text = desugared_.kernels.find(function.location);
+        if (text == desugared_.kernels.end()) return;
+        function.isPrototype = text->second->body.empty();
+        function.placement = text->second->placement;
+    }
+
+    const Expression* add(Expression expression) {
+        return &result_.unit.expressions.emplace_back(std::move(expression));
+    }
+
+    const Expression* invalid(clang::SourceLocation where, const std::string& message = {}) {
+        if (!message.empty()) diagnostics_.error(fromClang(where), message);
+        result_.hasGaps |= message.empty();
+        return add(Expression{ExpressionKind::Invalid, fromClang(where)});
+    }
+
+    const Expression* initializer(const clang::Expr* given,
+                                  const syntax::Variable& variable) override {
+        if (const auto* list = dyn_cast<clang::ParenListExpr>(given))
+            return construct(variable.type, toClang(variable.location),
+                             const_cast<clang::ParenListExpr*>(list)->exprs());
+        allowLongDouble(given);
+        return expression(given);
+    }
+
+    /// A literal such as 0.1L may be converted at once, but nothing is computed in its type.
+    void allowLongDouble(const clang::Expr* converted) {
+        converted = converted->IgnoreParenImpCasts();
+        if (const auto* sign = dyn_cast<clang::UnaryOperator>(converted))
+            converted = sign->getSubExpr()->IgnoreParenImpCasts();
+        convertedAtOnce_.insert(converted);
+    }
+
+    const Expression* node(ExpressionKind kind, clang::SourceLocation where,
+                           llvm::ArrayRef<const clang::Expr*> operands,
+                           Operator op = Operator::None) {
+        Expression result{kind, fromClang(where), op};
+        for (const clang::Expr* operand : operands) result.operands.push_back(expression(operand));
+        return add(std::move(result));
+    }
+
+    const Expression* construct(const syntax::Type* type, clang::SourceLocation where,
+                                llvm::ArrayRef<const clang::Expr*> operands, bool isCast = false) {
+        for (const clang::Expr* operand : operands) allowLongDouble(operand);
+        Expression result = *node(ExpressionKind::Construct, where, operands);
+        result.type = type;
+        result.isCast = isCast;
+        return add(std::move(result));
+    }
+
+    const Expression* literal(const clang::Expr& given, bool mayBeLongDouble) {
+        using ir::Scalar;
+        Expression result{ExpressionKind::Literal, fromClang(given.getExprLoc())};
+        const clang::QualType type = given.getType();
+        const auto* floating = dyn_cast<clang::FloatingLiteral>(&given);
+        if (type == context_.LongDoubleTy && !mayBeLongDouble)
+            return invalid(given.getExprLoc(),
+                           "kernels cannot compute in 'long double'; leave out the suffix L");
+        if (floating && (type == context_.FloatTy || type == context_.DoubleTy ||
+                         type == context_.LongDoubleTy)) {
+            result.value =
+                ir::Constant::fromDouble(type == context_.FloatTy ? Scalar::F32 : Scalar::F64,
+                                         floating->getValueAsApproximateDouble());
+        } else if (const auto integer = given.getIntegerConstantExpr(context_);
+                   integer && !type->isBitIntType()) {
+            const auto bytes =
+                static_cast<uint32_t>(context_.getTypeSizeInChars(type).getQuantity());
+            const Scalar scalar =
+                integer->isSigned() ? ir::signedOfSize(bytes) : ir::unsignedOfSize(bytes);
+            result.value = ir::Constant::fromBits(type->isBooleanType() ? Scalar::Bool : scalar,
+                                                  integer->extOrTrunc(64).getZExtValue());
+        } else {
+            return invalid(given.getExprLoc(), "kernels cannot use this kind of literal");
+        }
+        return add(std::move(result));
+    }
+
+    const Expression* name(const clang::NamedDecl& declaration, clang::SourceLocation where) {
+        Expression result{ExpressionKind::Builtin, fromClang(where)};
+        const auto function = functions_.find(&declaration);
+        if (isBuiltin(declaration)) {
+            result.name = declaration.getNameAsString();
+            if (const auto found = desugared_.assertions.find(result.location);
+                found != desugared_.assertions.end())
+                result.text = found->second;
+            if (desugared_.hostFunctions.contains(result.location))
+                result.hostFunction = desugared_.hostFunctions.at(result.location);
+        } else if (function != functions_.end()) {
+            result.kind = ExpressionKind::Function;
+            result.function = function->second;
+        } else if (isa<clang::VarDecl, clang::EnumConstantDecl>(declaration)) {
+            result.kind = ExpressionKind::Variable;
+            result.variable = variable(llvm::cast<clang::ValueDecl>(declaration));
+        } else {
+            return invalid(where, concat(quoted(unqualified(declaration.getNameAsString())),
+                                         " belongs to the host"));
+        }
+        return add(std::move(result));
+    }
+
+    const Expression* unresolvedName(const clang::OverloadExpr& given) {
+        const clang::SourceLocation where = given.getExprLoc();
+        if (const auto refused = desugared_.refusals.find(fromClang(where));
+            given.getNumDecls() == 0 && refused != desugared_.refusals.end()) {
+            diagnostics_.refuse(refused->first, refused->second);
+            return add(Expression{ExpressionKind::Invalid, refused->first});
+        }
+        if (given.getNumDecls() == 0)
+            return invalid(where, concat(quoted(given.getName().getAsString()),
+                                         " is neither a kernel nor a built-in function"));
+        Expression result = *name(**given.decls_begin(), where);
+        for (const clang::TemplateArgumentLoc& argument : given.template_arguments()) {
+            if (argument.getArgument().getKind() != clang::TemplateArgument::Type)
+                return invalid(argument.getLocation(), "a generic kernel takes types only");
+            result.typeArguments.push_back(type(argument.getArgument().getAsType(), where));
+        }
+        return add(std::move(result));
+    }
+
+    const Expression* member(const clang::Expr* base, const clang::DeclarationNameInfo& name,
+                             bool isArrow) {
+        if (base->isImplicitCXXThis())
+            return invalid(name.getLoc(), "kernels cannot use a member's value without an object");
+        if (isArrow) return invalid(name.getLoc(), noPointers);
+        Expression result = *node(ExpressionKind::Member, name.getLoc(), {base});
+        result.name = unqualified(name.getAsString());
+        return add(std::move(result));
+    }
+
+    const Expression* call(const clang::CallExpr& given) {
+        const auto* callee = dyn_cast<clang::DeclRefExpr>(given.getCallee()->IgnoreImplicit());
+        if (callee && callee->getDecl()->getNameAsString() == literalWrapper)
+            return given.containsErrors()
+                       ? invalid(given.getExprLoc())
+                       : literal(*given.getArg(0), convertedAtOnce_.contains(&given));
+        std::vector<const clang::Expr*> operands{given.getCallee()};
+        operands.insert(operands.end(), given.getArgs(), given.getArgs() + given.getNumArgs());
+        return node(ExpressionKind::Call, given.getExprLoc(), operands);
+    }
+
+    const Expression* unary(const clang::UnaryOperator& given) {
+        const clang::SourceLocation where = given.getOperatorLoc();
+        if (given.isIncrementDecrementOp())
+            return node(given.isPostfix() ? ExpressionKind::PostIncrement
+                                          : ExpressionKind::Increment,
+                        where, {given.getSubExpr()},
+                        given.isIncrementOp() ? Operator::Add : Operator::Subtract);
+        const auto apply = [&](Operator op) {
+            return node(ExpressionKind::Unary, where, {given.getSubExpr()}, op);
+        };
+        switch (given.getOpcode()) {
+        case clang::UO_Plus: return apply(Operator::Add);
+        case clang::UO_Minus: return apply(Operator::Subtract);
+        case clang::UO_Not: return apply(Operator::BitNot);
+        case clang::UO_LNot: return apply(Operator::Not);
+        default: return invalid(where, noPointers);
+        }
+    }
+
+    const Expression* binary(const clang::BinaryOperator& given) {
+        if (given.isPtrMemOp()) return invalid(given.getOperatorLoc(), noPointers);
+        const auto kind = given.isCompoundAssignmentOp()
+                              ? clang::BinaryOperator::getOpForCompoundAssignment(given.getOpcode())
+                              : given.getOpcode();
+        return node(given.isAssignmentOp() ? ExpressionKind::Assign : ExpressionKind::Binary,
+                    given.getOperatorLoc(), {given.getLHS(), given.getRHS()}, operatorOf(kind));
+    }
+
+    const Expression* expression(const clang::Expr* given) override {
+        given = given->IgnoreParenImpCasts();
+        if (const auto* e = dyn_cast<clang::BinaryOperator>(given)) return binary(*e);
+        const clang::SourceLocation where = given->getExprLoc();
+        if (const auto* e = dyn_cast<clang::UnaryOperator>(given)) return unary(*e);
+        if (const auto* e = dyn_cast<clang::CallExpr>(given)) return call(*e);
+        if (const auto* e = dyn_cast<clang::DeclRefExpr>(given)) return name(*e->getDecl(), where);
+        if (const auto* e = dyn_cast<clang::OverloadExpr>(given)) return unresolvedName(*e);
+        if (const auto* e = dyn_cast<clang::MemberExpr>(given))
+            return member(e->getBase(), e->getMemberNameInfo(), e->isArrow());
+        if (const auto* e = dyn_cast<clang::CXXDependentScopeMemberExpr>(given);
+            e && !e->isImplicitAccess())
+            return member(e->getBase(), e->getMemberNameInfo(), e->isArrow());
+        if (const auto* e = dyn_cast<clang::ArraySubscriptExpr>(given))
+            return node(ExpressionKind::Subscript, e->getLHS()->getExprLoc(),
+                        {e->getLHS(), e->getRHS()});
+        if (const auto* e = dyn_cast<clang::ConditionalOperator>(given))
+            return node(ExpressionKind::Conditional, e->getQuestionLoc(),
+                        {e->getCond(), e->getTrueExpr(), e->getFalseExpr()});
+        if (const auto* e = dyn_cast<clang::InitListExpr>(given)) {
+            for (const clang::Expr* item : e->inits()) allowLongDouble(item);
+            return node(ExpressionKind::List, where, e->inits());
+        }
+        return lessCommonExpression(given, where);
+    }
+
+    const Expression* lessCommonExpression(const clang::Expr* given, clang::SourceLocation where) {
+        if (const auto* e = dyn_cast<clang::ExplicitCastExpr>(given))
+            return construct(type(e->getTypeAsWritten(), where), where, {e->getSubExpr()}, true);
+        if (const auto* e = dyn_cast<clang::DependentScopeDeclRefExpr>(given)) {
+            const clang::NamedDecl* found =
+                memberOf(*e->getQualifier(), e->getDeclName().getAsString(), where);
+            return found ? name(*found, where) : invalid(where);
+        }
+        if (const auto* e = dyn_cast<clang::CXXUnresolvedConstructExpr>(given))
+            return construct(type(e->getTypeAsWritten(), where), where,
+                             {e->arg_begin(), e->arg_end()});
+        if (const auto* e = dyn_cast<clang::CompoundLiteralExpr>(given))
+            return construct(type(e->getTypeSourceInfo()->getType(), where), where,
+                             {e->getInitializer()});
+        if (const auto* e = dyn_cast<clang::UnaryExprOrTypeTraitExpr>(given)) {
+            if (!e->isArgumentType())
+                return node(ExpressionKind::SizeOf, where, {e->getArgumentExpr()});
+            return add(Expression{.kind = ExpressionKind::SizeOf,
+                                  .location = fromClang(where),
+                                  .type = type(e->getArgumentType(), where)});
+        }
+        if (isa<clang::LambdaExpr>(given)) return invalid(where, "kernels cannot use lambdas");
+        if (isa<clang::DesignatedInitExpr>(given))
+            return invalid(where,
+                           "kernels cannot name members in a list; give the values in order");
+        if (given->containsErrors()) return invalid(where);
+        if (const auto* e = dyn_cast<clang::StringLiteral>(given); e && e->getCharByteWidth() == 1)
+            return add(Expression{.kind = ExpressionKind::String,
+                                  .location = fromClang(where),
+                                  .text = e->getString().str()});
+        return invalid(where, "kernels cannot use this kind of expression");
+    }
+
+    const Expression* optional(const clang::Expr* given) {
+        return given ? expression(given) : nullptr;
+    }
+
+    Statement refuse(const clang::Stmt& given, const std::string& message) {
+        return {StatementKind::Expression,
+                fromClang(given.getBeginLoc()),
+                {invalid(given.getBeginLoc(), message)}};
+    }
+
+    /// Appends a statement, with its case labels and each of its variables as statements of their
+    /// own.
+    void flatten(const clang::Stmt* given, int depth, std::vector<Statement>& statements) {
+        while (const auto* label = llvm::dyn_cast_if_present<clang::SwitchCase>(given)) {
+            Statement& marker = statements.emplace_back(
+                Statement{StatementKind::Case, fromClang(label->getKeywordLoc())});
+            if (const auto* valued = dyn_cast<clang::CaseStmt>(label)) {
+                marker.expressions = {
+                    valued->getRHS() ? invalid(valued->getEllipsisLoc(), "a case has one value")
+                                     : expression(valued->getLHS())};
+            }
+            given = label->getSubStmt();
+        }
+        const auto* declarations = llvm::dyn_cast_if_present<clang::DeclStmt>(given);
+        if (!declarations) {
+            statements.push_back(statement(given, depth));
+            return;
+        }
+        for (const clang::Decl* declaration : declarations->decls())
+            if (const auto* declared = dyn_cast<clang::VarDecl>(declaration))
+                statements.push_back({.kind = StatementKind::Declare,
+                                      .location = fromClang(declared->getLocation()),
+                                      .variable = variable(*declared)});
+    }
+
+    Statement ifStatement(const clang::IfStmt* given, int depth) {
+        Statement result{StatementKind::If, fromClang(given->getIfLoc())};
+        const clang::Stmt* rest = given;
+        for (; given; given = llvm::dyn_cast_if_present<clang::IfStmt>(rest)) {
+            if (given->getInit() || given->getConditionVariable())
+                return refuse(*given, "a condition cannot declare a variable");
+            result.expressions.push_back(expression(given->getCond()));
+            result.body.push_back(statement(given->getThen(), depth));
+            rest = given->getElse();
+        }
+        if (rest) result.body.push_back(statement(rest, depth));
+        return result;
+    }
+
+    template <typename Loop> Statement loop(const Loop& given, const clang::Expr* step, int depth) {
+        if (given.getConditionVariable())
+            return refuse(given, "a condition cannot declare a variable");
+        return {StatementKind::While,
+                fromClang(given.getBeginLoc()),
+                {optional(given.getCond()), optional(step)},
+                {statement(given.getBody(), depth)}};
+    }
+
+    Statement switchStatement(const clang::SwitchStmt& given, int depth) {
+        if (given.getInit() || given.getConditionVariable())
+            return refuse(given, "a condition cannot declare a variable");
+        Statement body = statement(given.getBody(), depth);
+        Statement result{
+            StatementKind::Switch, fromClang(given.getSwitchLoc()), {expression(given.getCond())}};
+        if (body.kind == StatementKind::Block) result.body = std::move(body.body);
+        return result;
+    }
+
+    Statement statement(const clang::Stmt* given, int depth) {
+        if (!given || isa<clang::NullStmt>(given)) return {};
+        if (!isa<clang::CompoundStmt>(given) && ++depth > limits::nesting)
+            return refuse(*given, concat("statements may nest at most ", limits::nesting, " deep"));
+        if (const auto* e = dyn_cast<clang::Expr>(given)) {
+            const Expression* value = expression(e);
+            return {StatementKind::Expression, value->location, {value}};
+        }
+        Statement result{StatementKind::Block, fromClang(given->getBeginLoc())};
+        if (const auto* block = dyn_cast<clang::CompoundStmt>(given)) {
+            for (const clang::Stmt* nested : block->body()) flatten(nested, depth, result.body);
+        } else if (isa<clang::DeclStmt, clang::SwitchCase>(given)) {
+            flatten(given, depth, result.body);
+        } else if (const auto* counted = dyn_cast<clang::ForStmt>(given)) {
+            flatten(counted->getInit(), depth, result.body);
+            result.body.push_back(loop(*counted, counted->getInc(), depth));
+        } else {
+            result = jumpOrBranch(*given, depth);
+        }
+        return result;
+    }
+
+    Statement jumpOrBranch(const clang::Stmt& given, int depth) {
+        const SourceLocation where = fromClang(given.getBeginLoc());
+        if (const auto* s = dyn_cast<clang::IfStmt>(&given)) return ifStatement(s, depth);
+        if (const auto* s = dyn_cast<clang::WhileStmt>(&given)) return loop(*s, nullptr, depth);
+        if (const auto* s = dyn_cast<clang::DoStmt>(&given))
+            return {StatementKind::DoWhile,
+                    where,
+                    {expression(s->getCond()), nullptr},
+                    {statement(s->getBody(), depth)}};
+        if (const auto* s = dyn_cast<clang::SwitchStmt>(&given)) return switchStatement(*s, depth);
+        if (const auto* s = dyn_cast<clang::ReturnStmt>(&given))
+            return s->getRetValue()
+                       ? Statement{StatementKind::Return, where, {expression(s->getRetValue())}}
+                       : Statement{StatementKind::Return, where};
+        if (const auto* s = dyn_cast<clang::LabelStmt>(&given))
+            return statement(s->getSubStmt(), depth);
+        if (const auto* s = dyn_cast<clang::AttributedStmt>(&given))
+            return statement(s->getSubStmt(), depth);
+        if (isa<clang::BreakStmt>(given)) return {StatementKind::Break, where};
+        if (isa<clang::ContinueStmt>(given)) return {StatementKind::Continue, where};
+        if (isa<clang::CXXForRangeStmt>(given))
+            return refuse(given, "kernels cannot loop over a range; count with an index");
+        return refuse(given, isa<clang::GotoStmt>(given)
+                                 ? "kernels cannot use 'goto'"
+                                 : "kernels cannot use this kind of statement");
+    }
+
+    std::map<const clang::Decl*, syntax::Function*> functions_;
+    std::set<const clang::Expr*> convertedAtOnce_;
+};
+
+} // namespace
+
+ReadSyntax readSyntax(clang::ASTContext& context, const Desugared& desugared,
+                      Diagnostics& diagnostics) {
+    return Reader(context, desugared, diagnostics).read();
+}
+
+} // namespace brook::frontend

@@ -1,0 +1,182 @@
+#include "frontend/scan/file_scope.h"
+
+#include "frontend/scan/builtin_names.h"
+#include "frontend/scan/limits.h"
+#include "support/text.h"
+
+#include <algorithm>
+
+namespace brook::frontend {
+
+FileScope::FileScope(Tokens tokens, std::span<KernelText> kernels, Diagnostics& diagnostics)
+    : tokens_(tokens), diagnostics_(diagnostics) {
+    size_t next = 0;
+    for (KernelText& kernel : kernels) {
+        const size_t begin = kernel.all.data() - tokens.data();
+        while (next < begin) next = readStatement(next, begin);
+        if (next > begin && !kernel.body.empty())
+            diagnostics.error(kernel.name().location,
+                              "a kernel cannot stand inside a function or a class");
+        declare(kernel);
+        next = std::max(next, begin + kernel.all.size());
+    }
+    while (next < tokens.size()) next = readStatement(next, tokens.size());
+}
+
+/// Gives the index of the next one. A kernel starts at `limit`.
+size_t FileScope::readStatement(size_t begin, size_t limit) {
+    const Token& first = tokens_[begin];
+    const Token& second = tokenAt(tokens_, begin + 1);
+    if (first.is("}")) {
+        if (open_.size() > 1) open_.pop_back();
+        namespaceFrom_[&first] = open_.back();
+        return begin + 1;
+    }
+    if (first.is("extern") && second.kind == Token::Kind::String &&
+        tokenAt(tokens_, begin + 2).is("{")) {
+        open_.push_back(open_.back());
+        return begin + 3;
+    }
+    if (first.is("namespace") || (first.is("inline") && second.is("namespace")))
+        return std::min(openNamespace(begin), limit);
+
+    size_t end = endOfDeclaration(tokens_.first(limit), begin);
+    if (end > limit) end = endOfDeclaration(tokens_, begin);
+    // A macro of a header that brcc did not find may hold the closing brace.
+    if (end > tokens_.size()) return limit;
+    const Tokens statement = between(tokens_, begin, end);
+    if (first.is("using") && !tokenAt(statement, 2).is("="))
+        readUsing(statement, *open_.back(), first);
+    else
+        declare(statement);
+    return end;
+}
+
+size_t FileScope::openNamespace(size_t index) {
+    const bool isInline = tokens_[index].is("inline");
+    const Token& keyword = tokens_[index];
+    index = skipAttributes(tokens_, index + (isInline ? 2 : 1));
+    const Token& name = tokenAt(tokens_, index);
+    if (tokenAt(tokens_, index + 1).is("=")) {
+        const Lookup target =
+            namespaces_.find(tokenAt(tokens_, index + 2).text, *open_.back(), &name);
+        if (target.found.size() == 1)
+            open_.back()->declare(name.text, name).inner = target.found[0]->inner;
+        return index + 3;
+    }
+    while (index < tokens_.size() && !tokens_[index].isOneOf({"{", ";"})) ++index;
+    if (!tokenAt(tokens_, index).is("{")) return index;
+    Namespace* inner = open_.back();
+    for (const std::string& part : partsOf(name.isWord() ? name.text : "")) {
+        if (std::ssize(inner->placement.namespaces) == limits::nesting) {
+            diagnostics_.error(keyword.location,
+                               concat("namespaces may nest at most ", limits::nesting, " deep"));
+            break;
+        }
+        inner = &namespaces_.open(*inner, part, isInline, keyword);
+    }
+    open_.push_back(inner);
+    namespaceFrom_[&tokens_[index]] = inner;
+    return index + 1;
+}
+
+void FileScope::readUsing(Tokens statement, Namespace& scope, const Token& effectiveFrom) {
+    const bool isDirective = tokenAt(statement, 1).is("namespace");
+    for (const Token& name : statement.subspan(isDirective ? 2 : 1)) {
+        if (!name.isWord()) continue;
+        const Lookup lookup = namespaces_.find(name.text, scope, &name);
+        if (!lookup.members.empty()) continue;
+        for (const Entity* target : lookup.found) {
+            if (!isDirective)
+                scope.usingDeclarations.insert({unqualified(name.text), {&effectiveFrom, target}});
+            else if (target->inner)
+                scope.usingDirectives.push_back({&effectiveFrom, target->inner});
+        }
+    }
+}
+
+// A local that shares a name with something in a namespace must get one identifier throughout the
+// kernel. So a `using` counts from the parameters on, and may only stand first.
+void FileScope::readUsingsOf(KernelText& kernel) {
+    const auto usingAt = [&](size_t index) {
+        return tokenAt(kernel.body, index).is("using") &&
+               tokenAt(kernel.body, index + 1).isWord() && !tokenAt(kernel.body, index + 2).is("=");
+    };
+    if (!usingAt(1)) return;
+    Namespace& block = namespaces_.openBlock(*open_.back());
+    namespaceFrom_[&kernel.name()] = &block;
+    namespaceFrom_[&kernel.body.back()] = open_.back();
+    for (size_t begin = 1; usingAt(begin); begin = kernel.usingLength + 1) {
+        kernel.usingLength = endOfDeclaration(kernel.body, begin) - 1;
+        readUsing(between(kernel.body, begin, kernel.usingLength), block, kernel.name());
+    }
+}
+
+void FileScope::declare(Tokens statement) {
+    DeclarationText text = readDeclaration(statement);
+    bool isUsable = false;
+    for (const auto& [token, whyUnusable, isFunction] : text.names) {
+        // A prototype of a function of the C library declares the same function as ours.
+        const bool mayBeOfC = statement.back().is(";") && !token->isOneOf({"min", "max", "clamp"});
+        const bool isOfLibrary =
+            isFunction && isInStd(token->text) && (token->isInSystemHeader || mayBeOfC);
+        if (isOfLibrary || unqualified(token->text) != token->text) continue;
+        Entity& entity = open_.back()->declare(token->text, *token);
+        declaredBy_[token] = &entity;
+        if (whyUnusable.empty()) {
+            entity.declarations.push_back(declarations_.size());
+            isUsable = true;
+        } else {
+            entity.hostDeclaration = token;
+            entity.whyUnusable = whyUnusable;
+            entity.isHostFunction = isFunction;
+        }
+    }
+    if (isUsable) declarations_.push_back(std::move(text));
+}
+
+void FileScope::declare(KernelText& kernel) {
+    const Token& name = kernel.name();
+    if (kernel.isInstantiation) {
+        const Lookup generic = find(name);
+        kernel.qualifiedName = generic.found.empty() ? name.text : generic.found[0]->name;
+        return;
+    }
+    if (unqualified(name.text) != name.text) {
+        diagnostics_.error(name.location, "a kernel must stand inside its namespace's braces");
+        kernel.isParsed = false;
+    }
+    Entity& entity = open_.back()->declare(name.text, name);
+    entity.isKernel = true;
+    declaredBy_[&name] = &entity;
+    kernel.qualifiedName = entity.name;
+    kernel.placement = open_.back()->placement;
+    kernel.placement.isPrivate |= std::ranges::count(kernel.head, "static", &Token::text) > 0;
+    readUsingsOf(kernel);
+}
+
+const Namespace& FileScope::namespaceAt(const Token& token) const {
+    const auto after = namespaceFrom_.upper_bound(&token);
+    return after == namespaceFrom_.begin() ? *open_.front() : *std::prev(after)->second;
+}
+
+Lookup FileScope::find(const Token& word) const {
+    if (const auto own = declaredBy_.find(&word); own != declaredBy_.end()) return {{own->second}};
+    const Namespace& scope = namespaceAt(word);
+    Lookup lookup = namespaces_.find(word.text, scope, &word);
+    if (lookup.found.empty()) {
+        // Unlike C++, Brook lets a kernel use what is declared after it.
+        lookup = namespaces_.find(word.text, scope, &tokens_.back());
+        if (isBuiltinName(word.text))
+            std::erase_if(lookup.found, [](const Entity* later) {
+                return !later->isKernel && !later->isHostFunction;
+            });
+    }
+    // Functions overload each other, so the host's make no name ambiguous.
+    if (std::ranges::any_of(lookup.found, &Entity::isUsable))
+        std::erase_if(lookup.found,
+                      [](const Entity* each) { return each->isHostFunction && !each->isUsable(); });
+    return lookup;
+}
+
+} // namespace brook::frontend

@@ -1,0 +1,43 @@
+// Picks out of a preprocessed file the kernels, and the types and constants that they name. The
+// rest is host code, which is never parsed.
+#pragma once
+
+#include "frontend/scan/declaration_text.h"
+#include "frontend/scan/kernel_text.h"
+
+#include <optional>
+#include <set>
+
+namespace brook::frontend {
+
+/// What a word means if nothing local hides it.
+struct Resolution {
+    /// The one identifier by which Clang knows it, such as "a::x".
+    std::string name;
+    /// Set if the source has `::` before the name, so that nothing local can hide it.
+    enum class Owner : uint8_t { Any, File, Builtins } owner = Owner::Any;
+    std::vector<std::string> members{}; ///< The "Red" of "Color::Red".
+    std::optional<Refusal> refusal{};
+    /// The host's own function, if the word is the name of that and of a built-in.
+    SourceLocation hostFunction{};
+};
+
+struct Selection {
+    std::vector<KernelText> kernels;
+    std::vector<DeclarationText> declarations{};
+    /// By the origins of the words in those two and in `hostTypes`. The others mean what they say.
+    std::map<size_t, Resolution> resolutions{};
+    /// C++ for the declarations in the main file that the kernels' parameters need.
+    std::string interfaceTypes{};
+    /// The kernels that host code gives to streamGatherOp or streamScatterOp.
+    std::set<std::string> streamOps{};
+    /// Where host code first calls each kernel, if nothing else of the file has that name.
+    std::map<std::string, SourceLocation> hostCalls{};
+    /// The generic kernels that host code names, and the types that it may give them.
+    std::set<std::string> genericsInUse{};
+    std::vector<Tokens> hostTypes{};
+};
+
+Selection select(Tokens tokens, Diagnostics& diagnostics);
+
+} // namespace brook::frontend

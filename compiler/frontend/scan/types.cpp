@@ -1,0 +1,89 @@
+#include "frontend/scan/types.h"
+
+#include "support/text.h"
+
+#include <algorithm>
+
+namespace brook::frontend {
+namespace {
+
+size_t roundUp(size_t size, size_t unit) { return (size + unit - 1) / unit * unit; }
+
+} // namespace
+
+Type::Type(ir::Scalar scalar, int lanes)
+    : scalar_(scalar), lanes_(lanes), holdsHalf_(scalar == ir::Scalar::Half),
+      size_(size_t{ir::sizeOf(scalar)} * lanes), alignment_(ir::sizeOf(scalar)),
+      largestScalar_(alignment_), leafCount_(lanes), columnCount_(lanes) {}
+
+Type Type::structOf(std::string name, std::vector<Member> members, size_t alignment,
+                    Constructors constructors) {
+    Type type;
+    type.alignment_ = alignment;
+    type.constructors_ = constructors;
+    type.hasInitializers_ = constructors.first != SourceLocation::Unknown;
+    for (Member& member : members) {
+        member.offset = roundUp(type.size_, member.alignment);
+        type.size_ = member.offset + member.type.size_;
+        type.alignment_ = std::max(type.alignment_, member.alignment);
+        type.largestScalar_ = std::max(type.largestScalar_, member.type.largestScalar_);
+        type.hasInitializers_ |= member.type.hasInitializers_ || !member.initial.empty();
+        type.holdsHalf_ |= member.type.holdsHalf_;
+        type.leafCount_ += member.type.leafCount_;
+        type.columnCount_ += member.type.columnCount_;
+        type.holdsArray_ |= member.type.holdsArray_;
+    }
+    type.size_ = roundUp(type.size_, type.alignment_);
+    type.name_ = std::move(name);
+    type.parts_ = std::make_shared<const std::vector<Member>>(std::move(members));
+    return type;
+}
+
+Type Type::arrayOf(const Type& element, int length) {
+    Type type = structOf({}, {{"", element, element.alignment_}}, 1, {});
+    type.length_ = length;
+    type.holdsArray_ = true;
+    type.size_ *= length;
+    type.leafCount_ *= length;
+    return type;
+}
+
+const Type& Type::element() const { return parts_->front().type; }
+
+std::string Type::name() const {
+    std::string bounds;
+    const Type* base = this;
+    for (; base->isArray(); base = &base->element()) append(bounds, '[', base->length_, ']');
+    if (base->isNumeric()) return numericTypeName(base->scalar_, base->lanes_) + bounds;
+    return isVoid() ? "void" : base->name_ + bounds;
+}
+
+void Type::addFields(uint32_t offset, std::vector<ir::Field>& fields) const {
+    for (int lane = 0; lane < lanes_; ++lane)
+        fields.push_back({scalar_, offset + lane * ir::sizeOf(scalar_)});
+    for (int index = 0; index < length_; ++index)
+        element().addFields(offset + index * element().size_, fields);
+    if (isStruct())
+        for (const Member& member : members())
+            member.type.addFields(offset + member.offset, fields);
+}
+
+ir::Element Type::asElement() const {
+    ir::Element result{name(), static_cast<uint32_t>(size_), {}, !isNumeric()};
+    addFields(0, result.fields);
+    return result;
+}
+
+bool Type::operator==(const Type& other) const {
+    if (isArray()) return length_ == other.length_ && element() == other.element();
+    return scalar_ == other.scalar_ && lanes_ == other.lanes_ && parts_ == other.parts_;
+}
+
+std::string numericTypeName(ir::Scalar scalar, int lanes) {
+    return lanes == 1 ? concat(ir::brookName(scalar)) : concat(ir::brookName(scalar), lanes);
+}
+
+std::string quoted(const std::string& name) { return concat('\'', name, '\''); }
+std::string quoted(const Type& type) { return quoted(type.name()); }
+
+} // namespace brook::frontend

@@ -1,0 +1,86 @@
+// Brook's types, and their layout, which is the host's.
+#pragma once
+
+#include "frontend/scan/declaration_text.h"
+#include "ir/ir.h"
+
+#include <memory>
+
+namespace brook::frontend {
+
+struct Member;
+
+class Type {
+public:
+    /// Void.
+    Type() = default;
+    Type(ir::Scalar scalar, int lanes);
+    static Type structOf(std::string name, std::vector<Member> members, size_t alignment,
+                         Constructors constructors);
+    static Type arrayOf(const Type& element, int length);
+
+    bool isVoid() const { return leafCount_ == 0; }
+    bool isNumeric() const { return lanes_ > 0; }
+    bool isArray() const { return length_ > 0; }
+    bool isStruct() const { return parts_ && !isArray(); }
+    bool holdsArray() const { return holdsArray_; }
+
+    ir::Scalar scalar() const { return scalar_; }
+    int lanes() const { return lanes_; }
+    int length() const { return length_; }
+    const Type& element() const;
+    const std::vector<Member>& members() const { return *parts_; }
+
+    size_t size() const { return size_; }
+    /// As on the host, where packing may lower it below the size of a scalar.
+    size_t alignment() const { return alignment_; }
+    size_t largestScalar() const { return largestScalar_; }
+    /// Whether a member has a default value or a constructor, at any depth.
+    bool hasInitializers() const { return hasInitializers_; }
+    bool holdsHalf() const { return holdsHalf_; }
+    const Constructors& constructors() const { return constructors_; }
+    /// The scalars in a value.
+    size_t leafCount() const { return leafCount_; }
+    /// The same, counting one element of each array. A variable has an IR variable for each.
+    size_t columnCount() const { return columnCount_; }
+
+    std::string name() const;
+    ir::Element asElement() const;
+
+    bool operator==(const Type& other) const;
+
+private:
+    void addFields(uint32_t offset, std::vector<ir::Field>& fields) const;
+
+    ir::Scalar scalar_ = ir::Scalar::I32;
+    int lanes_ = 0;
+    int length_ = 0;
+    bool holdsArray_ = false;
+    bool holdsHalf_ = false;
+    bool hasInitializers_ = false;
+    Constructors constructors_;
+    size_t size_ = 0;
+    size_t alignment_ = 1;
+    size_t largestScalar_ = 1;
+    size_t leafCount_ = 0;
+    size_t columnCount_ = 0;
+    std::string name_;
+    std::shared_ptr<const std::vector<Member>> parts_; ///< An array has one: its element.
+};
+
+struct Member {
+    std::string name;
+    Type type;
+    size_t alignment = 1;
+    std::vector<ir::Constant> initial{}; ///< Its default value, if it has one.
+    size_t offset = 0;
+};
+
+/// "float", "uint3".
+std::string numericTypeName(ir::Scalar scalar, int lanes);
+
+/// In quotes, for a message.
+std::string quoted(const Type& type);
+std::string quoted(const std::string& name);
+
+} // namespace brook::frontend

@@ -1,0 +1,15 @@
+// What BRT_CHECK does in place of a plain launch.
+#pragma once
+
+#include "launch/argument_block.h"
+
+namespace brook::runtime::check {
+
+/// The program's own calls are checked, and not those of the runtime or the library.
+inline bool appliesNow() { return watchOptions().checks && operationDepth == 1; }
+
+/// Prepares the call's streams, runs it, and tells of its faults and of results unlike
+/// `reference`'s.
+void runChecked(Call& call, int rank, const codegen::LaunchHeader& header, const Extents& extents);
+
+} // namespace brook::runtime::check

@@ -1,0 +1,199 @@
+// Streams to and from DLPack's tensors.
+#include "api/interop/access.h"
+#include "api/interop/foreign_memory.h"
+#include "api/stream_handle.h"
+#include "device/back_ends.h"
+#include "launch/numbers.h"
+
+#include <brook/dlpack.h>
+
+#include <algorithm>
+
+namespace brook {
+
+using namespace runtime;
+using ir::Scalar;
+
+namespace {
+
+constexpr uint8_t boolCode = 6; // It is newer than some of DLPack's headers.
+
+DLDataType dataTypeOf(Scalar scalar) {
+    const uint8_t code = scalar == Scalar::Bool                      ? boolCode
+                         : isFloat(scalar) && scalar <= Scalar::Half ? uint8_t{kDLFloat}
+                         : isSigned(scalar)                          ? uint8_t{kDLInt}
+                                                                     : uint8_t{kDLUInt};
+    return {code, static_cast<uint8_t>(bitsOf(scalar)), 1};
+}
+
+Lanes lanesOf(DLDataType type) {
+    const int parts = type.code == kDLComplex ? 2 : 1;
+    for (int index = 0; index <= static_cast<int>(Scalar::Half); ++index) {
+        const DLDataType ours = dataTypeOf(static_cast<Scalar>(index));
+        if (ours.code == (parts == 2 ? uint8_t{kDLFloat} : type.code) &&
+            ours.bits * parts == type.bits && type.lanes > 0 && type.lanes * parts <= 4)
+            return {static_cast<Scalar>(index), type.lanes * parts};
+    }
+    throw Failure(concat("Brook has no type with DLPack's code ", int{type.code}, ", ",
+                         int{type.bits}, " bits and ", counted(type.lanes, "lane")));
+}
+
+detail::MemoryKind kindOf(DLDevice device) {
+    switch (device.device_type) {
+    case kDLCPU:
+    case kDLCUDAHost: return detail::HostMemory;
+    case kDLCUDA:
+    case kDLCUDAManaged: return detail::CudaMemory;
+    case kDLOpenCL: return detail::OpenClMemory;
+    default:
+        throw Failure(
+            concat("Brook has no back end for DLPack's device type ", int{device.device_type}));
+    }
+}
+
+/// Takes the last dimension for the lanes or the bytes of one element.
+void foldLast(std::vector<int64_t>& extents, std::vector<int64_t>& strides) {
+    const int64_t length = extents.back();
+    extents.pop_back();
+    if (strides.empty()) return;
+    bool isWhole = strides.back() == 1;
+    strides.pop_back();
+    for (size_t index = 0; index < strides.size(); ++index) {
+        isWhole &= extents[index] <= 1 || strides[index] % length == 0;
+        strides[index] /= length;
+    }
+    if (!isWhole) throw Failure("its strides cut elements apart; make a contiguous copy");
+}
+
+View viewOf(const DLTensor& tensor, ForeignMemory foreign, const detail::ElementType* wanted) {
+    if (tensor.ndim < 0 || (tensor.ndim > 0 && !tensor.shape))
+        throw Failure("the tensor has no shape");
+    foreign.kind = kindOf(tensor.device);
+    foreign.memory = tensor.data;
+    foreign.offset = tensor.byte_offset;
+    std::vector<int64_t> extents(tensor.shape, tensor.shape + tensor.ndim);
+    if (tensor.strides) foreign.strides.assign(tensor.strides, tensor.strides + tensor.ndim);
+
+    const Lanes given = lanesOf(tensor.dtype);
+    const std::string name =
+        concat(brookName(given.scalar), given.count > 1 ? concat(given.count) : "");
+    const detail::ElementType own{size_t{sizeOf(given.scalar)} * given.count, name.c_str(),
+                                  nullptr};
+    if (wanted) {
+        const auto lanes = runtime::lanesOf(wanted->name ? wanted->name : "");
+        const bool folds = wanted->size > own.size && !extents.empty() &&
+                           extents.back() * own.size == wanted->size;
+        if ((lanes && lanes->scalar != given.scalar) || (!folds && wanted->size != own.size))
+            throw Failure(concat("a tensor of ", name, " with the shape (", join(extents, ", "),
+                                 ") is no stream of ", TypeId::of(*wanted).describe()));
+        if (folds) foldLast(extents, foreign.strides);
+    }
+    const Shape shape = extents.empty()
+                            ? Shape(1)
+                            : Shape::fromSlowest(static_cast<int>(extents.size()), extents.data());
+    return wrap(std::move(foreign), shape, wanted ? *wanted : own);
+}
+
+DLDevice dlDeviceOf(const runtime::Device& device) {
+    constexpr std::array types{kDLCPU, kDLCUDA, kDLOpenCL};
+    const Devices& all = backEndNamed(device.backEnd())->devices();
+    const auto found = std::ranges::find(all, &device);
+    return {types[runtime::kindOf(device)],
+            found == all.end() ? 0 : static_cast<int>(found - all.begin())};
+}
+
+/// A vector's lanes, or a struct's bytes, are one more dimension.
+template <typename Managed> struct Exported {
+    explicit Exported(const BasicStream& given) : kept(given) {
+        const View& view = usableView(given);
+        const Storage& storage = *view.storage;
+        const Lanes lanes =
+            runtime::lanesOf(storage.elementName)
+                .value_or(Lanes{Scalar::U8, static_cast<int>(storage.elementBytes)});
+        for (int dimension = view.rank; dimension-- > 0;) {
+            extents.push_back(view.extents[dimension]);
+            strides.push_back(view.strides[dimension] * lanes.count);
+        }
+        extents.push_back(lanes.count);
+        strides.push_back(1);
+        DLTensor& tensor = managed.dl_tensor;
+        tensor = {storage.buffer.memory(),
+                  dlDeviceOf(*storage.device),
+                  view.rank + (lanes.count > 1),
+                  dataTypeOf(lanes.scalar),
+                  extents.data(),
+                  strides.data(),
+                  view.offset() * storage.elementBytes};
+        // Some consumers know no offset.
+        if (tensor.device.device_type != kDLOpenCL)
+            tensor.data = static_cast<char*>(tensor.data) + std::exchange(tensor.byte_offset, 0);
+        managed.manager_ctx = this;
+        managed.deleter = [](Managed* self) { delete static_cast<Exported*>(self->manager_ctx); };
+    }
+
+    BasicStream kept;
+    std::vector<int64_t> extents;
+    std::vector<int64_t> strides;
+    Managed managed{}; // NOLINT(bugprone-invalid-enum-default-initialization)
+};
+
+bool isReadOnly(const View& view) {
+    return view.storage->sharing && view.storage->sharing->isReadOnly;
+}
+
+/// Calls the tensor's deleter at its end.
+template <typename Managed> std::shared_ptr<void> ownerOf(Managed* tensor) {
+    if (!tensor) throw Failure("the tensor is null");
+    return {tensor, [](Managed* held) {
+                if (held->deleter) held->deleter(held);
+            }};
+}
+
+} // namespace
+
+BasicStream detail::wrap(DLManagedTensor* tensor, const ElementType* type, void* queue) {
+    return streamOrFailure("fromDlPack", BR_ERROR_DECLARATION, [&] {
+        const std::shared_ptr<void> owner = ownerOf(tensor);
+        return viewOf(tensor->dl_tensor, {.queue = queue, .owner = owner}, type);
+    });
+}
+
+BasicStream detail::wrap(DLManagedTensorVersioned* tensor, const ElementType* type, void* queue) {
+    return streamOrFailure("fromDlPack", BR_ERROR_DECLARATION, [&] {
+        const std::shared_ptr<void> owner = ownerOf(tensor);
+        // Another major version keeps the deleter in its place, and nothing after the flags.
+        if (tensor->version.major != DLPACK_MAJOR_VERSION)
+            throw Failure(concat("the tensor is of DLPack ", tensor->version.major, '.',
+                                 tensor->version.minor, ", and Brook knows version ",
+                                 DLPACK_MAJOR_VERSION));
+        const bool isMarked = (tensor->flags & DLPACK_FLAG_BITMASK_READ_ONLY) != 0;
+        return viewOf(tensor->dl_tensor, {.queue = queue, .isReadOnly = isMarked, .owner = owner},
+                      type);
+    });
+}
+
+DLManagedTensor* toDlPack(const BasicStream& given, void* consumer) {
+    DLManagedTensor* tensor = nullptr;
+    attempt("toDlPack", BR_ERROR_INVALID_PARAMATER, [&] {
+        const View& view = usableView(given);
+        if (isReadOnly(view))
+            throw Failure("the stream is read-only, which only toVersionedDlPack can pass on");
+        handOver(view, consumer);
+        tensor = &(new Exported<DLManagedTensor>(given))->managed;
+    });
+    return tensor;
+}
+
+DLManagedTensorVersioned* toVersionedDlPack(const BasicStream& given, void* consumer) {
+    DLManagedTensorVersioned* tensor = nullptr;
+    attempt("toVersionedDlPack", BR_ERROR_INVALID_PARAMATER, [&] {
+        const View& view = usableView(given);
+        handOver(view, consumer);
+        tensor = &(new Exported<DLManagedTensorVersioned>(given))->managed;
+        tensor->version = {DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION};
+        tensor->flags = isReadOnly(view) ? DLPACK_FLAG_BITMASK_READ_ONLY : 0;
+    });
+    return tensor;
+}
+
+} // namespace brook

@@ -1,0 +1,13 @@
+// Takes events from all threads, and writes the profile and the trace's end when the program exits.
+#pragma once
+
+#include "base/observe/event.h"
+
+namespace brook::runtime::observe {
+
+Site& siteOf(Label label);
+/// A row of the trace.
+int newTrack(const std::string& name);
+void record(const Event& event);
+
+} // namespace brook::runtime::observe

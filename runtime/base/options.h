@@ -1,0 +1,44 @@
+// The settings that the environment makes for the whole process.
+#pragma once
+
+#include "support/environment.h"
+
+#include <string_view>
+
+namespace brook::runtime {
+
+/// The ways to see inside a program that are turned on.
+struct WatchOptions {
+    bool profiles = false;
+    const char* tracePath = nullptr;
+    bool marksRanges = false; ///< One of NVIDIA's tools is listening.
+    bool checks = false;
+
+    static WatchOptions fromEnvironment();
+
+    bool timesDevices() const { return profiles || tracePath; }
+    bool watches() const { return timesDevices() || marksRanges; }
+};
+
+inline const WatchOptions& watchOptions() {
+    static const WatchOptions chosen = WatchOptions::fromEnvironment();
+    return chosen;
+}
+
+/// What BRT_FUSION asks for.
+struct FusionOptions {
+    bool isOn = true;
+    bool isForced = false; ///< Fuse however small a call is, and however long compiling takes.
+    bool explains = false;
+
+    /// Throws Failure.
+    static FusionOptions parse(std::string_view text);
+};
+
+/// Throws Failure. Tests change it.
+inline FusionOptions& fusionOptions() {
+    static FusionOptions chosen = FusionOptions::parse(environment(Env::BRT_FUSION));
+    return chosen;
+}
+
+} // namespace brook::runtime

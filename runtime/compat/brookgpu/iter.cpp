@@ -1,0 +1,58 @@
+#include <brook/brookgpu/iter.h>
+
+#include "api/library/library.h"
+#include "compat/brookgpu/stream_type.h"
+#include "device/back_ends.h"
+
+#include <cmath>
+#include <numeric>
+
+namespace brook {
+
+// BrookGPU's signature. The enumeration is passed as an int in any case.
+#pragma GCC diagnostic ignored "-Wvarargs"
+iter::iter(StreamType type, ...) {
+    const int lanes = type >= __BRTFLOAT && type <= __BRTFLOAT4 ? type : 0;
+    std::array<float, 8> values{};
+    std::va_list arguments;
+    va_start(arguments, type);
+    const Shape shape = runtime::readShape(arguments);
+    for (int index = 0; index < 2 * lanes; ++index)
+        values[index] = static_cast<float>(va_arg(arguments, double));
+    va_end(arguments);
+    fill(shape, lanes, values.data(), &values[lanes]);
+}
+
+void iter::fill(const Shape& shape, int lanes, const float* first, const float* end) {
+    using namespace runtime;
+    BasicStream::operator=(streamOrFailure("declaring an iterator", BR_ERROR_DECLARATION, [&] {
+        if (lanes == 0) throw Failure("its type must be one of float to float4");
+        const std::array fields{static_cast<StreamType>(lanes), __BRTNONE};
+        View view = View::declare(currentDevice(), shape, elementTypeOf(fields.data()));
+        float4 from;
+        float4 rise;
+        int4 period(1);
+        for (int lane = 0; lane < lanes; ++lane) {
+            const double span = double{end[lane]} - first[lane];
+            const int32_t extent = std::max(view.extents[view.rank == 1 ? 0 : lane], 1);
+            // In its lowest terms, the step leaves no product to round where values are whole.
+            const int32_t common =
+                span == std::trunc(span) && std::isfinite(span)
+                    ? std::gcd(static_cast<int32_t>(std::fmod(span, extent)), extent)
+                    : 1;
+            from[lane] = first[lane];
+            rise[lane] = static_cast<float>(span / common);
+            period[lane] = extent / common;
+        }
+        const auto run = [&](const auto& kernel) {
+            kernel(from, rise, period, view.rank, streamOf(view));
+        };
+        if (lanes == 1) run(brookIterate_float);
+        if (lanes == 2) run(brookIterate_float2);
+        if (lanes == 3) run(brookIterate_float3);
+        if (lanes == 4) run(brookIterate_float4);
+        return view;
+    }));
+}
+
+} // namespace brook

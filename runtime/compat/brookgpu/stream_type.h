@@ -1,0 +1,17 @@
+#pragma once
+
+#include "graph/storage.h"
+
+#include <brook/brookgpu/stream_type.h>
+
+#include <cstdarg>
+
+namespace brook::runtime {
+
+/// Throws Failure.
+detail::ElementType elementTypeOf(const StreamType* fields);
+
+/// Reads ints up to a -1.
+Shape readShape(std::va_list& arguments);
+
+} // namespace brook::runtime

@@ -1,0 +1,27 @@
+// Compiles each variant of a kernel once, when it is first wanted.
+#pragma once
+
+#include "codegen/common/plan.h"
+
+#include <atomic>
+#include <mutex>
+
+namespace brook::runtime {
+
+template <typename Handle> class CompiledVariants {
+public:
+    /// Does not wait for the compiling of other variants, if this one is there.
+    template <typename Compile> Handle get(codegen::Variant variant, const Compile& compile) {
+        std::atomic<Handle>& handle = handles_[static_cast<size_t>(variant)];
+        if (handle) return handle;
+        const std::lock_guard lock(mutex_);
+        if (!handle) handle = compile();
+        return handle;
+    }
+
+private:
+    std::mutex mutex_;
+    std::array<std::atomic<Handle>, codegen::variantCount> handles_{};
+};
+
+} // namespace brook::runtime

@@ -1,0 +1,34 @@
+// A kernel's entry points for one instruction set.
+#pragma once
+
+#include "codegen/cpu/task_plan.h"
+#include "kernel/loaded_kernel.h"
+
+namespace brook::runtime {
+
+/// In place of a place in `cpu::isas`, for scalar code.
+constexpr int noIsa = -1;
+
+class CpuCode final : public DeviceCode {
+public:
+    CpuCode(const LoadedKernel& kernel, int isa, bool isThreaded);
+
+    const codegen::TaskPlanner& planner() const override { return planner_; }
+    detail::CpuEntry entryOf(codegen::Variant variant) const {
+        return entries_[static_cast<size_t>(variant)];
+    }
+    /// Enough for any of them.
+    size_t stackBytes() const { return stackBytes_; }
+
+    void compile(codegen::Variant /*variant*/) override {}
+    void launch(const codegen::Launch& launch, std::span<const std::byte> arguments,
+                std::span<const Memory> buffers) override;
+
+private:
+    codegen::TaskPlanner planner_;
+    std::array<detail::CpuEntry, codegen::variantCount> entries_{};
+    size_t stackBytes_;
+    bool isThreaded_;
+};
+
+} // namespace brook::runtime

@@ -1,0 +1,117 @@
+#include "device/cpu/cpu_device.h"
+
+#include "base/failure.h"
+#include "codegen/cpu/isa.h"
+#include "device/back_ends.h"
+#include "device/cpu/cpu_code.h"
+#include "device/cpu/tasks.h"
+#include "support/environment.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <sys/mman.h>
+#include <unistd.h>
+
+namespace brook::runtime {
+namespace {
+
+constexpr int64_t pageBytes = 4096;
+constexpr size_t hugePageBytes = size_t{2} << 20;
+
+size_t hostMemoryBytes() {
+    return static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+}
+
+class CpuDevice final : public Device {
+public:
+    CpuDevice(std::string_view backEnd, std::string_view model, int isa, bool isThreaded)
+        : Device(backEnd, model, hostMemoryBytes(), /*hasDriver=*/false), isa_(isa),
+          isThreaded_(isThreaded) {}
+
+    detail::MemoryKind memoryKind() const override { return detail::HostMemory; }
+    bool isGpu() const override { return false; }
+    // Under a debugger, `reference` runs each call where it stands.
+    FusionMethod fusionMethod() const override {
+        return isThreaded_ ? FusionMethod::SmallBlocks : FusionMethod::None;
+    }
+
+    std::unique_ptr<DeviceCode> load(const LoadedKernel& kernel) override {
+        return std::make_unique<CpuCode>(kernel, isa_, isThreaded_);
+    }
+
+    Memory allocate(size_t bytes) override {
+        const bool isLarge = bytes >= 2 * hugePageBytes;
+        Memory memory = nullptr;
+        if (posix_memalign(&memory, isLarge ? hugePageBytes : 64, bytes) != 0)
+            throw OutOfMemory("the system refused");
+        if (isLarge) madvise(memory, bytes, MADV_HUGEPAGE);
+        return memory;
+    }
+
+    void release(Memory memory, size_t /*bytes*/) noexcept override { std::free(memory); }
+
+    void zero(Memory memory, size_t bytes) override {
+        share(isThreaded_, {static_cast<int64_t>(bytes), 1, pageBytes},
+              [&](int64_t begin, int64_t end, int /*thread*/) {
+                  std::memset(static_cast<char*>(memory) + begin, 0, end - begin);
+              });
+    }
+
+    void copy(const Rows& to, const Rows& from, size_t rowBytes, size_t rowCount) override {
+        share(isThreaded_, {static_cast<int64_t>(rowBytes * rowCount), 1, pageBytes},
+              [&](size_t begin, size_t end, int /*thread*/) {
+                  while (begin < end) {
+                      const size_t row = begin / rowBytes;
+                      const size_t column = begin % rowBytes;
+                      const size_t bytes = std::min(rowBytes - column, end - begin);
+                      const auto at = [&](const Rows& rows) {
+                          return static_cast<char*>(rows.memory) + rows.offset + row * rows.pitch +
+                                 column;
+                      };
+                      std::memcpy(at(to), at(from), bytes);
+                      begin += bytes;
+                  }
+              });
+    }
+
+    void finish() override {}
+    bool isIdle() override { return true; }
+
+private:
+    int isa_;
+    bool isThreaded_;
+};
+
+int bestIsa() {
+#if defined(__x86_64__)
+    __builtin_cpu_init();
+    if (__builtin_cpu_supports("x86-64-v4")) return 2;
+    return __builtin_cpu_supports("x86-64-v3") ? 1 : 0;
+#else
+    return noIsa;
+#endif
+}
+
+int chosenIsa() {
+    const std::string_view name = environment(Env::BRT_CPU_ISA);
+    if (name.empty()) return bestIsa();
+    const auto usable = std::span(cpu::isas).first(bestIsa() + 1);
+    const auto found = std::ranges::find(usable, name, &cpu::Isa::name);
+    if (found == usable.end())
+        throw Failure(concat("BRT_CPU_ISA is '", name, "', but this processor has only ",
+                             join(usable, ", ", [](const cpu::Isa& isa) { return isa.name; })));
+    return static_cast<int>(found - usable.begin());
+}
+
+} // namespace
+
+Devices findCpuDevices() {
+    const int isa = chosenIsa();
+    const std::string_view level = isa == noIsa ? "scalar code" : cpu::isas[isa].name;
+    return {new CpuDevice("cpu", concat(level, ", ", counted(threadCount(), "thread")), isa, true)};
+}
+
+Devices findReferenceDevices() { return {new CpuDevice("reference", "scalar C++", noIsa, false)}; }
+
+} // namespace brook::runtime

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "device/device.h"
+
+namespace brook::runtime {
+
+/// Vector code, on all threads.
+Devices findCpuDevices();
+/// Scalar C++, on the calling thread.
+Devices findReferenceDevices();
+
+} // namespace brook::runtime

@@ -1,0 +1,316 @@
+#include "device/cuda/cuda_device.h"
+
+#include "base/failure.h"
+#include "base/options.h"
+#include "device/compiled_variants.h"
+#include "device/cuda/context.h"
+#include "device/cuda/event_clock.h"
+#include "device/cuda/graphs.h"
+#include "device/cuda/last_uses.h"
+#include "device/cuda/ptx_choice.h"
+#include "device/cuda/ptx_entries.h"
+#include "device/cuda/staged_copier.h"
+#include "kernel/loaded_kernel.h"
+
+#include <atomic>
+#include <bit>
+#include <cstdio>
+
+namespace brook::runtime {
+namespace {
+
+using cuda::ContextScope;
+using cuda::driver;
+
+cuda::Address addressOf(Memory memory, size_t offset = 0) {
+    return std::bit_cast<cuda::Address>(memory) + offset;
+}
+char* hostAddressOf(const Rows& rows) { return static_cast<char*>(rows.memory) + rows.offset; }
+
+cuda::CopySide sideOf(const Rows& rows) {
+    if (rows.isOnHost)
+        return {.memoryType = cuda::hostMemory, .host = hostAddressOf(rows), .pitch = rows.pitch};
+    return {.memoryType = cuda::deviceMemory,
+            .device = addressOf(rows.memory, rows.offset),
+            .pitch = rows.pitch};
+}
+
+// Work goes to the context's default stream, which keeps it in order across threads. Only large
+// transfers run beside it, and they are over when they return.
+class CudaDevice final : public Device {
+public:
+    CudaDevice(int device, const char* model, size_t memoryBytes)
+        : Device("cuda", model, memoryBytes), level_(cuda::levelOfDevice(device)),
+          context_(device) {}
+
+    detail::MemoryKind memoryKind() const override { return detail::CudaMemory; }
+    bool isGpu() const override { return true; }
+    FusionMethod fusionMethod() const override { return FusionMethod::OneKernel; }
+    int mostParameterBytes() const override { return gpu::Target::cuda().maxParameterBytes; }
+
+    std::unique_ptr<DeviceCode> load(const LoadedKernel& kernel) override;
+
+    Memory allocate(size_t bytes) override {
+        const ContextScope scope(context_);
+        cuda::Address address = 0;
+        driver().cuMemAlloc(&address, bytes);
+        const std::lock_guard lock(queueMutex_);
+        if (bytes >= cuda::StagedCopier::fewestBytes)
+            lastUses_.watch(std::bit_cast<Memory>(address));
+        return std::bit_cast<Memory>(address);
+    }
+
+    void release(Memory memory, size_t /*bytes*/) noexcept override {
+        const auto reportingFailure = [](const auto& step) {
+            try {
+                step();
+            } catch (const cuda::DriverHasShutDown&) { // NOLINT(*-empty-catch): all is freed
+            } catch (const Failure& failure) {
+                std::fprintf(stderr, "brook: error: %s\n", failure.what());
+            }
+        };
+        reportingFailure([&] {
+            const std::lock_guard lock(queueMutex_);
+            lastUses_.forget(memory);
+            repeats_.flush();
+        });
+        reportingFailure([&] {
+            const ContextScope scope(context_);
+            driver().cuMemFree(addressOf(memory));
+        });
+    }
+
+    /// `work` puts something on these blocks into the default stream.
+    template <typename Work> void enqueue(std::span<const Memory> blocks, const Work& work) {
+        const ContextScope scope(context_);
+        const std::lock_guard lock(queueMutex_);
+        repeats_.flush();
+        lastUses_.note(blocks);
+        work();
+    }
+
+    /// A short launch on small blocks may wait for those that follow it.
+    void launch(const cuda::PackedLaunch& launch, std::span<const Memory> blocks, bool isShort) {
+        const bool mayWait =
+            isShort && fusionOptions().isOn && !sharesMemory_ && !watchOptions().watches();
+        const std::lock_guard lock(queueMutex_);
+        if (mayWait && !lastUses_.watchesAny(blocks)) return repeats_.launch(launch.bytes());
+        const ContextScope scope(context_);
+        repeats_.flush();
+        lastUses_.note(blocks);
+        graphs_.launch(launch.bytes());
+    }
+
+    void zero(Memory memory, size_t bytes) override {
+        enqueue({&memory, 1}, [&] { driver().cuMemsetD8(addressOf(memory), 0, bytes); });
+    }
+
+    void copy(const Rows& to, const Rows& from, size_t rowBytes, size_t rowCount) override {
+        const ContextScope scope(context_);
+        if (rowCount == 1 && copyStaged(to, from, rowBytes)) return;
+        // A download is over when it returns, and other threads should not wait for that.
+        if (to.isOnHost) {
+            flush();
+            return copyRows(to, from, rowBytes, rowCount);
+        }
+        enqueue(std::array{to.memory, from.memory},
+                [&] { copyRows(to, from, rowBytes, rowCount); });
+    }
+
+    void runNatively(std::span<const Memory> blocks, const std::function<void()>& work) override {
+        enqueue(blocks, work);
+    }
+
+    void handOver(void* theirs) override { order(nullptr, static_cast<cuda::Queue>(theirs)); }
+    void takeOver(void* theirs) override { order(static_cast<cuda::Queue>(theirs), nullptr); }
+
+    void finish() override {
+        const ContextScope scope(context_);
+        flush();
+        driver().cuStreamSynchronize(nullptr);
+    }
+
+    bool isIdle() override {
+        const ContextScope scope(context_);
+        flush();
+        const int status = driver().cuStreamQuery.unchecked(nullptr);
+        if (status != cuda::notReady) cuda::check("cuStreamQuery", status);
+        return status == 0;
+    }
+
+    cuda::Function compile(const gpu::GridPlanner& planner, codegen::Variant variant,
+                           const cuda::PtxEntries* embedded) {
+        // This comes first, as it fails with the true cause once the exit has torn NVRTC down too.
+        const ContextScope scope(context_);
+        const std::string name = codegen::entryName(planner.kernel(), variant);
+        const std::string ptx =
+            embedded ? embedded->moduleOf(name) : cuda::compiledPtx(level_, planner, variant);
+        cuda::Function function = nullptr;
+        driver().cuModuleGetFunction(&function, loadPtx(ptx.c_str()), name.c_str());
+        return function;
+    }
+
+private:
+    std::unique_ptr<observe::DeviceClock> makeClock() override {
+        return std::make_unique<cuda::EventClock>(context_.get());
+    }
+
+    void order(cuda::Queue first, cuda::Queue then) {
+        sharesMemory_ = true;
+        flush();
+        if (first == then) return;
+        const ContextScope scope(context_);
+        cuda::Event event = nullptr;
+        driver().cuEventCreate(&event, cuda::untimedEvent);
+        const std::unique_ptr<cuda::EventObject, int (*)(cuda::Event)> owner(
+            event, driver().cuEventDestroy.unchecked);
+        driver().cuEventRecord(event, first);
+        driver().cuStreamWaitEvent(then, event, 0);
+    }
+
+    void flush() {
+        const std::lock_guard lock(queueMutex_);
+        repeats_.flush();
+    }
+
+    // The context must be current for the next four.
+
+    bool copyStaged(const Rows& to, const Rows& from, size_t bytes) {
+        if (to.isOnHost == from.isOnHost || bytes < cuda::StagedCopier::fewestBytes) return false;
+        const Rows& onDevice = from.isOnHost ? to : from;
+        // The clock is the default stream's, so it would not see a transfer beside that.
+        if (watchOptions().timesDevices()) finish();
+        std::unique_lock lock(queueMutex_);
+        cuda::Event lastUse =
+            sharesMemory_ ? lastUses_.afterAll() : lastUses_.after(onDevice.memory);
+        lock.unlock();
+        return stagedCopier_.copy(context_.get(), {addressOf(onDevice.memory, onDevice.offset),
+                                                   hostAddressOf(from.isOnHost ? from : to), bytes,
+                                                   from.isOnHost, lastUse});
+    }
+
+    static void copyRows(const Rows& to, const Rows& from, size_t rowBytes, size_t rowCount) {
+        if (rowCount > 1 && std::max(to.pitch, from.pitch) <= INT32_MAX) {
+            const cuda::Copy2d copy{sideOf(from), sideOf(to), rowBytes, rowCount};
+            driver().cuMemcpy2DUnaligned(&copy);
+            return;
+        }
+        for (size_t row = 0; row < rowCount; ++row)
+            copyRow({to.memory, to.offset + row * to.pitch, 0, to.isOnHost},
+                    {from.memory, from.offset + row * from.pitch, 0, from.isOnHost}, rowBytes);
+    }
+
+    static void copyRow(const Rows& to, const Rows& from, size_t bytes) {
+        if (from.isOnHost)
+            driver().cuMemcpyHtoD(addressOf(to.memory, to.offset), hostAddressOf(from), bytes);
+        else if (to.isOnHost)
+            driver().cuMemcpyDtoH(hostAddressOf(to), addressOf(from.memory, from.offset), bytes);
+        else
+            driver().cuMemcpyDtoD(addressOf(to.memory, to.offset),
+                                  addressOf(from.memory, from.offset), bytes);
+    }
+
+    static cuda::Module loadPtx(const char* ptx) {
+        std::array<char, 4096> log{};
+        std::array options{cuda::jitErrorLog, cuda::jitErrorLogBytes};
+        std::array<void*, 2> values{log.data(), std::bit_cast<void*>(log.size() - 1)};
+        cuda::Module module = nullptr;
+        try {
+            driver().cuModuleLoadDataEx(&module, ptx, options.size(), options.data(),
+                                        values.data());
+        } catch (const Failure& failure) {
+            if (!log[0]) throw;
+            throw Failure(concat(failure.what(), '\n', log.data()));
+        }
+        return module;
+    }
+
+    /// Null if its kernels must be compiled here.
+    const cuda::PtxEntries* entriesOf(const detail::FileImage& file) {
+        if (!cuda::takesEmbeddedPtx(level_, file)) return nullptr;
+        const std::lock_guard lock(mutex_);
+        return &files_.try_emplace(&file, file.ptx).first->second;
+    }
+
+    gpu::PtxLevel level_;
+    cuda::PrimaryContext context_;
+    cuda::StagedCopier stagedCopier_;
+
+    /// Other code then relies on the order of the default stream.
+    std::atomic<bool> sharesMemory_ = false;
+    std::mutex queueMutex_;
+    cuda::LastUses lastUses_;
+    cuda::Graphs graphs_{context_};
+    cuda::Repeats repeats_{graphs_};
+
+    std::mutex mutex_;
+    std::map<const detail::FileImage*, cuda::PtxEntries> files_;
+};
+
+class CudaCode final : public DeviceCode {
+public:
+    CudaCode(CudaDevice& device, const LoadedKernel& kernel, const cuda::PtxEntries* embedded)
+        : device_(device), planner_(kernel.ir, gpu::Target::cuda()), embedded_(embedded) {}
+
+    const codegen::Planner& planner() const override { return planner_; }
+    void compile(codegen::Variant variant) override { functionOf(variant); }
+
+    void launch(const codegen::Launch& launch, std::span<const std::byte> arguments,
+                std::span<const Memory> buffers) override {
+        const bool isInMemory = planner_.target().passesArgumentsInMemory(
+            static_cast<int>(arguments.size()), buffers.size());
+        const Buffer block = isInMemory ? device_.upload(arguments) : Buffer();
+        Memory blockAddress = block.memory();
+        if (isInMemory) arguments = std::as_bytes(std::span(&blockAddress, 1));
+
+        constexpr int64_t mostShortCost = 1024;
+        device_.launch({functionOf(launch.variant), launch, arguments, buffers}, buffers,
+                       planner_.traits().cost <= mostShortCost);
+    }
+
+private:
+    cuda::Function functionOf(codegen::Variant variant) {
+        return functions_.get(variant, [&] {
+            const observe::Span span(observe::Kind::Compile, "compile " + planner_.kernel().name);
+            return device_.compile(planner_, variant, embedded_);
+        });
+    }
+
+    CudaDevice& device_;
+    gpu::GridPlanner planner_;
+    const cuda::PtxEntries* embedded_;
+    CompiledVariants<cuda::Function> functions_;
+};
+
+std::unique_ptr<DeviceCode> CudaDevice::load(const LoadedKernel& kernel) {
+    return std::make_unique<CudaCode>(*this, kernel,
+                                      kernel.image ? entriesOf(*kernel.image->file) : nullptr);
+}
+
+} // namespace
+
+Devices findCudaDevices() {
+    driver().cuInit(0);
+    int count = 0;
+    driver().cuDeviceGetCount(&count);
+    if (count == 0) throw Failure("the driver has no device");
+    Devices devices;
+    for (int ordinal = 0; ordinal < count; ++ordinal) {
+        int device = 0;
+        std::array<char, 256> model{};
+        size_t memoryBytes = 0;
+        driver().cuDeviceGet(&device, ordinal);
+        driver().cuDeviceGetName(model.data(), model.size() - 1, device);
+        driver().cuDeviceTotalMem(&memoryBytes, device);
+        devices.push_back(new CudaDevice(device, model.data(), memoryBytes));
+    }
+    return devices;
+}
+
+bool canRunAnnouncedFiles() {
+    int first = 0;
+    driver().cuDeviceGet(&first, 0);
+    return cuda::hasPtxForAnnouncedFiles(cuda::levelOfDevice(first));
+}
+
+} // namespace brook::runtime

@@ -1,0 +1,38 @@
+// Launches into the default stream, one by one or as a CUDA graph.
+#pragma once
+
+#include "device/cuda/context.h"
+#include "device/cuda/repeats.h"
+#include "device/device.h"
+
+namespace brook::runtime::cuda {
+
+/// A launch as bytes that hold all its values.
+class PackedLaunch {
+public:
+    /// The arguments must be within the limit for a kernel's parameters.
+    PackedLaunch(Function function, const codegen::Launch& launch,
+                 std::span<const std::byte> arguments, std::span<const Memory> buffers);
+
+    Repeats::Bytes bytes() const { return std::span(bytes_).first(size_); }
+
+private:
+    std::array<std::byte, 8192> bytes_;
+    size_t size_ = 0;
+};
+
+class Graphs final : public Repeats::Target {
+public:
+    explicit Graphs(PrimaryContext& context) : context_(context) {}
+
+    void launch(Repeats::Bytes launch) override;
+    bool record(std::span<const Repeats::Bytes> launches) override;
+    void replay() override;
+
+private:
+    PrimaryContext& context_;
+    Queue recording_ = nullptr;
+    RunnableGraph graph_ = nullptr;
+};
+
+} // namespace brook::runtime::cuda

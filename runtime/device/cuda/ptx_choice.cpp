@@ -1,0 +1,111 @@
+#include "device/cuda/ptx_choice.h"
+
+#include "codegen/common/fingerprint.h"
+#include "codegen/gpu/map_to_threads.h"
+#include "device/cuda/driver.h"
+#include "device/cuda/ptx_entries.h"
+#include "kernel/code_cache.h"
+
+#include <atomic>
+#include <climits>
+
+namespace brook::runtime::cuda {
+namespace {
+
+using gpu::PtxLevel;
+
+// The oldest driver and GPU that take every announced file as it is.
+std::atomic<int> neededVersion = 0;
+std::atomic<int> neededArchitecture = 0;
+
+void raiseTo(std::atomic<int>& needed, int value) {
+    int known = needed;
+    while (known < value && !needed.compare_exchange_weak(known, value)) {
+    }
+}
+
+PtxLevel levelOfFile(const detail::FileImage& file) {
+    return file.ptx ? PtxLevel{file.cudaVersion, architectureOf(file.ptx)} : PtxLevel{INT_MAX, 0};
+}
+
+std::string describeVersion(PtxLevel level) {
+    return concat("CUDA ", level.cudaVersion / 1000, '.', level.cudaVersion % 1000 / 10);
+}
+
+std::string describeArchitecture(PtxLevel level) {
+    return concat("compute capability ", level.architecture / 10, '.', level.architecture % 10);
+}
+
+const gpu::Nvrtc* nvrtcFor(PtxLevel device) {
+    return gpu::Nvrtc::find([&](const gpu::Nvrtc& nvrtc) { return nvrtc.level().runsOn(device); });
+}
+
+std::string whyNoNvrtcFor(PtxLevel device) {
+    std::vector<std::string> reasons;
+    gpu::Nvrtc::find([&](const gpu::Nvrtc& nvrtc) {
+        const PtxLevel level = nvrtc.level();
+        reasons.push_back(concat("the NVRTC of ", describeVersion(level),
+                                 level.cudaVersion > device.cudaVersion
+                                     ? " is newer than the driver"
+                                     : " needs " + describeArchitecture(level)));
+        return false;
+    });
+    return reasons.empty() ? gpu::whyNoNvrtc() : join(reasons, ", and ");
+}
+
+std::string whyNotEmbedded(PtxLevel device, const detail::FileImage& file) {
+    if (!file.ptx) return concat(file.name, " was compiled without NVRTC");
+    const PtxLevel level = levelOfFile(file);
+    if (level.architecture > device.architecture)
+        return concat("the GPU has ", describeArchitecture(device), ", but ", file.name,
+                      " was compiled for ", describeArchitecture(level));
+    return concat("the driver is for ", describeVersion(device), ", but ", file.name,
+                  " was compiled with ", describeVersion(level));
+}
+
+} // namespace
+
+PtxLevel levelOfDevice(int device) {
+    int version = 0;
+    int major = 0;
+    int minor = 0;
+    driver().cuDriverGetVersion(&version);
+    driver().cuDeviceGetAttribute(&major, capabilityMajor, device);
+    driver().cuDeviceGetAttribute(&minor, capabilityMinor, device);
+    return {version, major * 10 + minor};
+}
+
+bool takesEmbeddedPtx(PtxLevel device, const detail::FileImage& file) {
+    if (levelOfFile(file).runsOn(device)) return true;
+    if (nvrtcFor(device)) return false;
+    throw Failure(concat(whyNotEmbedded(device, file), ", and ", whyNoNvrtcFor(device)),
+                  BR_ERROR_NOT_SUPPORTED);
+}
+
+std::string compiledPtx(PtxLevel device, const gpu::GridPlanner& planner,
+                        codegen::Variant variant) {
+    const gpu::Nvrtc* nvrtc = nvrtcFor(device);
+    if (!nvrtc) throw Failure(whyNoNvrtcFor(device), BR_ERROR_NOT_SUPPORTED);
+    const bool fastMath = planner.kernel().fastMath;
+    const std::string source = gpu::sourceOf(planner, variant);
+    const std::string key = concat("NVRTC ", nvrtc->level().cudaVersion, ' ', codegen::fingerprint,
+                                   fastMath ? " fast\n" : " exact\n", source);
+    if (auto known = CodeCache::shared().find(key)) return std::move(*known);
+    std::string ptx = nvrtc->compile(source, fastMath);
+    CodeCache::shared().store(key, ptx);
+    return ptx;
+}
+
+bool hasPtxForAnnouncedFiles(PtxLevel device) {
+    return PtxLevel{neededVersion, neededArchitecture}.runsOn(device) || nvrtcFor(device);
+}
+
+} // namespace brook::runtime::cuda
+
+int brook::detail::announce(const FileImage& file) {
+    using namespace runtime::cuda;
+    const gpu::PtxLevel level = levelOfFile(file);
+    raiseTo(neededVersion, level.cudaVersion);
+    raiseTo(neededArchitecture, level.architecture);
+    return level.cudaVersion;
+}

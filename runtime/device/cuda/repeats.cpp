@@ -1,0 +1,83 @@
+#include "device/cuda/repeats.h"
+
+#include <cstring>
+#include <utility>
+
+namespace brook::runtime::cuda {
+namespace {
+
+/// A shorter sequence is as fast launch by launch.
+constexpr size_t shortest = 4;
+/// A sequence that comes round sooner is taken several times over.
+constexpr size_t shortestWanted = 32;
+constexpr size_t longest = 256;
+/// So many launches must have repeated, to pay for recording.
+constexpr size_t fewestRepeated = 512;
+
+} // namespace
+
+Repeats::Repeats(Target& target) : target_(target) {
+    constexpr size_t usualBytes = 1024;
+    bytes_.reserve(longest * usualBytes);
+    ends_.reserve(longest);
+}
+
+Repeats::Bytes Repeats::known(size_t index) const {
+    const size_t start = index == 0 ? 0 : ends_[index - 1];
+    return Bytes(bytes_).subspan(start, ends_[index] - start);
+}
+
+bool Repeats::isKnown(size_t index, Bytes launch) const {
+    const Bytes expected = known(index);
+    return expected.size() == launch.size() &&
+           std::memcmp(expected.data(), launch.data(), launch.size()) == 0;
+}
+
+void Repeats::launch(Bytes launch) {
+    if (flushed_ > 0) flush();
+    // The wait that ended a short sequence has not come again, so there may be more of it.
+    if (std::exchange(hasEndedRound_, false) && !isRecorded_ && ends_.size() < shortestWanted) {
+        isGrowing_ = true;
+        rounds_ = 0;
+    }
+    if (isGrowing_ && ends_.size() >= shortestWanted &&
+        (ends_.size() == longest || isKnown(0, launch)))
+        isGrowing_ = false;
+    if (!isGrowing_ && isKnown(matched_, launch)) {
+        if (!isRecorded_) target_.launch(launch);
+        if (matched_ + 1 == ends_.size()) return completeRound();
+        ++matched_;
+        return;
+    }
+    if (!isGrowing_) {
+        flush();
+        bytes_.clear();
+        ends_.clear();
+        rounds_ = 0;
+        isRecorded_ = false;
+        isGrowing_ = true;
+    }
+    target_.launch(launch);
+    bytes_.insert(bytes_.end(), launch.begin(), launch.end());
+    ends_.push_back(bytes_.size());
+}
+
+void Repeats::completeRound() {
+    if (isRecorded_) target_.replay();
+    matched_ = 0;
+    hasEndedRound_ = true;
+    if (isRecorded_) return;
+    if (ends_.size() < shortest || ++rounds_ != fewestRepeated / ends_.size()) return;
+    std::vector<Bytes> launches;
+    for (size_t index = 0; index < ends_.size(); ++index) launches.push_back(known(index));
+    isRecorded_ = target_.record(launches);
+}
+
+void Repeats::flush() {
+    hasEndedRound_ = false;
+    if (!ends_.empty()) isGrowing_ = false;
+    for (; isRecorded_ && flushed_ < matched_; ++flushed_) target_.launch(known(flushed_));
+    flushed_ = matched_ = 0;
+}
+
+} // namespace brook::runtime::cuda

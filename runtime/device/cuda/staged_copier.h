@@ -1,0 +1,43 @@
+// Moves large transfers through pinned buffers, on several threads and beside the default stream.
+// The driver's own copy from pageable memory runs at the speed of one thread's memcpy.
+#pragma once
+
+#include "device/cuda/driver.h"
+
+#include <array>
+#include <mutex>
+
+namespace brook::runtime::cuda {
+
+class StagedCopier {
+public:
+    static constexpr size_t fewestBytes = size_t{4} << 20;
+
+    struct Transfer {
+        Address device = 0;
+        char* host = nullptr;
+        size_t bytes = 0;
+        bool isUpload = false;
+        Event start = nullptr; ///< It waits for this.
+    };
+
+    /// Returns when it is done: true, or false with nothing changed if no memory can be pinned.
+    bool copy(Context context, const Transfer& transfer);
+
+private:
+    /// While one of its buffers is on the bus, its thread copies the other.
+    struct Lane {
+        Queue queue = nullptr;
+        std::array<Event, 2> crossed{};
+        char* pinned = nullptr;
+    };
+
+    int prepareLanes(int wanted);
+    static void upload(const Lane& lane, const Transfer& transfer, size_t first, size_t step);
+    static void download(const Lane& lane, const Transfer& transfer, size_t first, size_t step);
+
+    std::mutex mutex_;
+    std::array<Lane, 16> lanes_{};
+};
+
+} // namespace brook::runtime::cuda

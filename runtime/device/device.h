@@ -1,0 +1,125 @@
+// What a back end provides. A device only allocates, copies, loads code and launches; every rule of
+// the language lives above it. Work runs in the order in which it is given, from any thread.
+#pragma once
+
+#include "base/fork.h"
+#include "base/observe/timeline.h"
+#include "base/once.h"
+#include "codegen/common/plan.h"
+#include "memory_pool.h"
+
+#include <brook/core/memory_kind.h>
+
+#include <atomic>
+#include <memory>
+#include <span>
+
+namespace brook::runtime {
+
+class LoadedKernel;
+namespace fusion {
+class Queue;
+}
+
+/// Rows of bytes, on a device or on the host.
+struct Rows {
+    Memory memory = nullptr;
+    size_t offset = 0;
+    size_t pitch = 0;
+    bool isOnHost = false; ///< Then `memory` is a plain pointer.
+};
+
+/// A kernel's code for one device.
+class DeviceCode {
+public:
+    virtual ~DeviceCode() = default;
+
+    virtual const codegen::Planner& planner() const = 0;
+    /// Makes sure that launching this variant will not wait for a compiler. Other variants may be
+    /// launched meanwhile.
+    virtual void compile(codegen::Variant variant) = 0;
+    /// Takes what it needs of the arguments before it returns.
+    virtual void launch(const codegen::Launch& launch, std::span<const std::byte> arguments,
+                        std::span<const Memory> buffers) = 0;
+};
+
+/// How a device runs several calls in one pass over memory.
+enum class FusionMethod : uint8_t {
+    None,
+    OneKernel,   ///< It has a compiler.
+    SmallBlocks, ///< Its kernels are host functions.
+};
+
+class Device : public Allocator {
+public:
+    Device(std::string_view backEnd, std::string_view model, size_t memoryBytes,
+           bool hasDriver = true);
+    ~Device() override;
+
+    /// "cuda: NVIDIA H100"
+    const std::string& name() const { return name_; }
+    std::string_view backEnd() const { return std::string_view(name_).substr(0, name_.find(':')); }
+    size_t memoryBytes() const { return memoryBytes_; }
+    MemoryPool& pool() { return pool_; }
+
+    fusion::Queue& queue() { return *queue_; }
+
+    /// In the child of a fork: its driver, or its queue, was left behind in the parent.
+    bool isDead() const { return hasDriver_ ? areDriversDead() : isProcessUnsound(); }
+    void requireAlive() const {
+        if (isDead()) refuseInChild();
+    }
+
+    virtual bool isGpu() const = 0;
+    /// Which API can address its memory.
+    virtual detail::MemoryKind memoryKind() const = 0;
+    virtual FusionMethod fusionMethod() const = 0;
+    /// Of a launch, beyond which its arguments take a transfer of their own.
+    virtual int mostParameterBytes() const { return INT32_MAX; }
+
+    virtual std::unique_ptr<DeviceCode> load(const LoadedKernel& kernel) = 0;
+
+    virtual void zero(Memory memory, size_t bytes) = 0;
+    /// Returns when it is done with the host's side.
+    virtual void copy(const Rows& to, const Rows& from, size_t rowBytes, size_t rowCount) = 0;
+    /// Runs `work`, which may queue calls of the device's own API on these blocks.
+    virtual void runNatively(std::span<const Memory> /*blocks*/,
+                             const std::function<void()>& work) {
+        work();
+    }
+    /// `theirs` is another program's CUDA stream or OpenCL queue. Its later work waits for ours so
+    /// far, or ours for its.
+    virtual void handOver(void* /*theirs*/) {}
+    virtual void takeOver(void* /*theirs*/) {}
+    virtual void finish() = 0;
+    virtual bool isIdle() = 0;
+
+    /// Copies between two of its own blocks.
+    void duplicate(Memory to, Memory from, size_t bytes);
+    /// A new buffer that holds these bytes.
+    Buffer upload(std::span<const std::byte> bytes);
+
+    /// Null if the work is done by the time that it has been given.
+    observe::Timeline* timeline();
+
+    /// For tests. It may miss launches that threads make at the same time.
+    int64_t launchCount() const { return launchCount_; }
+    void countLaunch() { launchCount_.store(launchCount_ + 1, std::memory_order_relaxed); }
+
+private:
+    virtual std::unique_ptr<observe::DeviceClock> makeClock() { return nullptr; }
+
+    std::string name_;
+    size_t memoryBytes_;
+    bool hasDriver_;
+    MemoryPool pool_;
+    std::atomic<int64_t> launchCount_ = 0;
+    std::unique_ptr<fusion::Queue> queue_;
+    Once isTimed_;
+    std::unique_ptr<observe::Timeline> timeline_;
+};
+
+/// Devices live as long as the process, since streams may outlive any other owner.
+using Devices = std::vector<Device*>;
+
+} // namespace brook::runtime

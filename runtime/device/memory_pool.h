@@ -1,0 +1,96 @@
+// Keeps freed device memory for reuse, since drivers take far longer to allocate than to launch.
+// Reuse is safe at once, because a device runs its work in order.
+#pragma once
+
+#include "base/failure.h"
+
+#include <cstddef>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+namespace brook::runtime {
+
+/// A device's own handle or address.
+using Memory = void*;
+
+class Allocator {
+public:
+    virtual ~Allocator() = default;
+
+    /// Throws OutOfMemory.
+    virtual Memory allocate(size_t bytes) = 0;
+    /// Waits for work that still uses the memory, or leaves that to the driver.
+    virtual void release(Memory memory, size_t bytes) noexcept = 0;
+};
+
+class MemoryPool;
+
+/// Owns device memory, whose contents start undefined.
+class Buffer {
+public:
+    Buffer() = default;
+    Buffer(MemoryPool& pool, Memory memory, size_t bytes)
+        : pool_(&pool), memory_(memory), bytes_(bytes) {}
+    Buffer(Buffer&& other) noexcept { *this = std::move(other); }
+    Buffer& operator=(Buffer&& other) noexcept;
+    ~Buffer();
+
+    static Buffer borrowing(Memory memory) {
+        Buffer buffer;
+        buffer.memory_ = memory;
+        return buffer;
+    }
+
+    Memory memory() const { return memory_; }
+    /// For memory that work outside the device's order may still be using when it is freed.
+    void neverReuse() { isReusable_ = false; }
+
+private:
+    MemoryPool* pool_ = nullptr;
+    Memory memory_ = nullptr;
+    size_t bytes_ = 0;
+    bool isReusable_ = true;
+};
+
+class MemoryPool {
+public:
+    MemoryPool(Allocator& allocator, size_t mostIdleBytes);
+
+    /// Gives all idle memory back to the device before it fails.
+    Buffer take(size_t bytes);
+    /// Of the buffers that have not been given back.
+    size_t bytesInUse();
+
+    /// The same for anything else that takes the device's memory, such as loading or launching
+    /// code.
+    template <typename Action> auto withRoom(const Action& action) {
+        try {
+            return action();
+        } catch (const OutOfMemory&) {
+            releaseIdle();
+            return action();
+        }
+    }
+
+private:
+    friend class Buffer;
+
+    struct Block {
+        Memory memory;
+        size_t bytes;
+    };
+
+    void giveBack(Block block, bool isReusable) noexcept;
+    void releaseIdle();
+    void releaseOldest() noexcept;
+
+    Allocator& allocator_;
+    size_t mostIdleBytes_;
+    std::mutex mutex_;
+    std::vector<Block> idle_; ///< The oldest first.
+    size_t idleBytes_ = 0;
+    size_t allocatedBytes_ = 0;
+};
+
+} // namespace brook::runtime

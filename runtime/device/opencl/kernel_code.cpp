@@ -1,0 +1,141 @@
+#include "device/opencl/kernel_code.h"
+
+#include "base/failure.h"
+#include "codegen/gpu/map_to_threads.h"
+#include "device/compiled_variants.h"
+
+#include <algorithm>
+
+namespace brook::runtime::opencl {
+namespace {
+
+using codegen::Variant;
+
+/// One variant, compiled for one size of group.
+struct Compiled {
+    /// Null if the variant does not fit the device, and another must stand in for it.
+    cl_kernel kernel = nullptr;
+    /// For the size of its groups.
+    std::unique_ptr<gpu::GridPlanner> planner;
+    size_t maxGroupSize = 0; ///< As the driver gives it for this kernel.
+    bool argumentsInMemory = false;
+    Buffer tables; ///< If they are too large for constant memory.
+};
+
+/// It is its own planner, since a variant's group size is known only once that is compiled.
+class KernelCode final : public DeviceCode, private gpu::GridPlanner {
+public:
+    KernelCode(KernelDevice& device, const ir::Kernel& kernel)
+        : GridPlanner(kernel, device.capabilities().target()), device_(device) {}
+
+    const codegen::Planner& planner() const override { return *this; }
+    void compile(Variant variant) override { compiled(variant); }
+
+    void launch(const codegen::Launch& launch, std::span<const std::byte> arguments,
+                std::span<const Memory> buffers) override {
+        const Compiled& code = compiled(launch.variant);
+        const std::lock_guard lock(mutex_); // A cl_kernel holds its arguments.
+        const auto setBuffer = [&](size_t index, Memory memory) {
+            loader().clSetKernelArg(code.kernel, index, sizeof memory, &memory);
+        };
+        Buffer block;
+        if (code.argumentsInMemory) {
+            block = device_.upload(arguments);
+            setBuffer(0, block.memory());
+        } else {
+            loader().clSetKernelArg(code.kernel, 0, arguments.size(), arguments.data());
+        }
+        for (size_t index = 0; index < buffers.size(); ++index)
+            setBuffer(1 + index, buffers[index]);
+        if (code.tables.memory()) setBuffer(1 + buffers.size(), code.tables.memory());
+        enqueue(code, launch);
+    }
+
+private:
+    void planMap(Variant variant, const codegen::Work& work,
+                 const codegen::Launcher& run) const override {
+        // Only tiles need groups of one size, and the general variant can do what they do.
+        if (!compiled(variant).kernel) variant = Variant::General;
+        compiled(variant).planner->planMap(variant, work, run);
+    }
+
+    codegen::Launch planReductionPass(Variant variant, const codegen::Work& work) const override {
+        return compiled(variant).planner->planReductionPass(variant, work);
+    }
+
+    // NVIDIA's driver gives 256 as the limit of kernels that run well in groups of 1024. So a
+    // size that the source asks for is tried, and the limit only explains a failure.
+    void enqueue(const Compiled& code, const codegen::Launch& launch) try {
+        device_.enqueue(code.kernel, launch);
+    } catch (const Interrupted&) {
+        throw;
+    } catch (const Failure& cause) {
+        if (static_cast<size_t>(launch.groupSize) <= code.maxGroupSize) throw;
+        throw Failure(
+            concat(describeLimit(code), ", not ", launch.groupSize, " (", cause.what(), ')'),
+            BR_ERROR_NOT_SUPPORTED);
+    }
+
+    std::string describeLimit(const Compiled& code) const {
+        return concat(device_.name(), " runs it in groups of at most ", code.maxGroupSize);
+    }
+
+    const Compiled& compiled(Variant variant) const {
+        return *compiled_.get(variant, [&] {
+            const observe::Span span(observe::Kind::Compile, "compile " + kernel().name);
+            Compiled code = device_.pool().withRoom([&] { return fitted(variant); });
+            return &(owned_[static_cast<size_t>(variant)] = std::move(code));
+        });
+    }
+
+    /// Halves the group until the variant fits, unless the source sets the size.
+    Compiled fitted(Variant variant) const {
+        for (gpu::Target smaller = target();; smaller.groupSize /= 2) {
+            auto planner = std::make_unique<gpu::GridPlanner>(kernel(), smaller);
+            if (std::ranges::count(planner->variants(), variant) == 0) return {};
+            const codegen::Entry entry = gpu::mapToThreads(*planner, variant);
+            std::string problem = device_.capabilities().whyTooLarge(entry);
+            if (problem.empty()) {
+                Compiled code = build(entry);
+                code.planner = std::move(planner);
+                if (variant == Variant::Grouped ||
+                    static_cast<size_t>(entry.groupSize) <= code.maxGroupSize)
+                    return code;
+                problem = describeLimit(code);
+                loader().clReleaseKernel(code.kernel);
+            }
+            if (variant == Variant::Grouped || smaller.groupSize == 1)
+                throw Failure(problem, BR_ERROR_NOT_SUPPORTED);
+        }
+    }
+
+    Compiled build(const codegen::Entry& entry) const {
+        const emit::PrintOptions options = target().printOptionsFor(entry);
+        const bool fastMath = kernel().fastMath;
+        const Program program = device_.build(emit::preludeOf(options.language, fastMath) +
+                                                  emit::printEntry(entry, options),
+                                              fastMath);
+        Compiled code;
+        code.argumentsInMemory = options.argumentsInMemory;
+        if (options.tablesInMemory)
+            code.tables = device_.upload(emit::packTables(entry.function).bytes);
+        code.kernel = loader().clCreateKernel(program.get(), entry.name.c_str());
+        loader().clGetKernelWorkGroupInfo(code.kernel, device_.id(), CL_KERNEL_WORK_GROUP_SIZE,
+                                          sizeof code.maxGroupSize, &code.maxGroupSize, nullptr);
+        return code;
+    }
+
+    KernelDevice& device_;
+    std::mutex mutex_;
+    mutable CompiledVariants<const Compiled*> compiled_;
+    mutable std::array<Compiled, codegen::variantCount> owned_;
+};
+
+} // namespace
+
+std::unique_ptr<DeviceCode> makeKernelCode(KernelDevice& device, const ir::Kernel& kernel) {
+    device.capabilities().require(kernel);
+    return std::make_unique<KernelCode>(device, kernel);
+}
+
+} // namespace brook::runtime::opencl

@@ -1,0 +1,244 @@
+#include "graph/block_runner.h"
+
+#include "device/cpu/cpu_code.h"
+#include "device/cpu/tasks.h"
+#include "launch/launch.h"
+
+#include <bit>
+
+namespace brook::runtime::fusion {
+namespace {
+
+/// Of one temporary. Two of them and the lines of the streams fit the first cache.
+constexpr int64_t blockBytes = 8192;
+/// Of what a reduction reads in one step, which should fit the second cache.
+constexpr int64_t mostStepBytes = 1 << 20;
+
+/// Where a stream's elements are while the pass runs.
+struct Place {
+    enum Kind : uint8_t { Whole, OfBlock, OfStep };
+    Kind kind = Whole;
+    Memory memory = nullptr; ///< Of a whole stream.
+    size_t offset = 0;       ///< In a thread's scratch memory.
+    size_t elementBytes = 0;
+};
+
+/// What a thread has in hand. Kernels address whole streams, so a temporary is given the address
+/// that its element 0 would have.
+struct Cursor {
+    char* scratch = nullptr;
+    int64_t step = 0;
+    int64_t block = 0;
+
+    char* addressOf(const Place& place, int64_t element = 0) const {
+        const int64_t first = place.kind == Place::Whole    ? 0
+                              : place.kind == Place::OfStep ? step
+                                                            : block;
+        const auto start = std::bit_cast<uintptr_t>(
+            place.kind == Place::Whole ? place.memory : scratch + place.offset);
+        return std::bit_cast<char*>(start + (element - first) * place.elementBytes);
+    }
+};
+
+struct Stage {
+    detail::CpuEntry entry = nullptr;
+    size_t stackBytes = 0;
+    std::vector<std::byte> arguments;
+    std::vector<Place> buffers;
+    /// The old values of outputs, and where the kernel expects them.
+    std::vector<std::pair<Place, Place>> copies{};
+
+    Stage(ArgumentBlock& block, const codegen::Launch& launch)
+        : entry(static_cast<const CpuCode&>(block.code()).entryOf(launch.variant)),
+          stackBytes(static_cast<const CpuCode&>(block.code()).stackBytes()) {
+        const std::span<const std::byte> bytes = block.bytesFor(launch);
+        arguments.assign(bytes.begin(), bytes.end());
+        for (Memory memory : block.buffers()) buffers.push_back({.memory = memory});
+    }
+
+    void run(const Cursor& cursor, int64_t begin, int64_t end) const {
+        for (const auto& [from, to] : copies)
+            std::memcpy(cursor.addressOf(to, begin), cursor.addressOf(from, begin),
+                        (end - begin) * to.elementBytes);
+        std::array<Memory, codegen::mostBuffers>
+            addresses; // NOLINT(*-member-init): filled as far as it is read
+        for (size_t index = 0; index < buffers.size(); ++index)
+            addresses[index] = cursor.addressOf(buffers[index]);
+        entry(arguments.data(), addresses.data(), begin, end);
+    }
+};
+
+class BlockPass {
+public:
+    BlockPass(Pass& pass, Device& device) : pass_(pass), device_(device) {
+        for (const Member& member : pass.members) {
+            cost_ += member.call->kernel.traits.cost;
+            for (int index = 0; index < member.call->parameterCount(); ++index)
+                if (const ir::Parameter& parameter = member.call->parameter(index);
+                    parameter.kind == ir::ParameterKind::Output)
+                    elementBytes_ = std::max<int64_t>(elementBytes_, parameter.element.size);
+        }
+        blockLength_ = std::max<int64_t>(std::bit_floor<uint64_t>(blockBytes / elementBytes_),
+                                         codegen::wholeVectors);
+    }
+
+    Runner::Result run() {
+        if (!pass_.isReduction()) {
+            const int64_t count = pass_.root->positionCount();
+            sweep_ = {1, blockLength_, codegen::divideRoundingUp(count, blockLength_), count};
+            addMaps();
+            runSteps(sweep_.stepsInBand, nullptr);
+            return {};
+        }
+        Call call(pass_.root->kernel, device_);
+        pass_.root->bind(call);
+        ArgumentBlock block(call, pass_.root->rank, pass_.header);
+        const codegen::TaskPlanner& planner = static_cast<const CpuCode&>(block.code()).planner();
+        sweep_ =
+            planner.sweepOf(planner.planReductionPass(planner.choose(block.work()), block.work()));
+        if (sweep_.positionsInStep * elementBytes_ > mostStepBytes)
+            return {Outcome::Never, "the blocks that it reduces are too far apart for the cache"};
+        addMaps();
+        block.standFor(pass_);
+        launchReduction(block, [&](const codegen::Launch& launch) {
+            Stage reduction(block, launch);
+            connectInputs(reduction, *pass_.root);
+            runSteps(launch.grid[0] / sweep_.itemsInStep, &reduction);
+        });
+        return {};
+    }
+
+private:
+    int64_t stepsAtOnce() const {
+        return std::max<int64_t>(blockLength_ / sweep_.positionsInStep, 1);
+    }
+
+    void addMaps() {
+        pass_.provideMemory();
+        for (int index = 0; index < std::ssize(pass_.members) - pass_.isReduction(); ++index)
+            addMap(index);
+    }
+
+    void addMap(int index) {
+        const QueuedCall& queued = *pass_.members[index].call;
+        Call call(queued.kernel, device_);
+        queued.bind(call);
+        for (int output = 0; output < call.parameterCount(); ++output)
+            if (call.parameter(output).isWritten() && !call.view(output))
+                call.substitute(output, View::withoutMemory(device_, queued.rank, queued.extents,
+                                                            call.parameter(output).element.size));
+        ArgumentBlock block(call, queued.space());
+        const auto& code = static_cast<const CpuCode&>(block.code());
+        Stage& stage = maps_.emplace_back(block, code.planner().planRanges(block.work()));
+        connectInputs(stage, queued);
+
+        for (int output = 0; output < call.parameterCount(); ++output) {
+            if (!call.parameter(output).isWritten()) continue;
+            const Binding& binding = queued.bindings[output];
+            const Place place = placeOutput(index, output);
+            stage.buffers[queued.kernel.layout.bufferOf(output)] = place;
+            places_[binding.written.storage.get()] = place;
+            if (binding.read.storage && binding.read.storage.get() != binding.donor)
+                stage.copies.emplace_back(placeOf(*binding.read.storage), place);
+        }
+    }
+
+    void connectInputs(Stage& stage, const QueuedCall& call) const {
+        for (int index = 0; index < call.parameterCount(); ++index)
+            if (const Binding& binding = call.bindings[index]; binding.producer())
+                stage.buffers[call.kernel.layout.bufferOf(index)] = placeOf(*binding.read.storage);
+    }
+
+    Place placeOf(const Storage& input) const {
+        return input.queue.producer
+                   ? places_.at(&input)
+                   : Place{Place::Whole, input.buffer.memory(), 0, input.elementBytes};
+    }
+
+    int lastReaderOf(int writer, const Storage* output) const {
+        for (int index = std::ssize(pass_.members) - 1; output && index > writer; --index)
+            if (pass_.members[index].call->reads(*output)) return index;
+        return writer;
+    }
+
+    Place placeOutput(int index, int output) {
+        const Member& member = pass_.members[index];
+        const Binding& binding = member.call->bindings[output];
+        const size_t bytes = member.call->parameter(output).element.size;
+        if (member.stores(output)) return {Place::Whole, binding.outputMemory(), 0, bytes};
+        const int last = lastReaderOf(index, binding.written.storage.get());
+        if (pass_.isReduction() && last == std::ssize(pass_.members) - 1)
+            return {Place::OfStep, nullptr, reserve(stepsAtOnce() * sweep_.positionsInStep), bytes};
+        auto slot =
+            std::ranges::find_if(slots_, [&](const Slot& each) { return each.lastReader < index; });
+        if (slot == slots_.end()) slot = slots_.insert(slot, {reserve(blockLength_)});
+        slot->lastReader = last;
+        return {Place::OfBlock, nullptr, slot->offset, bytes};
+    }
+
+    size_t reserve(int64_t elements) {
+        constexpr int64_t lineBytes = 64;
+        const int64_t lines = codegen::divideRoundingUp(elements * elementBytes_, lineBytes);
+        return std::exchange(scratchBytes_, scratchBytes_ + lines * lineBytes);
+    }
+
+    void runSteps(int64_t stepCount, const Stage* reduction) {
+        const Buffer scratch = device_.pool().take(threadCount() * scratchBytes_);
+        const int64_t together = stepsAtOnce();
+        size_t stackBytes = reduction ? reduction->stackBytes : 0;
+        for (const Stage& map : maps_) stackBytes = std::max(stackBytes, map.stackBytes);
+        device_.countLaunch();
+        const observe::Span span(device_, [&] { return pass_.describe(); });
+        share(true, {stepCount, cost_ * sweep_.positionsInStep, together, stackBytes},
+              [&](int64_t begin, int64_t end, int thread) {
+                  const DefaultArithmetic arithmetic;
+                  Cursor cursor{static_cast<char*>(scratch.memory()) + thread * scratchBytes_};
+                  for (int64_t step = begin; step < end; step += together) {
+                      const int64_t next = std::min(step + together, end);
+                      const int64_t last = sweep_.firstPositionOf(next);
+                      cursor.step = sweep_.firstPositionOf(step);
+                      for (cursor.block = cursor.step; cursor.block < last;
+                           cursor.block += blockLength_)
+                          for (const Stage& map : maps_)
+                              map.run(cursor, cursor.block,
+                                      std::min(cursor.block + blockLength_, last));
+                      if (reduction)
+                          reduction->run(cursor, step * sweep_.itemsInStep,
+                                         next * sweep_.itemsInStep);
+                  }
+              });
+    }
+
+    struct Slot {
+        size_t offset = 0;
+        int lastReader = 0;
+    };
+
+    Pass& pass_;
+    Device& device_;
+    int64_t cost_ = 0;
+    int64_t elementBytes_ = 1; ///< Of the largest output.
+    int64_t blockLength_ = 0;
+    codegen::Sweep sweep_;
+    std::vector<Stage> maps_;
+    std::map<const Storage*, Place> places_;
+    std::vector<Slot> slots_;
+    size_t scratchBytes_ = 0;
+};
+
+class BlockRunner final : public Runner {
+public:
+    explicit BlockRunner(Device& device) : device_(device) {}
+    Result run(Pass& pass) override { return BlockPass(pass, device_).run(); }
+
+private:
+    Device& device_;
+};
+
+} // namespace
+
+std::unique_ptr<Runner> makeBlockRunner(Device& device) {
+    return std::make_unique<BlockRunner>(device);
+}
+
+} // namespace brook::runtime::fusion

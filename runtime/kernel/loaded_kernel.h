@@ -1,0 +1,55 @@
+// A kernel's IR, what follows from it, and its code on each device that has run it.
+#pragma once
+
+#include "device/device.h"
+#include "kernel/profile.h"
+
+#include <brook/core/generated.h>
+
+#include <atomic>
+#include <map>
+
+namespace brook::runtime {
+
+class LoadedKernel {
+public:
+    /// Loads it on first use, for the life of the process. Throws Failure if another brcc wrote it.
+    static LoadedKernel& of(detail::KernelImage& image);
+    static LoadedKernel* ifLoaded(detail::KernelImage& image) {
+        return static_cast<LoadedKernel*>(
+            std::atomic_ref(image.loaded).load(std::memory_order_acquire));
+    }
+
+    /// Their kinds and roles at least, even for a kernel that cannot be loaded.
+    static std::vector<ir::Parameter> parametersOf(detail::KernelImage& image);
+
+    /// A kernel that was fused at run time has no image.
+    explicit LoadedKernel(ir::Kernel kernel, const detail::KernelImage* image = nullptr);
+
+    const detail::KernelImage* const image;
+    const ir::Kernel ir;
+    const codegen::Traits traits;
+    const codegen::ArgumentLayout layout;
+    const std::string label; ///< "kernel 'saxpy'"
+    fusion::Profile profile;
+
+    /// Whether what the stream held before the call can matter.
+    bool readsOldValues(int parameter) const { return isRead_[parameter]; }
+    /// The last field of an input or a gather that the kernel does anything with, or -1.
+    int lastFieldUsed(int parameter);
+    bool hasAtomicOutput() const { return hasAtomicOutput_; }
+
+    DeviceCode& codeOn(Device& device);
+
+private:
+    std::vector<bool> isRead_;
+    bool hasAtomicOutput_ = false;
+    Once foundFields_;
+    std::vector<int> lastFieldsUsed_;
+    std::mutex mutex_;
+    using Code = std::map<const Device*, std::unique_ptr<DeviceCode>>;
+    Code code_;
+    std::atomic<const Code::value_type*> firstCode_ = nullptr; ///< Needs no lock.
+};
+
+} // namespace brook::runtime

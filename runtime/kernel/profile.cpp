@@ -1,0 +1,52 @@
+#include "kernel/profile.h"
+
+#include "analysis/accesses.h"
+#include "codegen/common/plan.h"
+#include "codegen/cpu/lane_tiling.h"
+
+#include <algorithm>
+
+namespace brook::runtime::fusion {
+namespace {
+
+using namespace ir;
+
+/// Past this, a kernel's time is not that of its memory.
+constexpr int64_t mostLightInstructions = 400;
+constexpr size_t mostParameters = 16;
+
+Profile::Costs measure(const Kernel& kernel) {
+    if (kernel.groupSize > 0) return {"its positions form groups"};
+    if (!kernel.messages.empty()) return {"it prints or asserts"};
+    if (kernel.parameters.size() > mostParameters) return {"it has too many parameters"};
+    for (const Parameter& parameter : kernel.parameters)
+        if (parameter.kind == ParameterKind::Scatter || parameter.isHidden())
+            return {"it scatters, pushes or discards"};
+
+    constexpr const char* heavy = "it spends its time computing, not moving memory";
+    if (countInstructions(kernel.body.body) > mostLightInstructions) return {heavy};
+    Kernel unrolled = kernel;
+    if (contains(kernel.body.body, Op::Loop)) unrolled.body = analysis::Accesses(kernel).function();
+    Profile::Costs costs{.instructions = codegen::Traits(unrolled).cost,
+                         .gathers = std::vector<int>(kernel.parameters.size())};
+    if (contains(unrolled.body.body, Op::Loop) || costs.instructions > mostLightInstructions)
+        return {heavy};
+    walk(unrolled.body.body, [&](const Instruction& instruction) {
+        if (instruction.op == Op::Gather) ++costs.gathers[instruction.target];
+    });
+    if (kernel.isReduction()) return costs;
+    constexpr int widestRegister = 512;
+    const codegen::LaneTiling tiling(kernel, widestRegister);
+    costs.hasTiles = tiling.hasInterior;
+    costs.transposes = tiling.transposes;
+    return costs;
+}
+
+} // namespace
+
+const Profile::Costs& Profile::costs() {
+    measured_.run([&] { costs_ = measure(kernel_); });
+    return costs_;
+}
+
+} // namespace brook::runtime::fusion

@@ -1,0 +1,37 @@
+// What the choices of fusion need to know of a kernel.
+#pragma once
+
+#include "base/once.h"
+#include "ir/ir.h"
+
+#include <atomic>
+
+namespace brook::runtime::fusion {
+
+class Profile {
+public:
+    struct Costs {
+        /// Why its calls always run alone; null if they need not.
+        const char* whyAlone = nullptr;
+        /// For one position.
+        int64_t instructions = 0;
+        std::vector<int> gathers{}; ///< By parameter.
+        /// On the CPU, where a fused kernel gives up its tiles.
+        bool hasTiles = false;
+        bool transposes = false;
+    };
+
+    explicit Profile(const ir::Kernel& kernel) : kernel_(kernel) {}
+
+    const Costs& costs();
+
+    /// How many of its latest calls were queued, only to run alone.
+    std::atomic<unsigned> timesAlone = 0;
+
+private:
+    const ir::Kernel& kernel_;
+    Once measured_;
+    Costs costs_;
+};
+
+} // namespace brook::runtime::fusion

@@ -1,0 +1,170 @@
+#include "argument_block.h"
+
+#include "graph/pass.h"
+#include "resizing.h"
+
+#include <bit>
+
+namespace brook::runtime {
+
+using codegen::StreamView;
+
+namespace {
+
+/// Resizes an input by its strides alone, if it only needs whole rows or planes repeated.
+bool repeatRows(StreamView& view, const Extents& positions) {
+    if (view.extents[0] != positions[0] || view.strides[0] != 1) return false;
+    for (int dimension = 1; dimension < ir::maxRank; ++dimension)
+        if (view.extents[dimension] != positions[dimension] && view.extents[dimension] != 1)
+            return false;
+    for (int dimension = 1; dimension < ir::maxRank; ++dimension)
+        if (view.extents[dimension] == 1) view.strides[dimension] = 0;
+    return true;
+}
+
+bool isFlat(const StreamView& view, const codegen::LaunchHeader& box) {
+    int64_t before = 1;
+    for (int dimension = 0; dimension < ir::maxRank; ++dimension) {
+        const int32_t span = box.end[dimension] - box.first[dimension];
+        if (span > 1 && view.strides[dimension] != before) return false;
+        before *= span;
+    }
+    return true;
+}
+
+} // namespace
+
+ArgumentBlock::ArgumentBlock(Call& call, int rank, const codegen::LaunchHeader& header,
+                             const Extents& extents, bool mayMerge)
+    : call_(call), code_(call.kernel().codeOn(call.device())), work_{header}, extents_(extents),
+      views_(call.parameterCount(), call.memory()),
+      bytes_(call.kernel().layout.size(), call.memory()),
+      buffers_(call.kernel().layout.bufferCount(), nullptr, call.memory()) {
+    for (int index = 0; index < call.parameterCount(); ++index) {
+        const View* view = call.view(index);
+        if (!view) continue;
+        views_[index] = {view->offset(), view->strides, view->extents};
+        if (call.parameter(index).kind != ir::ParameterKind::Input) continue;
+        const bool fits = view->extents == positions();
+        work_.inputsAreDense &= fits && view->isDense();
+        if (fits) continue;
+        const int shift = shiftOfInput(*view, rank, positions()).value();
+        views_[index].strides = shifted(view->strides, shift, int64_t{0});
+        views_[index].extents = shifted(view->extents, shift, 1);
+        work_.resizes |=
+            call.kernel().traits.usesIndexOf || !repeatRows(views_[index], positions());
+    }
+    work_.arguments = bytes_;
+    const bool isWhole = header.first == Extents{} && header.end == extents;
+    if (mayMerge && rank > 1 && isWhole && !work_.resizes && !call.kernel().traits.usesPosition)
+        mergeDimensions();
+    for (int index = 0; index < call.parameterCount(); ++index) write(index, rank);
+}
+
+Extents ArgumentBlock::positions() const {
+    const codegen::LaunchHeader& header = work_.header;
+    if (!call_.kernel().traits.isReduction) return extents_;
+    Extents extents;
+    for (int dimension = 0; dimension < ir::maxRank; ++dimension)
+        extents[dimension] = header.block[dimension] * header.results[dimension];
+    return extents;
+}
+
+bool ArgumentBlock::canMerge(int dimension, int next) const {
+    const Extents extents = positions();
+    if (extents[next] == 1) return true;
+    if (int64_t{extents[dimension]} * extents[next] > INT32_MAX) return false;
+    if (work_.header.results[dimension] > 1 && work_.header.block[next] > 1) return false;
+    for (int index = 0; index < call_.parameterCount(); ++index) {
+        const auto& strides = views_[index].strides;
+        if (call_.parameter(index).isElementwise() &&
+            strides[next] != strides[dimension] * extents[dimension])
+            return false;
+    }
+    return true;
+}
+
+/// Long rows suit every device, and a kernel that ignores its position cannot tell.
+void ArgumentBlock::mergeDimensions() {
+    int last = 0;
+    for (int next = 1; next < ir::maxRank; ++next) {
+        if (!canMerge(last, next)) {
+            ++last;
+            for (int index = 0; index < call_.parameterCount(); ++index)
+                if (call_.parameter(index).isElementwise())
+                    views_[index].strides[last] = views_[index].strides[next];
+        }
+        for (Extents* extents :
+             {&extents_, &work_.header.end, &work_.header.block, &work_.header.results}) {
+            const int32_t moved = std::exchange((*extents)[next], 1);
+            (*extents)[last] *= moved;
+        }
+    }
+}
+
+void ArgumentBlock::write(int parameter, int rank) {
+    const codegen::ArgumentLayout& layout = call_.kernel().layout;
+    const ir::Parameter& declared = call_.parameter(parameter);
+    if (declared.kind == ir::ParameterKind::Constant) {
+        std::memcpy(bytes_.data() + layout.offsetOf(parameter), call_.constant(parameter),
+                    declared.element.size);
+        return;
+    }
+    const StreamView& view = views_[parameter];
+    put(layout.offsetOf(parameter), view);
+    setBuffer(layout.bufferOf(parameter), call_.view(parameter)->storage->buffer.memory());
+    if (!declared.isElementwise()) return;
+    const Extents extents = positions();
+    const auto align = [](int& alignment, int64_t index) {
+        alignment = 1 << std::countr_zero(static_cast<uint64_t>(index | alignment));
+    };
+    align(work_.startAlignment, view.offset);
+    align(work_.rowAlignment, view.offset);
+    for (int dimension = 1; dimension < ir::maxRank; ++dimension)
+        if (extents[dimension] > 1) align(work_.rowAlignment, view.strides[dimension]);
+    const int buffer = layout.bufferOf(parameter);
+    const bool isInput = declared.kind == ir::ParameterKind::Input;
+    if (buffer < 32 && !(isInput && work_.resizes && view.extents != extents) &&
+        isFlat(view, work_.header))
+        work_.header.flatBuffers |= uint32_t{1} << buffer;
+    if (!isInput) return;
+    codegen::Resize resize;
+    if (work_.resizes) {
+        for (int dimension = 0; dimension < ir::maxRank; ++dimension)
+            resize.ratios[dimension] =
+                codegen::Ratio::of(view.extents[dimension], extents[dimension]);
+        resize.rankShift = shiftOfInput(*call_.view(parameter), rank, extents).value();
+        resize.isUnitStride = view.extents[0] == extents[0] && view.strides[0] == 1;
+    }
+    put(layout.resizeOffsetOf(parameter), resize);
+}
+
+// A call's bytes are those of its streams, each counted once for reading and once for writing.
+observe::Work ArgumentBlock::describe(const codegen::Launch& launch) {
+    observe::Work work =
+        pass_ ? pass_->describe() : observe::Work{observe::labelOf(call_.kernel().ir)};
+    for (int index = 0; !pass_ && index < call_.parameterCount(); ++index) {
+        const ir::Parameter& parameter = call_.parameter(index);
+        if (!call_.view(index) || parameter.isHidden()) continue;
+        int64_t count = call_.view(index)->count();
+        if (parameter.isElementwise() && !call_.kernel().traits.isReduction)
+            count = std::min(count, work_.header.positionCount());
+        const bool goesBothWays = parameter.isWritten() && call_.kernel().readsOldValues(index) &&
+                                  parameter.kind != ir::ParameterKind::Result;
+        work.bytes += count * parameter.element.size * (goesBothWays ? 2 : 1);
+    }
+    work.startsCall = !std::exchange(isDescribed_, true) &&
+                      !(call_.kernel().traits.isReduction && launch.variant == planner().merge());
+    if (!work.startsCall) work.bytes = 0;
+    return work;
+}
+
+void ArgumentBlock::launch(const codegen::Launch& launch) {
+    if (watchOptions().watches())
+        call_.device().pool().withRoom([&] { code_.compile(launch.variant); });
+    const observe::Span span(call_.device(), [&] { return describe(launch); });
+    call_.device().countLaunch();
+    call_.device().pool().withRoom([&] { code_.launch(launch, bytesFor(launch), buffers_); });
+}
+
+} // namespace brook::runtime

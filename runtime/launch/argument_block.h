@@ -1,0 +1,63 @@
+// Lays a call's streams over the positions of a launch, and fills in what the kernel is passed.
+#pragma once
+
+#include "space.h"
+
+#include <cstring>
+
+namespace brook::runtime {
+
+namespace fusion {
+struct Pass;
+}
+
+class ArgumentBlock {
+public:
+    ArgumentBlock(Call& call, const Space& space)
+        : ArgumentBlock(call, space.rank, {space.first, space.end}, space.extents) {}
+    /// For a reduction, whose header gives the `block` and `results`.
+    ArgumentBlock(Call& call, int rank, const codegen::LaunchHeader& header)
+        : ArgumentBlock(call, rank, header, header.end) {}
+    /// Without `mayMerge`, positions keep their dimensions.
+    ArgumentBlock(Call& call, int rank, const codegen::LaunchHeader& header, const Extents& extents,
+                  bool mayMerge = true);
+
+    const codegen::Planner& planner() const { return code_.planner(); }
+    const codegen::Work& work() const { return work_; }
+    void setBuffer(int buffer, Memory memory) { buffers_[buffer] = memory; }
+    void launch(const codegen::Launch& launch);
+    /// Its launches are then reported as those of the pass.
+    void standFor(const fusion::Pass& pass) { pass_ = &pass; }
+
+    // For one who calls the code itself.
+    Call& call() const { return call_; }
+    DeviceCode& code() const { return code_; }
+    std::span<const Memory> buffers() const { return buffers_; }
+    std::span<const std::byte> bytesFor(const codegen::Launch& launch) {
+        launch.writeTo(bytes_);
+        return bytes_;
+    }
+
+private:
+    observe::Work describe(const codegen::Launch& launch);
+    Extents positions() const;
+    void mergeDimensions();
+    bool canMerge(int dimension, int next) const;
+    void write(int parameter, int rank);
+
+    template <typename Value> void put(int offset, const Value& value) {
+        std::memcpy(bytes_.data() + offset, &value, sizeof value);
+    }
+
+    Call& call_;
+    DeviceCode& code_;
+    codegen::Work work_;
+    Extents extents_; ///< Of a map.
+    std::pmr::vector<codegen::StreamView> views_;
+    std::pmr::vector<std::byte> bytes_;
+    std::pmr::vector<Memory> buffers_;
+    const fusion::Pass* pass_ = nullptr;
+    bool isDescribed_ = false;
+};
+
+} // namespace brook::runtime
