@@ -19,6 +19,8 @@ public:
         return handle;
     }
 
+    bool has(codegen::Variant variant) const { return handles_[static_cast<size_t>(variant)]; }
+
 private:
     std::mutex mutex_;
     std::array<std::atomic<Handle>, codegen::variantCount> handles_{};

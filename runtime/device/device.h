@@ -5,7 +5,7 @@
 #include "base/fork.h"
 #include "base/observe/timeline.h"
 #include "base/once.h"
-#include "codegen/common/plan.h"
+#include "device/device_code.h"
 #include "memory_pool.h"
 
 #include <brook/core/memory_kind.h>
@@ -16,7 +16,6 @@
 
 namespace brook::runtime {
 
-class LoadedKernel;
 namespace fusion {
 class Queue;
 }
@@ -27,20 +26,6 @@ struct Rows {
     size_t offset = 0;
     size_t pitch = 0;
     bool isOnHost = false; ///< Then `memory` is a plain pointer.
-};
-
-/// A kernel's code for one device.
-class DeviceCode {
-public:
-    virtual ~DeviceCode() = default;
-
-    virtual const codegen::Planner& planner() const = 0;
-    /// Makes sure that launching this variant will not wait for a compiler. Other variants may be
-    /// launched meanwhile.
-    virtual void compile(codegen::Variant variant) = 0;
-    /// Takes what it needs of the arguments before it returns.
-    virtual void launch(const codegen::Launch& launch, std::span<const std::byte> arguments,
-                        std::span<const Memory> buffers) = 0;
 };
 
 /// How a device runs several calls in one pass over memory.
@@ -77,7 +62,7 @@ public:
     /// Of a launch, beyond which its arguments take a transfer of their own.
     virtual int mostParameterBytes() const { return INT32_MAX; }
 
-    virtual std::unique_ptr<DeviceCode> load(const LoadedKernel& kernel) = 0;
+    virtual std::unique_ptr<DeviceCode> load(const KernelSource& kernel) = 0;
 
     virtual void zero(Memory memory, size_t bytes) = 0;
     /// Returns when it is done with the host's side.

@@ -6,6 +6,7 @@
 #include "codegen/common/fingerprint.h"
 #include "ir/text.h"
 
+#include <algorithm>
 #include <sstream>
 
 namespace brook::runtime {
@@ -33,7 +34,7 @@ std::vector<ir::Parameter> skimParameters(const char* text) {
 } // namespace
 
 LoadedKernel::LoadedKernel(ir::Kernel kernel, const detail::KernelImage* image)
-    : image(image), ir(std::move(kernel)), traits(ir), layout(ir),
+    : KernelSource{image, std::move(kernel)}, traits(ir), layout(ir),
       label(concat("kernel '", ir.name, '\'')), profile(ir), isRead_(ir.parameters.size()) {
     ir::walk(ir.body.body, [&](const ir::Instruction& instruction) {
         if (instruction.op == ir::Op::Read || instruction.op == ir::Op::ReadBack)

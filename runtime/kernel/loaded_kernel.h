@@ -11,7 +11,7 @@
 
 namespace brook::runtime {
 
-class LoadedKernel {
+class LoadedKernel : public KernelSource {
 public:
     /// Loads it on first use, for the life of the process. Throws Failure if another brcc wrote it.
     static LoadedKernel& of(detail::KernelImage& image);
@@ -26,8 +26,6 @@ public:
     /// A kernel that was fused at run time has no image.
     explicit LoadedKernel(ir::Kernel kernel, const detail::KernelImage* image = nullptr);
 
-    const detail::KernelImage* const image;
-    const ir::Kernel ir;
     const codegen::Traits traits;
     const codegen::ArgumentLayout layout;
     const std::string label; ///< "kernel 'saxpy'"

@@ -1,4 +1,4 @@
-#include "kernel/code_cache.h"
+#include "device/code_cache.h"
 
 #include <gtest/gtest.h>
 

@@ -22,7 +22,7 @@ int prefetchBytes() {
 
 } // namespace
 
-CpuCode::CpuCode(const LoadedKernel& kernel, int isa, bool isThreaded)
+CpuCode::CpuCode(const KernelSource& kernel, int isa, bool isThreaded)
     : planner_(kernel.ir, hasVectorCode(*kernel.image, isa) ? cpu::isas[isa].registerBits : 0,
                isThreaded ? threadCount() : 1, prefetchBytes()),
       stackBytes_(stackBytesOf(kernel.ir, planner_, hasVectorCode(*kernel.image, isa))),

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "codegen/cpu/task_plan.h"
-#include "kernel/loaded_kernel.h"
+#include "device/device_code.h"
 
 namespace brook::runtime {
 
@@ -11,7 +11,7 @@ constexpr int noIsa = -1;
 
 class CpuCode final : public DeviceCode {
 public:
-    CpuCode(const LoadedKernel& kernel, int isa, bool isThreaded);
+    CpuCode(const KernelSource& kernel, int isa, bool isThreaded);
 
     const codegen::TaskPlanner& planner() const override { return planner_; }
     detail::CpuEntry entryOf(codegen::Variant variant) const {
@@ -21,6 +21,7 @@ public:
     size_t stackBytes() const { return stackBytes_; }
 
     void compile(codegen::Variant /*variant*/) override {}
+    bool isCompiled(codegen::Variant /*variant*/) const override { return true; }
     void launch(const codegen::Launch& launch, std::span<const std::byte> arguments,
                 std::span<const Memory> buffers) override;
 

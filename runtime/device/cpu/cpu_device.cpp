@@ -36,7 +36,7 @@ public:
         return isThreaded_ ? FusionMethod::SmallBlocks : FusionMethod::None;
     }
 
-    std::unique_ptr<DeviceCode> load(const LoadedKernel& kernel) override {
+    std::unique_ptr<DeviceCode> load(const KernelSource& kernel) override {
         return std::make_unique<CpuCode>(kernel, isa_, isThreaded_);
     }
 

@@ -10,11 +10,11 @@
 #include "device/cuda/ptx_choice.h"
 #include "device/cuda/ptx_entries.h"
 #include "device/cuda/staged_copier.h"
-#include "kernel/loaded_kernel.h"
 
 #include <atomic>
 #include <bit>
 #include <cstdio>
+#include <map>
 
 namespace brook::runtime {
 namespace {
@@ -48,7 +48,7 @@ public:
     FusionMethod fusionMethod() const override { return FusionMethod::OneKernel; }
     int mostParameterBytes() const override { return gpu::Target::cuda().maxParameterBytes; }
 
-    std::unique_ptr<DeviceCode> load(const LoadedKernel& kernel) override;
+    std::unique_ptr<DeviceCode> load(const KernelSource& kernel) override;
 
     Memory allocate(size_t bytes) override {
         const ContextScope scope(context_);
@@ -249,11 +249,12 @@ private:
 
 class CudaCode final : public DeviceCode {
 public:
-    CudaCode(CudaDevice& device, const LoadedKernel& kernel, const cuda::PtxEntries* embedded)
+    CudaCode(CudaDevice& device, const KernelSource& kernel, const cuda::PtxEntries* embedded)
         : device_(device), planner_(kernel.ir, gpu::Target::cuda()), embedded_(embedded) {}
 
     const codegen::Planner& planner() const override { return planner_; }
     void compile(codegen::Variant variant) override { functionOf(variant); }
+    bool isCompiled(codegen::Variant variant) const override { return functions_.has(variant); }
 
     void launch(const codegen::Launch& launch, std::span<const std::byte> arguments,
                 std::span<const Memory> buffers) override {
@@ -282,7 +283,7 @@ private:
     CompiledVariants<cuda::Function> functions_;
 };
 
-std::unique_ptr<DeviceCode> CudaDevice::load(const LoadedKernel& kernel) {
+std::unique_ptr<DeviceCode> CudaDevice::load(const KernelSource& kernel) {
     return std::make_unique<CudaCode>(*this, kernel,
                                       kernel.image ? entriesOf(*kernel.image->file) : nullptr);
 }

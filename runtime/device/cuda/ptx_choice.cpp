@@ -2,9 +2,9 @@
 
 #include "codegen/common/fingerprint.h"
 #include "codegen/gpu/map_to_threads.h"
+#include "device/code_cache.h"
 #include "device/cuda/driver.h"
 #include "device/cuda/ptx_entries.h"
-#include "kernel/code_cache.h"
 
 #include <atomic>
 #include <climits>

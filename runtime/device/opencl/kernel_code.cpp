@@ -30,6 +30,7 @@ public:
 
     const codegen::Planner& planner() const override { return *this; }
     void compile(Variant variant) override { compiled(variant); }
+    bool isCompiled(Variant variant) const override { return compiled_.has(variant); }
 
     void launch(const codegen::Launch& launch, std::span<const std::byte> arguments,
                 std::span<const Memory> buffers) override {

@@ -3,7 +3,6 @@
 #include "base/failure.h"
 #include "device/opencl/kernel_code.h"
 #include "device/opencl/marker_clock.h"
-#include "kernel/loaded_kernel.h"
 
 #include <algorithm>
 #include <atomic>
@@ -62,7 +61,7 @@ public:
     cl_device_id id() const override { return device_; }
     const opencl::Capabilities& capabilities() const override { return capabilities_; }
 
-    std::unique_ptr<DeviceCode> load(const LoadedKernel& kernel) override {
+    std::unique_ptr<DeviceCode> load(const KernelSource& kernel) override {
         return opencl::makeKernelCode(*this, kernel.ir);
     }
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "device/code_cache.h"
 #include "device/opencl/loader.h"
-#include "kernel/code_cache.h"
 
 #include <memory>
 

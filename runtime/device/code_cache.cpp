@@ -1,6 +1,6 @@
 // An entry is the hash of its code in decimal, a space, the length of its key, a newline, the key
 // and the code. Its name is a hash of the key.
-#include "code_cache.h"
+#include "device/code_cache.h"
 
 #include "support/environment.h"
 #include "support/text.h"
