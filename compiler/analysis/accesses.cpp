@@ -35,7 +35,7 @@ void delayReads(Block& body) {
 }
 
 Function prepared(const Kernel& kernel, Guards& guards) {
-    // The second round takes loops whose counts depended on an outer one's turn.
+    // The second round takes loops whose counts depended on an outer one's iteration.
     Function function = kernel.body;
     for (int round = 0; round < 2 && contains(function.body, Op::Loop); ++round)
         function = passes::simplify(passes::unrollShortLoops(function, kernel.parameters, guards));
@@ -45,14 +45,14 @@ Function prepared(const Kernel& kernel, Guards& guards) {
 
 } // namespace
 
-bool Cell::walksRowWith(Atom atom) const {
+bool AffineAccess::walksRowWith(Atom atom) const {
     return subscripts[0].has(atom) && subscripts[0].coefficientOf(atom).isConstant() &&
            std::none_of(subscripts.begin() + 1, subscripts.end(),
                         [&](const Polynomial& each) { return each.has(atom); });
 }
 
-Cell Cell::moved(int x, int y) const {
-    Cell result = *this;
+AffineAccess AffineAccess::moved(int x, int y) const {
+    AffineAccess result = *this;
     for (Polynomial& subscript : result.subscripts)
         subscript = subscript + subscript.coefficientOf(Atom::position(0)) * x +
                     subscript.coefficientOf(Atom::position(1)) * y;
@@ -63,7 +63,7 @@ Accesses::Accesses(const Kernel& kernel)
     : function_(prepared(kernel, guards_)), invariants_(function_, kernel.parameters),
       forms_(function_, invariants_) {
     findJointLoops(function_.body);
-    findCells();
+    findAffineAccesses();
 }
 
 void Accesses::findJointLoops(const Block& block) {
@@ -76,38 +76,39 @@ void Accesses::findJointLoops(const Block& block) {
     }
 }
 
-void Accesses::findCells() {
-    const auto turnsAreJoint = [&](const Polynomial& subscript) {
+void Accesses::findAffineAccesses() {
+    const auto iterationsAreJoint = [&](const Polynomial& subscript) {
         for (const auto& term : subscript.terms())
             for (const Atom atom : term.first)
-                if (atom.kind == Atom::Kind::Turn && !jointLabels_.contains(atom.id)) return false;
+                if (atom.kind == Atom::Kind::Iteration && !jointLabels_.contains(atom.id))
+                    return false;
         return true;
     };
     walk(function_.body, [&](const Instruction& gather) {
         if (gather.op != Op::Gather) return;
-        Cell cell{gather.target, {}};
+        AffineAccess access{gather.target, {}};
         Guards needed;
         for (const Value subscript : gather.operands) {
             const Form* form = forms_.of(subscript);
-            if (!form || !turnsAreJoint(form->whole)) return;
-            cell.subscripts.push_back(form->whole);
+            if (!form || !iterationsAreJoint(form->whole)) return;
+            access.subscripts.push_back(form->whole);
             needed.insert(form->guards.begin(), form->guards.end());
         }
-        cells_.emplace(&gather, std::move(cell));
+        affine_.emplace(&gather, std::move(access));
         guards_.merge(needed);
     });
 }
 
-const Cell* Accesses::cellOf(const Instruction& gather) const {
-    const auto found = cells_.find(&gather);
-    return found == cells_.end() ? nullptr : &found->second;
+const AffineAccess* Accesses::affineAccessOf(const Instruction& gather) const {
+    const auto found = affine_.find(&gather);
+    return found == affine_.end() ? nullptr : &found->second;
 }
 
 Pattern Accesses::patternOf(const Instruction& gather) const {
-    const Cell* cell = cellOf(gather);
-    if (!cell) return Pattern::Irregular;
-    if (cell->has(Atom::Kind::Turn)) return Pattern::LoopAffine;
-    return cell->has(Atom::Kind::Position) ? Pattern::Affine : Pattern::Uniform;
+    const AffineAccess* access = affineAccessOf(gather);
+    if (!access) return Pattern::Irregular;
+    if (access->has(Atom::Kind::Iteration)) return Pattern::LoopAffine;
+    return access->has(Atom::Kind::Position) ? Pattern::Affine : Pattern::Uniform;
 }
 
 std::vector<Reach> Accesses::footprintOf(int parameter) const {
@@ -115,10 +116,10 @@ std::vector<Reach> Accesses::footprintOf(int parameter) const {
     bool isBounded = true;
     walk(function_.body, [&](const Instruction& gather) {
         if (gather.op != Op::Gather || gather.target != parameter) return;
-        const Cell* cell = cellOf(gather);
-        isBounded &= cell != nullptr;
+        const AffineAccess* access = affineAccessOf(gather);
+        isBounded &= access != nullptr;
         for (int dimension = 0; isBounded && dimension < std::ssize(gather.operands); ++dimension) {
-            const Polynomial offset = cell->subscripts[dimension] - Atom::position(dimension);
+            const Polynomial offset = access->subscripts[dimension] - Atom::position(dimension);
             isBounded = offset.isConstant();
             const int64_t distance = offset.constantTerm();
             if (dimension == std::ssize(footprint)) footprint.push_back({distance, distance});

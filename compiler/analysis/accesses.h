@@ -8,7 +8,7 @@
 namespace brook::analysis {
 
 /// The element that a gather names, before it is clamped.
-struct Cell {
+struct AffineAccess {
     int parameter = 0;
     std::vector<Polynomial> subscripts; ///< x first.
 
@@ -19,9 +19,9 @@ struct Cell {
     /// Whether a step in the atom moves a fixed number of elements along one row.
     bool walksRowWith(Atom atom) const;
     /// The same gather, at a position so much further on.
-    Cell moved(int x, int y) const;
+    AffineAccess moved(int x, int y) const;
 
-    auto operator<=>(const Cell&) const = default;
+    auto operator<=>(const AffineAccess&) const = default;
 };
 
 enum class Pattern : uint8_t { Uniform, Affine, LoopAffine, Irregular };
@@ -47,15 +47,15 @@ public:
     const Invariants& invariants() const { return invariants_; }
 
     /// Null for an irregular gather.
-    const Cell* cellOf(const ir::Instruction& gather) const;
+    const AffineAccess* affineAccessOf(const ir::Instruction& gather) const;
     Pattern patternOf(const ir::Instruction& gather) const;
     /// For each subscript. Empty unless every gather from it is at the position plus a constant.
     std::vector<Reach> footprintOf(int parameter) const;
 
-    /// Null unless the loop and all around it take the same turns at every position.
+    /// Null unless the loop and all around it take the same iterations at every position.
     const CountedLoop* jointCountOf(const ir::Instruction& loop) const;
 
-    /// Whether the value follows from the turns of loops alone, as their counters do.
+    /// Whether the value follows from the iterations of loops alone, as their counters do.
     bool isCounter(ir::Value value) const;
 
     /// All of the above is true only of a call that meets these.
@@ -63,14 +63,14 @@ public:
     bool holdFor(std::span<const int32_t, ir::maxRank> ends, const CallValues& call) const;
 
 private:
-    void findCells();
+    void findAffineAccesses();
     void findJointLoops(const ir::Block& block);
 
     Guards guards_;
     ir::Function function_;
     Invariants invariants_;
     AffineForms forms_;
-    std::map<const ir::Instruction*, Cell> cells_;
+    std::map<const ir::Instruction*, AffineAccess> affine_;
     std::set<int> jointLabels_;
 };
 

@@ -132,7 +132,8 @@ void AffineForms::scanLoop(const Instruction& loop) {
     const size_t test =
         std::ranges::find_if(body,
                              [](const Instruction& instruction) {
-                                 return infoOf(instruction.op).effect > Effect::Reads;
+                                 const Effect effect = infoOf(instruction.op).effect;
+                                 return effect == Effect::Writes || effect == Effect::Control;
                              }) -
         body.begin();
     scan(body.first(test));
@@ -141,7 +142,7 @@ void AffineForms::scanLoop(const Instruction& loop) {
     forgetWhatChanges(loop);
 }
 
-/// An induction variable is set once in every turn, to what it was plus an invariant.
+/// An induction variable is set once in every iteration, to what it was plus an invariant.
 void AffineForms::startInductions(const Instruction& loop) {
     const Block& body = loop.blocks[0];
     std::map<int, int> setCounts;
@@ -153,7 +154,7 @@ void AffineForms::startInductions(const Instruction& loop) {
         if (store.op != Op::Set || setCounts[store.target] > 1 || !held_.contains(store.target))
             continue;
         MaybeForm form = stepOf(store.operands[0], store.target, body, 0);
-        if (form) form = combined(Op::Mul, *form, formOf(Atom::turn(loop.target)));
+        if (form) form = combined(Op::Mul, *form, formOf(Atom::iteration(loop.target)));
         if (form) form = combined(Op::Add, held_.at(store.target), *form);
         if (form) inductions.emplace(store.target, *form);
     }
@@ -192,15 +193,15 @@ void AffineForms::count(const Instruction& loop, size_t test) {
     const MaybeForm gap = low && high ? combined(Op::Sub, *high, *low) : std::nullopt;
     if (!gap) return;
     const bool takesEqual = (comparison->op == Op::Le) == isNegated;
-    const Atom turn = Atom::turn(loop.target);
-    const Polynomial change = gap->whole.coefficientOf(turn);
+    const Atom iteration = Atom::iteration(loop.target);
+    const Polynomial change = gap->whole.coefficientOf(iteration);
     if (!change.isConstant() || change.constantTerm() >= 0) return;
 
     CountedLoop& counted = loops_[loop.target] = {
         .test = test,
-        .distance = gap->whole.with(turn, 0) + (takesEqual || gap->quarters > 0 ? 1 : 0),
+        .distance = gap->whole.with(iteration, 0) + (takesEqual || gap->quarters > 0 ? 1 : 0),
         .step = -change.constantTerm(),
-        .mostTurns = gap->magnitude.with(turn, 0) + 1,
+        .mostIterations = gap->magnitude.with(iteration, 0) + 1,
         .hasOtherExits = hasOtherExits(loop)};
     Guards guards = gap->guards;
     if (require(gap->magnitude, function_.typeOf(comparison->operands[0]), guards))
@@ -211,16 +212,16 @@ void AffineForms::count(const Instruction& loop, size_t test) {
 
 /// Adds what it takes for a value of this magnitude to be exact. Returns false if nothing would do.
 bool AffineForms::require(Polynomial magnitude, Scalar type, Guards& guards) const {
-    // Inner loops have the higher labels, and their counts may depend on outer turns.
-    for (auto loop = loops_.rbegin(); loop != loops_.rend() && magnitude.has(Atom::Kind::Turn);
+    // Inner loops have the higher labels, and their counts may depend on outer iterations.
+    for (auto loop = loops_.rbegin(); loop != loops_.rend() && magnitude.has(Atom::Kind::Iteration);
          ++loop) {
-        if (!magnitude.has(Atom::turn(loop->first))) continue;
-        magnitude = magnitude.with(Atom::turn(loop->first), loop->second.mostTurns);
+        if (!magnitude.has(Atom::iteration(loop->first))) continue;
+        magnitude = magnitude.with(Atom::iteration(loop->first), loop->second.mostIterations);
         guards.insert(loop->second.guards.begin(), loop->second.guards.end());
         if (!magnitude.isSimple()) return false;
     }
     const int bits = isFloat(type) ? exactFloatBits : safeIntegerBits;
-    if (magnitude.has(Atom::Kind::Turn) || magnitude.constantTerm() >> bits != 0) return false;
+    if (magnitude.has(Atom::Kind::Iteration) || magnitude.constantTerm() >> bits != 0) return false;
     if (!magnitude.isConstant()) guards.insert({magnitude, bits});
     return true;
 }
@@ -238,7 +239,7 @@ MaybeForm AffineForms::compute(const Instruction& instruction) const {
     if (op == Op::Position || op == Op::IndexOf) return formOf(Atom::position(instruction.index));
     if (op == Op::Get && held_.contains(instruction.target)) return held_.at(instruction.target);
     const Values& x = instruction.operands;
-    if (op > Op::Call || !of(x.front()) || !of(x.back())) return std::nullopt;
+    if (!isArithmetic(op) || !of(x.front()) || !of(x.back())) return std::nullopt;
     Form first = *of(x.front());
     switch (op) {
     case Op::Add:

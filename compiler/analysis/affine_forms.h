@@ -1,4 +1,4 @@
-// States ints and floats as polynomials in the position, the turns of loops, and invariants.
+// States ints and floats as polynomials in the position, the iterations of loops, and invariants.
 //
 // An int equals its polynomial modulo 2^32. A float equals it only while every step on the way was
 // exact, and a loop has its count only while its counter does not wrap. Both come down to numbers
@@ -31,12 +31,12 @@ struct Form {
     bool isOnlySubscript = false;
 };
 
-/// A loop whose first test ends it after `ceil(max(distance, 0) / step)` turns.
+/// A loop whose first test ends it after `ceil(max(distance, 0) / step)` iterations.
 struct CountedLoop {
     size_t test = 0; ///< Its place in the loop's block. What precedes it has no effect.
     Polynomial distance;
     int64_t step = 1;
-    Polynomial mostTurns; ///< A magnitude.
+    Polynomial mostIterations; ///< A magnitude.
     Guards guards{};
     bool hasOtherExits = false;
 };

@@ -41,7 +41,7 @@ bool Divergence::variesByItself(const Instruction& instruction) const {
 void Divergence::scan(const Block& block) {
     for (const Instruction& instruction : block) {
         const Op op = instruction.op;
-        if (isMeeting(op))
+        if (isCollective(op))
             hasDivergentBarrier_ |= std::ranges::any_of(enclosing_, &Enclosing::diverges);
         const bool operandsVary =
             std::ranges::any_of(instruction.operands, [&](Value value) { return varies(value); });

@@ -30,7 +30,7 @@ Invariants::Invariants(const Function& function, std::span<const Parameter> para
 int Invariants::sizeOf(const Instruction& instruction) const {
     constexpr int largestTree = 32;
     if (instruction.op == Op::Extent) return 1;
-    if (instruction.op > Op::Call) return 0;
+    if (!isArithmetic(instruction.op)) return 0;
     if (instruction.op == Op::Call) {
         const Builtin& builtin = builtinAt(instruction.target);
         if (!builtin.isExact || !builtin.evaluate) return 0;
@@ -51,12 +51,11 @@ size_t Invariants::fieldOf(Value value) const {
 Constant Invariants::evaluate(Value invariant, const CallValues& call) const {
     if (const auto known = function_.constantOf(invariant)) return *known;
     const Instruction& instruction = *definitionOf(invariant);
-    if (instruction.op > Op::Call) return call(instruction, fieldOf(invariant));
+    if (!isArithmetic(instruction.op)) return call(instruction, fieldOf(invariant));
     std::array<Constant, 3> operands;
     const size_t count = instruction.operands.size();
     for (size_t index = 0; index < count; ++index)
         operands[index] = evaluate(instruction.operands[index], call);
-    if (instruction.op == Op::Select) return operands[operands[0].bits ? 1 : 2];
     return fold(instruction, function_.typeOf(invariant), {operands.data(), count}).value();
 }
 

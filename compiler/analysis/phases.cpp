@@ -22,7 +22,7 @@ bool Phases::markSkeleton(const Block& block, bool leavesAreJoint) {
     bool hasJoint = false;
     for (const Instruction& instruction : block) {
         const Op op = instruction.op;
-        bool isJoint = isMeeting(op) ||
+        bool isJoint = isCollective(op) ||
                        (op == Op::Leave && leavesAreJoint && isJointLabel(instruction.target));
         for (const Block& nested : instruction.blocks)
             isJoint |= markSkeleton(nested, leavesAreJoint);

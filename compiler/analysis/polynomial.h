@@ -10,7 +10,7 @@ namespace brook::analysis {
 struct Atom {
     enum class Kind : uint8_t {
         Position,  ///< In dimension `id`.
-        Turn,      ///< Of the loop with label `id`, from zero.
+        Iteration, ///< Of the loop with label `id`, from zero.
         Invariant, ///< The value `id`, which is the same throughout a call.
     };
 
@@ -18,7 +18,7 @@ struct Atom {
     int id = 0;
 
     static constexpr Atom position(int dimension) { return {Kind::Position, dimension}; }
-    static constexpr Atom turn(int label) { return {Kind::Turn, label}; }
+    static constexpr Atom iteration(int label) { return {Kind::Iteration, label}; }
 
     auto operator<=>(const Atom&) const = default;
 };
@@ -42,8 +42,8 @@ public:
     Polynomial coefficientOf(Atom atom) const;
     Polynomial with(Atom atom, const Polynomial& replacement) const;
 
-    /// Whether it is of first degree in positions and turns, and small enough that arithmetic on
-    /// it is quick and cannot overflow.
+    /// Whether it is of first degree in positions and iterations, and small enough that arithmetic
+    /// on it is quick and cannot overflow.
     bool isSimple() const;
 
     friend Polynomial operator+(Polynomial left, const Polynomial& right);

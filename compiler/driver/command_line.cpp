@@ -57,9 +57,11 @@ template <typename... Pieces> [[noreturn]] void refuse(const Pieces&... pieces) 
     throw std::runtime_error(concat(pieces..., "; see brcc --help"));
 }
 
+bool onlyInforms(Mode mode) { return mode == Mode::Help || mode == Mode::Version; }
+
 void setMode(CommandLine& line, Mode mode) {
-    if (line.mode >= Mode::Help) return;
-    if (mode < Mode::Help && line.mode != Mode::Translate && line.mode != mode)
+    if (onlyInforms(line.mode)) return;
+    if (!onlyInforms(mode) && line.mode != Mode::Translate && line.mode != mode)
         refuse("choose one of --exe, --run, --emit and --explain");
     line.mode = mode;
 }
@@ -124,7 +126,7 @@ size_t obsoleteWordsAt(std::span<const std::string> words, bool links) {
 }
 
 void check(const CommandLine& line) {
-    if (line.mode >= Mode::Help) return;
+    if (onlyInforms(line.mode)) return;
     if (line.inputs.empty()) refuse("no input file");
     constexpr std::array<std::string_view, 6> forms{"ir", "cuda", "ptx", "opencl", "llvm", "cpp"};
     if (line.mode == Mode::Emit && std::ranges::find(forms, line.form) == forms.end())

@@ -132,17 +132,17 @@ private:
         }
         const std::vector<gpu::Stage>& stages = plan.stages.at(loop.target);
         std::set<std::string> names;
-        for (const gpu::Stage& stage : stages) names.insert(nameOf(stage.cell.parameter));
+        for (const gpu::Stage& stage : stages) names.insert(nameOf(stage.access.parameter));
         note(loop.location, "gpu: this loop takes ", join(names, " and "),
-             " through shared memory, ", gpu::turnsInStage(kernel_, stages, plan.tilings[0]),
-             " turns at a time");
+             " through shared memory, ", gpu::iterationsInStage(kernel_, stages, plan.tilings[0]),
+             " iterations at a time");
     }
 
     void explainGather(const analysis::Accesses& accesses, const Instruction& gather) {
         const Pattern pattern = accesses.patternOf(gather);
         constexpr std::array<std::string_view, 4> descriptions{
             "is the same at every position", "is affine in the position",
-            "is affine in the loop's turn",
+            "is affine in the loop's iteration",
             "is irregular, so each position clamps and loads for itself"};
         std::string words =
             concat(nameOf(gather.target), ' ', descriptions[static_cast<size_t>(pattern)]);

@@ -9,11 +9,6 @@
 namespace brook::ir {
 namespace {
 
-bool isCommutative(Op op) {
-    return op == Op::Add || op == Op::Mul || op == Op::Min || op == Op::Max || op == Op::And ||
-           op == Op::Or || op == Op::Xor || op == Op::Eq || op == Op::Ne;
-}
-
 /// Whether `x op right` is `right` for every x.
 bool isAbsorbing(Op op, Constant right) {
     if (isFloat(right.type)) return false;
@@ -53,7 +48,7 @@ Value Builder::shortcut(const Instruction& instruction, Scalar type) {
         const bool known = index && index->bits < variable.contents.size();
         return known ? constant(variable.contents[index->bits]) : Value{};
     }
-    if (instruction.op > Op::Call) return {};
+    if (!isArithmetic(instruction.op)) return {};
     if (const Value same = identityShortcut(instruction, type)) return same;
     std::vector<Constant> known;
     for (const Value operand : instruction.operands) {
@@ -77,7 +72,7 @@ void Builder::append(Instruction instruction) {
 
 Values Builder::emit(Instruction instruction, const std::vector<Scalar>& resultTypes) {
     Values& operands = instruction.operands;
-    if (isCommutative(instruction.op) && constantOf(operands[0]))
+    if (isIn(instruction.op, OpInfo::Commutes) && constantOf(operands[0]))
         std::swap(operands[0], operands[1]);
     if (resultTypes.size() == 1)
         if (const Value known = shortcut(instruction, resultTypes[0])) return {known};
@@ -96,8 +91,7 @@ Value Builder::emitValue(Instruction instruction, Scalar type) {
 }
 
 Value Builder::binary(Op op, Value a, Value b) {
-    const bool compares = op >= Op::Eq && op <= Op::Le;
-    return emitValue({.op = op, .operands = {a, b}}, compares ? Scalar::Bool : typeOf(a));
+    return emitValue({.op = op, .operands = {a, b}}, isComparison(op) ? Scalar::Bool : typeOf(a));
 }
 
 Value Builder::select(Value condition, Value whenTrue, Value whenFalse) {

@@ -16,17 +16,17 @@ using Arguments = std::span<const Values>;
 using Results = std::vector<Values>;
 using enum Builtin::Operands;
 
-Values laneOf(Arguments arguments, size_t lane) {
+Values componentOf(Arguments arguments, size_t component) {
     Values operands;
-    for (const Values& argument : arguments) operands.push_back(argument[lane]);
+    for (const Values& argument : arguments) operands.push_back(argument[component]);
     return operands;
 }
 
-/// Applies a rule for scalars, which gives one value or several, to each lane.
-template <auto Rule> Results perLane(Builder& b, Arguments arguments) {
+/// Applies a rule for scalars, which gives one value or several, to each component.
+template <auto Rule> Results perComponent(Builder& b, Arguments arguments) {
     Results results;
-    for (size_t lane = 0; lane < arguments[0].size(); ++lane) {
-        const Values values{Rule(b, laneOf(arguments, lane))};
+    for (size_t component = 0; component < arguments[0].size(); ++component) {
+        const Values values{Rule(b, componentOf(arguments, component))};
         results.resize(values.size());
         for (size_t index = 0; index < values.size(); ++index)
             results[index].push_back(values[index]);
@@ -34,24 +34,27 @@ template <auto Rule> Results perLane(Builder& b, Arguments arguments) {
     return results;
 }
 
-Value foldLanes(Builder& b, Op op, const Values& lanes) {
-    Value total = lanes[0];
-    for (size_t lane = 1; lane < lanes.size(); ++lane) total = b.binary(op, total, lanes[lane]);
+Value foldComponents(Builder& b, Op op, const Values& components) {
+    Value total = components[0];
+    for (size_t component = 1; component < components.size(); ++component)
+        total = b.binary(op, total, components[component]);
     return total;
 }
 
 Values zip(Builder& b, Op op, const Values& left, const Values& right) {
-    Values lanes;
-    for (size_t lane = 0; lane < left.size(); ++lane)
-        lanes.push_back(b.binary(op, left[lane], right[lane]));
-    return lanes;
+    Values components;
+    for (size_t component = 0; component < left.size(); ++component)
+        components.push_back(b.binary(op, left[component], right[component]));
+    return components;
 }
 
 Value dotOf(Builder& b, const Values& left, const Values& right) {
-    return foldLanes(b, Op::Add, zip(b, Op::Mul, left, right));
+    return foldComponents(b, Op::Add, zip(b, Op::Mul, left, right));
 }
 
-Value lengthOf(Builder& b, const Values& lanes) { return b.call("sqrt", {dotOf(b, lanes, lanes)}); }
+Value lengthOf(Builder& b, const Values& components) {
+    return b.call("sqrt", {dotOf(b, components, components)});
+}
 
 Value infinityLike(Builder& b, Value x) { return b.constant(Constant::highest(b.typeOf(x))); }
 
@@ -110,8 +113,8 @@ Values fractionAndWhole(Builder& b, const Values& x) {
     return {copySign(b, rest, x[0]), whole};
 }
 
-Results any(Builder& b, Arguments x) { return {{foldLanes(b, Op::Or, x[0])}}; }
-Results all(Builder& b, Arguments x) { return {{foldLanes(b, Op::And, x[0])}}; }
+Results any(Builder& b, Arguments x) { return {{foldComponents(b, Op::Or, x[0])}}; }
+Results all(Builder& b, Arguments x) { return {{foldComponents(b, Op::And, x[0])}}; }
 Results dot(Builder& b, Arguments x) { return {{dotOf(b, x[0], x[1])}}; }
 Results length(Builder& b, Arguments x) { return {{lengthOf(b, x[0])}}; }
 Results distance(Builder& b, Arguments x) { return {{lengthOf(b, zip(b, Op::Sub, x[0], x[1]))}}; }
@@ -225,43 +228,46 @@ constexpr std::array table{
     transcendental("sinh", 1, precisely<std::sinh>),
     transcendental("tan", 1, precisely<std::tan>),
     transcendental("tanh", 1, precisely<std::tanh>),
-    Builtin{"abs", 1, Numbers, perLane<absolute>},
+    Builtin{"abs", 1, Numbers, perComponent<absolute>},
     Builtin{"all", 1, Truths, all},
     Builtin{"any", 1, Truths, any},
-    Builtin{"clamp", 3, Numbers, perLane<clamp>},
-    Builtin{
-        .name = "cross", .inputCount = 2, .operands = Numbers, .expand = cross, .requiredLanes = 3},
-    Builtin{"degrees", 1, Floats, perLane<degrees>},
+    Builtin{"clamp", 3, Numbers, perComponent<clamp>},
+    Builtin{.name = "cross",
+            .inputCount = 2,
+            .operands = Numbers,
+            .expand = cross,
+            .requiredComponents = 3},
+    Builtin{"degrees", 1, Floats, perComponent<degrees>},
     Builtin{"distance", 2, Floats, distance},
     Builtin{"dot", 2, Numbers, dot},
-    Builtin{"fmax", 2, Floats, perLane<maximum>},
-    Builtin{"fmin", 2, Floats, perLane<minimum>},
-    Builtin{"frac", 1, Floats, perLane<fraction>},
-    Builtin{"frc", 1, Floats, perLane<fraction>},
-    Builtin{.name = "frexp", .expand = perLane<mantissaAndExponent>, .outputCount = 1},
-    Builtin{"isfinite", 1, Floats, perLane<isFinite>},
-    Builtin{"isinf", 1, Floats, perLane<isInfinite>},
-    Builtin{"isnan", 1, Floats, perLane<isNan>},
-    Builtin{"ldexp", 2, Floats, perLane<scale>},
+    Builtin{"fmax", 2, Floats, perComponent<maximum>},
+    Builtin{"fmin", 2, Floats, perComponent<minimum>},
+    Builtin{"frac", 1, Floats, perComponent<fraction>},
+    Builtin{"frc", 1, Floats, perComponent<fraction>},
+    Builtin{.name = "frexp", .expand = perComponent<mantissaAndExponent>, .outputCount = 1},
+    Builtin{"isfinite", 1, Floats, perComponent<isFinite>},
+    Builtin{"isinf", 1, Floats, perComponent<isInfinite>},
+    Builtin{"isnan", 1, Floats, perComponent<isNan>},
+    Builtin{"ldexp", 2, Floats, perComponent<scale>},
     Builtin{"len", 1, Floats, length},
     Builtin{"length", 1, Floats, length},
-    Builtin{"lerp", 3, Floats, perLane<lerp>},
-    Builtin{"max", 2, Numbers, perLane<maximum>},
-    Builtin{"min", 2, Numbers, perLane<minimum>},
-    Builtin{.name = "modf", .expand = perLane<fractionAndWhole>, .outputCount = 1},
+    Builtin{"lerp", 3, Floats, perComponent<lerp>},
+    Builtin{"max", 2, Numbers, perComponent<maximum>},
+    Builtin{"min", 2, Numbers, perComponent<minimum>},
+    Builtin{.name = "modf", .expand = perComponent<fractionAndWhole>, .outputCount = 1},
     Builtin{"normalize", 1, Floats, normalize},
     Builtin{.name = "philox",
             .inputCount = 2,
             .operands = Words,
             .expand = philox,
-            .requiredLanes = 4,
-            .lanesOfLast = 2},
-    Builtin{"radians", 1, Floats, perLane<radians>},
-    Builtin{"rsqrt", 1, Floats, perLane<rsqrt>},
-    Builtin{"saturate", 1, Floats, perLane<saturate>},
-    Builtin{"sign", 1, Numbers, perLane<sign>},
-    Builtin{"smoothstep", 3, Floats, perLane<smoothstep>},
-    Builtin{"step", 2, Floats, perLane<step>},
+            .requiredComponents = 4,
+            .componentsOfLast = 2},
+    Builtin{"radians", 1, Floats, perComponent<radians>},
+    Builtin{"rsqrt", 1, Floats, perComponent<rsqrt>},
+    Builtin{"saturate", 1, Floats, perComponent<saturate>},
+    Builtin{"sign", 1, Numbers, perComponent<sign>},
+    Builtin{"smoothstep", 3, Floats, perComponent<smoothstep>},
+    Builtin{"step", 2, Floats, perComponent<step>},
 };
 
 } // namespace
@@ -276,14 +282,14 @@ int builtinIndex(std::string_view name) {
 std::vector<Values> expandBuiltin(Builder& builder, const Builtin& builtin, Arguments arguments,
                                   bool makesExact) {
     if (builtin.expand) return builtin.expand(builder, arguments);
-    Values lanes;
-    for (size_t lane = 0; lane < arguments[0].size(); ++lane) {
-        const Values operands = laneOf(arguments, lane);
-        Value& result = lanes.emplace_back(builder.call(builtin.name, operands));
+    Values components;
+    for (size_t component = 0; component < arguments[0].size(); ++component) {
+        const Values operands = componentOf(arguments, component);
+        Value& result = components.emplace_back(builder.call(builtin.name, operands));
         if (makesExact && builtin.makeExact && !builder.constantOf(result))
             result = builtin.makeExact(builder, operands, result);
     }
-    return {lanes};
+    return {components};
 }
 
 } // namespace brook::ir

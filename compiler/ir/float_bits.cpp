@@ -107,12 +107,12 @@ Values splitExponent(Builder& b, Value value) {
 Value decodeField(Builder& b, Scalar field, Value stored) {
     if (field == Scalar::Half) return halfToFloat(b, stored);
     const Value value = b.convert(stored, valueTypeOf(field));
-    return field > Scalar::Half ? b.div(value, fixedScale(b, field)) : value;
+    return isFixedPoint(field) ? b.div(value, fixedScale(b, field)) : value;
 }
 
 Value encodeField(Builder& b, Scalar field, Value value) {
     if (field == Scalar::Half) return floatToHalf(b, value);
-    if (field > Scalar::Half) {
+    if (isFixedPoint(field)) {
         const Value positive = b.select(b.lt(b.like(value, 0), value), value, b.like(value, 0));
         const Value one = b.like(value, 1);
         const Value saturated = b.select(b.lt(positive, one), positive, one);

@@ -3,32 +3,13 @@
 #include "support/text.h"
 
 #include <algorithm>
-#include <array>
 
 namespace brook::ir {
 namespace {
 
-constexpr std::array ops{
-#define BROOK_OP(name, text, target, effect, blocks)                                               \
-    OpInfo{Op::name, text, TargetKind::target, Effect::effect, blocks},
-#include "ir/ops.def"
-};
-
 uint32_t roundUp(uint32_t size, uint32_t unit) { return (size + unit - 1) / unit * unit; }
 
 } // namespace
-
-const OpInfo& infoOf(Op op) { return ops[static_cast<size_t>(op)]; }
-
-const OpInfo* findOp(std::string_view name) {
-    const auto* found = std::ranges::find(ops, name, &OpInfo::name);
-    return found == ops.end() ? nullptr : found;
-}
-
-Op opOf(Join join) {
-    constexpr std::array all{Op::Add, Op::Mul, Op::Min, Op::Max, Op::And, Op::Or, Op::Xor};
-    return all.at(static_cast<size_t>(join) - 1);
-}
 
 std::optional<Constant> Function::constantOf(Value value) const {
     const ValueInfo& info = values[value.id];

@@ -2,6 +2,7 @@
 // A value is visible from its definition to the end of its block.
 #pragma once
 
+#include "ir/op.h"
 #include "ir/scalar.h"
 
 #include <array>
@@ -13,36 +14,6 @@
 namespace brook::ir {
 
 constexpr int maxRank = 4;
-
-enum class Op : uint8_t {
-#define BROOK_OP(name, text, target, effect, blocks) name,
-#include "ir/ops.def"
-};
-
-enum class TargetKind : uint8_t { None, Builtin, Variable, Label, Parameter, Buffer };
-enum class Effect : uint8_t { Pure, Reads, Writes, Control };
-
-struct OpInfo {
-    Op op;
-    std::string_view name;
-    TargetKind target;
-    Effect effect;
-    size_t blockCount;
-};
-const OpInfo& infoOf(Op op);
-const OpInfo* findOp(std::string_view name);
-
-inline bool isMeeting(Op op) { return op >= Op::Barrier && op <= Op::GroupShuffle; }
-inline bool isAtomic(Op op) {
-    return op == Op::AtomicSet || op == Op::AtomicScatter || op == Op::AtomicStore;
-}
-inline bool usesScatterArray(Op op) { return op >= Op::ReadBack && op <= Op::AtomicScatter; }
-
-/// How an atomic instruction or a group's function joins two values.
-enum class Join : uint8_t { None, Add, Mul, Min, Max, And, Or, Xor, Replace, ReplaceIfEqual };
-
-/// Of those from Add to Xor.
-Op opOf(Join join);
 
 struct Value {
     int id = -1;
@@ -154,7 +125,9 @@ struct Parameter {
     /// elements.
     int floatDimensions = 0;
 
-    bool isHidden() const { return role >= Role::Cursor; }
+    bool isHidden() const {
+        return role == Role::Cursor || role == Role::Kept || role == Role::Log;
+    }
     bool isElementwise() const {
         return kind == ParameterKind::Input || kind == ParameterKind::Output;
     }

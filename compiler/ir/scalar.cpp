@@ -1,55 +1,29 @@
 #include "ir/scalar.h"
 
-#include <array>
+#include <algorithm>
 #include <bit>
 #include <limits>
 
 namespace brook::ir {
 namespace {
 
-struct ScalarInfo {
-    std::string_view irName;
-    std::string_view brookName;
-    uint32_t size;
-    bool isSigned;
-};
+static_assert(std::ranges::all_of(scalarTable,
+                                  [](const ScalarInfo& row) { return &infoOf(row.type) == &row; }),
+              "the rows must be in the order of the enum");
 
-constexpr std::array<ScalarInfo, scalarCount> scalars{{
-    {"bool", "bool", 1, false},
-    {"i8", "char", 1, true},
-    {"u8", "uchar", 1, false},
-    {"i16", "short", 2, true},
-    {"u16", "ushort", 2, false},
-    {"i32", "int", 4, true},
-    {"u32", "uint", 4, false},
-    {"i64", "long", 8, true},
-    {"u64", "ulong", 8, false},
-    {"f32", "float", 4, false},
-    {"f64", "double", 8, false},
-    {"half", "half", 2, false},
-    {"fixed", "fixed", 1, false},
-    {"shortfixed", "shortfixed", 2, false},
-}};
-
-const ScalarInfo& infoOf(Scalar type) { return scalars[static_cast<size_t>(type)]; }
+std::optional<Scalar> scalarNamed(std::string_view name, std::string_view ScalarInfo::* column) {
+    const auto* found = std::ranges::find(scalarTable, name, column);
+    return found == scalarTable.end() ? std::nullopt : std::optional(found->type);
+}
 
 } // namespace
 
-std::string_view irName(Scalar type) { return infoOf(type).irName; }
-std::string_view brookName(Scalar type) { return infoOf(type).brookName; }
-std::optional<Scalar> scalarWithBrookName(std::string_view name) {
-    for (int index = 0; index < scalarCount; ++index)
-        if (brookName(static_cast<Scalar>(index)) == name) return static_cast<Scalar>(index);
-    return std::nullopt;
+std::optional<Scalar> scalarWithIrName(std::string_view name) {
+    return scalarNamed(name, &ScalarInfo::irName);
 }
 
-uint32_t sizeOf(Scalar type) { return infoOf(type).size; }
-bool isSigned(Scalar type) { return infoOf(type).isSigned; }
-
-std::optional<Scalar> scalarWithIrName(std::string_view name) {
-    for (size_t index = 0; index < scalars.size(); ++index)
-        if (scalars[index].irName == name) return static_cast<Scalar>(index);
-    return std::nullopt;
+std::optional<Scalar> scalarWithBrookName(std::string_view name) {
+    return scalarNamed(name, &ScalarInfo::brookName);
 }
 
 Scalar unsignedOfSize(uint32_t bytes) {
@@ -61,7 +35,7 @@ Scalar signedOfSize(uint32_t bytes) {
 }
 
 Scalar memoryTypeOf(Scalar type) {
-    return type == Scalar::Bool || type >= Scalar::Half ? unsignedOfSize(sizeOf(type)) : type;
+    return type == Scalar::Bool || isStorageOnly(type) ? unsignedOfSize(sizeOf(type)) : type;
 }
 
 Constant Constant::fromBits(Scalar type, uint64_t bits) {

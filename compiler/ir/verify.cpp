@@ -78,7 +78,7 @@ private:
         case TargetKind::Buffer: return ofMemoryAccess(instruction, actual);
         default: break;
         }
-        if (instruction.op <= Op::Call) return ofArithmetic(instruction, actual);
+        if (isArithmetic(instruction.op)) return ofArithmetic(instruction, actual);
         switch (instruction.op) {
         case Op::If: return {{Scalar::Bool}};
         case Op::Argument: return {{}, {firstOf(actual.results)}};
@@ -123,11 +123,11 @@ private:
             require(isFloat(type) && !builtin.expand, "is not of a library function on floats");
             return {Types(builtin.inputCount, type), {type}};
         }
-        const bool isLogical = op >= Op::And && op <= Op::Xor;
-        const bool compares = op >= Op::Eq;
+        const bool isLogical = isIn(op, OpInfo::Bitwise);
+        const bool compares = isComparison(op);
         require(compares || sizeOf(type) >= 4 || (isLogical && type == Scalar::Bool),
                 "works on a narrow type");
-        require(!isFloat(type) || !(isLogical || op == Op::Rem || op == Op::Shl || op == Op::Shr),
+        require(!isFloat(type) || !(isLogical || op == Op::Rem || isIn(op, OpInfo::Shifts)),
                 "works on floats");
         return {Types(op == Op::Neg ? 1 : 2, type), {compares ? Scalar::Bool : type}};
     }

@@ -79,7 +79,7 @@ Value isInside(Builder& b, const Instruction& scatter, const Parameter& paramete
 Value definedAtomic(Builder& b, Instruction atomic, TargetArithmetic target) {
     const Value given = atomic.operands.back();
     const Scalar type = b.typeOf(given);
-    if (!isFloat(type) || atomic.join >= Join::Replace ||
+    if (!isFloat(type) || replaces(atomic.join) ||
         (atomic.join == Join::Add && target.hasAtomicFloatSum))
         return b.emitValue(std::move(atomic), type);
 
@@ -147,7 +147,7 @@ Function defineEdgeCases(const Function& function, const std::vector<Parameter>&
     const auto define = [&](const Instruction& instruction,
                             const Values& operands) -> std::optional<Values> {
         const Op op = instruction.op;
-        if (op < Op::Call)
+        if (isOperator(op))
             return defineArithmetic(b, op, operands, function.typeOf(instruction.results[0]),
                                     target);
         if (op != Op::Gather && op != Op::AtomicSet && !usesScatterArray(op)) return std::nullopt;

@@ -36,8 +36,8 @@ Values fromWords(Builder& b, const Values& words, const Values& models) {
     return values;
 }
 
-/// Shared arrays through which members pass values. It has two halves, which are used in turn so
-/// that one barrier is enough for each use.
+/// Shared arrays through which members exchange values. It has two halves, which are used in turn
+/// so that one barrier is enough for each use.
 class Board {
 public:
     Board(Builder& b, int length) : b_(b), length_(length) {}
@@ -46,7 +46,8 @@ public:
     void forget() { isClear_ = false; }
 
     /// Puts the values in a slot if `puts`, and then gives what each of the `wanted` slots holds.
-    std::vector<Values> pass(const Values& values, Value slot, Value puts, const Values& wanted) {
+    std::vector<Values> exchange(const Values& values, Value slot, Value puts,
+                                 const Values& wanted) {
         constexpr int wordsInHalf = 1100;
         const size_t width = std::max(wordsInHalf / length_, 1);
         const Values words = wordsOf(b_, values);
@@ -85,13 +86,13 @@ public:
           hasWarps_(hasWarps && groupSize % warpSize == 0), members_(b, margin + groupSize),
           warps_(b, warpCount_) {}
 
-    Values expand(const Instruction& meeting, Values operands) {
+    Values expand(const Instruction& collective, Values operands) {
         members_.forget();
         warps_.forget();
-        if (meeting.op == Op::GroupShuffle) return shuffled(std::move(operands));
-        op_ = opOf(meeting.join);
+        if (collective.op == Op::GroupShuffle) return shuffled(std::move(operands));
+        op_ = opOf(collective.join);
         const Values inWarp = scannedInWarp(std::move(operands));
-        const bool isPrefix = meeting.op == Op::GroupPrefix;
+        const bool isPrefix = collective.op == Op::GroupPrefix;
         // The totals of the warps, and last the value of the member before.
         std::vector<Values> found;
         Values slots;
@@ -103,11 +104,11 @@ public:
             const Value endsWarp = b_.eq(place(), b_.i32(warpSize - 1));
             const Value isLast = b_.eq(member(), lastMember());
             if (!isPrefix || warpCount_ > 1)
-                found = warps_.pass(inWarp, warp(), b_.bitOr(endsWarp, isLast), slots);
+                found = warps_.exchange(inWarp, warp(), b_.bitOr(endsWarp, isLast), slots);
             if (isPrefix) found.push_back(fromBelow(inWarp, 1));
         } else {
             slots.push_back(slotOf(member(), -1));
-            found = members_.pass(inWarp, slotOf(member()), b_.boolean(true), slots);
+            found = members_.exchange(inWarp, slotOf(member()), b_.boolean(true), slots);
         }
         if (!isPrefix)
             return joinedWarps(found, warpCount_,
@@ -144,7 +145,7 @@ private:
         const Value from = b_.clamp(operands.back(), b_.i32(0), lastMember());
         operands.pop_back();
         const Value own = slotOf(member());
-        return members_.pass(operands, own, b_.boolean(true), {slotOf(from)})[0];
+        return members_.exchange(operands, own, b_.boolean(true), {slotOf(from)})[0];
     }
 
     /// Junk where that member is in another warp.
@@ -152,7 +153,7 @@ private:
         const Value own = member();
         if (!hasWarps_) {
             const Value slot = slotOf(own);
-            return members_.pass(values, slot, b_.boolean(true), {slotOf(own, -distance)})[0];
+            return members_.exchange(values, slot, b_.boolean(true), {slotOf(own, -distance)})[0];
         }
         const Value from = b_.sub(own, b_.i32(distance));
         Values words = wordsOf(b_, values);
@@ -198,7 +199,7 @@ Function expandGroupFunctions(const Function& function, int groupSize, bool hasW
     Builder b;
     Expander expander(b, groupSize, hasWarps);
     inlineFunction(b, function, [&](const Instruction& instruction, const Values& operands) {
-        const bool expands = isMeeting(instruction.op) && instruction.op != Op::Barrier;
+        const bool expands = isCollective(instruction.op) && instruction.op != Op::Barrier;
         return expands ? std::optional(expander.expand(instruction, operands)) : std::nullopt;
     });
     return b.finish();

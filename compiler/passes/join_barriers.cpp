@@ -88,17 +88,17 @@ private:
     }
 
     /// An idle member gives what changes nothing.
-    void runMeeting(const Instruction& meeting) {
-        const std::vector<Scalar> types = copier_.resultTypesOf(meeting);
+    void runCollective(const Instruction& collective) {
+        const std::vector<Scalar> types = copier_.resultTypesOf(collective);
         Values operands;
-        for (const Value operand : meeting.operands) operands.push_back(operandOfJoint(operand));
-        const Op op = meeting.join == Join::None ? Op::Add : opOf(meeting.join);
+        for (const Value operand : collective.operands) operands.push_back(operandOfJoint(operand));
+        const Op op = collective.join == Join::None ? Op::Add : opOf(collective.join);
         for (size_t index = 0; index < types.size(); ++index)
             operands[index] =
                 b_.select(isRunning(), operands[index], b_.constant(identityOf(op, types[index])));
-        const Values results = b_.emit(copier_.translated(meeting, operands), types);
+        const Values results = b_.emit(copier_.translated(collective, operands), types);
         for (size_t index = 0; index < types.size(); ++index)
-            b_.set(carrierOf(meeting.results[index]), results[index]);
+            b_.set(carrierOf(collective.results[index]), results[index]);
     }
 
     void runIf(const Instruction& branch) {
@@ -115,8 +115,8 @@ private:
 
     void runJoint(const Instruction& joint) {
         b_.setLocation(joint.location);
-        if (isMeeting(joint.op)) {
-            runMeeting(joint);
+        if (isCollective(joint.op)) {
+            runCollective(joint);
         } else if (joint.op == Op::If) {
             runIf(joint);
         } else {

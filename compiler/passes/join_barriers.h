@@ -10,7 +10,8 @@ ir::Function joinBarriers(const ir::Function& function,
                           const std::vector<ir::Parameter>& parameters);
 
 /// Adds a barrier after each if, scope or loop of an entry point that holds one, and at the end of
-/// each turn of such a loop. Without them, PoCL can send every member the same way at a branch.
+/// each iteration of such a loop. Without them, PoCL can send every member the same way at a
+/// branch.
 void sealBarrierRegions(ir::Function& entry);
 
 } // namespace brook::passes

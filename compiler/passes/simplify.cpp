@@ -10,7 +10,7 @@ namespace {
 
 using namespace ir;
 
-/// One forward pass. What it learns inside a nested block is forgotten at that block's end.
+/// One forward sweep. What it learns inside a nested block is forgotten at that block's end.
 class Simplifier {
 public:
     explicit Simplifier(const Function& source)

@@ -9,7 +9,7 @@ namespace {
 
 using namespace ir;
 
-constexpr int64_t mostTurns = 32;
+constexpr int64_t mostIterations = 32;
 
 class Unroller {
 public:
@@ -37,15 +37,17 @@ private:
     }
 
     /// Zero unless it is a short loop with a fixed count.
-    int64_t turnsOf(const Instruction& loop) const {
+    int64_t iterationsOf(const Instruction& loop) const {
         const analysis::CountedLoop* count =
             loop.op == Op::Loop ? forms_.countOf(loop.target) : nullptr;
         if (!count || count->hasOtherExits || !count->distance.isConstant()) return 0;
         // Invariants are numbered anew in the copy, so no guard can name one.
         for (const analysis::Guard& guard : count->guards)
             if (guard.magnitude.has(analysis::Atom::Kind::Invariant)) return 0;
-        const int64_t turns = (count->distance.constantTerm() + count->step - 1) / count->step;
-        return turns > 0 && turns <= mostTurns && subscripts(loop.blocks[0]) ? turns : 0;
+        const int64_t iterations = (count->distance.constantTerm() + count->step - 1) / count->step;
+        return iterations > 0 && iterations <= mostIterations && subscripts(loop.blocks[0])
+                   ? iterations
+                   : 0;
     }
 
     /// Works from the inside out, and gives the block's new size.
@@ -54,11 +56,11 @@ private:
         for (const Instruction& instruction : block) {
             int64_t inner = 0;
             for (const Block& nested : instruction.blocks) inner += choose(nested);
-            if (const int64_t turns = turnsOf(instruction);
-                turns > 0 && added_ + inner * (turns - 1) <= mostAdded_) {
-                chosen_[&instruction] = turns;
-                added_ += inner * (turns - 1);
-                inner *= turns;
+            if (const int64_t iterations = iterationsOf(instruction);
+                iterations > 0 && added_ + inner * (iterations - 1) <= mostAdded_) {
+                chosen_[&instruction] = iterations;
+                added_ += inner * (iterations - 1);
+                inner *= iterations;
             }
             size += 1 + inner;
         }
@@ -81,7 +83,7 @@ private:
         const analysis::CountedLoop& count = *forms_.countOf(loop.target);
         guards_.insert(count.guards.begin(), count.guards.end());
         const std::span body(loop.blocks[0]);
-        for (int64_t turn = 0; turn < chosen_.at(&loop); ++turn) {
+        for (int64_t iteration = 0; iteration < chosen_.at(&loop); ++iteration) {
             copy(body.first(count.test));
             copy(body.subspan(count.test + 1));
         }

@@ -4,7 +4,7 @@
 
 namespace brook::passes {
 
-/// Writes out the turns of short loops that subscript something, so that the subscripts become
+/// Writes out the iterations of short loops that subscript something, so that the subscripts become
 /// known. Takes a simplified function, and adds the guards that its counts rest on.
 ir::Function unrollShortLoops(const ir::Function& function,
                               std::span<const ir::Parameter> parameters, analysis::Guards& guards,

@@ -61,7 +61,7 @@ struct Accumulation {
     static Accumulation of(Scalar stored, Scalar result, int64_t factors) {
         const Scalar type = computedTypeOf(stored);
         if (isFloat(type)) {
-            const bool hasMoreDigits = result >= Scalar::I32 && valueTypeOf(result) != Scalar::F32;
+            const bool hasMoreDigits = sizeOf(result) >= 4 && result != Scalar::F32;
             return {type, hasMoreDigits ? Scalar::F64 : type};
         }
         // 64 bits hold a sum of 32-bit terms exactly, which a double does not.

@@ -63,8 +63,7 @@ private:
     ir::Value operandKeptBy(const ir::Instruction& instruction) const {
         for (size_t side = 0; instruction.operands.size() == 2 && side < 2; ++side) {
             const auto known = kernel_.body.constantOf(instruction.operands[side]);
-            const bool joins = instruction.op == ir::Op::Add || instruction.op == ir::Op::Mul ||
-                               (instruction.op >= ir::Op::Min && instruction.op <= ir::Op::Xor);
+            const bool joins = isIn(instruction.op, ir::OpInfo::Joins);
             if (known && joins && *known == ir::vanishingValueOf(instruction.op, known->type))
                 return instruction.operands[1 - side];
         }

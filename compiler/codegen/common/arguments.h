@@ -35,8 +35,8 @@ struct LaunchHeader {
     Extents first{};
     Extents end{};
 
-    // A pass of a reduction turns `length` values of each result into `chunks` values. The first
-    // pass finds them in a `block` of the input. With one chunk, it writes the result itself.
+    // A stage of a reduction turns `length` values of each result into `chunks` values. The first
+    // stage finds them in a `block` of the input. With one chunk, it writes the result itself.
     // Tiles on the CPU cut the positions into such blocks too.
     Extents block{};
     Extents results{};

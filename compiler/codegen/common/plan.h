@@ -17,10 +17,10 @@ enum class Variant : uint8_t {
     OtherTiles,   ///< The same, for the shapes that the first tiles do not suit.
     Narrow,       ///< A map whose rows are too short to fill a vector.
     Grouped,      ///< A map whose positions form groups.
-    ReduceRuns,   ///< The first pass of a reduction whose blocks are long along x.
-    ReducePlane,  ///< The first pass of a reduction over two dimensions, with no resizing.
-    ReduceBlocks, ///< The first pass of any reduction.
-    Merge,        ///< The later passes.
+    ReduceRuns,   ///< The first stage of a reduction whose blocks are long along x.
+    ReducePlane,  ///< The first stage of a reduction over two dimensions, with no resizing.
+    ReduceBlocks, ///< The first stage of any reduction.
+    Merge,        ///< The later stages.
 };
 constexpr int variantCount = static_cast<int>(Variant::Merge) + 1;
 
@@ -57,7 +57,7 @@ struct Traits {
     int inputBytes = 0;      ///< Of the `<>` inputs, for one position.
     int64_t cost = 0;        ///< A guess at the instructions run for one position.
     int partialBytes = 0;    ///< The size of a partial result.
-    int valuesPerThread = 0; ///< How many values one thread or lane combines in a pass.
+    int valuesPerThread = 0; ///< How many values one thread or lane combines in a stage.
 };
 
 /// A call after the runtime's checks, with dimensions merged where that changes nothing.
@@ -99,7 +99,7 @@ public:
     /// The variant that starts this call.
     Variant choose(const Work& work) const;
 
-    /// The variant that runs the later passes of a reduction.
+    /// The variant that runs the later stages of a reduction.
     Variant merge() const { return variants_.back(); }
 
     virtual void planMap(Variant variant, const Work& work, const Launcher& run) const = 0;

@@ -34,7 +34,7 @@ ir::Values combineUnrolled(Binder& binder, std::vector<ir::Values> values,
                            const std::function<ir::Value(int index)>& exists = {});
 
 ir::Values loadPartial(Binder& binder, ir::Value row, ir::Value x);
-/// In the last pass `row + x` numbers the result, and the value goes to the result's buffer.
+/// In the last stage `row + x` numbers the result, and the value goes to the result's buffer.
 void storePartial(Binder& binder, ir::Value row, ir::Value x, const ir::Values& values);
 
 } // namespace brook::codegen

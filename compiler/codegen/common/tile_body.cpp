@@ -6,8 +6,8 @@
 namespace brook::codegen {
 
 using namespace ir;
+using analysis::AffineAccess;
 using analysis::Atom;
-using analysis::Cell;
 
 namespace {
 
@@ -26,7 +26,7 @@ PointCost::PointCost(const analysis::Accesses& accesses) {
     Function rest = accesses.function();
     std::vector<bool> isRegular;
     walk(accesses.function().body,
-         [&](const Instruction& each) { isRegular.push_back(accesses.cellOf(each)); });
+         [&](const Instruction& each) { isRegular.push_back(accesses.affineAccessOf(each)); });
     size_t next = 0;
     walk(rest.body, [&](Instruction& each) {
         if (isRegular[next++]) each.operands.clear();
@@ -48,14 +48,15 @@ PointCost::PointCost(const analysis::Accesses& accesses) {
     }
 }
 
-std::set<Cell> cellsOf(const analysis::Accesses& accesses,
-                       std::span<const Instruction> instructions, std::span<const Point> points) {
-    std::set<Cell> cells;
+std::set<AffineAccess> affineAccessesOf(const analysis::Accesses& accesses,
+                                        std::span<const Instruction> instructions,
+                                        std::span<const Point> points) {
+    std::set<AffineAccess> affine;
     walk(instructions, [&](const Instruction& instruction) {
-        if (const Cell* cell = accesses.cellOf(instruction))
-            for (const Point point : points) cells.insert(cell->moved(point.x, point.y));
+        if (const AffineAccess* access = accesses.affineAccessOf(instruction))
+            for (const Point point : points) affine.insert(access->moved(point.x, point.y));
     });
-    return cells;
+    return affine;
 }
 
 const Instruction* obstacleToTiles(const analysis::Accesses& accesses) {
@@ -119,25 +120,25 @@ void TileBody::runStretch(Stretch stretch) {
             return bind(point, instruction, operands);
         });
     }
-    cells_.clear();
+    loaded_.clear();
 }
 
 void TileBody::runJointLoop(const Instruction& loop, const analysis::CountedLoop& count) {
     b_.setLocation(loop.location);
     const Value distance = b_.max(valueOf(count.distance), b_.i32(0));
-    const Value turns = b_.div(b_.add(distance, b_.i32(count.step - 1)), b_.i32(count.step));
+    const Value iterations = b_.div(b_.add(distance, b_.i32(count.step - 1)), b_.i32(count.step));
     const Stretch body(loop.blocks[0]);
-    runLoop(loop, turns, [&](Value turn) {
-        atoms_[Atom::turn(loop.target)] = turn;
-        const auto preloaded = cells_;
+    runLoop(loop, iterations, [&](Value iteration) {
+        atoms_[Atom::iteration(loop.target)] = iteration;
+        const auto preloaded = loaded_;
         runStretch(body.first(count.test));
-        cells_ = preloaded;
+        loaded_ = preloaded;
         runBlock(body.subspan(count.test + 1));
     });
 }
 
-void TileBody::runLoop(const Instruction& /*loop*/, Value turns, const Turn& body) {
-    b_.forRange(b_.i32(0), turns, b_.i32(1), body);
+void TileBody::runLoop(const Instruction& /*loop*/, Value iterations, const Iteration& body) {
+    b_.forRange(b_.i32(0), iterations, b_.i32(1), body);
 }
 
 std::optional<Values> TileBody::bind(size_t point, const Instruction& instruction,
@@ -148,12 +149,12 @@ std::optional<Values> TileBody::bind(size_t point, const Instruction& instructio
     case Op::IndexOf: return Values{positionOf(points_[point])[instruction.index]};
     case Op::Write: outputs_[point][parameter] = operands; return Values{};
     case Op::Gather: {
-        const Cell* atOrigin = accesses_.cellOf(instruction);
+        const AffineAccess* atOrigin = accesses_.affineAccessOf(instruction);
         if (!atOrigin) return binder_.gather(parameter, operands);
-        const Cell cell = atOrigin->moved(points_[point].x, points_[point].y);
-        const auto found = cells_.find(cell);
-        return found != cells_.end() ? found->second
-                                     : binder_.gather(parameter, subscriptsOf(cell));
+        const AffineAccess access = atOrigin->moved(points_[point].x, points_[point].y);
+        const auto found = loaded_.find(access);
+        return found != loaded_.end() ? found->second
+                                      : binder_.gather(parameter, subscriptsOf(access));
     }
     case Op::Read:
         if (binder_.kernel().parameters[parameter].isElementwise())
@@ -165,7 +166,7 @@ std::optional<Values> TileBody::bind(size_t point, const Instruction& instructio
 
 std::optional<Values> TileBody::bindAnywhere(const Instruction& instruction,
                                              const Values& operands) {
-    if (instruction.op >= Op::Call) return binder_.bindAnywhere(instruction, operands);
+    if (!isOperator(instruction.op)) return binder_.bindAnywhere(instruction, operands);
     return passes::defineArithmetic(b_, instruction.op, operands,
                                     accesses_.function().typeOf(instruction.results[0]),
                                     binder_.arithmetic());
@@ -187,14 +188,14 @@ Coordinates TileBody::positionOf(Point point) {
             atoms_.at(Atom::position(3))};
 }
 
-Values TileBody::subscriptsOf(const Cell& cell, const std::map<Atom, Value>& given) {
+Values TileBody::subscriptsOf(const AffineAccess& access, const std::map<Atom, Value>& given) {
     Values subscripts;
-    for (const analysis::Polynomial& each : cell.subscripts)
+    for (const analysis::Polynomial& each : access.subscripts)
         subscripts.push_back(valueOf(each, given));
     return subscripts;
 }
 
-// The constant comes last, so that neighbouring cells share the rest.
+// The constant comes last, so that neighbouring affine accesses share the rest.
 Value TileBody::valueOf(const analysis::Polynomial& polynomial,
                         const std::map<Atom, Value>& given) {
     const auto valueOfAtom = [&](Atom atom) {

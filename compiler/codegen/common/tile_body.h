@@ -15,9 +15,9 @@ struct Point {
 };
 
 /// What these instructions' regular gathers read at all the points, in terms of the origin.
-std::set<analysis::Cell> cellsOf(const analysis::Accesses& accesses,
-                                 std::span<const ir::Instruction> instructions,
-                                 std::span<const Point> points);
+std::set<analysis::AffineAccess> affineAccessesOf(const analysis::Accesses& accesses,
+                                                  std::span<const ir::Instruction> instructions,
+                                                  std::span<const Point> points);
 
 /// Why a kernel cannot run in tiles, or null. Tiles may run at positions that a call leaves out.
 const ir::Instruction* obstacleToTiles(const analysis::Accesses& accesses);
@@ -43,24 +43,24 @@ public:
 
 protected:
     using Stretch = std::span<const ir::Instruction>;
-    using Turn = std::function<void(ir::Value turn)>;
+    using Iteration = std::function<void(ir::Value iteration)>;
 
     TileBody(Binder& binder, const analysis::Accesses& accesses, std::vector<Point> points);
 
     /// Gives what each point writes.
     std::vector<ParameterValues> run(const Coordinates& origin);
 
-    /// These two must fill `inputs_` for what the stretch reads, and may add to `cells_`.
+    /// These two must fill `inputs_` for what the stretch reads, and may add to `loaded_`.
     virtual void preload(Stretch stretch) = 0;
     /// Comes just before one point runs the stretch, which keeps fewer values live.
     virtual void preloadFor(Point /*point*/, Stretch /*stretch*/) {}
-    virtual void runLoop(const ir::Instruction& loop, ir::Value turns, const Turn& body);
+    virtual void runLoop(const ir::Instruction& loop, ir::Value iterations, const Iteration& body);
 
     /// The `<>` streams that a stretch reads.
     std::set<int> inputsOf(Stretch stretch) const;
     Coordinates positionOf(Point point);
-    /// `given` takes the place of the origin and of the current turns.
-    ir::Values subscriptsOf(const analysis::Cell& cell,
+    /// `given` takes the place of the origin and of the current iterations.
+    ir::Values subscriptsOf(const analysis::AffineAccess& access,
                             const std::map<analysis::Atom, ir::Value>& given = {});
     ir::Value valueOf(const analysis::Polynomial& polynomial,
                       const std::map<analysis::Atom, ir::Value>& given = {});
@@ -69,8 +69,8 @@ protected:
     ir::Builder& b_;
     const analysis::Accesses& accesses_;
     const std::vector<Point> points_;
-    std::vector<ParameterValues> inputs_;        ///< By point.
-    std::map<analysis::Cell, ir::Values> cells_; ///< For the next stretch.
+    std::vector<ParameterValues> inputs_;                 ///< By point.
+    std::map<analysis::AffineAccess, ir::Values> loaded_; ///< For the next stretch.
 
 private:
     void runBlock(Stretch block);

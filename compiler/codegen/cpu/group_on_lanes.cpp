@@ -40,9 +40,8 @@ private:
         const Op op = instruction.op;
         if (op == Op::Read)
             return kernel_.parameters[instruction.target].kind == ParameterKind::Constant;
-        if (op == Op::Extent || op == Op::Position || (op >= Op::Member && op <= Op::GroupNumber))
-            return 1;
-        if (op >= Op::Call) return 0;
+        if (op == Op::Extent || op == Op::Position || isIn(op, OpInfo::GroupQuery)) return 1;
+        if (!isOperator(op)) return 0;
         int size = 1;
         for (const Value operand : instruction.operands) {
             if (!kernel_.body.constantOf(operand) && !of(operand)) return 0;

@@ -8,7 +8,8 @@ namespace {
 
 using namespace ir;
 
-/// The bytes that each lane brings into a turn of this loop, and those of its loads of records.
+/// The bytes that each lane brings into an iteration of this loop, and those of its loads of
+/// records.
 uint32_t bytesHeldIn(const Block& loop, const Function& function,
                      const analysis::Divergence& divergence) {
     uint32_t carried = 0;

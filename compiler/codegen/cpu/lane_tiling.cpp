@@ -6,26 +6,28 @@ namespace brook::codegen {
 namespace {
 
 using namespace ir;
+using analysis::AffineAccess;
 using analysis::Atom;
-using analysis::Cell;
 
 /// Of a tile's code.
 constexpr size_t mostInstructions = 640;
 constexpr Atom x = Atom::position(0);
 constexpr Atom y = Atom::position(1);
 
-/// The cells that take a vector load.
-std::set<Cell> vectorCellsOf(const analysis::Accesses& accesses, std::span<const Point> points) {
-    std::set<Cell> cells = cellsOf(accesses, accesses.function().body, points);
-    std::erase_if(cells, [](const Cell& cell) { return !cell.has(x); });
-    return cells;
+/// The affine accesses that take a vector load.
+std::set<AffineAccess> vectorAccessesOf(const analysis::Accesses& accesses,
+                                        std::span<const Point> points) {
+    std::set<AffineAccess> affine = affineAccessesOf(accesses, accesses.function().body, points);
+    std::erase_if(affine, [](const AffineAccess& access) { return !access.has(x); });
+    return affine;
 }
 
 } // namespace
 
-bool isTransposed(const Cell& cell) {
-    return cell.has(x) && !cell.subscripts[0].has(x) && !cell.subscripts[0].has(Atom::Kind::Turn) &&
-           cell.walksRowWith(y) && cell.subscripts[0].coefficientOf(y) == analysis::Polynomial(1);
+bool isTransposed(const AffineAccess& access) {
+    return access.has(x) && !access.subscripts[0].has(x) &&
+           !access.subscripts[0].has(Atom::Kind::Iteration) && access.walksRowWith(y) &&
+           access.subscripts[0].coefficientOf(y) == analysis::Polynomial(1);
 }
 
 LaneTiling::LaneTiling(const Kernel& kernel, int registerBits) {
@@ -38,13 +40,13 @@ LaneTiling::LaneTiling(const Kernel& kernel, int registerBits) {
         return;
     }
     auto analysis = std::make_shared<analysis::Accesses>(kernel);
-    const std::set<Cell> cells = vectorCellsOf(*analysis, points());
-    if (cells.empty()) return;
+    const std::set<AffineAccess> affine = vectorAccessesOf(*analysis, points());
+    if (affine.empty()) return;
     accesses = std::move(analysis);
     const PointCost cost(*accesses);
     constexpr size_t mostInstructionsPerLoad = 16;
     hasInterior =
-        !obstacleToTiles(*accesses) && cost.instructions <= mostInstructionsPerLoad * cells.size();
+        !obstacleToTiles(*accesses) && cost.instructions <= mostInstructionsPerLoad * affine.size();
     if (!Traits(kernel).usesRows) return;
     if (const Instruction* loop = obstacleToTiles(*accesses)) {
         obstacle = loop->location;
@@ -54,11 +56,11 @@ LaneTiling::LaneTiling(const Kernel& kernel, int registerBits) {
     }
 
     size_t transposedWords = 0;
-    for (const Cell& cell : cells) {
-        if (isTransposed(cell))
+    for (const AffineAccess& access : affine) {
+        if (isTransposed(access))
             transposedWords =
-                std::max(transposedWords, wordsOf(kernel.parameters[cell.parameter].element));
-        sharesColumns |= cell.has(Atom::Kind::Turn) && !cell.has(y);
+                std::max(transposedWords, wordsOf(kernel.parameters[access.parameter].element));
+        sharesColumns |= access.has(Atom::Kind::Iteration) && !access.has(y);
     }
     transposes = transposedWords > 0;
     // A carried value takes two vector registers, and half of them all are left for the rest.
@@ -67,7 +69,8 @@ LaneTiling::LaneTiling(const Kernel& kernel, int registerBits) {
 
     for (rows = transposes ? mostTileRows : sharesColumns ? 8 : 2; rows > 1; rows /= 2) {
         const size_t count = rows;
-        if (!transposes && 8 * vectorCellsOf(*accesses, points()).size() > 7 * count * cells.size())
+        if (!transposes &&
+            8 * vectorAccessesOf(*accesses, points()).size() > 7 * count * affine.size())
             continue;
         if (cost.instructions * count <= mostInstructions &&
             cost.carriedWords * count <= mostCarried && transposedWords * count <= mostTransposed) {

@@ -10,9 +10,9 @@ namespace brook::codegen {
 /// Every count of rows divides this.
 constexpr int mostTileRows = 16;
 
-/// Whether the rows of a tile find this cell side by side in one row of the gather, and each lane
+/// Whether the rows of a tile find this access side by side in one row of the gather, and each lane
 /// in a row of its own.
-bool isTransposed(const analysis::Cell& cell);
+bool isTransposed(const analysis::AffineAccess& access);
 
 struct LaneTiling {
     /// Takes a simplified map with no groups.

@@ -12,9 +12,9 @@ namespace {
 
 using namespace ir;
 
-constexpr int turnsAhead = 8;
+constexpr int iterationsAhead = 8;
 
-/// A load at `subscript` clamped to `last`, where the subscript grows by one in every turn.
+/// A load at `subscript` clamped to `last`, where the subscript grows by one in every iteration.
 struct Walk {
     Value subscript;
     Value last;
@@ -31,7 +31,7 @@ public:
         for (const Instruction& each : loop) note(each);
     }
 
-    /// `load` must be at the loop's top level, so that it runs in every turn.
+    /// `load` must be at the loop's top level, so that it runs in every iteration.
     std::optional<Walk> walkOf(const Instruction& load,
                                const analysis::Divergence& divergence) const {
         const Instruction* least = definitionOf(load.operands[1], Op::Min);
@@ -127,7 +127,7 @@ private:
             const auto found = isCandidate(each) ? finder.walkOf(each, divergence_) : std::nullopt;
             if (!found || walks.size() == mostWalks) continue;
             const int ahead =
-                b_.addVariable({"ahead", source_.typeOf(each.results[0]), turnsAhead});
+                b_.addVariable({"ahead", source_.typeOf(each.results[0]), iterationsAhead});
             b_.clear(ahead);
             walks[&each] = {*found, ahead};
         }
@@ -136,7 +136,7 @@ private:
         const int nextPlace = b_.variableWith("place", b_.i32(0));
         copier_.copyControl(loop, [&](const Block& body) {
             const Value place = b_.get(nextPlace);
-            b_.set(nextPlace, b_.bitAnd(b_.add(place, b_.i32(1)), b_.i32(turnsAhead - 1)));
+            b_.set(nextPlace, b_.bitAnd(b_.add(place, b_.i32(1)), b_.i32(iterationsAhead - 1)));
             copier_.copy(
                 body,
                 [&](const Instruction& each, const Values& operands) -> std::optional<Values> {
@@ -153,16 +153,17 @@ private:
         const Scalar type = b_.function().variables[ahead].type;
         const Value first = copier_.valueFor(found.subscript);
         const Value last = copier_.valueFor(found.last);
-        const Value lastStart = b_.sub(last, b_.i32(turnsAhead - 1));
+        const Value lastStart = b_.sub(last, b_.i32(iterationsAhead - 1));
         b_.ifThen(b_.le(b_.i32(0), lastStart), [&] {
             load.operands[1] = b_.clamp(first, b_.i32(0), lastStart);
-            const Values values = b_.emit(load, std::vector(turnsAhead, type));
-            for (int turn = 0; turn < turnsAhead; ++turn) b_.set(ahead, b_.i32(turn), values[turn]);
+            const Values values = b_.emit(load, std::vector(iterationsAhead, type));
+            for (int iteration = 0; iteration < iterationsAhead; ++iteration)
+                b_.set(ahead, b_.i32(iteration), values[iteration]);
         });
         b_.ifThen(b_.bitOr(b_.lt(first, b_.i32(0)), b_.lt(lastStart, first)), [&] {
-            b_.forRange(b_.i32(0), b_.i32(turnsAhead), b_.i32(1), [&](Value turn) {
-                load.operands[1] = b_.clamp(b_.add(first, turn), b_.i32(0), last);
-                b_.set(ahead, turn, b_.emitValue(load, type));
+            b_.forRange(b_.i32(0), b_.i32(iterationsAhead), b_.i32(1), [&](Value iteration) {
+                load.operands[1] = b_.clamp(b_.add(first, iteration), b_.i32(0), last);
+                b_.set(ahead, iteration, b_.emitValue(load, type));
             });
         });
     }

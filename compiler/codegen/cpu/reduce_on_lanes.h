@@ -4,7 +4,7 @@
 
 namespace brook::cpu {
 
-/// Runs the item with this i64 number, of a pass of a reduction.
+/// Runs the item with this i64 number, of a stage of a reduction.
 void emitReductionItem(codegen::Binder& binder, const codegen::Traits& traits,
                        codegen::Variant variant, bool hasVectors, ir::Value item);
 

@@ -51,7 +51,7 @@ public:
         return {chosen == Variant::Tiles ? Variant::General : chosen, work.header};
     }
 
-    /// Of the first pass of a reduction.
+    /// Of the first stage of a reduction.
     Sweep sweepOf(const Launch& launch) const;
 
 private:

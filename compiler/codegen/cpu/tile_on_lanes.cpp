@@ -7,20 +7,20 @@ namespace {
 
 using namespace ir;
 using namespace codegen;
-using analysis::Cell;
+using analysis::AffineAccess;
 
 using analysis::Atom;
 
-/// Whether the lanes find this cell side by side, at a place that no loop or row moves.
-bool liesAlongLanes(const Cell& cell) {
-    const analysis::Polynomial& column = cell.subscripts[0];
-    return cell.walksRowWith(Atom::position(0)) &&
+/// Whether the lanes find this access side by side, at a place that no loop or row moves.
+bool liesAlongLanes(const AffineAccess& access) {
+    const analysis::Polynomial& column = access.subscripts[0];
+    return access.walksRowWith(Atom::position(0)) &&
            column.coefficientOf(Atom::position(0)) == analysis::Polynomial(1) &&
-           !column.has(Atom::position(1)) && !column.has(Atom::Kind::Turn);
+           !column.has(Atom::position(1)) && !column.has(Atom::Kind::Iteration);
 }
 
-/// In the interior, a tile has all its rows and lanes, and clamps no cell that lies along the lanes
-/// or is transposed.
+/// In the interior, a tile has all its rows and lanes, and clamps no access that lies along the
+/// lanes or is transposed.
 class LaneTile final : TileBody {
 public:
     /// Only a tile at an edge has an `endRow`.
@@ -37,12 +37,12 @@ public:
             fits = b_.bitAnd(fits, binder_.isUnitStride(input));
         Value lowest = b_.i64(0);
         Value highest = b_.i64(INT32_MAX);
-        for (const Cell& cell :
-             cellsOf(accesses_, accesses_.function().body, std::array{Point{}})) {
-            if (!liesAlongLanes(cell) && !transposes(cell)) continue;
-            const Value column = wide(valueOf(cell.subscripts[0], atRowStart));
-            const Value room = b_.sub(wide(binder_.extent(cell.parameter, 0)), column);
-            if (liesAlongLanes(cell)) {
+        for (const AffineAccess& access :
+             affineAccessesOf(accesses_, accesses_.function().body, std::array{Point{}})) {
+            if (!liesAlongLanes(access) && !transposes(access)) continue;
+            const Value column = wide(valueOf(access.subscripts[0], atRowStart));
+            const Value room = b_.sub(wide(binder_.extent(access.parameter, 0)), column);
+            if (liesAlongLanes(access)) {
                 lowest = b_.max(lowest, b_.neg(column));
                 highest = b_.min(highest, b_.sub(room, wide(laneCountOf(b_))));
             } else {
@@ -72,32 +72,33 @@ public:
 private:
     Value wide(Value value) { return b_.convert(value, Scalar::I64); }
     bool isInterior() const { return !endRow_; }
-    bool transposes(const Cell& cell) const {
-        return isInterior() && points_.size() > 1 && isTransposed(cell);
+    bool transposes(const AffineAccess& access) const {
+        return isInterior() && points_.size() > 1 && isTransposed(access);
     }
 
     /// Those that are read whatever the stretch's conditions say.
-    std::vector<Cell> certainCellsOf(Stretch stretch) const {
-        std::vector<Cell> cells;
+    std::vector<AffineAccess> certainAccessesOf(Stretch stretch) const {
+        std::vector<AffineAccess> affine;
         for (const Instruction& each : stretch)
-            if (const Cell* cell = accesses_.cellOf(each)) cells.push_back(*cell);
-        return cells;
+            if (const AffineAccess* access = accesses_.affineAccessOf(each))
+                affine.push_back(*access);
+        return affine;
     }
 
-    Values loadInsideRow(const Cell& cell, int count) {
-        const Values subscripts = binder_.clamped(cell.parameter, subscriptsOf(cell), 1);
-        Address address = binder_.locateSubscripts(cell.parameter, subscripts);
+    Values loadInsideRow(const AffineAccess& access, int count) {
+        const Values subscripts = binder_.clamped(access.parameter, subscriptsOf(access), 1);
+        Address address = binder_.locateSubscripts(access.parameter, subscripts);
         address.clamped = true;
-        return binder_.load(cell.parameter, address, count);
+        return binder_.load(access.parameter, address, count);
     }
 
     void preload(Stretch stretch) override {
         const int rows = static_cast<int>(points_.size());
-        for (const Cell& cell : certainCellsOf(stretch)) {
-            if (!transposes(cell) || cells_.contains(cell)) continue;
-            const Values all = loadInsideRow(cell, rows);
+        for (const AffineAccess& access : certainAccessesOf(stretch)) {
+            if (!transposes(access) || loaded_.contains(access)) continue;
+            const Values all = loadInsideRow(access, rows);
             for (int row = 0; row < rows; ++row)
-                cells_[cell.moved(0, row)] = elementOf({all}, row, rows)[0];
+                loaded_[access.moved(0, row)] = elementOf({all}, row, rows)[0];
         }
     }
 
@@ -110,12 +111,12 @@ private:
             inputs_[point.y][input] =
                 isInterior() ? binder_.load(input, binder_.locateResizedRow(input, position))
                              : loadInRow(binder_, input, position);
-        for (const Cell& atOrigin : certainCellsOf(stretch)) {
-            const Cell cell = atOrigin.moved(0, point.y);
-            if (cells_.contains(cell)) continue;
-            cells_[cell] = isInterior() && liesAlongLanes(cell)
-                               ? loadInsideRow(cell, 1)
-                               : binder_.gather(cell.parameter, subscriptsOf(cell));
+        for (const AffineAccess& atOrigin : certainAccessesOf(stretch)) {
+            const AffineAccess access = atOrigin.moved(0, point.y);
+            if (loaded_.contains(access)) continue;
+            loaded_[access] = isInterior() && liesAlongLanes(access)
+                                  ? loadInsideRow(access, 1)
+                                  : binder_.gather(access.parameter, subscriptsOf(access));
         }
     }
 

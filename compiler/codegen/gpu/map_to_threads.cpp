@@ -52,7 +52,7 @@ Entry mapToThreads(const GridPlanner& planner, Variant variant) {
     if (variant == Variant::ReducePlane)
         emitPlaneReduction(binder, target);
     else if (kernel.isReduction())
-        emitReductionPass(binder, variant, planner.traits(), target);
+        emitReductionStage(binder, variant, planner.traits(), target);
     else if (variant == Variant::Grouped)
         emitGroup(binder);
     else

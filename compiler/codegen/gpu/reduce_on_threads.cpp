@@ -9,9 +9,9 @@ namespace {
 using namespace ir;
 using namespace codegen;
 
-class ReductionPass {
+class ReductionStage {
 public:
-    ReductionPass(Binder& binder, Variant variant, const Traits& traits, const Target& target)
+    ReductionStage(Binder& binder, Variant variant, const Traits& traits, const Target& target)
         : binder_(binder), b_(binder.builder()), variant_(variant), traits_(traits),
           target_(target), perThread_(traits.valuesPerThread) {}
 
@@ -168,9 +168,9 @@ private:
 
 } // namespace
 
-void emitReductionPass(Binder& binder, Variant variant, const Traits& traits,
-                       const Target& target) {
-    ReductionPass(binder, variant, traits, target).emit();
+void emitReductionStage(Binder& binder, Variant variant, const Traits& traits,
+                        const Target& target) {
+    ReductionStage(binder, variant, traits, target).emit();
 }
 
 } // namespace brook::gpu

@@ -1,4 +1,4 @@
-// Plans the passes of a reduction on a GPU.
+// Plans the stages of a reduction on a GPU.
 #pragma once
 
 #include "codegen/common/plan.h"

@@ -1,5 +1,5 @@
 // One gather of a loop, on its way through shared memory. The group's threads fetch a stretch of
-// turns together, and each then finds there what its own positions need.
+// iterations together, and each then finds there what its own positions need.
 #pragma once
 
 #include "codegen/gpu/tiling.h"
@@ -8,18 +8,18 @@ namespace brook::gpu {
 
 class StagedGather {
 public:
-    /// Gathers for a position so far along the stage's axis from the group's first, at a turn so
-    /// far from the stretch's first.
-    using Gather = std::function<ir::Values(ir::Value offset, ir::Value turn)>;
+    /// Gathers for a position so far along the stage's axis from the group's first, at an iteration
+    /// so far from the stretch's first.
+    using Gather = std::function<ir::Values(ir::Value offset, ir::Value iteration)>;
 
-    StagedGather(codegen::Binder& binder, const Stage& stage, analysis::Atom turn,
-                 const Tiling& tiling, int turns);
+    StagedGather(codegen::Binder& binder, const Stage& stage, analysis::Atom iteration,
+                 const Tiling& tiling, int iterations);
 
     /// Into this thread's own variables.
     void fetch(const Gather& gather);
     /// From those to shared memory.
     void publish();
-    ir::Values get(ir::Value offset, ir::Value turn);
+    ir::Values get(ir::Value offset, ir::Value iteration);
 
 private:
     /// Fields of one type lie side by side in one array, so that one access can take several.
@@ -30,15 +30,15 @@ private:
     };
 
     /// Calls `visit` for each element that this thread fetches.
-    void
-    forEachSlot(const std::function<void(size_t slot, ir::Value offset, ir::Value turn)>& visit);
-    ir::Value indexOf(const Place& place, ir::Value offset, ir::Value turn);
+    void forEachSlot(
+        const std::function<void(size_t slot, ir::Value offset, ir::Value iteration)>& visit);
+    ir::Value indexOf(const Place& place, ir::Value offset, ir::Value iteration);
 
     ir::Builder& b_;
-    int turns_;
+    int iterations_;
     int span_;
-    /// Neighbouring threads fetch neighbouring turns, since those are neighbours in memory.
-    bool fetchesAlongTurns_;
+    /// Neighbouring threads fetch neighbouring iterations, since those are neighbours in memory.
+    bool fetchesAlongIterations_;
     int pitch_;
     std::vector<Place> places_;             ///< By field.
     std::vector<std::vector<int>> fetched_; ///< Variables, by slot and field.

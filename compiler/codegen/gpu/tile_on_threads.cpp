@@ -9,8 +9,8 @@ namespace {
 
 using namespace ir;
 using namespace codegen;
+using analysis::AffineAccess;
 using analysis::Atom;
-using analysis::Cell;
 
 void appendTo(Values& all, const Values& more) { all.insert(all.end(), more.begin(), more.end()); }
 
@@ -116,11 +116,11 @@ private:
     }
 
     void preload(Stretch stretch) override {
-        std::set<Cell> cells = cellsOf(accesses_, stretch, points_);
-        std::erase_if(cells, [&](const Cell& cell) { return cells_.contains(cell); });
-        const std::vector<Window> windows = takeWindows(binder_.kernel(), tiling_, cells);
-        for (const Cell& cell : cells)
-            cells_[cell] = binder_.gather(cell.parameter, subscriptsOf(cell));
+        std::set<AffineAccess> affine = affineAccessesOf(accesses_, stretch, points_);
+        std::erase_if(affine, [&](const AffineAccess& access) { return loaded_.contains(access); });
+        const std::vector<Window> windows = takeWindows(binder_.kernel(), tiling_, affine);
+        for (const AffineAccess& access : affine)
+            loaded_[access] = binder_.gather(access.parameter, subscriptsOf(access));
 
         const std::set<int> inputs = inputsOf(stretch);
         const Value canBeWide = inputs.empty() ? b_.boolean(true) : isWhole();
@@ -136,52 +136,52 @@ private:
             for (ParameterValues& ofPoint : inputs_) ofPoint[input] = take(input);
         for (const Window& window : windows)
             for (int index = 0; index < window.count; ++index)
-                cells_[along(window.first, index)] = take(window.first.parameter);
+                loaded_[along(window.first, index)] = take(window.first.parameter);
     }
 
-    void fetch(StagedGather& staged, const Stage& stage, Atom turnAtom, Value firstTurn) {
-        staged.fetch([&](Value offset, Value turn) {
-            std::map<Atom, Value> given{{turnAtom, b_.add(firstTurn, turn)}};
+    void fetch(StagedGather& staged, const Stage& stage, Atom iterationAtom, Value firstIteration) {
+        staged.fetch([&](Value offset, Value iteration) {
+            std::map<Atom, Value> given{{iterationAtom, b_.add(firstIteration, iteration)}};
             if (stage.axis >= 0)
                 given[Atom::position(stage.axis)] = b_.add(place_.groupStart[stage.axis], offset);
-            return binder_.gather(stage.cell.parameter, subscriptsOf(stage.cell, given));
+            return binder_.gather(stage.access.parameter, subscriptsOf(stage.access, given));
         });
     }
 
-    void takeCells(StagedGather& staged, const Stage& stage, Value turn) {
+    void takeElements(StagedGather& staged, const Stage& stage, Value iteration) {
         const Value inGroup = stage.axis < 0 ? b_.i32(0) : place_.inGroup[stage.axis];
         for (const Point point : points_) {
-            Values& values = cells_[stage.cell.moved(point.x, point.y)];
+            Values& values = loaded_[stage.access.moved(point.x, point.y)];
             const int offset = stage.axis < 0 ? 0 : stage.axis == 0 ? point.x : point.y;
-            if (values.empty()) values = staged.get(b_.add(inGroup, b_.i32(offset)), turn);
+            if (values.empty()) values = staged.get(b_.add(inGroup, b_.i32(offset)), iteration);
         }
     }
 
-    // The next stretch of turns is on its way from memory while this one is worked on.
-    void runLoop(const Instruction& loop, Value turns, const Turn& body) override {
-        if (!plan_.stages.contains(loop.target)) return TileBody::runLoop(loop, turns, body);
+    // The next stretch of iterations is on its way from memory while this one is worked on.
+    void runLoop(const Instruction& loop, Value iterations, const Iteration& body) override {
+        if (!plan_.stages.contains(loop.target)) return TileBody::runLoop(loop, iterations, body);
         const std::vector<Stage>& stages = plan_.stages.at(loop.target);
-        const Atom turnAtom = Atom::turn(loop.target);
-        const int length = turnsInStage(binder_.kernel(), stages, tiling_);
+        const Atom iterationAtom = Atom::iteration(loop.target);
+        const int length = iterationsInStage(binder_.kernel(), stages, tiling_);
         std::vector<StagedGather> staged;
         for (const Stage& stage : stages)
-            staged.emplace_back(binder_, stage, turnAtom, tiling_, length);
-        const auto fetchAll = [&](Value firstTurn) {
+            staged.emplace_back(binder_, stage, iterationAtom, tiling_, length);
+        const auto fetchAll = [&](Value firstIteration) {
             for (size_t index = 0; index < stages.size(); ++index)
-                fetch(staged[index], stages[index], turnAtom, firstTurn);
+                fetch(staged[index], stages[index], iterationAtom, firstIteration);
         };
 
         fetchAll(b_.i32(0));
-        b_.forRange(b_.i32(0), turns, b_.i32(length), [&](Value first) {
+        b_.forRange(b_.i32(0), iterations, b_.i32(length), [&](Value first) {
             b_.emit({.op = Op::Barrier});
             for (StagedGather& each : staged) each.publish();
             b_.emit({.op = Op::Barrier});
             fetchAll(b_.add(first, b_.i32(length)));
-            const Value count = b_.min(b_.sub(turns, first), b_.i32(length));
-            b_.forRange(b_.i32(0), count, b_.i32(1), [&](Value turn) {
+            const Value count = b_.min(b_.sub(iterations, first), b_.i32(length));
+            b_.forRange(b_.i32(0), count, b_.i32(1), [&](Value iteration) {
                 for (size_t index = 0; index < stages.size(); ++index)
-                    takeCells(staged[index], stages[index], turn);
-                body(b_.add(first, turn));
+                    takeElements(staged[index], stages[index], iteration);
+                body(b_.add(first, iteration));
             });
         });
     }

@@ -6,8 +6,8 @@ namespace brook::gpu {
 namespace {
 
 using namespace ir;
+using analysis::AffineAccess;
 using analysis::Atom;
-using analysis::Cell;
 using codegen::wordsOf;
 
 /// Of a tile's code. Past this, compiling takes long and the instruction cache misses.
@@ -26,15 +26,15 @@ constexpr Atom y = Atom::position(1);
 std::vector<Stage> stagesOf(const analysis::Accesses& accesses, const Instruction& loop,
                             bool usesRows) {
     if (contains(loop.blocks[0], Op::Loop)) return {};
-    const Atom turn = Atom::turn(loop.target);
+    const Atom iteration = Atom::iteration(loop.target);
     std::vector<Stage> stages;
-    for (const Cell& cell :
-         codegen::cellsOf(accesses, loop.blocks[0], std::array{codegen::Point{}})) {
-        if (!cell.has(turn) || (cell.has(x) && cell.has(y))) continue;
+    for (const AffineAccess& access :
+         codegen::affineAccessesOf(accesses, loop.blocks[0], std::array{codegen::Point{}})) {
+        if (!access.has(iteration) || (access.has(x) && access.has(y))) continue;
         // Either threads share each element, or staging turns their strided loads into whole rows.
-        const bool isShared = usesRows || !cell.has(x);
-        if (isShared || (cell.walksRowWith(turn) && !cell.walksRowWith(x)))
-            stages.push_back({cell, cell.has(x) ? 0 : cell.has(y) ? 1 : -1});
+        const bool isShared = usesRows || !access.has(x);
+        if (isShared || (access.walksRowWith(iteration) && !access.walksRowWith(x)))
+            stages.push_back({access, access.has(x) ? 0 : access.has(y) ? 1 : -1});
     }
     return stages;
 }
@@ -77,13 +77,13 @@ private:
         }
         if (instruction.op != Op::Gather) return;
         ++gatherCount_;
-        const Cell* cell = accesses_.cellOf(instruction);
-        if (!cell) {
+        const AffineAccess* access = accesses_.affineAccessOf(instruction);
+        if (!access) {
             irregularWords_ += wordsOf(kernel_.parameters[instruction.target].element);
             return;
         }
 
-        isTransposed_ |= cell->has(x) && cell->walksRowWith(y) && !cell->walksRowWith(x);
+        isTransposed_ |= access->has(x) && access->walksRowWith(y) && !access->walksRowWith(x);
     }
 
     bool fits(const Tiling& tiling) const {
@@ -93,12 +93,12 @@ private:
             return false;
         if (tiling.stages())
             return std::ranges::all_of(stagedLoops_, [&](const auto& loop) {
-                return turnsInStage(kernel_, loop.second, tiling) > 0;
+                return iterationsInStage(kernel_, loop.second, tiling) > 0;
             });
         size_t words = (elementWords_ + irregularWords_) * points / 2;
-        for (const Cell& cell :
-             codegen::cellsOf(accesses_, accesses_.function().body, tiling.points()))
-            words += wordsOf(kernel_.parameters[cell.parameter].element);
+        for (const AffineAccess& access :
+             codegen::affineAccessesOf(accesses_, accesses_.function().body, tiling.points()))
+            words += wordsOf(kernel_.parameters[access.parameter].element);
         return words <= mostLoaded;
     }
 
@@ -163,22 +163,24 @@ std::vector<codegen::Point> Tiling::points() const {
     return all;
 }
 
-int turnsInStage(const Kernel& kernel, std::span<const Stage> stages, const Tiling& tiling) {
-    constexpr int fewestTurns = 4;
+int iterationsInStage(const Kernel& kernel, std::span<const Stage> stages, const Tiling& tiling) {
+    constexpr int fewestIterations = 4;
     constexpr int mostWordsInFlight = 8;
     int bytes = 0;
     int words = 0;
     for (const Stage& stage : stages) {
         const int span = stage.axis < 0 ? 1 : tiling.span(stage.axis);
-        const Element& element = kernel.parameters[stage.cell.parameter].element;
+        const Element& element = kernel.parameters[stage.access.parameter].element;
         words += span * static_cast<int>(wordsOf(element));
         bytes += (span > 1 ? span + mostStagePadding : 1) * static_cast<int>(wordsOf(element)) * 4;
     }
 
-    const int turns =
+    const int iterations =
         std::min({tiling.stageBytes / bytes, preferredGroupSize,
-                  std::max(mostWordsInFlight * preferredGroupSize / words, fewestTurns)});
-    return turns < fewestTurns ? 0 : static_cast<int>(std::bit_floor(static_cast<unsigned>(turns)));
+                  std::max(mostWordsInFlight * preferredGroupSize / words, fewestIterations)});
+    return iterations < fewestIterations
+               ? 0
+               : static_cast<int>(std::bit_floor(static_cast<unsigned>(iterations)));
 }
 
 TilePlan::TilePlan(const Kernel& kernel, const Target& target) {

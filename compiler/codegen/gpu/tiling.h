@@ -38,14 +38,15 @@ struct Tiling {
 
 /// How a loop reads a gather through shared memory.
 struct Stage {
-    analysis::Cell cell;
-    int axis = -1; ///< The one of x and y that the cell depends on, if any.
+    analysis::AffineAccess access;
+    int axis = -1; ///< The one of x and y that the access depends on, if any.
 };
 
 constexpr int mostStagePadding = 4;
 
-/// How many turns of the loop fit in shared memory at once. Zero if too few to be worth it.
-int turnsInStage(const ir::Kernel& kernel, std::span<const Stage> stages, const Tiling& tiling);
+/// How many iterations of the loop fit in shared memory at once. Zero if too few to be worth it.
+int iterationsInStage(const ir::Kernel& kernel, std::span<const Stage> stages,
+                      const Tiling& tiling);
 
 struct TilePlan {
     /// Takes a simplified kernel.

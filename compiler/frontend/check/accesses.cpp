@@ -11,13 +11,14 @@ using Kind = syntax::Expression::Kind;
 namespace {
 
 /// Empty if the letters are no swizzle.
-std::vector<int> lanesNamedBy(std::string_view letters) {
+std::vector<int> componentsNamedBy(std::string_view letters) {
     for (const std::string_view names : {"xyzw", "rgba"}) {
         if (letters.size() > names.size() || letters.find_first_not_of(names) != std::string::npos)
             continue;
-        std::vector<int> lanes;
-        for (const char letter : letters) lanes.push_back(static_cast<int>(names.find(letter)));
-        return lanes;
+        std::vector<int> components;
+        for (const char letter : letters)
+            components.push_back(static_cast<int>(names.find(letter)));
+        return components;
     }
     return {};
 }
@@ -69,8 +70,9 @@ Place Lowerer::member(const Expression& expression) {
     if (type.isStruct()) {
         const auto found = std::ranges::find(type.members(), expression.name, &Member::name);
         if (found != type.members().end()) return whole.member(found - type.members().begin());
-    } else if (const std::vector<int> lanes = lanesNamedBy(expression.name); !lanes.empty()) {
-        if (std::ranges::max(lanes) < type.lanes()) return whole.lanes(lanes);
+    } else if (const std::vector<int> components = componentsNamedBy(expression.name);
+               !components.empty()) {
+        if (std::ranges::max(components) < type.components()) return whole.components(components);
     }
     diagnostics_.fail(expression.location,
                       concat("no member named ", quoted(expression.name), " in ", quoted(type)));
@@ -90,9 +92,9 @@ Place Lowerer::arrayElement(int parameter, std::span<const Expression* const>& s
                                      " dimensions; give a subscript for each, or one vector"));
         const Expression& next = *subscripts[0];
         subscripts = subscripts.subspan(1);
-        Values lanes = arithmetic_.subscripts(value(next), isScatter, next.location);
-        lanes.resize(std::min(lanes.size(), array.rank - coordinates.size()));
-        coordinates.insert(coordinates.begin(), lanes.begin(), lanes.end());
+        Values components = arithmetic_.subscripts(value(next), isScatter, next.location);
+        components.resize(std::min(components.size(), array.rank - coordinates.size()));
+        coordinates.insert(coordinates.begin(), components.begin(), components.end());
     }
     const Type& type = routine_->types[parameter];
     if (isScatter) return Place::ofScatter(type, parameter, std::move(coordinates));
@@ -114,14 +116,15 @@ Place Lowerer::subscript(const Expression& expression) {
     const bool isArray = parameter >= 0 && routine_->parameters[parameter].rank > 0;
     Place result = isArray ? arrayElement(parameter, subscripts) : place(*base);
     for (const Expression* next : subscripts) {
-        if (!result.type().isArray() && result.type().lanes() < 2)
+        if (!result.type().isArray() && result.type().components() < 2)
             diagnostics_.fail(next->location, concat(quoted(result.type()), " takes no subscript"));
         const Operand index = value(*next);
-        if (index.type.lanes() != 1)
+        if (index.type.components() != 1)
             diagnostics_.fail(next->location,
                               concat("this subscript must be a scalar, not ", quoted(index.type)));
         const Value position = arithmetic_.subscripts(index, false, next->location)[0];
-        const int count = result.type().isArray() ? result.type().length() : result.type().lanes();
+        const int count =
+            result.type().isArray() ? result.type().length() : result.type().components();
         if (const auto known = b_.constantOf(position);
             known && known->bits >= static_cast<uint64_t>(count))
             diagnostics_.warning(next->location,

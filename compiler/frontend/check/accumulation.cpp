@@ -273,7 +273,7 @@ private:
     }
 
     /// The outermost scope that the `if` leaves, or null if it leaves none that is on the path.
-    static const Path* meetingPlaceOf(const Instruction& branch, const Path& after) {
+    static const Path* mergePointOf(const Instruction& branch, const Path& after) {
         std::set<int> labels;
         for (const Block& arm : branch.blocks)
             walk(arm, [&](const Instruction& each) {
@@ -304,14 +304,14 @@ private:
         constexpr int deepest = 1000;
         const Id condition = termOf(instruction.operands[0]);
         const bool isTest = !terms_.is(condition, Terms::Kind::Free);
-        // Which arm of a test ran must not matter, so both are followed until they meet again.
-        const Path* meeting = isTest ? meetingPlaceOf(instruction, after) : nullptr;
+        // Which arm of a test ran must not matter, so both are followed until they merge.
+        const Path* merge = isTest ? mergePointOf(instruction, after) : nullptr;
         hasFailed_ |= depth > deepest;
         std::array<std::optional<Changes>, 2> arms;
         for (size_t arm = 0; arm < 2; ++arm) {
             const Path path{instruction.blocks[arm], &after};
             arms[arm] = inFrame({.isUnderTest = isTest}, [&] {
-                return meeting ? followOutTo(path, *meeting, depth) : follow(path, depth + 1);
+                return merge ? followOutTo(path, *merge, depth) : follow(path, depth + 1);
             });
         }
         if (!arms[0] || !arms[1]) {
@@ -321,8 +321,8 @@ private:
         commit(joined(*arms[0], *arms[1], frames_.size(), [&](Id whenTrue, Id whenFalse) {
             return chosen(condition, whenTrue, whenFalse);
         }));
-        if (meeting) leave(meeting->label);
-        return !meeting;
+        if (merge) leave(merge->label);
+        return !merge;
     }
 
     /// Each variable that the loop sets gets a term that holds at the start of every iteration.

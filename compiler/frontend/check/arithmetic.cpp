@@ -13,7 +13,7 @@ using namespace ir;
 using syntax::Operator;
 
 Operand Arithmetic::literal(Constant value) {
-    const Operand result = fromLanes({b_.constant(value)});
+    const Operand result = fromComponents({b_.constant(value)});
     return value.type == Scalar::F64 ? flexible(result, {}) : result;
 }
 
@@ -22,13 +22,13 @@ Operand Arithmetic::literal(Constant value) {
 Operand Arithmetic::flexible(Operand precise, const std::function<Values()>& inFloat) {
     if (rules_ == Rules::Host) return precise;
     Values narrow;
-    for (const Value lane : precise.leaves) {
-        const auto known = b_.constantOf(lane);
+    for (const Value component : precise.leaves) {
+        const auto known = b_.constantOf(component);
         if (!known) {
             narrow = inFloat();
             break;
         }
-        narrow.push_back(b_.convert(lane, Scalar::F32));
+        narrow.push_back(b_.convert(component, Scalar::F32));
         const double value = b_.constantOf(narrow.back())->asDouble();
         if ((value == 0 || std::isinf(value)) && value != known->asDouble()) return precise;
     }
@@ -43,9 +43,9 @@ Operand Arithmetic::zero(const Type& type) {
     return result;
 }
 
-Operand Arithmetic::fromLanes(Values lanes) const {
-    const Type type(b_.typeOf(lanes[0]), static_cast<int>(lanes.size()));
-    return {type, std::move(lanes)};
+Operand Arithmetic::fromComponents(Values components) const {
+    const Type type(b_.typeOf(components[0]), static_cast<int>(components.size()));
+    return {type, std::move(components)};
 }
 
 void Arithmetic::requireNumeric(const Operand& value, SourceLocation where) const {
@@ -64,17 +64,19 @@ Operand Arithmetic::cast(const Operand& value, const Type& type, SourceLocation 
         diagnostics_.fail(where,
                           concat("cannot convert ", quoted(value.type), " to ", quoted(type)));
     const Scalar scalar = valueTypeOf(type.scalar());
-    Values lanes = scalar == Scalar::F32 && !value.asFloat.empty() ? value.asFloat : value.leaves;
-    lanes.resize(std::min<size_t>(lanes.size(), type.lanes()));
-    for (Value& lane : lanes) {
+    Values components =
+        scalar == Scalar::F32 && !value.asFloat.empty() ? value.asFloat : value.leaves;
+    components.resize(std::min<size_t>(components.size(), type.components()));
+    for (Value& component : components) {
         // The host's fixed types round at once, and take their own integers as steps.
-        const bool isFixed = rules_ == Rules::Host && type.scalar() > Scalar::Half;
+        const bool isFixed = rules_ == Rules::Host && isFixedPoint(type.scalar());
         if (isFixed && value.type.scalar() != memoryTypeOf(type.scalar()))
-            lane = encodeField(b_, type.scalar(), b_.convert(lane, scalar));
-        lane = isFixed ? decodeField(b_, type.scalar(), lane) : b_.convert(lane, scalar);
+            component = encodeField(b_, type.scalar(), b_.convert(component, scalar));
+        component =
+            isFixed ? decodeField(b_, type.scalar(), component) : b_.convert(component, scalar);
     }
-    lanes.resize(type.lanes(), Value(lanes.back()));
-    Operand result{type, std::move(lanes)};
+    components.resize(type.components(), Value(components.back()));
+    Operand result{type, std::move(components)};
     return value.type.holdsHalf() ? result : rounded(std::move(result));
 }
 
@@ -100,49 +102,50 @@ void Arithmetic::store(const Place& target, Operand value) {
 
 Operand Arithmetic::convert(const Operand& value, const Type& type, SourceLocation where) {
     Operand result = cast(value, type, where);
-    warnOfLanes(value.type, type, where);
+    warnOfComponents(value.type, type, where);
     return result;
 }
 
-void Arithmetic::warnOfLanes(const Type& from, const Type& to, SourceLocation where) const {
-    if (from.lanes() > to.lanes())
+void Arithmetic::warnOfComponents(const Type& from, const Type& to, SourceLocation where) const {
+    if (from.components() > to.components())
         diagnostics_.warning(where, concat(quoted(from), " is truncated to ", quoted(to)));
-    else if (from.lanes() > 1 && from.lanes() < to.lanes())
+    else if (from.components() > 1 && from.components() < to.components())
         diagnostics_.warning(where, concat(quoted(from), " is extended to ", quoted(to),
-                                           " by repeating its last lane"));
+                                           " by repeating its last component"));
 }
 
 Values Arithmetic::subscripts(const Operand& value, bool mayBeNegative, SourceLocation where) {
     requireNumeric(value, where);
-    Values lanes = value.leaves;
-    for (Value& lane : lanes) {
-        const Scalar type = b_.typeOf(lane);
+    Values components = value.leaves;
+    for (Value& component : components) {
+        const Scalar type = b_.typeOf(component);
         if (isFloat(type)) {
-            lane = b_.add(lane, b_.floating(type, 0.25));
-            if (mayBeNegative) lane = b_.call("floor", {lane});
-        } else if (type > Scalar::I32) {
-            if (isSigned(type)) lane = b_.max(lane, b_.like(lane, -1));
-            lane = b_.min(lane, b_.like(lane, INT32_MAX));
+            component = b_.add(component, b_.floating(type, 0.25));
+            if (mayBeNegative) component = b_.call("floor", {component});
+        } else if (type == Scalar::U32 || sizeOf(type) > sizeOf(Scalar::I32)) {
+            if (isSigned(type)) component = b_.max(component, b_.like(component, -1));
+            component = b_.min(component, b_.like(component, INT32_MAX));
         }
-        lane = type == Scalar::F32 && !b_.constantOf(lane)
-                   ? b_.emitValue({.op = Op::ConvertPosition, .operands = {lane}}, Scalar::I32)
-                   : b_.convert(lane, Scalar::I32);
+        component =
+            type == Scalar::F32 && !b_.constantOf(component)
+                ? b_.emitValue({.op = Op::ConvertPosition, .operands = {component}}, Scalar::I32)
+                : b_.convert(component, Scalar::I32);
     }
-    return lanes;
+    return components;
 }
 
 Type Arithmetic::commonType(std::span<const Operand> operands, SourceLocation where) const {
     // The scalars are listed in the order of C's usual conversions.
     Scalar scalar = Scalar::I32;
-    int lanes = 1;
+    int components = 1;
     for (const Operand& operand : operands) {
         requireNumeric(operand, where);
         if (operand.asFloat.empty()) scalar = std::max(scalar, valueTypeOf(operand.type.scalar()));
-        lanes = std::max(lanes, operand.type.lanes());
+        components = std::max(components, operand.type.components());
     }
     const auto isDouble = [](const Operand& each) { return each.type.scalar() == Scalar::F64; };
     return {!isFloat(scalar) && std::ranges::any_of(operands, isDouble) ? Scalar::F64 : scalar,
-            lanes};
+            components};
 }
 
 Scalar Arithmetic::floatTypeFor(std::span<const Operand> operands, SourceLocation where) const {
@@ -166,26 +169,26 @@ Operand Arithmetic::apply(std::span<const Operand> operands, const Type& type, S
             converted.push_back(cast(operand, common, where).leaves);
         return rule(converted);
     };
-    Operand result = fromLanes(applyIn(type));
-    for (const Operand& operand : operands) warnOfLanes(operand.type, type, where);
+    Operand result = fromComponents(applyIn(type));
+    for (const Operand& operand : operands) warnOfComponents(operand.type, type, where);
     if (result.type.scalar() != Scalar::F64 || !areFlexible(operands)) return result;
-    return flexible(result, [&] { return applyIn(Type(Scalar::F32, type.lanes())); });
+    return flexible(result, [&] { return applyIn(Type(Scalar::F32, type.components())); });
 }
 
 Operand Arithmetic::unary(Operator op, const Operand& value, SourceLocation where) {
     Type type = commonType({&value, 1}, where);
-    if (op == Operator::Not) type = Type(Scalar::Bool, type.lanes());
+    if (op == Operator::Not) type = Type(Scalar::Bool, type.components());
     if (op == Operator::BitNot) requireInteger(type, where);
     return apply({&value, 1}, type, where, [&](std::span<const Values> x) {
-        Values lanes = x[0];
+        Values components = x[0];
         if (op != Operator::Add)
-            for (Value& lane : lanes)
-                lane = op == Operator::Subtract ? b_.neg(lane) : b_.bitNot(lane);
-        return lanes;
+            for (Value& component : components)
+                component = op == Operator::Subtract ? b_.neg(component) : b_.bitNot(component);
+        return components;
     });
 }
 
-Value Arithmetic::binaryLane(Operator op, Value left, Value right) {
+Value Arithmetic::binaryComponent(Operator op, Value left, Value right) {
     switch (op) {
     case Operator::Add: return b_.add(left, right);
     case Operator::Subtract: return b_.sub(left, right);
@@ -206,7 +209,7 @@ Value Arithmetic::binaryLane(Operator op, Value left, Value right) {
     case Operator::GreaterOrEqual: return b_.binary(Op::Le, right, left);
     case Operator::Equal: return b_.eq(left, right);
     case Operator::NotEqual: return b_.ne(left, right);
-    default: throw InternalError("not an operator on lanes");
+    default: throw InternalError("not an operator on components");
     }
 }
 
@@ -214,15 +217,15 @@ Operand Arithmetic::binary(Operator op, const Operand& left, const Operand& righ
                            SourceLocation where) {
     const std::array operands{left, right};
     Type type = commonType(operands, where);
-    if (op >= Operator::ShiftLeft && op <= Operator::BitXor) requireInteger(type, where);
+    if (syntax::worksOnBits(op)) requireInteger(type, where);
     if (op == Operator::ShiftLeft || op == Operator::ShiftRight)
-        type = Type(commonType({&left, 1}, where).scalar(), type.lanes());
-    if (op == Operator::And || op == Operator::Or) type = Type(Scalar::Bool, type.lanes());
+        type = Type(commonType({&left, 1}, where).scalar(), type.components());
+    if (op == Operator::And || op == Operator::Or) type = Type(Scalar::Bool, type.components());
     return apply(operands, type, where, [&](std::span<const Values> x) {
-        Values lanes;
-        for (int lane = 0; lane < type.lanes(); ++lane)
-            lanes.push_back(binaryLane(op, x[0][lane], x[1][lane]));
-        return lanes;
+        Values components;
+        for (int component = 0; component < type.components(); ++component)
+            components.push_back(binaryComponent(op, x[0][component], x[1][component]));
+        return components;
     });
 }
 
@@ -230,18 +233,18 @@ Operand Arithmetic::select(const Operand& condition, const Operand& whenTrue,
                            const Operand& whenFalse, SourceLocation where) {
     const std::array arms{whenTrue, whenFalse};
     const Type common = commonType(arms, where);
-    const Type type(common.scalar(), std::max(common.lanes(), condition.type.lanes()));
-    const Values chosen = convert(condition, Type(Scalar::Bool, type.lanes()), where).leaves;
+    const Type type(common.scalar(), std::max(common.components(), condition.type.components()));
+    const Values chosen = convert(condition, Type(Scalar::Bool, type.components()), where).leaves;
     Operand result = apply(arms, type, where, [&](std::span<const Values> x) {
-        Values lanes;
-        for (int lane = 0; lane < type.lanes(); ++lane)
-            lanes.push_back(b_.select(chosen[lane], x[0][lane], x[1][lane]));
-        return lanes;
+        Values components;
+        for (int component = 0; component < type.components(); ++component)
+            components.push_back(b_.select(chosen[component], x[0][component], x[1][component]));
+        return components;
     });
     // Arms of one type are not promoted.
     const Scalar own = whenTrue.type.scalar();
     if (own != whenFalse.type.scalar() || own == type.scalar()) return result;
-    const Type kept(own, type.lanes());
+    const Type kept(own, type.components());
     return isFloat(own) ? Operand{kept, result.leaves} : cast(result, kept, where);
 }
 

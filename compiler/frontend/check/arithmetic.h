@@ -1,4 +1,4 @@
-// The typing of operators and conversions: C's rules, applied to each lane.
+// The typing of operators and conversions: C's rules, applied to each component.
 #pragma once
 
 #include "frontend/check/place.h"
@@ -13,7 +13,7 @@ enum class Rules : uint8_t { Kernel, Host };
 
 class Arithmetic {
 public:
-    /// Gives the lanes of a result from those of the converted operands.
+    /// Gives the components of a result from those of the converted operands.
     using Rule = std::function<ir::Values(std::span<const ir::Values> operands)>;
 
     Arithmetic(ir::Builder& builder, Diagnostics& diagnostics, Rules rules)
@@ -23,8 +23,8 @@ public:
 
     Operand literal(ir::Constant value);
     Operand zero(const Type& type);
-    /// Its type is that of the lanes.
-    Operand fromLanes(ir::Values lanes) const;
+    /// Its type is that of the components.
+    Operand fromComponents(ir::Values components) const;
 
     /// As in an assignment.
     Operand convert(const Operand& value, const Type& type, SourceLocation where);
@@ -33,7 +33,7 @@ public:
     Operand rounded(Operand value);
     /// The value must have the place's type.
     void store(const Place& target, Operand value);
-    /// An i32 for each lane, which keeps the value's order against every extent.
+    /// An i32 for each component, which keeps the value's order against every extent.
     ir::Values subscripts(const Operand& value, bool mayBeNegative, SourceLocation where);
 
     Operand unary(syntax::Operator op, const Operand& value, SourceLocation where);
@@ -43,7 +43,7 @@ public:
     Operand select(const Operand& condition, const Operand& whenTrue, const Operand& whenFalse,
                    SourceLocation where);
 
-    /// What these operands are all converted to, with at least 32 bits a lane.
+    /// What these operands are all converted to, with at least 32 bits a component.
     Type commonType(std::span<const Operand> operands, SourceLocation where) const;
     /// The same for a function of floats, which C computes in double if it is given integers.
     ir::Scalar floatTypeFor(std::span<const Operand> operands, SourceLocation where) const;
@@ -58,9 +58,9 @@ public:
 
 private:
     Operand flexible(Operand precise, const std::function<ir::Values()>& inFloat);
-    void warnOfLanes(const Type& from, const Type& to, SourceLocation where) const;
+    void warnOfComponents(const Type& from, const Type& to, SourceLocation where) const;
     void requireInteger(const Type& type, SourceLocation where) const;
-    ir::Value binaryLane(syntax::Operator op, ir::Value left, ir::Value right);
+    ir::Value binaryComponent(syntax::Operator op, ir::Value left, ir::Value right);
 
     ir::Builder& b_;
     Diagnostics& diagnostics_;

@@ -32,9 +32,9 @@ public:
         values_.clear();
         for (const ValueInfo& value : function_.values)
             values_.push_back({value.type, value.bits.value_or(0)});
-        cells_.clear();
+        variables_.clear();
         for (const Variable& variable : function_.variables)
-            cells_.emplace_back(variable.contents)
+            variables_.emplace_back(variable.contents)
                 .resize(std::max(variable.length, 1), {variable.type, 0});
         stepsLeft_ = mostSteps;
         run(function_.body);
@@ -68,21 +68,21 @@ private:
     void execute(const Instruction& instruction) {
         Element x;
         for (const Value operand : instruction.operands) x.push_back(values_[operand.id]);
-        const auto cell = [&]() -> Constant& {
+        const auto slot = [&]() -> Constant& {
             const bool isArray = function_.variables[instruction.target].isArray();
-            return cells_[instruction.target][isArray ? x[0].bits : 0];
+            return variables_[instruction.target][isArray ? x[0].bits : 0];
         };
-        if (instruction.op == Op::Set) cell() = x.back();
+        if (instruction.op == Op::Set) slot() = x.back();
         if (instruction.op == Op::Write) written_ = x;
         if (instruction.op == Op::Clear)
-            for (Constant& each : cells_[instruction.target]) each.bits = 0;
+            for (Constant& each : variables_[instruction.target]) each.bits = 0;
         for (size_t index = 0; index < instruction.results.size(); ++index) {
             Constant& result = values_[instruction.results[index].id];
             if (instruction.op == Op::Get)
-                result = cell();
+                result = slot();
             else if (instruction.op == Op::Read && instruction.target == result_)
                 result = (*operands_[instruction.index])[index];
-            else if (instruction.op <= Op::Call)
+            else if (isArithmetic(instruction.op))
                 result = fold(instruction, result.type, x).value();
             else
                 result = convertConstant(Constant::fromInteger(Scalar::I64, setting), result.type);
@@ -93,7 +93,7 @@ private:
     int result_;
     std::array<const Element*, 2> operands_{};
     Element values_;
-    std::vector<Element> cells_;
+    std::vector<Element> variables_;
     Element written_;
     int64_t stepsLeft_ = 0;
     int64_t stepsLeftInAll_ = 3'000'000;
@@ -102,12 +102,12 @@ private:
 double numberOf(Constant value) { return convertConstant(value, Scalar::F64).asDouble(); }
 
 std::string digitsOf(const Element& element) {
-    const std::string lanes = join(element, ", ", [](Constant value) {
+    const std::string components = join(element, ", ", [](Constant value) {
         return isFloat(value.type)    ? floatDigits(value)
                : isSigned(value.type) ? concat(value.asInteger())
                                       : concat(value.bits);
     });
-    return element.size() == 1 ? lanes : concat('{', lanes, '}');
+    return element.size() == 1 ? components : concat('{', components, '}');
 }
 
 class Trials {
@@ -147,7 +147,7 @@ private:
 
     /// The nearest that the field can hold.
     static Constant valueFor(Field field, double number) {
-        if (field.type > Scalar::Half) number = std::clamp(number / 8, 0.0, 1.0);
+        if (isFixedPoint(field.type)) number = std::clamp(number / 8, 0.0, 1.0);
         return convertConstant(Constant::fromDouble(Scalar::F64, number), valueTypeOf(field.type));
     }
 
@@ -177,7 +177,7 @@ private:
                 if (isFloat(value.type)) scale = std::max(scale, std::fabs(numberOf(value)));
         for (size_t field = 0; field < fields_.size(); ++field) {
             // Floats round differently in each order. A NaN or an infinity proves nothing.
-            const double tolerance = fields_[field].type >= Scalar::Half ? 1e-2 : 2e-5;
+            const double tolerance = isStorageOnly(fields_[field].type) ? 1e-2 : 2e-5;
             if (isFloat(first[field].type) ? std::fabs(numberOf(first[field]) -
                                                        numberOf(second[field])) > tolerance * scale
                                            : first[field] != second[field])

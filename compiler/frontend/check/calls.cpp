@@ -39,13 +39,13 @@ Operand Lowerer::call(const Expression& expression) {
 Operand Lowerer::positionIn(int parameter) {
     const bool isInput =
         parameter >= 0 && routine_->parameters[parameter].kind == ParameterKind::Input;
-    Values lanes;
+    Values components;
     for (int dimension = 0; dimension < maxRank; ++dimension)
-        lanes.push_back(b_.emitValue({.op = isInput ? Op::IndexOf : Op::Position,
-                                      .target = isInput ? parameter : 0,
-                                      .index = dimension},
-                                     Scalar::I32));
-    return arithmetic_.fromLanes(std::move(lanes));
+        components.push_back(b_.emitValue({.op = isInput ? Op::IndexOf : Op::Position,
+                                           .target = isInput ? parameter : 0,
+                                           .index = dimension},
+                                          Scalar::I32));
+    return arithmetic_.fromComponents(std::move(components));
 }
 
 void Lowerer::tellOfHostFunction(const Expression& callee) {
@@ -80,10 +80,11 @@ Operand Lowerer::callBuiltin(const Expression& expression) {
             !(routine_->parameters[parameter].isWritten() || stream.variable->marks.isStream))
             diagnostics_.fail(stream.location,
                               "'indexof' needs an input or output stream of this kernel");
-        Values lanes = positionIn(parameter).leaves;
-        for (Value& lane : lanes)
-            lane = b_.emitValue({.op = Op::ConvertPosition, .operands = {lane}}, Scalar::F32);
-        return arithmetic_.fromLanes(std::move(lanes));
+        Values components = positionIn(parameter).leaves;
+        for (Value& component : components)
+            component =
+                b_.emitValue({.op = Op::ConvertPosition, .operands = {component}}, Scalar::F32);
+        return arithmetic_.fromComponents(std::move(components));
     }
     const int index = builtinIndex(name);
     if (index < 0)
@@ -109,10 +110,11 @@ Operand Lowerer::callLibrary(const Expression& expression, const Builtin& builti
         scalar = arithmetic_.floatTypeFor(inputs, where);
     if (builtin.operands == Builtin::Operands::Truths) scalar = Scalar::Bool;
     if (builtin.operands == Builtin::Operands::Words) scalar = Scalar::U32;
-    const Type type(scalar, builtin.requiredLanes ? builtin.requiredLanes : common.lanes());
-    if (builtin.lanesOfLast)
+    const Type type(scalar,
+                    builtin.requiredComponents ? builtin.requiredComponents : common.components());
+    if (builtin.componentsOfLast)
         inputs.back() = arithmetic_.cast(
-            arithmetic_.convert(inputs.back(), Type(scalar, builtin.lanesOfLast), where), type,
+            arithmetic_.convert(inputs.back(), Type(scalar, builtin.componentsOfLast), where), type,
             where);
     // A flexible operand would make the rule store twice.
     if (!outputs.empty()) inputs[0] = arithmetic_.cast(inputs[0], type, where);
@@ -121,7 +123,7 @@ Operand Lowerer::callLibrary(const Expression& expression, const Builtin& builti
         const bool makesExact = isFlexible && b_.typeOf(arguments[0][0]) == Scalar::F64;
         const std::vector<Values> results = expandBuiltin(b_, builtin, arguments, makesExact);
         for (size_t index = 0; index < outputs.size(); ++index) {
-            const Operand result = arithmetic_.fromLanes(results[index + 1]);
+            const Operand result = arithmetic_.fromComponents(results[index + 1]);
             arithmetic_.store(outputs[index],
                               arithmetic_.convert(result, outputs[index].type(), where));
         }

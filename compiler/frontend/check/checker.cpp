@@ -71,7 +71,7 @@ Type Checker::resolve(const syntax::Type& type, SourceLocation where) {
     switch (type.kind) {
     case TypeKind::Invalid: throw Abandoned{};
     case TypeKind::Void: diagnostics_.fail(where, "'void' is not the type of any value");
-    case TypeKind::Numeric: return {type.scalar, type.lanes};
+    case TypeKind::Numeric: return {type.scalar, type.components};
     case TypeKind::Parameter: return typeArguments_->at(type.index);
     case TypeKind::Auto: diagnostics_.fail(where, "'auto' needs one value after '='");
     default:
@@ -102,7 +102,7 @@ int64_t Checker::integerValue(const syntax::Expression& expression) {
 
 ir::Constant Checker::integerConstant(const syntax::Expression& expression) {
     const KnownValue value = Lowerer(*this, Rules::Host).evaluate(expression);
-    if (value.type.lanes() != 1 || ir::isFloat(value.type.scalar()))
+    if (value.type.components() != 1 || ir::isFloat(value.type.scalar()))
         diagnostics_.fail(expression.location,
                           concat("expected an integer, not ", quoted(value.type)));
     return value.leaves[0];

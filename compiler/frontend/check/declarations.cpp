@@ -45,22 +45,23 @@ Values Lowerer::fit(const Item& item, const Type& type) {
     if (items.empty()) return defaultValue(type, item.location);
     if (type.isStruct() && items.size() == 1 && items[0].value && items[0].value->type == type)
         return items[0].value->leaves;
-    const Values leaves = type.isNumeric() ? fitLanes(items, type, item.location)
+    const Values leaves = type.isNumeric() ? fitComponents(items, type, item.location)
                                            : fitParts(items, type, item.location);
     if (!items.empty())
         diagnostics_.fail(items[0].location, concat("too many values for ", quoted(type)));
     return leaves;
 }
 
-Values Lowerer::fitLanes(std::span<const Item>& items, const Type& type, SourceLocation where) {
+Values Lowerer::fitComponents(std::span<const Item>& items, const Type& type,
+                              SourceLocation where) {
     Values leaves;
-    for (; !items.empty() && std::ssize(leaves) < type.lanes(); items = items.subspan(1)) {
-        const int lanes = items[0].value ? std::max(items[0].value->type.lanes(), 1) : 1;
-        appendTo(leaves, fit(items[0], Type(type.scalar(), lanes)));
+    for (; !items.empty() && std::ssize(leaves) < type.components(); items = items.subspan(1)) {
+        const int components = items[0].value ? std::max(items[0].value->type.components(), 1) : 1;
+        appendTo(leaves, fit(items[0], Type(type.scalar(), components)));
     }
-    // The host's constructor leaves the other lanes zero.
+    // The host's constructor leaves the other components zero.
     while (arithmetic_.rules() == Rules::Host && leaves.size() > 1 &&
-           std::ssize(leaves) < type.lanes())
+           std::ssize(leaves) < type.components())
         leaves.push_back(b_.like(leaves[0], 0));
     const Type given(type.scalar(), static_cast<int>(leaves.size()));
     return arithmetic_.convert({given, leaves}, type, where).leaves;

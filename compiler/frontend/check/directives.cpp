@@ -57,14 +57,15 @@ std::optional<Operand> Lowerer::callDirective(const Expression& call) {
         return isAtomic(joining->op) ? callAtomic(call, *joining) : callInGroup(call, *joining);
     if (name == "instanceInGroup") {
         requireArguments(call, name, 0);
-        Values lanes(maxRank, b_.i32(0));
+        Values components(maxRank, b_.i32(0));
         for (int dimension = 0; dimension < std::ssize(groupBox_); ++dimension)
-            lanes[dimension] = b_.emitValue({.op = Op::InGroup, .index = dimension}, Scalar::I32);
-        return arithmetic_.fromLanes(std::move(lanes));
+            components[dimension] =
+                b_.emitValue({.op = Op::InGroup, .index = dimension}, Scalar::I32);
+        return arithmetic_.fromComponents(std::move(components));
     }
     if (name == "groupNumber") {
         requireArguments(call, name, 0);
-        return arithmetic_.fromLanes({b_.emitValue({.op = Op::GroupNumber}, Scalar::I32)});
+        return arithmetic_.fromComponents({b_.emitValue({.op = Op::GroupNumber}, Scalar::I32)});
     }
     if (name == "syncGroup") {
         requireArguments(call, name, 0);

@@ -19,7 +19,7 @@ bool isWorthSpeculating(const Block& block) {
            std::ranges::all_of(block, [](const Instruction& instruction) {
                const Op op = instruction.op;
                return op == Op::Get || op == Op::Position || op == Op::ConvertPosition ||
-                      (op < Op::Call && op != Op::Div && op != Op::Rem);
+                      isCheapOperator(op);
            });
 }
 
@@ -63,22 +63,22 @@ Operand Lowerer::builtinConstant(const Expression& expression) {
     return arithmetic_.literal(found->second);
 }
 
-std::vector<const Lowerer::Expression*> Lowerer::lanesOfLiteral(const Expression& cast) {
+std::vector<const Lowerer::Expression*> Lowerer::componentsOfLiteral(const Expression& cast) {
     const std::string message =
-        concat("OpenCL gives each of these values a lane, but C++ keeps only the last; write ",
-               numericTypeName(cast.type->scalar, cast.type->lanes), "(...)");
+        concat("OpenCL gives each of these values a component, but C++ keeps only the last; write ",
+               numericTypeName(cast.type->scalar, cast.type->components), "(...)");
     if (arithmetic_.rules() == Rules::Host) diagnostics_.fail(cast.location, message);
     diagnostics_.warning(cast.location, message + ", as it is read here");
-    std::vector<const Expression*> lanes;
+    std::vector<const Expression*> components;
     const Expression* rest = cast.operands[0];
-    for (; isComma(*rest); rest = rest->operands[0]) lanes.push_back(rest->operands[1]);
-    lanes.push_back(rest);
-    return {lanes.rbegin(), lanes.rend()};
+    for (; isComma(*rest); rest = rest->operands[0]) components.push_back(rest->operands[1]);
+    components.push_back(rest);
+    return {components.rbegin(), components.rend()};
 }
 
 Operand Lowerer::construct(const Expression& expression) {
     std::vector<const Expression*> operands = expression.operands;
-    if (isVectorLiteral(expression)) operands = lanesOfLiteral(expression);
+    if (isVectorLiteral(expression)) operands = componentsOfLiteral(expression);
     if (expression.type->kind == syntax::Type::Kind::Void && operands.size() == 1) {
         value(*operands[0]);
         return {};
@@ -97,19 +97,19 @@ Operand Lowerer::construct(const Expression& expression) {
     if (!type.isNumeric())
         diagnostics_.fail(expression.location,
                           concat(quoted(type), " has no constructor; use a list in braces"));
-    Values lanes;
+    Values components;
     for (const Expression* operand : operands) {
         const Operand part = value(*operand);
         arithmetic_.requireNumeric(part, operand->location);
-        const Type partType(type.scalar(), part.type.lanes());
+        const Type partType(type.scalar(), part.type.components());
         std::ranges::copy(arithmetic_.cast(part, partType, operand->location).leaves,
-                          std::back_inserter(lanes));
+                          std::back_inserter(components));
     }
-    if (std::ssize(lanes) != type.lanes())
+    if (std::ssize(components) != type.components())
         diagnostics_.fail(expression.location,
-                          concat(quoted(type), " has ", counted(type.lanes(), "lane"),
-                                 ", but is given ", lanes.size()));
-    return {type, std::move(lanes)};
+                          concat(quoted(type), " has ", counted(type.components(), "component"),
+                                 ", but is given ", components.size()));
+    return {type, std::move(components)};
 }
 
 Operand Lowerer::binary(const Expression& expression) {
@@ -127,19 +127,19 @@ Operand Lowerer::logical(const Expression& expression) {
     arithmetic_.requireNumeric(left, where);
     Operand right;
     Block rightBlock = b_.capture([&] { right = value(*expression.operands[1]); });
-    if (left.type.lanes() > 1 || isWorthSpeculating(rightBlock)) {
+    if (left.type.components() > 1 || isWorthSpeculating(rightBlock)) {
         b_.place(std::move(rightBlock));
         return arithmetic_.binary(expression.op, left, right, where);
     }
     arithmetic_.requireNumeric(right, where);
-    const Type type(Scalar::Bool, right.type.lanes());
+    const Type type(Scalar::Bool, right.type.components());
     rightBlock = b_.capture([&] {
         b_.place(std::move(rightBlock));
         right = arithmetic_.cast(right, type, where);
     });
     const bool isOr = expression.op == Operator::Or;
     const Value truth = b_.convert(left.leaves[0], Scalar::Bool);
-    const Operand settled{type, Values(type.lanes(), b_.boolean(isOr))};
+    const Operand settled{type, Values(type.components(), b_.boolean(isOr))};
     return branch(isOr ? b_.bitNot(truth) : truth, {std::move(rightBlock), {}}, {right, settled},
                   where);
 }
@@ -154,7 +154,7 @@ Operand Lowerer::conditional(const Expression& expression) {
         blocks[arm] = b_.capture([&] { arms[arm] = value(*expression.operands[arm + 1]); });
     const bool isCheap =
         arms[0].type.isNumeric() && std::ranges::all_of(blocks, isWorthSpeculating);
-    if (test.type.lanes() == 1 && !isCheap)
+    if (test.type.components() == 1 && !isCheap)
         return branch(b_.convert(test.leaves[0], Scalar::Bool), std::move(blocks), arms, where);
     for (Block& block : blocks) b_.place(std::move(block));
     return arithmetic_.select(test, arms[0], arms[1], where);
@@ -176,7 +176,7 @@ Operand Lowerer::branch(Value condition, std::array<Block, 2> blocks,
         Values leaves = arithmetic_.convert(arms[arm], type, where).leaves;
         if (isFlexible)
             std::ranges::copy(
-                arithmetic_.cast(arms[arm], Type(Scalar::F32, type.lanes()), where).leaves,
+                arithmetic_.cast(arms[arm], Type(Scalar::F32, type.components()), where).leaves,
                 std::back_inserter(leaves));
         return leaves;
     };
@@ -191,7 +191,7 @@ Operand Lowerer::assign(const Expression& expression) {
     Operand old;
     if (expression.op != Operator::None) old = target.load(b_);
     Operand result = expression.kind == Kind::Assign ? value(*expression.operands[1])
-                                                     : arithmetic_.fromLanes({b_.i32(1)});
+                                                     : arithmetic_.fromComponents({b_.i32(1)});
     if (expression.op != Operator::None)
         result = arithmetic_.binary(expression.op, old, result, where);
     result = arithmetic_.convert(result, target.type(), where);

@@ -1,4 +1,4 @@
-#include "frontend/check/joining_functions.h"
+#include "frontend/scan/joining_functions.h"
 
 #include "frontend/check/lowerer.h"
 #include "support/text.h"
@@ -21,8 +21,8 @@ Operand Lowerer::callAtomic(const Expression& call, const JoiningFunction& funct
     const SourceLocation where = call.operands[1]->location;
     const Place target = writablePlace(*call.operands[1]);
     const Type& type = target.type();
-    const bool isBitwise = function.join >= Join::And && function.join <= Join::Xor;
-    if (type.lanes() != 1 || type.size() < 4 || (isBitwise && isFloat(type.scalar())))
+    const bool isBitwise = !replaces(function.join) && isIn(opOf(function.join), OpInfo::Bitwise);
+    if (type.components() != 1 || type.size() < 4 || (isBitwise && isFloat(type.scalar())))
         diagnostics_.fail(where,
                           concat(quoted(name), " needs ", isBitwise ? "an integer" : "a scalar",
                                  " of 32 or 64 bits, not ", quoted(type)));

@@ -16,8 +16,6 @@ namespace {
 
 using ir::ParameterKind;
 
-bool needsGroup(ir::Op op) { return op >= ir::Op::Member && op <= ir::Op::GroupShuffle; }
-
 void requireLaunchable(const Routine& routine, const ir::Kernel& kernel, Diagnostics& diagnostics) {
     const auto refuseIf = [&](bool isFault, const std::string& message) {
         if (isFault) diagnostics.fail(routine.source->location, message);
@@ -29,7 +27,7 @@ void requireLaunchable(const Routine& routine, const ir::Kernel& kernel, Diagnos
     const auto has = [&](ParameterKind kind) {
         return std::ranges::count(kernel.parameters, kind, &ir::Parameter::kind) > 0;
     };
-    refuseIf(kernel.groupSize == 0 && (sharedBytes > 0 || contains(body, needsGroup)),
+    refuseIf(kernel.groupSize == 0 && (sharedBytes > 0 || contains(body, ir::needsGroup)),
              "'shared' and the functions of groups need Attribute[GroupSize(n, 1, 1)] before this "
              "kernel");
     refuseIf(sharedBytes > limits::sharedBytes,

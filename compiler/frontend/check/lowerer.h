@@ -6,7 +6,7 @@
 #include "frontend/check/arithmetic.h"
 #include "frontend/check/checker.h"
 #include "frontend/check/format.h"
-#include "frontend/check/joining_functions.h"
+#include "frontend/scan/joining_functions.h"
 #include "ir/builtins.h"
 
 #include <array>
@@ -54,7 +54,7 @@ private:
     ir::Values defaultValue(const Type& type, SourceLocation where);
     [[noreturn]] void refuseConstructor(const Type& type, SourceLocation where);
     ir::Values fit(const Item& item, const Type& type);
-    ir::Values fitLanes(std::span<const Item>& items, const Type& type, SourceLocation where);
+    ir::Values fitComponents(std::span<const Item>& items, const Type& type, SourceLocation where);
     ir::Values fitNext(std::span<const Item>& items, const Type& type, SourceLocation where);
     ir::Values fitParts(std::span<const Item>& items, const Type& type, SourceLocation where);
     std::optional<std::vector<ir::Constant>> constantsOf(const Operand& value) const;
@@ -63,7 +63,7 @@ private:
     // expressions.cpp
     Operand value(const Expression& expression);
     Operand builtinConstant(const Expression& expression);
-    std::vector<const Expression*> lanesOfLiteral(const Expression& cast);
+    std::vector<const Expression*> componentsOfLiteral(const Expression& cast);
     Operand construct(const Expression& expression);
     Operand binary(const Expression& expression);
     Operand logical(const Expression& expression);

@@ -30,10 +30,10 @@ void Lowerer::addConversion(const FormatPart& part, const Expression& argument, 
     if (part.narrowBytes > 0 && !printsFloat) {
         const bool isSigned = part.conversion == 'd' || part.conversion == 'i';
         const Scalar narrow = (isSigned ? signedOfSize : unsignedOfSize)(part.narrowBytes);
-        given = arithmetic_.cast(given, Type(narrow, type.lanes()), argument.location);
+        given = arithmetic_.cast(given, Type(narrow, type.components()), argument.location);
     }
-    for (const Value lane : arithmetic_.cast(given, type, argument.location).leaves) {
-        values.push_back(lane);
+    for (const Value component : arithmetic_.cast(given, type, argument.location).leaves) {
+        values.push_back(component);
         message.pieces.push_back({part.text, type.scalar()});
         message.pieces.push_back({", "});
     }
@@ -75,7 +75,8 @@ void Lowerer::assertTrue(const Expression& call) {
     const Operand given = value(*tested);
     arithmetic_.requireNumeric(given, tested->location);
     Value holds = b_.boolean(true);
-    for (const Value lane : given.leaves) holds = b_.bitAnd(holds, b_.convert(lane, Scalar::Bool));
+    for (const Value component : given.leaves)
+        holds = b_.bitAnd(holds, b_.convert(component, Scalar::Bool));
     b_.ifThen(b_.bitNot(holds), [&] {
         b_.emit(
             {.op = Op::Report,

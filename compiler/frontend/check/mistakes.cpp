@@ -1,6 +1,6 @@
 #include "frontend/check/mistakes.h"
 
-#include "frontend/check/joining_functions.h"
+#include "frontend/scan/joining_functions.h"
 #include "frontend/scan/types.h"
 #include "ir/builtins.h"
 #include "support/text.h"

@@ -22,7 +22,8 @@ struct Leaf {
 
 void listLeaves(const Type& type, Leaf first, std::vector<Leaf>& leaves) {
     first.type = valueTypeOf(type.scalar());
-    for (int lane = 0; lane < type.lanes(); ++lane, ++first.column) leaves.push_back(first);
+    for (int component = 0; component < type.components(); ++component, ++first.column)
+        leaves.push_back(first);
     for (int index = 0; index < type.length(); ++index)
         listLeaves(
             type.element(),
@@ -49,8 +50,8 @@ void listColumns(const Type& type, const Members& way, std::vector<Members>& col
         longer.push_back(std::move(member));
         return longer;
     };
-    for (int lane = 0; lane < type.lanes(); ++lane)
-        columns.push_back(type.lanes() == 1 ? way : through({"xyzw"[lane]}));
+    for (int component = 0; component < type.components(); ++component)
+        columns.push_back(type.components() == 1 ? way : through({"xyzw"[component]}));
     if (type.isArray()) listColumns(type.element(), way, columns);
     if (!type.isStruct()) return;
     for (const Member& member : type.members())
@@ -164,21 +165,22 @@ Place Place::member(size_t index) const {
     return slice(type_.members()[index].type, first);
 }
 
-Place Place::lanes(const std::vector<int>& lanes) const {
+Place Place::components(const std::vector<int>& components) const {
     Place place = *this;
-    place.type_ = Type(type_.scalar(), static_cast<int>(lanes.size()));
+    place.type_ = Type(type_.scalar(), static_cast<int>(components.size()));
     for (Choice& choice : place.choices_) {
         std::vector<int> chosen;
-        for (const int lane : lanes) chosen.push_back(choice.slots[lane]);
+        for (const int component : components) chosen.push_back(choice.slots[component]);
         choice.slots = std::move(chosen);
     }
-    if (whyReadOnly_.empty() && std::set(lanes.begin(), lanes.end()).size() < lanes.size())
-        place.whyReadOnly_ = "a swizzle that repeats a lane";
+    if (whyReadOnly_.empty() &&
+        std::set(components.begin(), components.end()).size() < components.size())
+        place.whyReadOnly_ = "a swizzle that repeats a component";
     return place;
 }
 
 Place Place::element(Builder& b, Value index) const {
-    const int count = type_.isArray() ? type_.length() : type_.lanes();
+    const int count = type_.isArray() ? type_.length() : type_.components();
     const Type type = type_.isArray() ? type_.element() : Type(type_.scalar(), 1);
     index = b.clamp(index, b.i32(0), b.i32(count - 1));
     if (type_.isArray() && hasColumns()) {
@@ -261,7 +263,7 @@ void Place::store(Builder& b, const Values& leaves) const {
 }
 
 Place Place::leaf(Builder& b, size_t number) const {
-    if (type_.isNumeric()) return lanes({static_cast<int>(number)});
+    if (type_.isNumeric()) return components({static_cast<int>(number)});
     if (type_.isArray()) {
         const size_t each = type_.element().leafCount();
         return element(b, b.i32(static_cast<int64_t>(number / each))).leaf(b, number % each);

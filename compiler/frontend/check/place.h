@@ -40,7 +40,7 @@ public:
     bool roundsLater() const { return root_ == Root::Scatter || roundsLater_; }
 
     Place member(size_t index) const;
-    Place lanes(const std::vector<int>& lanes) const;
+    Place components(const std::vector<int>& components) const;
     /// Of an array or a vector. The i32 index is clamped.
     Place element(ir::Builder& b, ir::Value index) const;
 

@@ -121,7 +121,8 @@ Id Terms::apply(const Instruction& instruction, size_t result, Scalar type,
     const bool isLogic =
         type == Scalar::Bool && (op == Op::And || op == Op::Or) && count(Kind::Running) == 0;
     if (isOrder || isLogic || isNegation) return shared(op, {}, type, operands, Kind::Test);
-    return op > Op::Shr ? other : join(op, operands[0], operands[1], isAlwaysRun);
+    if (!isOperator(op) || isComparison(op)) return other;
+    return join(op, operands[0], operands[1], isAlwaysRun);
 }
 
 bool Terms::isTruth(Id value, bool truth) const {

@@ -99,9 +99,10 @@ Value Lowerer::condition(const Expression& expression) {
         b_.setLocation(diagnostics_.lineOf(expression.location));
         const Operand operand = value(expression);
         arithmetic_.requireNumeric(operand, expression.location);
-        if (operand.type.lanes() > 1)
-            diagnostics_.warning(expression.location,
-                                 "only the x lane of this condition is tested; use any() or all()");
+        if (operand.type.components() > 1)
+            diagnostics_.warning(
+                expression.location,
+                "only the x component of this condition is tested; use any() or all()");
         return b_.convert(operand.leaves[0], Scalar::Bool);
     } catch (const Abandoned&) {
         hasFault_ = true;
@@ -151,7 +152,7 @@ Value Lowerer::firstCaseToRun(const Statement& statement) {
     const Expression& selectorSyntax = *statement.expressions[0];
     const Operand selector = value(selectorSyntax);
     const Type type = arithmetic_.commonType({&selector, 1}, selectorSyntax.location);
-    if (type.lanes() > 1 || isFloat(type.scalar()))
+    if (type.components() > 1 || isFloat(type.scalar()))
         diagnostics_.fail(selectorSyntax.location,
                           concat("a switch needs an integer, not ", quoted(selector.type)));
     const Value selected = b_.convert(selector.leaves[0], type.scalar());

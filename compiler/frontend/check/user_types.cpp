@@ -41,7 +41,7 @@ Constant successorOf(Constant value) {
 Type Checker::resolveEnum(const syntax::Type& type, SourceLocation where) {
     std::optional<Type> underlying;
     if (type.element) underlying = resolve(*type.element, where);
-    if (underlying && (underlying->lanes() != 1 || ir::isFloat(underlying->scalar())))
+    if (underlying && (underlying->components() != 1 || ir::isFloat(underlying->scalar())))
         diagnostics_.fail(where,
                           concat("an enum needs an integer type, not ", quoted(*underlying)));
     std::vector<Constant> values;

@@ -89,7 +89,7 @@ const syntax::Type* DeclarationReader::type(clang::QualType qualified,
         const clang::TypedefNameDecl& declaration = *alias->getDecl();
         if (isBuiltin(declaration)) {
             const NumericType numeric = builtinTypes().at(declaration.getName().str());
-            return add(syntax::Type{TypeKind::Numeric, numeric.scalar, numeric.lanes});
+            return add(syntax::Type{TypeKind::Numeric, numeric.scalar, numeric.components});
         }
         noteUse(declaration);
         readAttributes(declaration);

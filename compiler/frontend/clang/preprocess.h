@@ -1,7 +1,7 @@
 // Runs Clang's preprocessor, and records what it did in each file.
 #pragma once
 
-#include "frontend/frontend.h"
+#include "frontend/scan/source_file.h"
 #include "frontend/scan/token.h"
 
 #include <clang/Lex/Token.h>

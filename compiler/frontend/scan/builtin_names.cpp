@@ -1,6 +1,6 @@
 #include "frontend/scan/builtin_names.h"
 
-#include "frontend/check/joining_functions.h"
+#include "frontend/scan/joining_functions.h"
 #include "frontend/scan/types.h"
 #include "ir/builtins.h"
 
@@ -22,8 +22,8 @@ const std::map<std::string, NumericType, std::less<>>& builtinTypes() {
             {"ptrdiff_t", {I64, 1}}, {"intptr_t", {I64, 1}}, {"uintptr_t", {U64, 1}}};
         for (int index = 0; index < ir::scalarCount; ++index) {
             const auto scalar = static_cast<ir::Scalar>(index);
-            for (int lanes = 1; lanes <= 4; ++lanes)
-                all.emplace(numericTypeName(scalar, lanes), NumericType{scalar, lanes});
+            for (int components = 1; components <= 4; ++components)
+                all.emplace(numericTypeName(scalar, components), NumericType{scalar, components});
         }
         return all;
     }();

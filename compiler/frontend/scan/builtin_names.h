@@ -11,7 +11,7 @@ namespace brook::frontend {
 
 struct NumericType {
     ir::Scalar scalar;
-    int lanes;
+    int components;
 };
 
 const std::map<std::string, NumericType, std::less<>>& builtinTypes();

@@ -179,7 +179,7 @@ private:
             const std::string type = readTypeWords(declaration, index);
             // C++ has its own integer types, but no `unsigned int4`.
             const bool isVector = index > first + 1 && builtinTypes().contains(type) &&
-                                  builtinTypes().at(type).lanes > 1;
+                                  builtinTypes().at(type).components > 1;
             append(text, text.empty() ? "" : " ",
                    isVector ? type
                             : join(between(declaration, first, index), " ",

@@ -76,7 +76,7 @@ std::string readTypeWords(Tokens tokens, size_t& index) {
     }
     const std::string& next = tokenAt(tokens, index).text;
     const auto vector = builtinTypes().find(next);
-    if (base.empty() && vector != builtinTypes().end() && vector->second.lanes > 1 &&
+    if (base.empty() && vector != builtinTypes().end() && vector->second.components > 1 &&
         ir::isSigned(vector->second.scalar))
         base = tokens[index++].text;
     return (isUnsigned ? "u" : "") + (base.empty() ? "int" : base);

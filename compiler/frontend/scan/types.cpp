@@ -11,10 +11,10 @@ size_t roundUp(size_t size, size_t unit) { return (size + unit - 1) / unit * uni
 
 } // namespace
 
-Type::Type(ir::Scalar scalar, int lanes)
-    : scalar_(scalar), lanes_(lanes), holdsHalf_(scalar == ir::Scalar::Half),
-      size_(size_t{ir::sizeOf(scalar)} * lanes), alignment_(ir::sizeOf(scalar)),
-      largestScalar_(alignment_), leafCount_(lanes), columnCount_(lanes) {}
+Type::Type(ir::Scalar scalar, int components)
+    : scalar_(scalar), components_(components), holdsHalf_(scalar == ir::Scalar::Half),
+      size_(size_t{ir::sizeOf(scalar)} * components), alignment_(ir::sizeOf(scalar)),
+      largestScalar_(alignment_), leafCount_(components), columnCount_(components) {}
 
 Type Type::structOf(std::string name, std::vector<Member> members, size_t alignment,
                     Constructors constructors) {
@@ -54,13 +54,13 @@ std::string Type::name() const {
     std::string bounds;
     const Type* base = this;
     for (; base->isArray(); base = &base->element()) append(bounds, '[', base->length_, ']');
-    if (base->isNumeric()) return numericTypeName(base->scalar_, base->lanes_) + bounds;
+    if (base->isNumeric()) return numericTypeName(base->scalar_, base->components_) + bounds;
     return isVoid() ? "void" : base->name_ + bounds;
 }
 
 void Type::addFields(uint32_t offset, std::vector<ir::Field>& fields) const {
-    for (int lane = 0; lane < lanes_; ++lane)
-        fields.push_back({scalar_, offset + lane * ir::sizeOf(scalar_)});
+    for (int component = 0; component < components_; ++component)
+        fields.push_back({scalar_, offset + component * ir::sizeOf(scalar_)});
     for (int index = 0; index < length_; ++index)
         element().addFields(offset + index * element().size_, fields);
     if (isStruct())
@@ -76,11 +76,12 @@ ir::Element Type::asElement() const {
 
 bool Type::operator==(const Type& other) const {
     if (isArray()) return length_ == other.length_ && element() == other.element();
-    return scalar_ == other.scalar_ && lanes_ == other.lanes_ && parts_ == other.parts_;
+    return scalar_ == other.scalar_ && components_ == other.components_ && parts_ == other.parts_;
 }
 
-std::string numericTypeName(ir::Scalar scalar, int lanes) {
-    return lanes == 1 ? concat(ir::brookName(scalar)) : concat(ir::brookName(scalar), lanes);
+std::string numericTypeName(ir::Scalar scalar, int components) {
+    return components == 1 ? concat(ir::brookName(scalar))
+                           : concat(ir::brookName(scalar), components);
 }
 
 std::string quoted(const std::string& name) { return concat('\'', name, '\''); }

@@ -14,19 +14,19 @@ class Type {
 public:
     /// Void.
     Type() = default;
-    Type(ir::Scalar scalar, int lanes);
+    Type(ir::Scalar scalar, int components);
     static Type structOf(std::string name, std::vector<Member> members, size_t alignment,
                          Constructors constructors);
     static Type arrayOf(const Type& element, int length);
 
     bool isVoid() const { return leafCount_ == 0; }
-    bool isNumeric() const { return lanes_ > 0; }
+    bool isNumeric() const { return components_ > 0; }
     bool isArray() const { return length_ > 0; }
     bool isStruct() const { return parts_ && !isArray(); }
     bool holdsArray() const { return holdsArray_; }
 
     ir::Scalar scalar() const { return scalar_; }
-    int lanes() const { return lanes_; }
+    int components() const { return components_; }
     int length() const { return length_; }
     const Type& element() const;
     const std::vector<Member>& members() const { return *parts_; }
@@ -53,7 +53,7 @@ private:
     void addFields(uint32_t offset, std::vector<ir::Field>& fields) const;
 
     ir::Scalar scalar_ = ir::Scalar::I32;
-    int lanes_ = 0;
+    int components_ = 0;
     int length_ = 0;
     bool holdsArray_ = false;
     bool holdsHalf_ = false;
@@ -77,7 +77,7 @@ struct Member {
 };
 
 /// "float", "uint3".
-std::string numericTypeName(ir::Scalar scalar, int lanes);
+std::string numericTypeName(ir::Scalar scalar, int components);
 
 /// In quotes, for a message.
 std::string quoted(const Type& type);

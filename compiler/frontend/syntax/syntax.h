@@ -24,7 +24,7 @@ struct Type {
 
     Kind kind = Kind::Invalid;
     ir::Scalar scalar = ir::Scalar::I32;
-    int lanes = 1;
+    int components = 1;
     std::string name{};
     std::vector<const Variable*> members{}; ///< Or enumerators.
     const Type* element = nullptr;          ///< Or the underlying type of an enum, if it names one.
@@ -60,6 +60,12 @@ enum class Operator : uint8_t {
     Not,
     BitNot,
 };
+
+/// Whether this binary operator takes integers only.
+inline bool worksOnBits(Operator op) {
+    using enum Operator;
+    return op == ShiftLeft || op == ShiftRight || op == BitAnd || op == BitOr || op == BitXor;
+}
 
 struct Expression {
     enum class Kind : uint8_t {
@@ -104,7 +110,7 @@ inline bool isComma(const Expression& expression) {
 
 /// OpenCL's `(float2)(x, y)`.
 inline bool isVectorLiteral(const Expression& expression) {
-    return expression.isCast && expression.type->lanes > 1 && isComma(*expression.operands[0]);
+    return expression.isCast && expression.type->components > 1 && isComma(*expression.operands[0]);
 }
 
 /// What Brook adds to a C declarator.

@@ -28,7 +28,7 @@ Agreement agreementOn(const ir::Kernel& kernel) {
                 step.op == ir::Op::AtomicSet ||
                 (step.op == ir::Op::AtomicScatter && !kernel.parameters[step.target].isHidden());
             if (updates) oldValues.insert(step.results[0]);
-            if ((updates && step.join >= ir::Join::Replace) ||
+            if ((updates && replaces(step.join)) ||
                 std::ranges::any_of(step.operands,
                                     [&](ir::Value value) { return oldValues.contains(value); }))
                 agreement = Agreement::None;

@@ -31,14 +31,8 @@ Constant updated(Join join, Constant old, Interpreter::Constants operands) {
 }
 
 Constant compute(const Instruction& instruction, Scalar type, Interpreter::Constants x) {
-    if (instruction.op == Op::Select) return x[0].bits ? x[1] : x[2];
-    if (const auto folded = fold(instruction, type, x)) return *folded;
-    if (instruction.op != Op::Call || x.size() != 3)
-        throw InternalError("BRT_CHECK cannot run an instruction");
-    const auto fused = [&]<typename Float>(Float) {
-        return std::fma(Float(x[0].asDouble()), Float(x[1].asDouble()), Float(x[2].asDouble()));
-    };
-    return Constant::fromDouble(type, type == Scalar::F32 ? fused(0.0F) : fused(0.0));
+    if (!isArithmetic(instruction.op)) throw InternalError("BRT_CHECK cannot run an instruction");
+    return fold(instruction, type, x).value();
 }
 
 } // namespace

@@ -40,12 +40,12 @@ Function probed(const Kernel& kernel, const Function& function) {
         const Op op = instruction.op;
         if (op == Op::Gather || usesScatterArray(op))
             probeAccess(b, instruction, operands, kernel.parameters[instruction.target]);
-        if (op == Op::Div || op == Op::Rem)
+        if (isIn(op, OpInfo::Divides))
             b.ifThen(b.eq(operands[1], b.like(operands[1], 0)),
                      [&] { report(b, Probe::DivisionByZero); });
         Values results =
             b.emit(copier.translated(instruction, operands), copier.resultTypesOf(instruction));
-        if (op <= Op::Div || op == Op::Call) {
+        if (isIn(op, OpInfo::MakesNan)) {
             const Value isNew = b.bitNot(anyIsNan(b, operands));
             b.ifThen(b.bitAnd(anyIsNan(b, results), isNew), [&] { report(b, Probe::NanMade); });
         } else if ((op == Op::Read || op == Op::Gather) &&

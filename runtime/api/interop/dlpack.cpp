@@ -19,20 +19,21 @@ namespace {
 constexpr uint8_t boolCode = 6; // It is newer than some of DLPack's headers.
 
 DLDataType dataTypeOf(Scalar scalar) {
-    const uint8_t code = scalar == Scalar::Bool                      ? boolCode
-                         : isFloat(scalar) && scalar <= Scalar::Half ? uint8_t{kDLFloat}
-                         : isSigned(scalar)                          ? uint8_t{kDLInt}
-                                                                     : uint8_t{kDLUInt};
+    const uint8_t code = scalar == Scalar::Bool                     ? boolCode
+                         : isFloat(scalar) && !isFixedPoint(scalar) ? uint8_t{kDLFloat}
+                         : isSigned(scalar)                         ? uint8_t{kDLInt}
+                                                                    : uint8_t{kDLUInt};
     return {code, static_cast<uint8_t>(bitsOf(scalar)), 1};
 }
 
 Lanes lanesOf(DLDataType type) {
     const int parts = type.code == kDLComplex ? 2 : 1;
-    for (int index = 0; index <= static_cast<int>(Scalar::Half); ++index) {
-        const DLDataType ours = dataTypeOf(static_cast<Scalar>(index));
+    for (const ir::ScalarInfo& scalar : ir::scalarTable) {
+        if (isFixedPoint(scalar.type)) continue;
+        const DLDataType ours = dataTypeOf(scalar.type);
         if (ours.code == (parts == 2 ? uint8_t{kDLFloat} : type.code) &&
             ours.bits * parts == type.bits && type.lanes > 0 && type.lanes * parts <= 4)
-            return {static_cast<Scalar>(index), type.lanes * parts};
+            return {scalar.type, type.lanes * parts};
     }
     throw Failure(concat("Brook has no type with DLPack's code ", int{type.code}, ", ",
                          int{type.bits}, " bits and ", counted(type.lanes, "lane")));

@@ -63,8 +63,8 @@ void Capabilities::requireAtomics(const ir::Function& function) const {
         const ir::Scalar type = function.typeOf(instruction.operands.back());
         if (sizeOf(type) < 8) return;
         // All arithmetic on doubles becomes a loop of compare-and-swap.
-        const bool isBasic = isFloat(type) || instruction.join == ir::Join::Add ||
-                             instruction.join >= ir::Join::Replace;
+        const bool isBasic =
+            isFloat(type) || instruction.join == ir::Join::Add || replaces(instruction.join);
         const char* extension =
             isBasic ? "cl_khr_int64_base_atomics" : "cl_khr_int64_extended_atomics";
         if (extensions_.find(extension) == std::string::npos)

@@ -27,8 +27,7 @@ bool runsUntested(const Block& block, const ir::Function& function) {
                const Op op = instruction.op;
                if (op == Op::Get || op == Op::Set)
                    return !function.variables[instruction.target].isArray();
-               return op == Op::Leave || op == Op::Argument ||
-                      (op < Op::Call && op != Op::Div && op != Op::Rem);
+               return op == Op::Leave || op == Op::Argument || isCheapOperator(op);
            });
 }
 
