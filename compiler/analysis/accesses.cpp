@@ -1,49 +1,10 @@
 #include "analysis/accesses.h"
 
-#include "passes/simplify.h"
-#include "passes/unroll.h"
-
 #include <cmath>
 
 namespace brook::analysis {
-namespace {
 
 using namespace ir;
-
-/// So that what is read for the end of a kernel holds no register through its loops.
-void delayReads(Block& body) {
-    Block ordered;
-    std::map<Value, Instruction*> delayed;
-    const auto release = [&](const Instruction& user) {
-        for (const Value operand : user.operands) {
-            const auto found = delayed.find(operand);
-            if (found == delayed.end()) continue;
-            ordered.push_back(*found->second);
-            for (const Value result : ordered.back().results) delayed.erase(result);
-        }
-    };
-    for (Instruction& instruction : body) {
-        if (instruction.op == Op::Read) {
-            for (const Value result : instruction.results) delayed[result] = &instruction;
-            continue;
-        }
-        const std::span whole(&instruction, 1);
-        walk(whole, release);
-        ordered.push_back(std::move(instruction));
-    }
-    body = std::move(ordered);
-}
-
-Function prepared(const Kernel& kernel, Guards& guards) {
-    // The second round takes loops whose counts depended on an outer one's iteration.
-    Function function = kernel.body;
-    for (int round = 0; round < 2 && contains(function.body, Op::Loop); ++round)
-        function = passes::simplify(passes::unrollShortLoops(function, kernel.parameters, guards));
-    delayReads(function.body);
-    return function;
-}
-
-} // namespace
 
 bool AffineAccess::walksRowWith(Atom atom) const {
     return subscripts[0].has(atom) && subscripts[0].coefficientOf(atom).isConstant() &&
@@ -59,9 +20,9 @@ AffineAccess AffineAccess::moved(int x, int y) const {
     return result;
 }
 
-Accesses::Accesses(const Kernel& kernel)
-    : function_(prepared(kernel, guards_)), invariants_(function_, kernel.parameters),
-      forms_(function_, invariants_) {
+Accesses::Accesses(Function function, std::span<const Parameter> parameters, Guards guards)
+    : guards_(std::move(guards)), function_(std::move(function)),
+      invariants_(function_, parameters), forms_(function_, invariants_) {
     findJointLoops(function_.body);
     findAffineAccesses();
 }

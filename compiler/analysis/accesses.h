@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/affine_forms.h"
+
 #include <algorithm>
 
 namespace brook::analysis {
@@ -36,8 +37,8 @@ struct Reach {
 
 class Accesses {
 public:
-    /// Takes a simplified kernel.
-    explicit Accesses(const ir::Kernel& kernel);
+    /// Takes a body that `passes::analyzeAccesses` has prepared, and the guards that it rests on.
+    Accesses(ir::Function function, std::span<const ir::Parameter> parameters, Guards guards);
     Accesses(const Accesses&) = delete;
     Accesses& operator=(const Accesses&) = delete;
 

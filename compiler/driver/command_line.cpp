@@ -1,5 +1,6 @@
 #include "driver/command_line.h"
 
+#include "passes/pipeline.h"
 #include "support/text.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -31,6 +32,8 @@ Options:
   -MF file         write that rule there instead
   -Werror          treat warnings in kernels as errors
   --fast-math      allow fused and approximate arithmetic, so that devices may differ
+  --print-after=pass
+                   print the IR after that pass to stderr; an unknown name lists them all
   --help           print this text
   --version        print the version
 
@@ -40,14 +43,24 @@ The options of BrookGPU's and Brook+'s brcc are accepted too.
 
 namespace {
 
-enum LongOption : uint16_t { Input = 1, Exe = 256, Run, Emit, Explain, FastMath, Version };
+enum LongOption : uint16_t {
+    Input = 1,
+    Exe = 256,
+    Run,
+    Emit,
+    Explain,
+    FastMath,
+    PrintAfter,
+    Version
+};
 
-constexpr std::array<option, 8> longOptions{{
+constexpr std::array<option, 9> longOptions{{
     {"exe", no_argument, nullptr, Exe},
     {"run", no_argument, nullptr, Run},
     {"emit", required_argument, nullptr, Emit},
     {"explain", no_argument, nullptr, Explain},
     {"fast-math", no_argument, nullptr, FastMath},
+    {"print-after", required_argument, nullptr, PrintAfter},
     {"help", no_argument, nullptr, 'h'},
     {"version", no_argument, nullptr, Version},
     {},
@@ -81,6 +94,12 @@ bool take(CommandLine& line, int option, const std::string& value) {
     case 'M': return line.writesDependencies = value == "D";
     case 'W': return line.frontend.warningsAreErrors = value == "error";
     case FastMath: line.fastMath = true; break;
+    case PrintAfter:
+        if (!llvm::is_contained(passes::passNames(), value))
+            refuse("--print-after takes one of ", join(passes::passNames(), ", "), ", not '", value,
+                   '\'');
+        line.printAfter.push_back(value);
+        break;
     case Exe: setMode(line, Mode::Build); break;
     case Run: setMode(line, Mode::Run); break;
     case 'h': setMode(line, Mode::Help); break;

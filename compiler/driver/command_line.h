@@ -12,6 +12,7 @@ struct CommandLine {
     std::string output;
     std::vector<std::string> inputs;
     frontend::Options frontend;
+    std::vector<std::string> printAfter; ///< Names of passes.
     bool fastMath = false;
     bool isForDebugger = false;
     bool writesDependencies = false;

@@ -2,6 +2,7 @@
 
 #include "driver/dependencies.h"
 #include "driver/ownership.h"
+#include "driver/pass_listing.h"
 #include "host/device_code.h"
 #include "host/generated_files.h"
 #include "support/text.h"
@@ -14,8 +15,9 @@ namespace brook::driver {
 namespace {
 
 std::optional<frontend::Program> compile(const CommandLine& line, const std::string& input,
-                                         const std::string& stem) {
+                                         const std::string& stem, PassListing& listing) {
     frontend::Options options = line.frontend;
+    options.observer = listing.observer();
     options.macros.push_back(host::insideMacro(stem));
     auto program = frontend::compile(input, readFile(input), options, llvm::errs());
     if (program)
@@ -46,7 +48,8 @@ bool translate(const CommandLine& line, const std::string& input, const Path& pr
     if (stem.empty())
         throw std::runtime_error(
             concat("-o needs the start of a file name, not the folder '", prefix.string(), '\''));
-    const auto program = compile(line, input, stem);
+    PassListing listing(line.printAfter);
+    const auto program = compile(line, input, stem, listing);
     if (!program) return false;
     Outputs outputs;
     const auto add = [&](const Path& path, const std::string& text,
@@ -83,7 +86,8 @@ bool translate(const CommandLine& line, const std::string& input, const Path& pr
 }
 
 bool emit(const CommandLine& line) {
-    const auto program = compile(line, line.inputs[0], Path(line.inputs[0]).stem());
+    PassListing listing(line.printAfter);
+    const auto program = compile(line, line.inputs[0], Path(line.inputs[0]).stem(), listing);
     if (!program) return false;
     const host::DeviceCode code(line.inputs[0], program->kernels);
     std::string text;

@@ -2,8 +2,8 @@
 
 #include "frontend/check/kernels.h"
 #include "frontend/clang/preprocess.h"
-#include "frontend/clang/read_syntax.h"
 #include "frontend/clang/reporter.h"
+#include "frontend/syntax/read_syntax.h"
 #include "support/text.h"
 
 #include <clang/Frontend/CompilerInstance.h>
@@ -26,8 +26,8 @@ void requireEightBitText(llvm::StringRef path, llvm::StringRef text) {
 
 class Action final : public clang::ASTFrontendAction {
 public:
-    Action(Reporter& reporter, std::optional<Program>& program)
-        : reporter_(reporter), program_(program) {}
+    Action(Reporter& reporter, const ir::PassObserver& observer, std::optional<Program>& program)
+        : reporter_(reporter), observer_(observer), program_(program) {}
 
     std::exception_ptr failure;
 
@@ -83,7 +83,7 @@ private:
             });
         if (syntax.hasGaps && !reporter_.hasErrors())
             throw ir::InternalError("Clang left a gap and gave no reason");
-        Kernels kernels = makeKernels(syntax.unit, reporter_);
+        Kernels kernels = makeKernels(syntax.unit, reporter_, observer_);
         if (reporter_.hasErrors()) return;
         program_ = {std::move(kernels.defined),
                     std::move(kernels.declared),
@@ -162,6 +162,7 @@ private:
     }
 
     Reporter& reporter_;
+    const ir::PassObserver& observer_;
     std::optional<Program>& program_;
     std::optional<Preprocessed> preprocessed_;
     std::vector<clang::Token> parsed_;
@@ -172,7 +173,7 @@ std::optional<Program> compileHere(const std::string& path, const std::string& t
                                    const Options& options, llvm::raw_ostream& messages) {
     Reporter reporter(options.warningsAreErrors);
     std::optional<Program> program;
-    Action action(reporter, program);
+    Action action(reporter, options.observer, program);
     clang::CompilerInstance compiler;
     compiler.createDiagnostics(&reporter, false);
     clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(),

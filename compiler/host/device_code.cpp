@@ -3,14 +3,11 @@
 #include "codegen/common/fingerprint.h"
 #include "codegen/cpu/llvm/codegen.h"
 #include "codegen/cpu/map_to_lanes.h"
-#include "codegen/emit/c_printer.h"
-#include "codegen/gpu/map_to_threads.h"
+#include "codegen/emit/gpu_source.h"
 #include "codegen/gpu/nvrtc.h"
 #include "host/explain.h"
 #include "ir/text.h"
-#include "ir/verify.h"
-#include "passes/remove_dead_code.h"
-#include "passes/simplify.h"
+#include "passes/pipeline.h"
 #include "support/environment.h"
 #include "support/text.h"
 
@@ -51,10 +48,7 @@ bool isWanted(const cpu::Isa& isa) {
 DeviceCode::DeviceCode(std::string name, std::span<const ir::Kernel> kernels)
     : name_(std::move(name)), asWritten_(kernels),
       fastMath_(!kernels.empty() && kernels[0].fastMath) {
-    for (const ir::Kernel& written : kernels) {
-        const ir::Kernel& kernel = kernels_.emplace_back(passes::simplify(written));
-        ir::verify(kernel, "simplifying");
-    }
+    for (const ir::Kernel& written : kernels) kernels_.push_back(passes::optimize(written));
     tag_ = llvm::utohexstr(llvm::xxh3_64bits(name_ + ir()), true);
 }
 
@@ -64,9 +58,11 @@ std::string DeviceCode::ir() const {
     return join(kernels_, "\n", [](const ir::Kernel& kernel) { return ir::toText(kernel); });
 }
 
-std::string DeviceCode::cuda() const { return gpu::sourceOf(kernels_, gpu::Target::cuda()); }
+std::string DeviceCode::cuda() const { return emit::gpuSourceOf(kernels_, gpu::Target::cuda()); }
 std::string DeviceCode::ptx() const { return gpu::compileToPtx(cuda(), fastMath_); }
-std::string DeviceCode::openCl() const { return gpu::sourceOf(kernels_, gpu::Target::openCl()); }
+std::string DeviceCode::openCl() const {
+    return emit::gpuSourceOf(kernels_, gpu::Target::openCl());
+}
 std::vector<codegen::Entry> DeviceCode::entriesFor(const cpu::Isa& isa) const {
     std::vector<codegen::Entry> entries;
     for (const ir::Kernel& kernel : kernels_) {

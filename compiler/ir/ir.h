@@ -6,6 +6,7 @@
 #include "ir/scalar.h"
 
 #include <array>
+#include <functional>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -150,6 +151,10 @@ struct Message {
     Location location{};
 };
 
+/// Is shown a function after each pass, perhaps on several threads. `subject` says which function.
+using PassObserver =
+    std::function<void(std::string_view pass, const std::string& subject, const Function&)>;
+
 struct Kernel {
     std::string name;
     std::vector<std::string> files;
@@ -169,6 +174,7 @@ struct Kernel {
     Function combine;
     /// The result of reducing nothing, where there is one.
     std::vector<Constant> identity;
+    PassObserver observer{}; ///< For `brcc --print-after`. The text form leaves it out.
 
     /// The parameter that a reduction writes, or -1.
     int resultParameter() const;

@@ -1,9 +1,8 @@
 #include "passes/fuse.h"
 
 #include "ir/float_bits.h"
-#include "ir/verify.h"
 #include "passes/inline.h"
-#include "passes/simplify.h"
+#include "passes/pipeline.h"
 #include "support/text.h"
 
 namespace brook::passes {
@@ -111,9 +110,7 @@ Kernel fuse(std::span<const Stage> stages, std::vector<Parameter> parameters) {
     fused.fastMath = stages.back().kernel->fastMath;
     fused.body = Fuser(stages).body();
     fused.combine = combineOf(stages.back());
-    fused = simplify(std::move(fused));
-    verify(fused, "fusing");
-    return fused;
+    return optimize(std::move(fused));
 }
 
 } // namespace brook::passes

@@ -123,10 +123,4 @@ Function simplifyOnce(const Function& function) {
 // The second round sees through the scopes that the first dissolved, and drops unused variables.
 Function simplify(const Function& function) { return simplifyOnce(simplifyOnce(function)); }
 
-Kernel simplify(Kernel kernel) {
-    kernel.body = simplify(kernel.body);
-    kernel.combine = simplify(kernel.combine);
-    return kernel;
-}
-
 } // namespace brook::passes

@@ -7,6 +7,5 @@ namespace brook::passes {
 /// Folds constants, forwards variables to their uses, shares equal values and removes dead code.
 /// Every result keeps its bits.
 ir::Function simplify(const ir::Function& function);
-ir::Kernel simplify(ir::Kernel kernel);
 
 } // namespace brook::passes

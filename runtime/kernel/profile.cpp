@@ -1,8 +1,8 @@
 #include "kernel/profile.h"
 
-#include "analysis/accesses.h"
 #include "codegen/common/plan.h"
 #include "codegen/cpu/lane_tiling.h"
+#include "passes/pipeline.h"
 
 #include <algorithm>
 
@@ -26,7 +26,8 @@ Profile::Costs measure(const Kernel& kernel) {
     constexpr const char* heavy = "it spends its time computing, not moving memory";
     if (countInstructions(kernel.body.body) > mostLightInstructions) return {heavy};
     Kernel unrolled = kernel;
-    if (contains(kernel.body.body, Op::Loop)) unrolled.body = analysis::Accesses(kernel).function();
+    if (contains(kernel.body.body, Op::Loop))
+        unrolled.body = passes::analyzeAccesses(kernel)->function();
     Profile::Costs costs{.instructions = codegen::Traits(unrolled).cost,
                          .gathers = std::vector<int>(kernel.parameters.size())};
     if (contains(unrolled.body.body, Op::Loop) || costs.instructions > mostLightInstructions)

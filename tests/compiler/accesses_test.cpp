@@ -1,6 +1,6 @@
 #include "analysis/accesses.h"
 #include "frontend/frontend.h"
-#include "passes/simplify.h"
+#include "passes/pipeline.h"
 
 #include <gmock/gmock.h>
 #include <llvm/Support/raw_ostream.h>
@@ -12,28 +12,28 @@ using testing::Each;
 using testing::ElementsAre;
 using testing::IsEmpty;
 
-Accesses analysed(const std::string& body) {
+std::shared_ptr<const Accesses> analysed(const std::string& body) {
     const std::string source =
         "kernel void k(float a[][], int n, float f, int where<>, out float o<>) {"
         "int x = instance().x, y = instance().y; float2 here = indexof(o).xy;" +
         body + '}';
-    return Accesses(passes::simplify(
+    return passes::analyzeAccesses(passes::optimize(
         frontend::compile("test.br", source, {}, llvm::errs()).value().kernels[0]));
 }
 
 std::vector<Pattern> patternsOf(const std::string& body) {
-    const Accesses accesses = analysed(body);
+    const auto accesses = analysed(body);
     std::vector<Pattern> patterns;
-    walk(accesses.function().body, [&](const ir::Instruction& instruction) {
-        if (instruction.op == ir::Op::Gather) patterns.push_back(accesses.patternOf(instruction));
+    walk(accesses->function().body, [&](const ir::Instruction& instruction) {
+        if (instruction.op == ir::Op::Gather) patterns.push_back(accesses->patternOf(instruction));
     });
     return patterns;
 }
 
 bool holds(const std::string& body, int32_t width, double constant) {
-    const Accesses accesses = analysed(body);
-    return accesses.holdFor(std::array{width, 1, 1, 1}, [&](const ir::Instruction& read, size_t) {
-        const ir::Scalar type = accesses.function().typeOf(read.results[0]);
+    const auto accesses = analysed(body);
+    return accesses->holdFor(std::array{width, 1, 1, 1}, [&](const ir::Instruction& read, size_t) {
+        const ir::Scalar type = accesses->function().typeOf(read.results[0]);
         return isFloat(type) ? ir::Constant::fromDouble(type, constant)
                              : ir::Constant::fromInteger(type, static_cast<int64_t>(constant));
     });
@@ -62,12 +62,12 @@ TEST(Accesses, LeaveWhatTheyCannotProve) {
 }
 
 TEST(Accesses, GiveFootprints) {
-    EXPECT_THAT(analysed("o = a[y][x - 1] + a[y + 2][x];").footprintOf(0),
+    EXPECT_THAT(analysed("o = a[y][x - 1] + a[y + 2][x];")->footprintOf(0),
                 ElementsAre(Reach{-1, 0}, Reach{0, 2}));
     EXPECT_THAT(
-        analysed("for (float d = -3; d <= 3; d++) o += a[here + float2(d, 1)];").footprintOf(0),
+        analysed("for (float d = -3; d <= 3; d++) o += a[here + float2(d, 1)];")->footprintOf(0),
         ElementsAre(Reach{-3, 3}, Reach{1, 1}));
-    EXPECT_THAT(analysed("o = a[y][x] + a[x][y];").footprintOf(0), IsEmpty());
+    EXPECT_THAT(analysed("o = a[y][x] + a[x][y];")->footprintOf(0), IsEmpty());
 }
 
 TEST(Accesses, HoldOnlyWhileFloatsAreExact) {

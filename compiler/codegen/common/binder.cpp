@@ -1,7 +1,6 @@
 #include "codegen/common/binder.h"
 
 #include "ir/float_bits.h"
-#include "passes/group_functions.h"
 
 namespace brook::codegen {
 
@@ -25,14 +24,8 @@ ParameterValues elementOf(const ParameterValues& values, int element, int count)
     return one;
 }
 
-Binder::Binder(const Kernel& kernel, AccessWidth width, passes::TargetArithmetic arithmetic)
-    : kernel_(kernel), layout_(kernel), arithmetic_(arithmetic), io_(builder_, width) {
-    if (kernel.groupSize > 0)
-        kernel_.body =
-            passes::expandGroupFunctions(kernel.body, kernel.groupSize, arithmetic.hasWarps);
-    kernel_.body = passes::defineEdgeCases(kernel_.body, kernel.parameters, arithmetic);
-    kernel_.combine = passes::defineEdgeCases(kernel.combine, kernel.parameters, arithmetic);
-}
+Binder::Binder(Kernel kernel, AccessWidth width, passes::TargetArithmetic arithmetic)
+    : kernel_(std::move(kernel)), layout_(kernel_), arithmetic_(arithmetic), io_(builder_, width) {}
 
 Value Binder::argument(int offset, Scalar type) {
     return builder_.emitValue({.op = Op::Argument, .index = offset}, type);

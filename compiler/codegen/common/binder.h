@@ -24,7 +24,8 @@ ParameterValues elementOf(const ParameterValues& values, int element, int count)
 
 class Binder {
 public:
-    Binder(const ir::Kernel& kernel, AccessWidth width, passes::TargetArithmetic arithmetic);
+    /// Takes a kernel from `passes::prepareForMapping`.
+    Binder(ir::Kernel kernel, AccessWidth width, passes::TargetArithmetic arithmetic);
 
     ir::Builder& builder() { return builder_; }
     ElementIo& io() { return io_; }

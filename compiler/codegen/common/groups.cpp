@@ -1,6 +1,4 @@
 #include "codegen/common/groups.h"
-#include "passes/simplify.h"
-#include "passes/unroll.h"
 
 namespace brook::codegen {
 
@@ -21,14 +19,6 @@ int64_t countGroups(const Kernel& kernel, const LaunchHeader& header) {
         count *= divideRoundingUp(header.end[dimension] - header.first[dimension],
                                   boxExtentOf(kernel, dimension));
     return count;
-}
-
-Kernel unrolledForGroups(Kernel kernel, int64_t mostAdded) {
-    analysis::Guards guards;
-    const Function unrolled =
-        passes::unrollShortLoops(kernel.body, kernel.parameters, guards, mostAdded);
-    if (guards.empty()) kernel.body = passes::simplify(unrolled);
-    return kernel;
 }
 
 GroupPlace::GroupPlace(Binder& binder, Value number) : binder_(binder), number_(number) {

@@ -7,9 +7,6 @@ namespace brook::codegen {
 
 int64_t countGroups(const ir::Kernel& kernel, const LaunchHeader& header);
 
-/// With short loops written out, so that their arrays can be registers.
-ir::Kernel unrolledForGroups(ir::Kernel kernel, int64_t mostAdded);
-
 /// A group's members are `count` positions of a box, in row-major order from number `start` on.
 class GroupPlace {
 public:

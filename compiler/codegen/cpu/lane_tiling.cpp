@@ -1,5 +1,7 @@
 #include "codegen/cpu/lane_tiling.h"
 
+#include "passes/pipeline.h"
+
 #include <algorithm>
 
 namespace brook::codegen {
@@ -39,7 +41,7 @@ LaneTiling::LaneTiling(const Kernel& kernel, int registerBits) {
         whyOneRow = scatters ? "it uses a scatter array" : "the kernel is too long to repeat";
         return;
     }
-    auto analysis = std::make_shared<analysis::Accesses>(kernel);
+    auto analysis = passes::analyzeAccesses(kernel);
     const std::set<AffineAccess> affine = vectorAccessesOf(*analysis, points());
     if (affine.empty()) return;
     accesses = std::move(analysis);

@@ -1,14 +1,10 @@
 #include "codegen/cpu/map_to_lanes.h"
 
-#include "codegen/common/groups.h"
 #include "codegen/cpu/group_on_lanes.h"
 #include "codegen/cpu/lane_loops.h"
-#include "codegen/cpu/load_ahead.h"
 #include "codegen/cpu/reduce_on_lanes.h"
 #include "codegen/cpu/tile_on_lanes.h"
-#include "ir/verify.h"
-#include "passes/remove_dead_code.h"
-#include "passes/simplify.h"
+#include "passes/pipeline.h"
 
 namespace brook::cpu {
 namespace {
@@ -63,8 +59,11 @@ void emitPositions(Binder& binder, Variant variant, Value begin, Value end) {
                         });
 }
 
-Entry map(const Kernel& kernel, const TaskPlanner& planner, Variant variant, bool hasVectors) {
-    Binder binder(kernel, hasVectors ? AccessWidth::Words : AccessWidth::Unlimited, {});
+Entry map(const Kernel& kernel, const TaskPlanner& planner, Variant variant,
+          const passes::Target& target) {
+    const bool hasVectors = target.hasVectorLanes;
+    Binder binder(passes::prepareForMapping(kernel, target),
+                  hasVectors ? AccessWidth::Words : AccessWidth::Unlimited, target.arithmetic);
     Builder& b = binder.builder();
     const Value begin = b.emitValue({.op = Op::Task, .index = 0}, Scalar::I64);
     const Value end = b.emitValue({.op = Op::Task, .index = 1}, Scalar::I64);
@@ -79,28 +78,25 @@ Entry map(const Kernel& kernel, const TaskPlanner& planner, Variant variant, boo
             else
                 emitReductionItem(binder, planner.traits(), variant, hasVectors, item);
         });
-    return binder.finish(variant);
+    Entry entry = binder.finish(variant);
+    entry.function = passes::finishEntry(std::move(entry.function), entry.name,
+                                         entry.isBufferReadOnly, kernel, target);
+    return entry;
 }
 
 } // namespace
 
 Entry mapToLanes(const Kernel& kernel, const TaskPlanner& planner, Variant variant) {
-    Entry entry = map(variant == Variant::Grouped ? unrolledForGroups(kernel, 1024) : kernel,
-                      planner, variant, true);
+    Entry entry = map(kernel, planner, variant,
+                      {.name = "cpu", .groupUnrolling = 1024, .hasVectorLanes = true});
     entry.mayBypassCaches =
         variant == Variant::Grouped && !contains(kernel.body.body, Op::ReadBack);
     entry.prefetches = variant == Variant::ReduceRuns;
-    entry.function = passes::simplify(entry.function);
-    if (contains(kernel.body.body, Op::Loop) && contains(kernel.body.body, Op::Gather))
-        entry.function = passes::simplify(loadAhead(entry));
-    verify(entry.function, {}, "mapping to lanes");
     return entry;
 }
 
 Entry mapToOneLane(const Kernel& kernel, const TaskPlanner& planner, Variant variant) {
-    Entry entry = map(kernel, planner, variant, false);
-    passes::removeDeadCode(entry.function);
-    return entry;
+    return map(kernel, planner, variant, {.name = "reference", .optimizes = false});
 }
 
 } // namespace brook::cpu

@@ -1,6 +1,7 @@
 // The one printer for the C family. It holds no policy: the passes have defined every edge case.
 #pragma once
 
+#include "codegen/common/language.h"
 #include "codegen/common/plan.h"
 
 #include <map>
@@ -8,7 +9,7 @@
 
 namespace brook::emit {
 
-enum class Language : uint8_t { Cuda, OpenCl, Cpp };
+using codegen::Language;
 
 struct PrintOptions {
     Language language = Language::Cpp;

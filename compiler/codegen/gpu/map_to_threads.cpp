@@ -1,13 +1,10 @@
 #include "codegen/gpu/map_to_threads.h"
 
-#include "codegen/common/groups.h"
 #include "codegen/gpu/group_on_threads.h"
 #include "codegen/gpu/reduce_on_threads.h"
 #include "codegen/gpu/reduce_plane.h"
 #include "codegen/gpu/tile_on_threads.h"
-#include "ir/verify.h"
-#include "passes/join_barriers.h"
-#include "passes/simplify.h"
+#include "passes/pipeline.h"
 
 #include <algorithm>
 
@@ -35,9 +32,12 @@ void emitMap(Binder& binder, const GridPlanner& planner, Variant variant) {
         emitTile(binder, planner.tiles(), tiling, place);
 }
 
-std::string printed(const GridPlanner& planner, Variant variant) {
-    const Entry entry = mapToThreads(planner, variant);
-    return emit::printEntry(entry, planner.target().printOptionsFor(entry));
+passes::Target passTargetOf(const Target& target) {
+    const bool isCuda = target.language == Language::Cuda;
+    return {.name = isCuda ? "cuda" : "opencl",
+            .arithmetic = {.hasMinMax = isCuda, .hasAtomicFloatSum = isCuda, .hasWarps = isCuda},
+            .groupUnrolling = target.emulatesThreads ? 0 : 8192,
+            .emulatesThreads = target.emulatesThreads};
 }
 
 } // namespace
@@ -45,10 +45,9 @@ std::string printed(const GridPlanner& planner, Variant variant) {
 Entry mapToThreads(const GridPlanner& planner, Variant variant) {
     const Kernel& kernel = planner.kernel();
     const Target& target = planner.target();
-    const bool isCuda = target.language == emit::Language::Cuda;
-    const bool unrolls = variant == Variant::Grouped && !target.emulatesThreads;
-    Binder binder(unrolls ? unrolledForGroups(kernel, 8192) : kernel, AccessWidth::Aligned16,
-                  {.hasMinMax = isCuda, .hasAtomicFloatSum = isCuda, .hasWarps = isCuda});
+    const passes::Target forPasses = passTargetOf(target);
+    Binder binder(passes::prepareForMapping(kernel, forPasses), AccessWidth::Aligned16,
+                  forPasses.arithmetic);
     if (variant == Variant::ReducePlane)
         emitPlaneReduction(binder, target);
     else if (kernel.isReduction())
@@ -61,24 +60,9 @@ Entry mapToThreads(const GridPlanner& planner, Variant variant) {
     entry.groupSize = variant == Variant::Grouped ? kernel.groupSize : target.groupSize;
     entry.sharesProcessor = (variant == Variant::Tiles || variant == Variant::OtherTiles) &&
                             planner.tilingOf(variant).stages();
-    entry.function = passes::simplify(entry.function);
-    if (target.emulatesThreads) passes::sealBarrierRegions(entry.function);
-    verify(entry.function, {}, "mapping to threads");
+    entry.function = passes::finishEntry(std::move(entry.function), entry.name,
+                                         entry.isBufferReadOnly, kernel, forPasses);
     return entry;
-}
-
-std::string sourceOf(const GridPlanner& planner, Variant variant) {
-    return emit::preludeOf(planner.target().language, planner.kernel().fastMath) +
-           printed(planner, variant);
-}
-
-std::string sourceOf(std::span<const Kernel> kernels, const Target& target) {
-    std::string source = emit::preludeOf(target.language, !kernels.empty() && kernels[0].fastMath);
-    for (const Kernel& kernel : kernels) {
-        const GridPlanner planner(kernel, target);
-        for (const Variant variant : planner.variants()) source += printed(planner, variant);
-    }
-    return source;
 }
 
 } // namespace brook::gpu

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codegen/emit/c_printer.h"
+#include "codegen/common/language.h"
 
 #include <algorithm>
 #include <bit>
@@ -16,7 +16,7 @@ inline int bitsFor(int64_t count, int available) {
 }
 
 struct Target {
-    emit::Language language = emit::Language::Cuda;
+    codegen::Language language = codegen::Language::Cuda;
     int groupSize = preferredGroupSize; ///< A power of two.
     int maxParameterBytes = 4096;
     bool emulatesThreads = false; ///< A CPU runs the threads of a group in a loop.
@@ -29,7 +29,7 @@ struct Target {
     static Target cuda() { return {}; }
     /// What the OpenCL standard promises of a desktop GPU.
     static Target openCl() {
-        return {.language = emit::Language::OpenCl,
+        return {.language = codegen::Language::OpenCl,
                 .maxParameterBytes = 1024,
                 .maxTableBytes = 64 << 10,
                 .maxTables = 8};
@@ -40,19 +40,6 @@ struct Target {
     /// Otherwise the argument block is a parameter of the entry point.
     bool passesArgumentsInMemory(int argumentBytes, size_t bufferCount) const {
         return argumentBytes + 8 * static_cast<int>(bufferCount) > maxParameterBytes;
-    }
-
-    emit::PrintOptions printOptionsFor(const codegen::Entry& entry) const {
-        const ir::Function& function = entry.function;
-        const size_t tables =
-            std::ranges::count(function.variables, ir::Storage::Table, &ir::Variable::storage);
-        const bool tablesInMemory =
-            tables > maxTables || function.arrayBytes(ir::Storage::Table) > maxTableBytes;
-        return {.language = language,
-                .argumentsInMemory = passesArgumentsInMemory(
-                    entry.argumentBytes, entry.isBufferReadOnly.size() + tablesInMemory),
-                .tablesInMemory = tablesInMemory,
-                .hidesConstants = hidesConstants};
     }
 };
 

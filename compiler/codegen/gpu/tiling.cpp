@@ -1,5 +1,7 @@
 #include "codegen/gpu/tiling.h"
 
+#include "passes/pipeline.h"
+
 #include <bit>
 
 namespace brook::gpu {
@@ -189,7 +191,7 @@ TilePlan::TilePlan(const Kernel& kernel, const Target& target) {
         whyNone = "the kernel is too long to repeat";
         return;
     }
-    accesses = std::make_shared<analysis::Accesses>(kernel);
+    accesses = passes::analyzeAccesses(kernel);
     const Chooser chooser(kernel, *accesses);
     stages = chooser.stagedLoops();
     if (const Instruction* found = codegen::obstacleToTiles(*accesses)) {

@@ -44,9 +44,9 @@ using TypeList = std::vector<const syntax::Type*>;
 
 class Maker {
 public:
-    Maker(const syntax::Unit& unit, Diagnostics& diagnostics)
-        : unit_(unit), diagnostics_(diagnostics), checker_(diagnostics), silence_(diagnostics),
-          trial_(silence_) {}
+    Maker(const syntax::Unit& unit, Diagnostics& diagnostics, const ir::PassObserver& observer)
+        : unit_(unit), diagnostics_(diagnostics), observer_(observer), checker_(diagnostics),
+          silence_(diagnostics), trial_(silence_) {}
 
     Kernels make() {
         checkCommas(unit_, diagnostics_);
@@ -72,13 +72,14 @@ private:
             tellOfHostCall(function);
         else if (!mayBeOnlyAStep(function) || makesSense(function, {}))
             (function.isPrototype ? kernels_.declared : kernels_.defined)
-                .push_back(kernelOf(routine, checker_));
+                .push_back(kernelOf(routine, checker_, observer_));
         else if (!function.isStreamOp)
             diagnostics_.warning(function.location,
                                  concat(quoted(function.name),
                                         " is no valid reduction, so the host cannot call it"));
         if (!function.isStreamOp) return;
         kernels_.defined.push_back(stepOf(routine, diagnostics_));
+        kernels_.defined.back().observer = observer_;
         kernels_.placements[kernels_.defined.back().name] = function.placement;
     }
 
@@ -94,7 +95,7 @@ private:
         return succeeds([&] {
             kernelOf(
                 trial_.routineOf(function, trial_.typeArgumentsOf(function, types, where), where),
-                trial_);
+                trial_, {});
         });
     }
 
@@ -124,7 +125,7 @@ private:
         const Routine& routine = checker_.routineOf(function, types, use);
         if (function.isPrototype || !isLaunchable(routine) || !made_.insert(&routine).second)
             return;
-        kernels_.defined.push_back(kernelOf(routine, checker_));
+        kernels_.defined.push_back(kernelOf(routine, checker_, observer_));
         Generic::Instance instance{kernels_.defined.size() - 1, {}};
         for (const Type& type : types) instance.types.push_back(type.asElement());
         instances_[&function].push_back(std::move(instance));
@@ -210,6 +211,7 @@ private:
 
     const syntax::Unit& unit_;
     Diagnostics& diagnostics_;
+    const ir::PassObserver& observer_;
     Checker checker_;
     Silence silence_;
     Checker trial_;
@@ -223,8 +225,9 @@ private:
 
 } // namespace
 
-Kernels makeKernels(const syntax::Unit& unit, Diagnostics& diagnostics) {
-    return Maker(unit, diagnostics).make();
+Kernels makeKernels(const syntax::Unit& unit, Diagnostics& diagnostics,
+                    const ir::PassObserver& observer) {
+    return Maker(unit, diagnostics, observer).make();
 }
 
 } // namespace brook::frontend

@@ -13,6 +13,7 @@ struct Kernels {
     std::map<std::string, Placement> placements;
 };
 
-Kernels makeKernels(const syntax::Unit& unit, Diagnostics& diagnostics);
+Kernels makeKernels(const syntax::Unit& unit, Diagnostics& diagnostics,
+                    const ir::PassObserver& observer);
 
 } // namespace brook::frontend

@@ -4,9 +4,7 @@
 #include "frontend/check/hidden_outputs.h"
 #include "frontend/check/reduction.h"
 #include "frontend/scan/limits.h"
-#include "ir/verify.h"
-#include "passes/join_barriers.h"
-#include "passes/remove_dead_code.h"
+#include "passes/pipeline.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -69,7 +67,7 @@ bool isLaunchable(const Routine& routine) {
            !has([](const syntax::Variable* parameter) { return parameter->marks.isOut; });
 }
 
-ir::Kernel kernelOf(const Routine& routine, Checker& checker) {
+ir::Kernel kernelOf(const Routine& routine, Checker& checker, const ir::PassObserver& observer) {
     Diagnostics& diagnostics = checker.diagnostics();
     const ir::Location location = diagnostics.lineOf(routine.source->location);
     ir::Kernel kernel{.name = routine.name,
@@ -86,11 +84,8 @@ ir::Kernel kernelOf(const Routine& routine, Checker& checker) {
     findFloatPositions(kernel);
     if (kernel.isReduction()) splitReduction(routine, kernel, diagnostics);
     addHiddenOutputs(kernel, checker.messages());
-    if (kernel.groupSize > 0) kernel.body = passes::joinBarriers(kernel.body, kernel.parameters);
-    passes::removeDeadCode(kernel.body);
-    passes::removeDeadCode(kernel.combine);
-    ir::verify(kernel, "lowering");
-    return kernel;
+    kernel.observer = observer;
+    return passes::finishLowering(std::move(kernel));
 }
 
 } // namespace brook::frontend

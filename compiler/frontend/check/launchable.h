@@ -9,6 +9,6 @@ namespace brook::frontend {
 bool isLaunchable(const Routine& routine);
 
 /// Of a prototype, only the name and the parameters. Throws Abandoned.
-ir::Kernel kernelOf(const Routine& routine, Checker& checker);
+ir::Kernel kernelOf(const Routine& routine, Checker& checker, const ir::PassObserver& observer);
 
 } // namespace brook::frontend

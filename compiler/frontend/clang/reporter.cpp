@@ -1,6 +1,6 @@
 #include "frontend/clang/reporter.h"
 
-#include "frontend/syntax/desugar.h"
+#include "frontend/scan/token.h"
 #include "support/text.h"
 
 #include <clang/Basic/DiagnosticLex.h>

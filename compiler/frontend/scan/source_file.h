@@ -1,5 +1,7 @@
-// What the preprocessor is told, and what it records of the files that it reads.
+// What the front end is told, and what its preprocessor records of the files that it reads.
 #pragma once
+
+#include "ir/ir.h"
 
 #include <map>
 #include <string>
@@ -11,6 +13,7 @@ struct Options {
     std::vector<std::string> includeFolders;
     std::vector<std::string> macros; ///< NAME or NAME=VALUE.
     bool warningsAreErrors = false;
+    ir::PassObserver observer{}; ///< Every kernel gets it.
 };
 
 /// From `begin` up to `end`, which is left out.

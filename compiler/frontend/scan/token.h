@@ -9,6 +9,9 @@
 
 namespace brook::frontend {
 
+/// Starts the names that brcc makes up for Clang. No name in a source can start so.
+inline constexpr std::string_view wrapperPrefix = "__brook@";
+
 struct Token {
     enum class Kind : uint8_t { End, Word, Literal, String, Punctuator };
 

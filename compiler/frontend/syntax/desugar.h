@@ -18,8 +18,7 @@
 
 namespace brook::frontend {
 
-/// No name in a source can start so.
-inline constexpr std::string_view wrapperPrefix = "__brook@";
+// Each of these names starts with `wrapperPrefix`.
 inline constexpr std::string_view builtinsWrapper = "__brook@builtins";
 inline constexpr std::string_view unitWrapper = "__brook@unit";
 inline constexpr std::string_view literalWrapper = "__brook@literal";

@@ -1,6 +1,7 @@
 #include "api/check/probes.h"
 
 #include "codegen/common/groups.h"
+#include "passes/pipeline.h"
 
 namespace brook::runtime::check {
 namespace {
@@ -114,7 +115,8 @@ void runCombine(Binder& binder) {
 }
 
 Function mapped(const Kernel& kernel, void (*run)(Binder&)) {
-    Binder binder(kernel, AccessWidth::Unlimited, {});
+    Binder binder(passes::prepareForMapping(kernel, {.name = "BRT_CHECK"}), AccessWidth::Unlimited,
+                  {});
     run(binder);
     return binder.builder().finish();
 }

@@ -1,7 +1,7 @@
 #include "device/cuda/ptx_choice.h"
 
 #include "codegen/common/fingerprint.h"
-#include "codegen/gpu/map_to_threads.h"
+#include "codegen/emit/gpu_source.h"
 #include "device/code_cache.h"
 #include "device/cuda/driver.h"
 #include "device/cuda/ptx_entries.h"
@@ -87,7 +87,7 @@ std::string compiledPtx(PtxLevel device, const gpu::GridPlanner& planner,
     const gpu::Nvrtc* nvrtc = nvrtcFor(device);
     if (!nvrtc) throw Failure(whyNoNvrtcFor(device), BR_ERROR_NOT_SUPPORTED);
     const bool fastMath = planner.kernel().fastMath;
-    const std::string source = gpu::sourceOf(planner, variant);
+    const std::string source = emit::gpuSourceOf(planner, variant);
     const std::string key = concat("NVRTC ", nvrtc->level().cudaVersion, ' ', codegen::fingerprint,
                                    fastMath ? " fast\n" : " exact\n", source);
     if (auto known = CodeCache::shared().find(key)) return std::move(*known);

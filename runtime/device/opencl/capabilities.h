@@ -1,6 +1,7 @@
 // What an OpenCL device allows, and whether a kernel stays within that.
 #pragma once
 
+#include "codegen/common/plan.h"
 #include "codegen/gpu/target.h"
 #include "device/opencl/loader.h"
 

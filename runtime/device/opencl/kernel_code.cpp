@@ -1,6 +1,7 @@
 #include "device/opencl/kernel_code.h"
 
 #include "base/failure.h"
+#include "codegen/emit/gpu_source.h"
 #include "codegen/gpu/map_to_threads.h"
 #include "device/compiled_variants.h"
 
@@ -111,7 +112,7 @@ private:
     }
 
     Compiled build(const codegen::Entry& entry) const {
-        const emit::PrintOptions options = target().printOptionsFor(entry);
+        const emit::PrintOptions options = emit::printOptionsFor(target(), entry);
         const bool fastMath = kernel().fastMath;
         const Program program = device_.build(emit::preludeOf(options.language, fastMath) +
                                                   emit::printEntry(entry, options),

@@ -1,8 +1,8 @@
-#include "frontend/clang/read_syntax.h"
+#include "frontend/syntax/read_syntax.h"
 
-#include "frontend/clang/declaration_reader.h"
 #include "frontend/scan/limits.h"
 #include "frontend/scan/types.h"
+#include "frontend/syntax/declaration_reader.h"
 #include "support/text.h"
 
 #include <clang/AST/DeclTemplate.h>

@@ -1,4 +1,4 @@
-#include "frontend/clang/declaration_reader.h"
+#include "frontend/syntax/declaration_reader.h"
 
 #include "frontend/scan/builtin_names.h"
 #include "frontend/scan/types.h"

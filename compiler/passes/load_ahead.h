@@ -1,11 +1,11 @@
 #pragma once
 
-#include "codegen/common/plan.h"
+#include "ir/ir.h"
 
-namespace brook::cpu {
+namespace brook::passes {
 
 /// Where each lane of a loop walks along a row of its own, loads several iterations' elements at
 /// once in place of a gather in every iteration. Takes a simplified entry point.
-ir::Function loadAhead(const codegen::Entry& entry);
+ir::Function loadAhead(const ir::Function& entry, const std::vector<bool>& isBufferReadOnly);
 
-} // namespace brook::cpu
+} // namespace brook::passes

@@ -2,8 +2,8 @@
 // statements.
 #pragma once
 
-#include "frontend/clang/read_syntax.h"
 #include "frontend/clang/reporter.h"
+#include "frontend/syntax/read_syntax.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/ExprCXX.h>

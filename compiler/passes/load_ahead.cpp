@@ -1,4 +1,4 @@
-#include "codegen/cpu/load_ahead.h"
+#include "passes/load_ahead.h"
 
 #include "analysis/divergence.h"
 #include "passes/copier.h"
@@ -7,7 +7,7 @@
 #include <map>
 #include <set>
 
-namespace brook::cpu {
+namespace brook::passes {
 namespace {
 
 using namespace ir;
@@ -93,8 +93,9 @@ private:
 
 class AheadLoader {
 public:
-    explicit AheadLoader(const codegen::Entry& entry)
-        : entry_(entry), source_(entry.function), divergence_(source_), copier_(b_, source_) {}
+    AheadLoader(const Function& source, const std::vector<bool>& isBufferReadOnly)
+        : source_(source), isBufferReadOnly_(isBufferReadOnly), divergence_(source_),
+          copier_(b_, source_) {}
 
     Function run() {
         copy(source_.body);
@@ -114,7 +115,7 @@ private:
     }
 
     bool isCandidate(const Instruction& each) const {
-        return each.op == Op::Load && each.clamped && entry_.isBufferReadOnly[each.target] &&
+        return each.op == Op::Load && each.clamped && isBufferReadOnly_[each.target] &&
                each.results.size() == 1 &&
                each.stride == static_cast<int>(sizeOf(source_.typeOf(each.results[0])));
     }
@@ -168,15 +169,17 @@ private:
         });
     }
 
-    const codegen::Entry& entry_;
     const Function& source_;
+    const std::vector<bool>& isBufferReadOnly_;
     analysis::Divergence divergence_;
     Builder b_;
-    passes::Copier copier_;
+    Copier copier_;
 };
 
 } // namespace
 
-Function loadAhead(const codegen::Entry& entry) { return AheadLoader(entry).run(); }
+Function loadAhead(const Function& entry, const std::vector<bool>& isBufferReadOnly) {
+    return AheadLoader(entry, isBufferReadOnly).run();
+}
 
-} // namespace brook::cpu
+} // namespace brook::passes

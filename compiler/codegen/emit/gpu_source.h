@@ -1,0 +1,16 @@
+// CUDA C and OpenCL C for whole kernels: maps each variant onto threads, and prints it.
+#pragma once
+
+#include "codegen/emit/c_printer.h"
+#include "codegen/gpu/grid_plan.h"
+
+namespace brook::emit {
+
+PrintOptions printOptionsFor(const gpu::Target& target, const codegen::Entry& entry);
+
+std::string gpuSourceOf(const gpu::GridPlanner& planner, codegen::Variant variant);
+
+/// Every variant of each of these simplified kernels.
+std::string gpuSourceOf(std::span<const ir::Kernel> kernels, const gpu::Target& target);
+
+} // namespace brook::emit

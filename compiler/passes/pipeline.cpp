@@ -1,0 +1,194 @@
+#include "passes/pipeline.h"
+
+#include "ir/verify.h"
+#include "passes/delay_reads.h"
+#include "passes/group_functions.h"
+#include "passes/join_barriers.h"
+#include "passes/load_ahead.h"
+#include "passes/remove_dead_code.h"
+#include "passes/simplify.h"
+#include "passes/unroll.h"
+#include "support/text.h"
+
+#include <array>
+
+namespace brook::passes {
+namespace {
+
+using namespace ir;
+
+/// Each has a function in pipeline.h.
+enum class Phase : uint8_t { Lowered, Optimize, Accesses, BeforeMapping, AfterMapping };
+
+/// One function on its way through a phase.
+struct Unit {
+    Function& function;
+    const Kernel& kernel;
+    const Target& target;
+    std::string name;
+    std::span<const Parameter> parameters = kernel.parameters;
+    std::vector<bool> isBufferReadOnly{};
+    analysis::Guards guards{}; ///< What unrolling has assumed of a call.
+    bool isUnrolled = false;   ///< Since it was last simplified.
+};
+
+struct Pass {
+    Phase phase;
+    std::string_view name;
+    bool (*applies)(const Unit&);
+    void (*run)(Unit&);
+};
+
+bool always(const Unit& /*unit*/) { return true; }
+bool optimizes(const Unit& unit) { return unit.target.optimizes; }
+bool doesNotOptimize(const Unit& unit) { return !unit.target.optimizes; }
+bool emulatesThreads(const Unit& unit) { return unit.target.emulatesThreads; }
+bool hasGroups(const Unit& unit) { return unit.kernel.groupSize > 0; }
+bool hasLoop(const Unit& unit) { return contains(unit.function.body, Op::Loop); }
+bool isUnrolled(const Unit& unit) { return unit.isUnrolled; }
+bool unrollsGroups(const Unit& unit) { return hasGroups(unit) && unit.target.groupUnrolling > 0; }
+bool mayWalkRows(const Unit& unit) {
+    const Block& body = unit.kernel.body.body;
+    return unit.target.hasVectorLanes && contains(body, Op::Loop) && contains(body, Op::Gather);
+}
+
+void runJoinBarriers(Unit& unit) {
+    unit.function = joinBarriers(unit.function, unit.kernel.parameters);
+}
+
+void runRemoveDeadCode(Unit& unit) { removeDeadCode(unit.function); }
+
+void runSimplify(Unit& unit) {
+    unit.function = simplify(unit.function);
+    unit.isUnrolled = false;
+}
+
+void runUnroll(Unit& unit) {
+    unit.function = unrollShortLoops(unit.function, unit.parameters, unit.guards);
+    unit.isUnrolled = true;
+}
+
+void runDelayReads(Unit& unit) { delayReads(unit.function); }
+
+// A group's kernel has no other variant to fall back on, so its unrolling may assume nothing.
+void runUnrollGroups(Unit& unit) {
+    analysis::Guards guards;
+    Function unrolled =
+        unrollShortLoops(unit.function, unit.parameters, guards, unit.target.groupUnrolling);
+    unit.isUnrolled = guards.empty();
+    if (unit.isUnrolled) unit.function = std::move(unrolled);
+}
+
+void runExpandCollectives(Unit& unit) {
+    unit.function =
+        expandGroupFunctions(unit.function, unit.kernel.groupSize, unit.target.arithmetic.hasWarps);
+}
+
+void runDefineEdgeCases(Unit& unit) {
+    unit.function = defineEdgeCases(unit.function, unit.kernel.parameters, unit.target.arithmetic);
+}
+
+void runLoadAhead(Unit& unit) { unit.function = loadAhead(unit.function, unit.isBufferReadOnly); }
+
+void runSealBarriers(Unit& unit) { sealBarrierRegions(unit.function); }
+
+constexpr std::array pipeline{
+    // First, since all that follows takes it that a group's members reach a barrier together.
+    Pass{Phase::Lowered, "join-barriers", hasGroups, runJoinBarriers},
+    // The front end builds some expressions in both floats and doubles. The unused one must go
+    // before the reference back end takes the kernel, which it does without `simplify`.
+    Pass{Phase::Lowered, "remove-dead-code", always, runRemoveDeadCode},
+
+    // Planners count instructions and analyses follow values, so both need variables forwarded.
+    Pass{Phase::Optimize, "simplify", always, runSimplify},
+
+    // Unrolling makes subscripts affine in the position alone, once their counters are folded.
+    Pass{Phase::Accesses, "unroll", hasLoop, runUnroll},
+    Pass{Phase::Accesses, "simplify-unrolled", isUnrolled, runSimplify},
+    // An inner loop's count may have depended on an outer loop's counter, which is now folded.
+    Pass{Phase::Accesses, "unroll-inner", hasLoop, runUnroll},
+    Pass{Phase::Accesses, "simplify-inner", isUnrolled, runSimplify},
+    // After unrolling, which decides what loops are left for a read to move past.
+    Pass{Phase::Accesses, "delay-reads", always, runDelayReads},
+
+    // Before collectives are expanded, so that the limit counts each as one instruction.
+    Pass{Phase::BeforeMapping, "unroll-groups", unrollsGroups, runUnrollGroups},
+    Pass{Phase::BeforeMapping, "simplify-groups", isUnrolled, runSimplify},
+    Pass{Phase::BeforeMapping, "expand-collectives", hasGroups, runExpandCollectives},
+    // Last, since collectives expand to `min` and `max`, which have edge cases, and since clamps
+    // would hide subscripts from unrolling. A mapping's own arithmetic is safe as it stands.
+    Pass{Phase::BeforeMapping, "define-edge-cases", always, runDefineEdgeCases},
+
+    // A mapping repeats addresses and arguments freely, and leaves it to this to share them.
+    Pass{Phase::AfterMapping, "simplify-entry", optimizes, runSimplify},
+    Pass{Phase::AfterMapping, "trim-entry", doesNotOptimize, runRemoveDeadCode},
+    // It matches a clamped counter, which only a simplified entry point shows.
+    Pass{Phase::AfterMapping, "load-ahead", mayWalkRows, runLoadAhead},
+    Pass{Phase::AfterMapping, "simplify-loads", mayWalkRows, runSimplify},
+    // Last, since it goes by the ifs and loops that the device's compiler will see.
+    Pass{Phase::AfterMapping, "seal-barriers", emulatesThreads, runSealBarriers},
+};
+
+/// `maker` is what made the function, and is blamed if that is already bad.
+void run(Phase phase, Unit& unit, std::string_view maker) {
+    verify(unit.function, unit.parameters, maker);
+    for (const Pass& pass : pipeline) {
+        if (pass.phase != phase || !pass.applies(unit)) continue;
+        pass.run(unit);
+        if (const PassObserver& observe = unit.kernel.observer)
+            observe(pass.name,
+                    concat(unit.name, unit.target.name.empty() ? "" : " for ", unit.target.name),
+                    unit.function);
+        verify(unit.function, unit.parameters, concat("the pass '", pass.name, '\''));
+    }
+}
+
+Kernel runOnKernel(Phase phase, Kernel kernel, const Target& target, std::string_view maker) {
+    Unit body{kernel.body, kernel, target, kernel.name};
+    run(phase, body, maker);
+    if (kernel.isReduction()) {
+        Unit combine{kernel.combine, kernel, target, kernel.name + " (combine)"};
+        run(phase, combine, maker);
+    }
+    return kernel;
+}
+
+} // namespace
+
+std::vector<std::string_view> passNames() {
+    std::vector<std::string_view> names;
+    names.reserve(pipeline.size());
+    for (const Pass& pass : pipeline) names.push_back(pass.name);
+    return names;
+}
+
+Kernel finishLowering(Kernel kernel) {
+    return runOnKernel(Phase::Lowered, std::move(kernel), {}, "lowering");
+}
+
+Kernel optimize(Kernel kernel) {
+    return runOnKernel(Phase::Optimize, std::move(kernel), {}, "lowering or fusing");
+}
+
+std::shared_ptr<const analysis::Accesses> analyzeAccesses(const Kernel& kernel) {
+    Function body = kernel.body;
+    const Target anyTarget;
+    Unit unit{body, kernel, anyTarget, kernel.name};
+    run(Phase::Accesses, unit, "optimising");
+    return std::make_shared<analysis::Accesses>(std::move(body), kernel.parameters,
+                                                std::move(unit.guards));
+}
+
+Kernel prepareForMapping(Kernel kernel, const Target& target) {
+    return runOnKernel(Phase::BeforeMapping, std::move(kernel), target, "optimising");
+}
+
+Function finishEntry(Function entry, const std::string& name,
+                     const std::vector<bool>& isBufferReadOnly, const Kernel& kernel,
+                     const Target& target) {
+    Unit unit{entry, kernel, target, name, {}, isBufferReadOnly};
+    run(Phase::AfterMapping, unit, concat("mapping for ", target.name));
+    return entry;
+}
+
+} // namespace brook::passes
