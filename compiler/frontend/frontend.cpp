@@ -55,7 +55,7 @@ private:
         compiler.createSema(clang::TU_Complete, nullptr);
         Preprocessed& file = preprocessed_.emplace(compiler, reporter_);
         const Selection selection = select(file.tokens(), reporter_);
-        // Without the host's headers, its own directives may well fail here.
+        // brcc lacks the host's headers, so the directives of host code may well fail here.
         reporter_.excuse([&](uint32_t position) {
             return std::ranges::none_of(selection.kernels, [&](const KernelText& kernel) {
                 return covers(kernel.all, position);
@@ -99,7 +99,7 @@ private:
                position <= reporter_.positionOf(tokens.back().location);
     }
 
-    /// Records the declarations that kernels use as their text, and gives the others.
+    /// Marks the declarations that kernels use as kernel text, and returns the unused ones.
     std::vector<Tokens> sortDeclarations(const Selection& selection, const ReadSyntax& syntax) {
         std::set<uint32_t> uses;
         for (const SourceLocation use : syntax.usedDeclarations)

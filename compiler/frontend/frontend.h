@@ -16,10 +16,10 @@ namespace brook::frontend {
 
 struct Program {
     std::vector<ir::Kernel> kernels; ///< With the instances of generic ones.
-    /// Those with a prototype only. They have no body.
+    /// The kernels for which the file has only a prototype.
     std::vector<ir::Kernel> declaredKernels;
     std::vector<Generic> generics;
-    /// By the names of all those, which hold their namespaces. Instances have none of their own.
+    /// By the qualified name of each kernel, prototype and generic. Instances have no entry.
     std::map<std::string, Placement> placements;
     SourceFile source;
     KernelTextMap kernelText;

@@ -72,7 +72,7 @@ private:
                std::ranges::any_of(file.includes, sets);
     }
 
-    /// If the host skips one, it has read the same text before.
+    /// An include guard needs no check: the host compiler skips only text that it has read before.
     bool isIncludeGuard(const Arms& arms) const {
         const Tokens test = directives_[arms[0]];
         const Tokens next = directives_[arms[0] + 1];

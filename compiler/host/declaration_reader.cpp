@@ -121,7 +121,7 @@ private:
                std::ranges::any_of(since(begin), isType);
     }
 
-    /// Gives whether there were any, as in `* const`, `&` or `Class::*`.
+    /// Returns whether there were any pointer operators, as in `* const`, `&` or `Class::*`.
     bool skipPointerOperators() {
         const size_t begin = next_;
         while (true) {
@@ -195,7 +195,7 @@ private:
         return stream;
     }
 
-    /// Of a variable or a function, with its initializer.
+    /// Skips the declarator of a variable or a function, with its initializer.
     bool skipOtherDeclarator() {
         const bool mayBeExpression = skipPointerOperators() || peek().is("(");
         if (mayBeExpression && !isSurelyType_ && result_.declarators.empty()) return false;

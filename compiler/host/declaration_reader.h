@@ -6,13 +6,13 @@
 namespace brook::host {
 
 struct Declarator {
-    const frontend::Token* comma = nullptr; ///< Before it.
+    const frontend::Token* comma = nullptr; ///< The comma before this declarator, if any.
     // The rest is empty unless it declares a stream.
     const frontend::Token* name = nullptr;
     bool isPointer = false;
     frontend::Tokens angles{};      ///< From < to >.
     frontend::Tokens bounds{};      ///< The [2] of a stream of arrays.
-    frontend::Tokens attributes{};  ///< After those.
+    frontend::Tokens attributes{};  ///< Those after the bounds.
     frontend::Tokens initializer{}; ///< With its = or its brackets.
 
     bool isStream() const { return !angles.empty(); }
@@ -31,7 +31,7 @@ struct Declaration {
     size_t resumeAt = 0; ///< The next index at which another declaration may start.
 };
 
-/// It has no declarators unless a declaration starts at `begin`.
+/// The result has no declarators unless a declaration starts at `begin`.
 Declaration readDeclaration(frontend::Tokens tokens, size_t begin, const CppSurvey& survey);
 
 std::string spell(frontend::Tokens tokens);

@@ -40,7 +40,7 @@ void shortenBadOctals(Tokens code, Edits& edits) {
     for (size_t index = 1; index < code.size(); ++index) {
         const std::string& digits = code[index].text;
         const size_t bad = digits.find_first_of("89");
-        // Elsewhere it may be text for a macro.
+        // Only a number after `=` is changed, since elsewhere it may be text for a macro.
         if (!code[index - 1].is("=") || !digits.starts_with('0') || bad == std::string::npos ||
             digits.find_first_not_of("0123456789") != std::string::npos)
             continue;

@@ -1,4 +1,4 @@
-// What old host code has that a C++ compiler refuses.
+// Repairs the constructs of old C host code that a C++ compiler refuses.
 #pragma once
 
 #include "host/edits.h"
@@ -6,7 +6,7 @@
 
 namespace brook::host {
 
-/// Makes an `int main` of `main` and of `void main`.
+/// Turns an untyped `main`, or `void main`, into `int main`.
 void giveMainItsType(frontend::Tokens code, Edits& edits);
 
 /// BrookGPU read a number such as `0629` up to its first digit that is not octal.

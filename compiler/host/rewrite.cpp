@@ -40,7 +40,7 @@ std::vector<Token> removeKernels(const SourceFile& file, const std::vector<Token
     return rest;
 }
 
-/// Those that are left stand in arms of an #if that brcc did not take.
+/// Any kernel that is still in the code stands in an arm of an #if that brcc did not take.
 void trapSkippedKernels(Tokens code, Edits& edits) {
     for (size_t index = 0; index < code.size(); ++index)
         if (frontend::kernelHeadAt(code, index))
@@ -59,7 +59,7 @@ public:
             objects_[frontend::unqualified(generic.signature.name)] = objectNameOf(generic);
     }
 
-    /// Nothing if an included file can stay as it is.
+    /// Returns nothing if an included file needs no change.
     std::optional<std::string> rewrite(const SourceFile& file, bool isIncluded) {
         const RawTokens tokens = lexRaw(file.text);
         Edits edits;
@@ -83,7 +83,7 @@ public:
         for (const Tokens directive : tokens.directives)
             if (tokenAt(directive, 1).is("pragma") && tokenAt(directive, 2).is("once"))
                 edits.remove(directive);
-        // A copy is no longer beside the files that it includes.
+        // Text that is copied into the output is no longer in the folder of the files it includes.
         for (const auto& [directive, included] : plainIncludes)
             if (isIncluded)
                 edits.replace(

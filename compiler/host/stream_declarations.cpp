@@ -11,7 +11,7 @@ namespace {
 using frontend::Token;
 using frontend::Tokens;
 
-/// `unsigned int4` is no C++, in a stream or out of one.
+/// `unsigned int4` is not valid C++, so it is rewritten even outside a stream's declaration.
 bool isUnsignedVector(const Declaration& declaration) {
     const std::string& name = declaration.builtinType;
     return tokenAt(declaration.type, 0).is("unsigned") &&

@@ -23,7 +23,7 @@ public:
                 addField(instruction, column);
     }
 
-    /// Nothing unless every scalar of the result ends as a running one.
+    /// Returns nothing unless every scalar of the result ends as a Running term.
     std::optional<std::vector<Terms::Running>> run(const Block& block) {
         for (const auto& [value, field] : fields_) {
             Terms::Running whole = field;
@@ -57,7 +57,7 @@ private:
     struct Frame {
         Changes changes{};
         int label = noLabel;
-        std::optional<Changes> atLeaves{}; ///< Merged over those that name the label.
+        std::optional<Changes> atLeaves{}; ///< The changes at all `leave`s of the label, merged.
         bool isUnderTest = false;          ///< An arm of an `if` that depends on the result.
     };
 
@@ -109,7 +109,8 @@ private:
         return all;
     }
 
-    /// What only one of them changes is taken from the frames below `base`.
+    /// Joins two sets of changes. For a variable that only one of them sets, the other's term comes
+    /// from the frames below `base`.
     template <typename Join>
     Changes joined(Changes first, const Changes& second, size_t base, const Join& join) {
         std::vector<Frame> above(
@@ -124,7 +125,7 @@ private:
         return first;
     }
 
-    /// Adds one more way to reach the same place.
+    /// Merges in the changes along one more path to the same point.
     void addWay(std::optional<Changes>& ways, const Changes& way, size_t base) {
         const auto either = [&](Id first, Id second) { return terms_.either(first, second); };
         ways = ways ? joined(*ways, way, base, either) : way;

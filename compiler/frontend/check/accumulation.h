@@ -15,7 +15,7 @@ struct Accumulation {
 
 struct Accumulations {
     std::vector<Accumulation> fields;
-    /// It is like `r = r + a + 1`, which also reads as one step between two partial results.
+    /// The body is like `r = r + a + 1`, which could also be a general reduction.
     bool isAmbiguous = false;
 };
 

@@ -17,8 +17,9 @@ Operand Arithmetic::literal(Constant value) {
     return value.type == Scalar::F64 ? flexible(result, {}) : result;
 }
 
-/// A known value is rounded only once, and stays a double if it lies outside a float's range.
-/// Any other is computed a second time, in floats. The form that is not used is dead code.
+/// Makes a flexible operand: a double that becomes a float where it meets one. A constant is
+/// rounded only once, and stays a double if it lies outside a float's range. Any other value is
+/// computed a second time, in floats. The form that is not used is dead code.
 Operand Arithmetic::flexible(Operand precise, const std::function<Values()>& inFloat) {
     if (rules_ == Rules::Host) return precise;
     Values narrow;
@@ -68,7 +69,8 @@ Operand Arithmetic::cast(const Operand& value, const Type& type, SourceLocation 
         scalar == Scalar::F32 && !value.asFloat.empty() ? value.asFloat : value.leaves;
     components.resize(std::min<size_t>(components.size(), type.components()));
     for (Value& component : components) {
-        // The host's fixed types round at once, and take their own integers as steps.
+        // The host's fixed types round at once, and take an integer of their storage type as the
+        // raw value.
         const bool isFixed = rules_ == Rules::Host && isFixedPoint(type.scalar());
         if (isFixed && value.type.scalar() != memoryTypeOf(type.scalar()))
             component = encodeField(b_, type.scalar(), b_.convert(component, scalar));

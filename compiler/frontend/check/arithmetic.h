@@ -26,14 +26,14 @@ public:
     /// Its type is that of the components.
     Operand fromComponents(ir::Values components) const;
 
-    /// As in an assignment.
+    /// Converts implicitly, as in an assignment.
     Operand convert(const Operand& value, const Type& type, SourceLocation where);
     Operand cast(const Operand& value, const Type& type, SourceLocation where);
-    /// Gives each half in the value the 16 bits that it would keep in memory.
+    /// Rounds each `half` in the value to the 16 bits that it would keep in memory.
     Operand rounded(Operand value);
     /// The value must have the place's type.
     void store(const Place& target, Operand value);
-    /// An i32 for each component, which keeps the value's order against every extent.
+    /// An i32 for each component, for use as a subscript. A value that is out of range stays so.
     ir::Values subscripts(const Operand& value, bool mayBeNegative, SourceLocation where);
 
     Operand unary(syntax::Operator op, const Operand& value, SourceLocation where);
@@ -47,7 +47,7 @@ public:
     Type commonType(std::span<const Operand> operands, SourceLocation where) const;
     /// The same for a function of floats, which C computes in double if it is given integers.
     ir::Scalar floatTypeFor(std::span<const Operand> operands, SourceLocation where) const;
-    /// Whether all are integers, or doubles that may yet become floats.
+    /// Whether all are flexible: integers, or doubles that may yet become floats.
     bool areFlexible(std::span<const Operand> operands) const;
     /// Converts the operands to `type` and applies the rule. If they are flexible, so is the
     /// result.

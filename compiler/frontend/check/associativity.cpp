@@ -24,7 +24,7 @@ public:
 
     int64_t setting = 2;
 
-    /// Nothing if it runs too long.
+    /// Returns nothing if the function runs too long.
     std::optional<Element> operator()(const Element& left, const Element& right) {
         constexpr int64_t mostSteps = 100'000;
         if (stepsLeftInAll_ <= 0) return std::nullopt;
@@ -125,8 +125,8 @@ public:
                           ", whatever came first");
         }
         auto fault = tryEqualFields({1, 2, 3, 5, 0});
-        // C's remainder of a negative number spoils gcd and modular sums, which are not meant for
-        // those.
+        // C's remainder of a negative number breaks gcd and modular sums, which are not meant for
+        // negative inputs.
         if (!fault && !contains(function_.body, Op::Rem)) fault = tryEqualFields({-3, -1, 2, 4});
         if (!fault) fault = tryEqualFields(valuesAroundConstants());
         if (!fault && fields_.size() > 1) fault = tryUnequalFields();
@@ -145,7 +145,7 @@ private:
         return reads;
     }
 
-    /// The nearest that the field can hold.
+    /// The value nearest to `number` that the field can hold.
     static Constant valueFor(Field field, double number) {
         if (isFixedPoint(field.type)) number = std::clamp(number / 8, 0.0, 1.0);
         return convertConstant(Constant::fromDouble(Scalar::F64, number), valueTypeOf(field.type));
@@ -157,7 +157,8 @@ private:
         return element;
     }
 
-    /// They reach the other side of a test such as `a > 100`.
+    /// Values on both sides of the body's constants, so that a test such as `a > 100` goes both
+    /// ways.
     std::vector<double> valuesAroundConstants() const {
         constexpr double largest = 1000;
         constexpr size_t mostValues = 7;
@@ -198,8 +199,8 @@ private:
                       " if the last two are joined first");
     }
 
-    // A struct's fields may depend on each other, as a count and a length do. Equal ones rarely
-    // break such a rule.
+    // A struct's fields may depend on each other, as a count and a length do. A trial value whose
+    // fields are all equal rarely breaks such an invariant.
     std::optional<std::string> tryEqualFields(const std::vector<double>& numbers) {
         const size_t count = numbers.size();
         for (size_t choice = 0; choice < count * count * count; ++choice) {
@@ -220,7 +221,7 @@ private:
         return std::nullopt;
     }
 
-    // Unequal ones do break it, so here only a fault that comes up often counts.
+    // Unequal fields do break such invariants, so here only a mismatch that comes up often counts.
     std::optional<std::string> tryUnequalFields() {
         constexpr int trials = 64;
         std::minstd_rand random;

@@ -5,8 +5,8 @@
 
 namespace brook::frontend {
 
-/// Of a kernel that has its combine function. The text continues a sentence that starts with its
-/// name.
+/// Describes values on which the kernel's combine function misbehaves, if any are found. The text
+/// continues a sentence that starts with the kernel's name.
 std::optional<std::string> findCounterexample(const ir::Kernel& kernel);
 
 } // namespace brook::frontend

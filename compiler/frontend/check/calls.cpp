@@ -12,7 +12,7 @@ using Kind = syntax::Expression::Kind;
 
 struct Lowerer::Argument {
     SourceLocation location{};
-    int parameter = -1;           ///< The caller's own, if it is passed on as it is.
+    int parameter = -1;           ///< The caller's parameter, if that is passed on unchanged.
     std::optional<Place> place{}; ///< Where an output goes, or a local array.
     Operand given{};              ///< Of an array, only the type of its elements.
     int rank = 0;
@@ -116,7 +116,7 @@ Operand Lowerer::callLibrary(const Expression& expression, const Builtin& builti
         inputs.back() = arithmetic_.cast(
             arithmetic_.convert(inputs.back(), Type(scalar, builtin.componentsOfLast), where), type,
             where);
-    // A flexible operand would make the rule store twice.
+    // For a flexible operand the rule runs twice, in double and in float, and would store twice.
     if (!outputs.empty()) inputs[0] = arithmetic_.cast(inputs[0], type, where);
     const bool isFlexible = arithmetic_.areFlexible(inputs);
     return arithmetic_.apply(inputs, type, where, [&](std::span<const Values> arguments) {
@@ -157,7 +157,7 @@ Lowerer::Argument Lowerer::evaluateArgument(const Expression& expression,
     return result;
 }
 
-/// Arrays and outputs settle a type. Otherwise, numbers of several types meet in their common one.
+/// An array or an output fixes a type parameter. Otherwise it is its arguments' common type.
 std::vector<Type> Lowerer::deduceTypes(const Expression& call,
                                        const std::vector<Argument>& arguments) {
     const Expression& callee = *call.operands[0];

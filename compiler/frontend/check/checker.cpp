@@ -142,7 +142,7 @@ void Checker::addParameter(Routine& routine, const syntax::Variable& variable) {
     parameter.kind = kindOf(variable.marks, parameter.rank > 0);
     parameter.element = type.asElement();
     if (element->isScoped) {
-        // The host converts it to no number, so it travels as a struct does.
+        // C++ does not convert a scoped enum to a number, so it is passed as a struct is.
         parameter.element.name = element->name;
         parameter.element.isStruct = true;
     }

@@ -22,7 +22,7 @@ struct Routine {
     int groupSize = 0;
     std::array<int, 3> groupBox{};
     std::vector<int> resultVariables{}; ///< Those that hold the `reduce` parameter.
-    ir::Block unreachable{};            ///< Of a reduction, where it may hold the only update.
+    ir::Block unreachable{};            ///< Dead code, which may hold a reduction's only update.
 };
 
 struct KnownValue {
@@ -45,10 +45,10 @@ public:
                                       SourceLocation use);
     const Routine& routineOf(const syntax::Function& function, const std::vector<Type>& types,
                              SourceLocation use);
-    /// Its parameters alone.
+    /// A routine with the function's parameters, and no body.
     Routine signatureOf(const syntax::Function& function, const std::vector<Type>& types);
 
-    /// Gives its index.
+    /// Returns the message's index.
     int addMessage(ir::Message message);
     const std::vector<ir::Message>& messages() const { return messages_; }
 
@@ -89,7 +89,7 @@ private:
     std::map<Bound<syntax::Variable>, Memo<KnownValue>> constants_;
     std::map<Bound<syntax::Variable>, KnownValue> enumerators_;
     std::map<const syntax::Function*, std::list<Instance>> instances_;
-    const std::vector<Type>* typeArguments_ = nullptr; ///< Of the generic kernel in hand.
+    const std::vector<Type>* typeArguments_ = nullptr; ///< Of the current generic kernel.
     std::vector<ir::Message> messages_;
 };
 

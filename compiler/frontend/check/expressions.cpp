@@ -12,7 +12,7 @@ using Kind = syntax::Expression::Kind;
 
 namespace {
 
-/// Whether running the block when it is not asked for costs less than a branch, and shows nothing.
+/// Whether the block has no side effects, and running it unconditionally costs less than a branch.
 bool isWorthSpeculating(const Block& block) {
     constexpr size_t mostInstructions = 12;
     return block.size() <= mostInstructions &&

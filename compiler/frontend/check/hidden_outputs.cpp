@@ -46,7 +46,8 @@ void replacePushes(Kernel& kernel, int packed) {
     kernel.body = b.finish();
 }
 
-/// A position that meets `ending` goes no further, and writes its outputs' old values.
+/// A position that reaches an `ending` instruction goes no further, and writes its outputs' old
+/// values.
 void replaceEndings(Kernel& kernel, Op ending) {
     Builder b;
     std::map<int, std::vector<int>> outputs;

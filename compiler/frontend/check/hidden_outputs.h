@@ -1,5 +1,5 @@
-// Makes ordinary kernels of those that discard, push, print or assert, so that no mapping need know
-// of those.
+// Lowers discard, push, printf and assert to writes of hidden outputs, so that no code generator
+// needs to know of them.
 #pragma once
 
 #include "ir/ir.h"

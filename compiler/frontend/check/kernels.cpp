@@ -30,7 +30,7 @@ private:
     Diagnostics& real_;
 };
 
-/// False if it was abandoned.
+/// Runs the action, and returns false if it threw Abandoned.
 template <typename Action> bool succeeds(const Action& action) {
     try {
         action();
@@ -84,7 +84,7 @@ private:
     }
 
     /// BrookGPU's programs also write `reduce` on the operators of streamGatherOp, used or not, and
-    /// on plain sub-kernels. Those may be anything: an assignment, for one.
+    /// on plain sub-kernels. Those need not be associative: the body may be a plain assignment.
     bool mayBeOnlyAStep(const syntax::Function& function) const {
         return function.isReduce && function.hostCall == SourceLocation::Unknown &&
                (hasStreamOps_ || callees_.contains(&function));
@@ -99,7 +99,8 @@ private:
         });
     }
 
-    /// The host's compiler would only say that the name is undeclared.
+    /// Explains why host code cannot call this kernel. The host's compiler would only say that the
+    /// name is undeclared.
     void tellOfHostCall(const syntax::Function& function) {
         const std::string name = unqualified(function.name);
         if (function.hostCall == SourceLocation::Unknown) return;
@@ -160,7 +161,7 @@ private:
         addInstance(*function, types, where);
     }
 
-    /// Every way to give it the host's types.
+    /// Every way to assign the types found in host code to the kernel's type parameters.
     std::vector<TypeList> choicesFor(const syntax::Function& function) {
         const double count = std::pow(unit_.hostTypes.size(), function.typeParameters.size());
         if (count == 0 || count > limits::impliedInstances) return {};
@@ -173,7 +174,7 @@ private:
         return choices;
     }
 
-    /// Types for which it makes no sense are passed over, unless all are such.
+    /// Skips the types for which the kernel does not compile, unless it compiles for none.
     void instantiateForHost(const syntax::Function& function) {
         const SourceLocation where = function.location;
         const std::vector<TypeList> choices = choicesFor(function);

@@ -50,7 +50,7 @@ private:
     void declare(const syntax::Variable& variable);
     Operand initialValue(const syntax::Variable& variable);
     Item item(const Expression& expression);
-    /// What a value has where no initializer speaks of it.
+    /// The value of whatever an initializer leaves out.
     ir::Values defaultValue(const Type& type, SourceLocation where);
     [[noreturn]] void refuseConstructor(const Type& type, SourceLocation where);
     ir::Values fit(const Item& item, const Type& type);

@@ -112,7 +112,7 @@ bool completes(const Statement& statement) {
 struct Uses {
     std::set<const syntax::Variable*> read;
     std::map<const syntax::Variable*, SourceLocation> written;
-    bool isWhole = true; ///< Not if a part of the kernel has a fault.
+    bool isWhole = true; ///< False if a part of the kernel has an error.
 
     void add(const Statement& statement) {
         for (const Expression* expression : statement.expressions)

@@ -9,8 +9,8 @@ namespace brook::frontend {
 struct Operand {
     Type type;
     ir::Values leaves;
-    /// Of a double that is made of integers and of literals such as 0.1: what it becomes where it
-    /// meets a float.
+    /// Set for a flexible operand, a double made of integers and of literals such as 0.1: the value
+    /// that it takes where it meets a float.
     ir::Values asFloat{};
 };
 
@@ -41,7 +41,7 @@ public:
 
     Place member(size_t index) const;
     Place components(const std::vector<int>& components) const;
-    /// Of an array or a vector. The i32 index is clamped.
+    /// An element of an array, or a component of a vector. The i32 index is clamped.
     Place element(ir::Builder& b, ir::Value index) const;
 
     Operand load(ir::Builder& b) const;
@@ -52,13 +52,14 @@ public:
     ir::Value update(ir::Builder& b, ir::Join join, const ir::Values& operands) const;
     /// The scalar with this number among its leaves.
     Place leaf(ir::Builder& b, size_t number) const;
-    /// Of a whole variable.
+    /// Sets a whole variable to zero.
     void clear(ir::Builder& b) const;
 
 private:
     enum class Root : uint8_t { Value, Variables, Tables, Scatter };
 
-    /// A slot is an IR variable for each column, or else the number of a leaf of the root.
+    /// One of the locations that the place may denote, under a run-time condition. Its slots are
+    /// the IR variables of its columns, or else the numbers of its leaves within the root.
     struct Choice {
         ir::Value condition; ///< None if it is the only choice.
         std::vector<int> slots;

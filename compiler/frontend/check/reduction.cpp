@@ -19,7 +19,8 @@ Constant identityFor(Accumulation accumulation, Scalar type) {
         identityOf(accumulation.op, accumulation.isOfTruths ? Scalar::Bool : type), type);
 }
 
-/// Where every position contributes, a start that vanishes whatever it is joined with.
+/// The value that the result has when a position's body starts. If the update is unconditional, it
+/// is one that leaves any other operand unchanged, even -0 or a NaN.
 Constant startOf(Accumulation accumulation, Scalar type) {
     return accumulation.isUnconditional && !accumulation.isOfTruths
                ? vanishingValueOf(accumulation.op, type)

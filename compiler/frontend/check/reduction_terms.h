@@ -34,7 +34,7 @@ public:
         bool isByComparing = false; ///< As in `if (e > r) r = e`.
         bool isJoinedSinceStore = false;
         bool holdsInput = false;
-        bool holdsFunctionOfInput = false; ///< Anything but the input itself, once.
+        bool holdsFunctionOfInput = false; ///< It holds more than the plain input, taken once.
         bool isTruth = false;              ///< It has been compared with zero.
         bool isReordered = false;          ///< A signed value has been read as unsigned.
 

@@ -25,7 +25,7 @@ void Lowerer::lower(Routine& routine) {
             copy = copy.roundingLater(parameter.kind != ParameterKind::Result);
         if (parameter.kind == ParameterKind::Result) {
             routine.resultVariables = copy.variables();
-            b_.keepOperators(); // They decide how the reduction starts and joins.
+            b_.keepOperators(); // A reduction's identity and join are read from them.
         }
         if (source.parameters[index]->isConst)
             copy = copy.readOnly(concat(quoted(parameter.name), ", which is const"));

@@ -73,7 +73,7 @@ Type Checker::resolveEnum(const syntax::Type& type, SourceLocation where) {
     return {scalar, 1};
 }
 
-/// The strictest of those that are asked for, or 1.
+/// The strictest alignment that the attributes ask for, or 1.
 size_t Checker::alignmentOf(const syntax::Alignment& alignment) {
     size_t strictest = 1;
     for (const syntax::Expression* asked : alignment.atLeast) {

@@ -16,11 +16,11 @@
 namespace brook::frontend {
 namespace {
 
-/// No disk has this folder. Clang is handed its files.
+/// A virtual folder: Clang gets the files in it from memory.
 constexpr llvm::StringLiteral standardFolder = "/<C library>";
 
-/// The runtime's headers are the host's. Kernels have types of the same names, which they would
-/// hide.
+/// Makes Clang read Brook's own headers as empty. They are for host code, and would hide the
+/// kernels' built-in types of the same names.
 void emptyRuntimeHeaders(const std::filesystem::path& folder, clang::PreprocessorOptions& options) {
     std::error_code isMissing;
     if (!std::filesystem::exists(folder / "brook/core/generated.h", isMissing)) return;
@@ -73,7 +73,7 @@ public:
     Recorder(const clang::SourceManager& sources, const std::vector<clang::Token>& lexed)
         : sources_(sources), lexed_(lexed) {}
 
-    /// Each macro that was expanded, after the number of the next token.
+    /// For each macro expansion: the number of the next token, and the macro.
     std::vector<std::pair<size_t, const clang::IdentifierInfo*>> expansions;
 
     void InclusionDirective(clang::SourceLocation hash, const clang::Token& /*keyword*/,
@@ -191,8 +191,8 @@ void setUpPreprocessor(clang::CompilerInstance& compiler, const std::string& pat
     for (const std::string& folder : options.includeFolders) {
         compiler.getHeaderSearchOpts().AddPath(folder, clang::frontend::Angled, false, true);
         emptyRuntimeHeaders(folder, preprocessor);
-        // CMake may pass the system's own folder, whose headers are of no use without the
-        // compiler's.
+        // CMake may pass the system's own folder, whose headers do not parse without the host
+        // compiler's own.
         if (!llvm::sys::fs::exists(folder + "/features.h") ||
             !llvm::sys::fs::exists(folder + "/stdio.h"))
             continue;

@@ -37,7 +37,7 @@ public:
 private:
     Recorder* recorder_; ///< The preprocessor owns it.
     std::vector<Token> tokens_;
-    std::vector<clang::Token> lexed_{1}; ///< Origin 0 is that of the tokens that we make.
+    std::vector<clang::Token> lexed_{1}; ///< By Token::origin; 0 is for tokens that we make.
     KernelTextMap kernelText_;
 };
 

@@ -16,7 +16,7 @@ namespace diag = clang::diag;
 
 constexpr size_t mostErrors = 20;
 
-/// Takes the wrappers out of one of Clang's messages.
+/// Takes the names of desugar.h's wrapper structs out of one of Clang's messages.
 std::string inBrookTerms(std::string message) {
     static const llvm::Regex scopes(concat(wrapperPrefix, "[a-z]+(<[^>]*>)?::| \\(aka '[^']*'\\)"));
     while (scopes.match(message)) message = scopes.sub("", message);

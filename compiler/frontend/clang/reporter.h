@@ -40,7 +40,8 @@ public:
 
     /// Orders locations by where their macros were expanded.
     uint32_t positionOf(SourceLocation where) const;
-    /// Forgets Clang's errors at these positions, but for those that no other reading could avoid.
+    /// Forgets Clang's errors at these positions, except those that the host compiler would report
+    /// too.
     void excuse(const std::function<bool(uint32_t position)>& isExcused);
     bool hasErrors() const;
     void print(llvm::raw_ostream& stream, const clang::LangOptions& language);

@@ -15,7 +15,7 @@ struct NumericType {
 };
 
 const std::map<std::string, NumericType, std::less<>>& builtinTypes();
-/// The floats of <math.h> and <float.h>.
+/// The floating constants of <math.h> and <float.h>.
 const std::map<std::string, ir::Constant, std::less<>>& builtinConstants();
 std::vector<std::string> builtinFunctionNames();
 

@@ -30,7 +30,8 @@ size_t skipOne(Tokens tokens, size_t index) {
     return (tokens[index].opens() ? closerOf(tokens, index) : index) + 1;
 }
 
-/// The same before an initializer, where `<` is a bracket too. Also skips attributes.
+/// Like skipOne, for the part before an initializer, where `<` is a bracket too. Also skips
+/// attributes.
 size_t skipOneOfHead(Tokens tokens, size_t index) {
     const bool opensAngles = tokens[index].is("<") && !tokenAt(tokens, index - 1).is("operator");
     return skipAttributes(tokens, opensAngles ? skipAngles(tokens, index) : skipOne(tokens, index));
@@ -44,7 +45,7 @@ bool holdsValues(Tokens tokens, size_t open) {
            tokenAt(tokens, open + 2).isOneOf({"+", "-", "/", "%", "<<"});
 }
 
-/// If it declares a function: the index of its name, or of its `operator`.
+/// If the tokens declare a function: the index of its name, or of its `operator`.
 std::optional<size_t> functionNameIn(Tokens tokens) {
     for (size_t index = skipAttributes(tokens, 0);
          index < tokens.size() && !tokens[index].isOneOf({"=", "{", ","});
@@ -133,8 +134,8 @@ private:
         return has("static") && !((has("const") || has("constexpr")) && !has("*"));
     }
 
-    /// A macro of a header that brcc did not find may look like one, yet declare data. Such a
-    /// member is kept, so that Clang refuses it.
+    /// A macro of a header that brcc did not find may look like a member function, yet declare
+    /// data. Such a member is kept, so that Clang refuses it.
     static bool isMemberFunction(Tokens member, size_t name, const TypeHead& head) {
         if (member[name].is("operator") || (head.name && member[name].is(head.name->text)))
             return true;
@@ -283,7 +284,7 @@ private:
     bool isTypedef_ = false;
     bool isConst_ = false;
     bool hasType_ = false;
-    std::optional<size_t> endOfType_; ///< Of one that the declaration defines.
+    std::optional<size_t> endOfType_; ///< Where a type that the declaration defines ends.
 };
 
 } // namespace

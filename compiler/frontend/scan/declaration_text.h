@@ -10,14 +10,15 @@
 namespace brook::frontend {
 
 struct Constructors {
-    SourceLocation first{};      ///< Of one that does something, if there is any.
-    bool hasIdleDefault = false; ///< The one without parameters does nothing.
+    SourceLocation first{};      ///< The first constructor that does something, if any.
+    bool hasIdleDefault = false; ///< The default constructor does nothing.
 };
 
 struct DeclarationText {
     struct Name {
         const Token* token;
-        /// Continues a sentence that starts with the name. Empty if kernels can use it.
+        /// Why kernels cannot use the name, as the rest of a sentence that starts with it; or
+        /// empty.
         std::string whyUnusable{};
         bool isFunction = false;
     };
@@ -30,8 +31,8 @@ struct DeclarationText {
     std::map<SourceLocation, Constructors> constructors{}; ///< By each struct's opening brace.
 };
 
-/// The index after its semicolon or its function's body. It is past the size if a bracket stays
-/// open.
+/// The index after the declaration's semicolon or function body. It exceeds `tokens.size()` if a
+/// bracket is never closed.
 size_t endOfDeclaration(Tokens tokens, size_t begin);
 
 DeclarationText readDeclaration(Tokens tokens);

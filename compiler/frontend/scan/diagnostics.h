@@ -10,7 +10,7 @@ namespace brook::frontend {
 /// Clang's encoding of a place in the source.
 enum class SourceLocation : uint32_t { Unknown = 0 };
 
-/// Abandons the statement or declaration in hand, whose fault has been reported.
+/// Thrown to abandon the current statement or declaration, after its error has been reported.
 struct Abandoned {};
 
 /// Why kernels cannot use a name.
@@ -30,7 +30,7 @@ public:
     virtual void note(SourceLocation where, const std::string& message) = 0;
 
     virtual ir::Location lineOf(SourceLocation where) = 0;
-    /// What `lineOf` has numbered so far.
+    /// The names of the files to which `lineOf` has given numbers so far.
     virtual const std::vector<std::string>& files() const = 0;
 
     void refuse(SourceLocation where, const Refusal& refusal) {

@@ -23,7 +23,7 @@ FileScope::FileScope(Tokens tokens, std::span<KernelText> kernels, Diagnostics& 
     while (next < tokens.size()) next = readStatement(next, tokens.size());
 }
 
-/// Gives the index of the next one. A kernel starts at `limit`.
+/// Returns the index of the next statement. `limit` is where the next kernel starts.
 size_t FileScope::readStatement(size_t begin, size_t limit) {
     const Token& first = tokens_[begin];
     const Token& second = tokenAt(tokens_, begin + 1);
@@ -96,7 +96,7 @@ void FileScope::readUsing(Tokens statement, Namespace& scope, const Token& effec
 }
 
 // A local that shares a name with something in a namespace must get one identifier throughout the
-// kernel. So a `using` counts from the parameters on, and may only stand first.
+// kernel. So a `using` counts from the parameters on, and must come first in the body.
 void FileScope::readUsingsOf(KernelText& kernel) {
     const auto usingAt = [&](size_t index) {
         return tokenAt(kernel.body, index).is("using") &&
@@ -172,7 +172,7 @@ Lookup FileScope::find(const Token& word) const {
                 return !later->isKernel && !later->isHostFunction;
             });
     }
-    // Functions overload each other, so the host's make no name ambiguous.
+    // Functions overload each other, so a host function never makes a name ambiguous.
     if (std::ranges::any_of(lookup.found, &Entity::isUsable))
         std::erase_if(lookup.found,
                       [](const Entity* each) { return each->isHostFunction && !each->isUsable(); });

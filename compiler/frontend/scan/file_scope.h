@@ -34,7 +34,7 @@ private:
     Namespaces namespaces_;
     std::vector<Namespace*> open_{&namespaces_.global()};
     std::vector<DeclarationText> declarations_;
-    std::map<const Token*, const Namespace*> namespaceFrom_; ///< Where each change happens.
+    std::map<const Token*, const Namespace*> namespaceFrom_; ///< The namespace from each token on.
     std::map<const Token*, const Entity*> declaredBy_;
 };
 

@@ -7,11 +7,11 @@ namespace brook::frontend {
 
 struct Generic {
     struct Instance {
-        size_t kernel = 0; ///< Its place among the file's kernels.
+        size_t kernel = 0; ///< Its index among the file's kernels.
         std::vector<ir::Element> types;
     };
 
-    /// Its name and its parameters. Those of a generic type have a stand-in.
+    /// The kernel's name and parameters. A parameter of a generic type has a placeholder type.
     ir::Kernel signature;
     int typeCount = 0;
     std::vector<int> typeOfParameter{}; ///< -1 where it is not generic.

@@ -8,13 +8,13 @@
 
 namespace brook::frontend {
 
-/// Of those that this file defines, the names without their namespaces.
+/// The unqualified names of this file's generic kernels that host code mentions.
 std::set<std::string> genericsNamedIn(std::span<const Tokens> host,
                                       std::span<const KernelText> kernels);
 
-/// The element types of the streams that it declares, the types that it gives to these generic
-/// kernels, and the built-in types that it gives to any other template. `typeNamedBy` gives the
-/// full name of a type that the file declares, or nothing.
+/// The element types of the streams that host code declares, the types that it gives to these
+/// generic kernels, and the built-in types that it gives to any other template. `typeNamedBy` gives
+/// the full name of a type that the file declares, or nothing.
 std::vector<Tokens> findHostTypes(std::span<const Tokens> host,
                                   const std::set<std::string>& generics,
                                   const std::function<std::string(const Token&)>& typeNamedBy);

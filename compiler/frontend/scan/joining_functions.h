@@ -1,4 +1,4 @@
-// The built-in functions that do more than compute: atomics, and those that a group does together.
+// The built-in functions that do more than compute: atomics, and a group's collectives.
 #pragma once
 
 #include "ir/ir.h"

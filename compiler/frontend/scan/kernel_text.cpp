@@ -119,7 +119,7 @@ private:
         return kernel;
     }
 
-    /// Also keeps Clang's recursive parser within its stack.
+    /// Reads a pair of brackets. Its limits keep Clang's recursive parser within its stack.
     Tokens readBrackets() {
         const size_t begin = next_;
         std::vector<const Token*> open;
@@ -168,7 +168,7 @@ private:
     Tokens tokens_;
     Diagnostics& diagnostics_;
     size_t next_ = 0;
-    // Where the last of each started.
+    // Where the latest attribute and the latest template head started.
     std::optional<size_t> attribute_;
     std::optional<size_t> template_;
 };

@@ -18,7 +18,7 @@ struct KernelText {
     /// Between the angle brackets: after `template`, or after the name of an instantiation.
     Tokens types{};
     bool isInstantiation = false;
-    bool isParsed = true; ///< Not if it is broken, or a prototype that is not needed.
+    bool isParsed = true; ///< False for a broken kernel, or a prototype that is not needed.
     std::string qualifiedName{};
     Placement placement{};
     size_t usingLength = 0; ///< The tokens of the `using` statements that start its body.
@@ -32,7 +32,7 @@ std::optional<Tokens> kernelHeadAt(Tokens tokens, size_t index);
 
 std::vector<KernelText> findKernels(Tokens tokens, Diagnostics& diagnostics);
 
-/// Leaves one of each qualified name to be parsed: the definition, or else a prototype.
+/// Leaves one kernel of each qualified name to be parsed: the definition, or else a prototype.
 void dropRepeats(std::vector<KernelText>& kernels, Diagnostics& diagnostics);
 
 } // namespace brook::frontend

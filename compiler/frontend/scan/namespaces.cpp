@@ -22,7 +22,7 @@ void addOwn(const std::string& name, const Namespace& scope, const Token* limit,
         if (each->second.where <= limit) addOnce(found, each->second.target);
 }
 
-/// Those that its using-directives name, directly or not.
+/// Adds the namespaces that the scope's using-directives name, directly or indirectly.
 void addNominated(const Namespace& scope, const Token* limit, Scopes& nominated) {
     for (const auto& [where, target] : scope.usingDirectives)
         if (where <= limit && nominated.insert(target).second)

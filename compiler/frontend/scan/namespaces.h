@@ -16,11 +16,11 @@ struct Namespace;
 struct Entity {
     std::string name;                   ///< With its namespaces, as in "a::b::x".
     const Token* first = nullptr;       ///< The name is visible from here on.
-    std::vector<size_t> declarations{}; ///< The numbers of those that kernels can use.
+    std::vector<size_t> declarations{}; ///< Indices of the declarations that kernels can use.
     bool isKernel = false;
     Namespace* inner = nullptr; ///< If it is a namespace.
 
-    // Of a declaration that is the host's alone.
+    // These two are set for a declaration that only host code can use.
     const Token* hostDeclaration = nullptr;
     std::string whyUnusable{}; ///< Continues a sentence that starts with the name.
     bool isHostFunction = false;
@@ -35,7 +35,7 @@ struct Namespace {
     };
 
     const Namespace* parent = nullptr;
-    std::string prefix{}; ///< Of the names in it, as in "a::b::".
+    std::string prefix{}; ///< What qualifies the names in it, as in "a::b::".
     Placement placement{};
     std::map<std::string, Entity> entities{};
     std::multimap<std::string, Using<Entity>> usingDeclarations{};
@@ -53,7 +53,7 @@ struct Lookup {
 class Namespaces {
 public:
     Namespace& global() { return all_.front(); }
-    /// Makes it if it is new. The name may be empty.
+    /// Returns the namespace, and creates it if it is new. The name may be empty.
     Namespace& open(Namespace& parent, const std::string& name, bool isInline, const Token& where);
 
     /// For the `using` statements of a kernel's body.
@@ -61,7 +61,7 @@ public:
         return all_.emplace_back(Namespace{&parent, parent.prefix, parent.placement});
     }
 
-    /// Among what is declared up to `limit`. The name may be qualified.
+    /// Looks a name up among the declarations up to `limit`. The name may be qualified.
     Lookup find(const std::string& name, const Namespace& scope, const Token* limit) const;
 
 private:

@@ -90,7 +90,7 @@ private:
         return entity && !entity->isKernel ? entity->name : "";
     }
 
-    /// Directly or not.
+    /// The indices of the declarations that these tokens name, directly or indirectly.
     std::set<size_t> declarationsNamedBy(std::vector<Tokens> pending) const {
         std::set<size_t> needed;
         while (!pending.empty()) {
@@ -127,7 +127,7 @@ private:
         }
         // A qualified name that we do not know may be of a type that the kernel declares.
         if (lookup.found.empty() && !word.text.starts_with("std::")) return std::nullopt;
-        // Clang is told of nothing by this name, so it finds a local one or none.
+        // Clang sees no file-scope declaration of this name, so it finds a local one or none.
         return Resolution{.name = concat(isQualified ? "::::" : "::", word.text),
                           .refusal = refusalOf(word, lookup)};
     }

@@ -18,14 +18,15 @@ struct Resolution {
     enum class Owner : uint8_t { Any, File, Builtins } owner = Owner::Any;
     std::vector<std::string> members{}; ///< The "Red" of "Color::Red".
     std::optional<Refusal> refusal{};
-    /// The host's own function, if the word is the name of that and of a built-in.
+    /// The host's own function, if the word names both a host function and a built-in.
     SourceLocation hostFunction{};
 };
 
 struct Selection {
     std::vector<KernelText> kernels;
     std::vector<DeclarationText> declarations{};
-    /// By the origins of the words in those two and in `hostTypes`. The others mean what they say.
+    /// By Token::origin, for words in `kernels`, `declarations` and `hostTypes`. A word with no
+    /// entry goes to Clang unchanged.
     std::map<size_t, Resolution> resolutions{};
     /// C++ for the declarations in the main file that the kernels' parameters need.
     std::string interfaceTypes{};

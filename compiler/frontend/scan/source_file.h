@@ -16,7 +16,7 @@ struct Options {
     ir::PassObserver observer{}; ///< Every kernel gets it.
 };
 
-/// From `begin` up to `end`, which is left out.
+/// The half-open range [begin, end).
 struct Interval {
     size_t begin = 0;
     size_t end = 0;
@@ -47,7 +47,7 @@ struct SourceFile {
     std::map<size_t, Interval> conditionals{};
     std::vector<Interval> skipped{}; ///< The offsets of the arms that were not taken.
 
-    // Of an included file.
+    // The rest is set only for an included file.
     size_t directiveOffset = 0; ///< Somewhere in the #include.
     std::string includerName{}; ///< With `includerLine`, as #line has left them.
     int includerLine = 0;

@@ -61,7 +61,8 @@ std::string integerMacros() {
         MACRO(__PDP_ENDIAN), MACRO(__FLOAT_WORD_ORDER));
 }
 
-/// Clang's own would say that the host compiler is Clang. It is likely the one that built brcc.
+/// Clang's predefined macros would say that the host compiler is Clang. It is more likely the
+/// compiler that built brcc, so we use that one's macros.
 std::string platformMacros() {
     std::string text = "#undef __GNUC__\n#undef __GNUC_MINOR__\n#undef __GNUC_PATCHLEVEL__\n";
     append(text, MACRO(__GNUC__), MACRO(__GNUC_MINOR__), MACRO(__GNUC_PATCHLEVEL__));
@@ -79,7 +80,7 @@ std::string platformMacros() {
 
 std::string macrosOfEveryFile() {
     std::string text = concat(platformMacros(), integerMacros(), "#define NULL 0L\n");
-    // These stand for themselves, and stay names that a kernel may declare anew.
+    // These macros expand to their own names, and so stay names that a kernel may declare anew.
     for (const auto& [name, value] : builtinConstants())
         append(text, "#define ", name, ' ', name, '\n');
     for (const std::string_view width : {"8", "16", "32", "64", "MAX"}) {

@@ -9,7 +9,8 @@
 
 namespace brook::frontend {
 
-/// Starts the names that brcc makes up for Clang. No name in a source can start so.
+/// Starts the names that brcc makes up for Clang. No identifier in a source file can have this
+/// prefix.
 inline constexpr std::string_view wrapperPrefix = "__brook@";
 
 struct Token {
@@ -35,7 +36,7 @@ struct Token {
 
 using Tokens = std::span<const Token>;
 
-/// An End token past either end.
+/// The token at `index`, or an End token if that is out of range.
 const Token& tokenAt(Tokens tokens, size_t index);
 
 inline Tokens between(Tokens tokens, size_t begin, size_t end) {

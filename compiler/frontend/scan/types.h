@@ -39,9 +39,10 @@ public:
     bool hasInitializers() const { return hasInitializers_; }
     bool holdsHalf() const { return holdsHalf_; }
     const Constructors& constructors() const { return constructors_; }
-    /// The scalars in a value.
+    /// The number of leaves: the scalars in a value.
     size_t leafCount() const { return leafCount_; }
-    /// The same, counting one element of each array. A variable has an IR variable for each.
+    /// The number of columns: the leaves, if each array had only one element. A Brook variable
+    /// becomes one IR variable for each column.
     size_t columnCount() const { return columnCount_; }
 
     std::string name() const;

@@ -14,7 +14,7 @@ using TypeKind = syntax::Type::Kind;
 
 namespace {
 
-/// With the namespaces and the structs around it, as the host knows it.
+/// The type's name as host code spells it, qualified by its namespaces and enclosing structs.
 std::string hostNameOf(const clang::TagDecl& tag) {
     const clang::TypedefNameDecl* alias = tag.getTypedefNameForAnonDecl();
     const std::string own = (alias ? alias->getName() : tag.getName()).str();
@@ -29,7 +29,7 @@ std::string hostNameOf(const clang::TagDecl& tag) {
 
 bool isBuiltin(const clang::Decl& declaration) {
     const auto* scope = dyn_cast<clang::CXXRecordDecl>(declaration.getDeclContext());
-    // After a syntax error the user's declarations may land there too.
+    // After a syntax error, the user's declarations may land in the built-ins' wrapper too.
     return scope && scope->getName() == llvm::StringRef(builtinsWrapper) &&
            declaration.getLocation() == scope->getLocation();
 }
@@ -196,7 +196,7 @@ void DeclarationReader::readEnum(const clang::EnumDecl& enumeration, syntax::Typ
         (*next++)->initializer = each->getInitExpr() ? expression(each->getInitExpr()) : nullptr;
 }
 
-/// Refuses those that would change the meaning in a way that we do not follow.
+/// Refuses attributes that would change the declaration's meaning in a way that we do not model.
 syntax::Alignment DeclarationReader::readAttributes(const clang::Decl& declaration) {
     syntax::Alignment alignment;
     const bool hasLayout = isa<clang::RecordDecl, clang::FieldDecl>(declaration);

@@ -23,7 +23,7 @@ public:
 
 protected:
     virtual const syntax::Expression* expression(const clang::Expr* given) = 0;
-    /// The same for the whole initializer of a variable.
+    /// Like `expression`, for the whole initializer of a variable.
     virtual const syntax::Expression* initializer(const clang::Expr* given,
                                                   const syntax::Variable& variable) = 0;
 
@@ -41,7 +41,7 @@ protected:
 
 private:
     const syntax::Type* add(syntax::Type type);
-    /// With no message, Clang has given one.
+    /// `message` is null if Clang has reported the error already.
     const syntax::Type* invalidType(clang::SourceLocation where, const char* message);
     const syntax::Type* arrayType(const clang::ArrayType& array, clang::SourceLocation where);
     const syntax::Type* tagType(const clang::TagDecl& declared, clang::SourceLocation where);

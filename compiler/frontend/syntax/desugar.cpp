@@ -17,8 +17,8 @@ bool isKeyword(const Token& token) {
                           "static", "struct", "switch", "typedef",  "union",   "void",   "while"});
 }
 
-/// Kernels may use C++'s keywords as names, so these count only where no name could stand. Gives
-/// what Clang is told instead.
+/// Kernels may use C++'s keywords as names, so a word is a keyword only where no name could stand.
+/// Returns the text that Clang gets for such a keyword.
 std::optional<std::string_view> keywordOfCpp(Tokens tokens, size_t index) {
     const Token& token = tokens[index];
     const Token& next = tokenAt(tokens, index + 1);
@@ -279,7 +279,7 @@ private:
         }
     }
 
-    /// Gives what stands between the brackets of a `vout`.
+    /// Reads a leading `iter` or `vout`. Returns the tokens of the N in `vout[N]`, if any.
     static Tokens readLeadingMarks(Tokens tokens, size_t& index, syntax::Marks& marks) {
         if (!tokens[index].isOneOf({"iter", "vout"})) return {};
         const bool hasBrackets = tokens[index].is("vout") && tokenAt(tokens, index + 1).is("[");
@@ -343,7 +343,7 @@ private:
     SourceLocation here_;
     Desugared result_;
     int stubCount_ = 0;
-    std::vector<std::pair<const Token*, Tokens>> pushLimits_; ///< Of the kernel in hand.
+    std::vector<std::pair<const Token*, Tokens>> pushLimits_; ///< Of the current kernel.
 };
 
 } // namespace

@@ -29,7 +29,7 @@ inline constexpr std::string_view groupSizeCall = "__brook@group";
 inline constexpr std::string_view mostPushesCall = "__brook@pushes";
 
 /// An instantiation becomes a function of this name and a number, which takes its type arguments
-/// and then its parameters. So does each of the host's types, with the other name.
+/// and then its parameters. So does each type found in host code, under the second of these names.
 inline constexpr std::string_view instantiationStub = "__brook@instantiation";
 inline constexpr std::string_view hostTypeStub = "__brook@type";
 
@@ -41,11 +41,11 @@ struct Desugared {
 
     /// A token of kind Word is an identifier, whatever it means to C++; keywords are Punctuators.
     std::vector<Token> tokens;
-    /// What was taken out, by the location of the name that it belongs to.
+    /// The Brook syntax that was taken out, by the location of the name that it belongs to.
     std::map<SourceLocation, syntax::Marks> marks;
     std::map<SourceLocation, const KernelText*> kernels;
     std::map<SourceLocation, Instantiation> instantiations;
-    std::map<SourceLocation, std::string> assertions; ///< Their conditions.
+    std::map<SourceLocation, std::string> assertions; ///< The text of each condition.
     std::map<SourceLocation, Refusal> refusals;
     std::map<SourceLocation, SourceLocation> hostFunctions; ///< Those that built-ins hide.
     // These two are by the opening brace of a struct.

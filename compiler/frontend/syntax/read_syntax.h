@@ -11,9 +11,9 @@ namespace brook::frontend {
 
 struct ReadSyntax {
     syntax::Unit unit;
-    /// Of the types and constants that the kernels use.
+    /// Where the types and constants that the kernels use are declared.
     std::vector<SourceLocation> usedDeclarations;
-    /// Clang gave up on some part, of which it has spoken.
+    /// Clang gave up on some part of the source, and has reported why.
     bool hasGaps = false;
 };
 

@@ -156,8 +156,8 @@ struct Statement {
         Block,      ///< `body`
         Expression, ///< One expression.
         Declare,    ///< `variable`
-        If,         ///< A condition for each of `body`, but for a last that is the else.
-        While,      ///< The condition and the step, either null, and one of `body`.
+        If,         ///< One condition for each branch in `body`, except a final else.
+        While,      ///< The condition and the step, which may be null; one statement in `body`.
         DoWhile,
         Switch, ///< One expression, and `body` with its cases in line.
         Case,   ///< One expression, or none for the default.
@@ -203,7 +203,7 @@ struct Unit {
     std::deque<Variable> variables;
     std::deque<Function> functions;
     std::vector<Instantiation> instantiations;
-    /// Those for which the generic kernels that host code names are made.
+    /// The types found in host code, for which the generic kernels that it names are instantiated.
     std::vector<const Type*> hostTypes;
 };
 
