@@ -1,5 +1,5 @@
-// Brook+'s threads, locks and barriers for host code.
-// The guard is Brook+'s, because programs carry a copy of this header, and only one may count.
+// Brook+'s threads, locks and barriers for host code. The include guard is Brook+'s own, because
+// some programs carry a copy of Brook+'s header, and only one of the two may take effect.
 #ifndef _CPU_THREAD_H_
 #define _CPU_THREAD_H_
 

@@ -25,11 +25,12 @@ private:
     void* device_;
 };
 
-/// An array of a back end's devices, which lasts. "cal" and null mean the default back end,
-/// and "all" means its devices and then the cpu's.
+/// An array of a back end's devices, which stays valid until exit. "cal" and null mean the default
+/// back end, and "all" means its devices and then the cpu's.
 BROOK_API Device* getDevices(const char* backEnd, unsigned* count);
 
-/// The calling thread's new streams will live on the first of these. Gives its earlier device.
+/// The calling thread's new streams will live on the first of these. Returns the thread's earlier
+/// device.
 BROOK_API Device* useDevices(Device* devices, unsigned count, unsigned* earlierCount);
 
 } // namespace brook

@@ -19,7 +19,7 @@ template <typename T> struct IfSame<T, T> {
 };
 
 #if __cplusplus >= 201103L
-/// Any integer, with no complaint of narrowing.
+/// Takes any integer type, so that a braced list of extents gives no narrowing error.
 struct Extent {
     template <typename Integer, typename = decltype(Integer() % 2)>
     Extent(Integer given) : value(static_cast<int64_t>(given)) {}
@@ -41,12 +41,12 @@ public:
     Stream(std::initializer_list<detail::Extent> extents)
         : Stream(Shape::fromSlowest(static_cast<int>(extents.size()), extents.begin())) {}
 #endif
-    /// A kernel that is given it checks the type of its elements.
+    /// The element type is not checked here, but when the stream is passed to a kernel.
     Stream(const BasicStream& other) : stream(other) {}
 
     using BasicStream::read;
     using BasicStream::write;
-    /// Of a std::vector, std::span or the like, whose size must be the stream's.
+    /// Transfers from or to a std::vector, std::span or the like, whose size must be the stream's.
     template <typename Range>
     typename detail::IfSame<typename Range::value_type, T>::Void
     read(const Range& source, BROOK_DETAIL_CALL_SITE) const {
@@ -81,7 +81,7 @@ public:
     Stream domain(int3 first, int3 end) const { return stream::domain(first, end); }
     Stream domain(int4 first, int4 end) const { return stream::domain(first, end); }
 
-    /// As an output of one dimension, it makes a kernel run at its first `count` positions only.
+    /// The result, as a 1D output, makes a kernel run at its first `count` positions only.
     Stream execDomain(int count) const { return detail::firstPositionsOf(*this, count); }
     Device* getDevices(unsigned* count) const { return detail::deviceOf(*this, count); }
     void setProperty(const char* /*name*/, void* /*value*/) const {

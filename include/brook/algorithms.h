@@ -29,7 +29,8 @@ private:
 
 } // namespace detail
 
-// Apart from the streams' own namespace, so that a call of a program's `sum` never finds this one.
+// Not the streams' own namespace, so that argument-dependent lookup never finds our `sum` for a
+// call of the program's.
 namespace algorithms {
 
 typedef const BasicStream& In;
@@ -49,9 +50,9 @@ BROOK_API void iota(Out to, Value first, Value step, int dimension);
 BROOK_API void copy(In from, Out to);
 BROOK_API void convert(In from, Out to);
 
-/// From 0 up to 1, or any value of an integer type.
+/// Random floats in [0, 1), or random integers from their type's whole range.
 BROOK_API void uniform(Out to, uint64_t seed);
-/// From `low` up to `high`, which is left out.
+/// Random numbers in [low, high).
 BROOK_API void uniform(Out to, uint64_t seed, Value low, Value high);
 BROOK_API void normal(Out to, uint64_t seed, Value mean = 0, Value deviation = 1);
 
@@ -63,7 +64,7 @@ BROOK_API void(max)(In values, Result result);
 /// The row-major number of the first lowest element of each block.
 BROOK_API void argmin(In values, Result result);
 BROOK_API void argmax(In values, Result result);
-/// Of the elements that are not zero.
+/// These test the elements for not being zero.
 BROOK_API void count(In values, Result result);
 BROOK_API void any(In values, Result result);
 BROOK_API void all(In values, Result result);
@@ -85,7 +86,7 @@ BROOK_API void sortByKey(In keys, In values, Out sortedKeys, Out sortedValues,
 /// The positions, in that dimension, from which `sort` would take its elements.
 BROOK_API void argsort(In keys, Out indices, Order order = Ascending, int dimension = -1);
 
-/// The values whose flags are not zero, in one dimension.
+/// The values whose flags are not zero, as a 1D stream.
 BROOK_API stream compact(In values, In flags);
 /// The slices whose flags are not zero.
 BROOK_API stream compact(In values, In flags, int dimension);
@@ -118,13 +119,14 @@ BROOK_API stream permute(In from, const Shape& order);
 BROOK_API void transpose(In from, BasicStream& to);
 BROOK_API void permute(In from, BasicStream& to, const Shape& order);
 
-/// In the last two dimensions; any before them number the products. `right` may be a vector.
+/// Multiplies the matrices in the last two dimensions; any before those index a batch. `right` may
+/// be a vector.
 BROOK_API void matrixProduct(In left, In right, Out to);
 
 /// `to` holds complex numbers, as float2 or double2. The inverses divide by the length.
 BROOK_API void fft(In from, Out to, int dimension = -1);
 BROOK_API void inverseFft(In from, Out to, int dimension = -1);
-/// In the last two dimensions.
+/// Transforms the last two dimensions.
 BROOK_API void fft2(In from, Out to);
 BROOK_API void inverseFft2(In from, Out to);
 

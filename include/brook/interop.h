@@ -20,7 +20,7 @@ BROOK_API BasicStream wrap(MemoryKind kind, const void* memory, bool isReadOnly,
 BROOK_API BasicStream wrap(DLManagedTensor* tensor, const ElementType* type, void* queue);
 BROOK_API BasicStream wrap(DLManagedTensorVersioned* tensor, const ElementType* type, void* queue);
 
-/// While it lasts, the elements are the caller's.
+/// While this object exists, the caller may use the stream's memory directly.
 class BROOK_API Access {
 protected:
     Access(const BasicStream& given, MemoryKind kind, const ElementType& type, void* queue);
@@ -64,14 +64,15 @@ Stream<typename detail::Unqualified<T>::Type> wrapCuda(T* elements, const Shape&
                         detail::elementTypeOf<typename detail::Unqualified<T>::Type>(), producer);
 }
 
-/// The same. The stream lives on the queue's device, in its context.
+/// Waits for `producer` as wrapCuda does. The stream lives on the queue's device, in its context.
 template <typename T>
 Stream<T> wrapOpenCl(_cl_mem* buffer, const Shape& shape, _cl_command_queue* producer) {
     return detail::wrap(detail::OpenClMemory, buffer, false, shape, detail::elementTypeOf<T>(),
                         producer);
 }
 
-/// Takes the tensor, also if it fails. `producer` is a CUDA stream or an OpenCL queue.
+/// Takes ownership of the tensor, even if the call fails. `producer` is a CUDA stream or an OpenCL
+/// queue.
 inline stream fromDlPack(DLManagedTensor* tensor, void* producer = 0) {
     return detail::wrap(tensor, 0, producer);
 }
@@ -99,8 +100,8 @@ BROOK_API DLManagedTensorVersioned* toVersionedDlPack(const BasicStream& given, 
 /// The calling thread's new streams will live where this one does.
 BROOK_API void useDeviceOf(const BasicStream& given);
 
-// These hand out a stream's own memory, or null after a failure. What the queue is given while one
-// lasts comes after Brook's earlier work, and before Brook's later work.
+// These hand out a stream's own memory, or null after a failure. Work that is submitted to the
+// queue while such an object exists runs after Brook's earlier work, and before Brook's later work.
 
 template <typename T> class HostAccess : detail::Access {
 public:
@@ -116,13 +117,14 @@ public:
     T* data() const { return static_cast<T*>(address()); }
 };
 
-/// With no queue, it waits for Brook's work, and the caller must finish its own before it ends.
+/// With no queue, the constructor waits for Brook's work, and the caller's own work must finish
+/// before the object is destroyed.
 template <typename T> class OpenClAccess : detail::Access {
 public:
     explicit OpenClAccess(const Stream<T>& given, _cl_command_queue* queue = 0)
         : Access(given, detail::OpenClMemory, detail::elementTypeOf<T>(), queue) {}
     _cl_mem* buffer() const { return static_cast<_cl_mem*>(memory_); }
-    /// Of the first element, in bytes.
+    /// Where the first element is in the buffer, in bytes.
     size_t offset() const { return offset_; }
 };
 

@@ -20,8 +20,8 @@ class Runtime;
 /// Chooses the calling thread's back end, unless it has used one since `finalize`. A null or old
 /// name means the default.
 BROOK_API Runtime* initialize(const char* name = 0, void* context = 0);
-/// Also gives the device's name, which lasts and is not to be freed, and the fewest positions that
-/// a call should have to keep the device busy. That is 0, which programs take as no advice.
+/// Also gives the device's name, which stays valid and must not be freed, and the fewest positions
+/// that a call should have to keep the device busy. That is 0, which programs take as no advice.
 BROOK_API Runtime* initialize(const char* name, void* context, char** description,
                               int* fewestPositions);
 template <typename Character, typename Integer>
@@ -60,7 +60,7 @@ using brook::sentinelStream;
     ::brook::detail::scatterOp(to, index, from, brook_step_##op)
 
 inline void streamSwap(brook::stream& one, brook::stream& other) { one.swap(other); }
-/// The extents, x first, and zero in the lanes past the rank.
+/// The extents, x first, and zero in the components past the rank.
 BROOK_API float4 streamSize(const brook::stream& given);
 BROOK_API void streamPrint(const brook::stream& given, bool flatten = false);
 

@@ -8,8 +8,8 @@ namespace brook {
 
 class BROOK_API iter : public stream {
 public:
-    /// Then come the extents as ints, the slowest first, and -1; the lanes of the first value; and
-    /// those of the end.
+    /// The further arguments are the extents as ints, the slowest first, and -1; the components of
+    /// the first value; and those of the end.
     iter(StreamType type, ...);
 
     /// So that a kernel's `iter` parameter takes any stream.

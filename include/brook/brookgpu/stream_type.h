@@ -37,7 +37,7 @@ BROOK_API const StreamType* fieldsOf(const ElementType& type);
 }
 
 /// A type that BrookGPU has no name for is described by its size, as floats or else as chars. A
-/// stream that is made from this very list has the type T all the same.
+/// stream that is made from the returned pointer still has exactly the type T.
 template <typename T> const StreamType* getStreamType(T* /*unused*/ = 0) {
     return detail::fieldsOf(detail::elementTypeOf<T>());
 }

@@ -35,7 +35,8 @@ public:
     size_t size() const;
 
     /// Takes `size()` elements from a pointer or an array. The flags are Brook+'s: "nocopy" and
-    /// "async" allow a transfer to end later, but it never does.
+    /// "async" allow a transfer to finish after the call returns, but here it always finishes
+    /// before.
     void read(const detail::HostSource& source, const char* flags = 0,
               BROOK_DETAIL_CALL_SITE) const;
     /// Gives `size()` elements to the host.
@@ -52,7 +53,8 @@ public:
     /// Whether `finish` would return at once.
     bool isSync() const;
 
-    /// The code of the first failure that reached this stream, which then counts as sound again.
+    /// The code of the first failure that reached this stream, or BR_NO_ERROR. It clears the sticky
+    /// error, so that the stream can be used again.
     BRerror error() const;
     /// The messages of those failures, which are then forgotten. Valid until the next call.
     const char* errorLog() const;

@@ -7,7 +7,7 @@
 namespace brook {
 namespace detail {
 
-/// With neither text, the type is known by its size alone.
+/// If `name` and `spelling` are both null, the type is known by its size alone.
 struct ElementType {
     size_t size;
     /// Brook's name for a scalar or a vector. An enum has that of its underlying type.
@@ -23,7 +23,7 @@ template <typename T> struct ElementName {
 
 template <typename T> const char* spellingOf() { return __PRETTY_FUNCTION__; }
 
-/// The texts of an ElementType. They are those of its elements if T is an array.
+/// The `name` and `spelling` of T's ElementType. For an array, they are those of its elements.
 template <typename T, bool isEnum = __is_enum(T)> struct Names {
     typedef T Item;
     enum { IsArray = 0 };

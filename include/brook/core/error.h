@@ -45,7 +45,8 @@ private:
     char message_[1024];
 };
 
-/// From now on, in every thread, what fails throws RuntimeError and prints nothing; or no longer.
+/// From now on, in every thread, a failure throws RuntimeError and prints nothing. Passing false
+/// turns that off again.
 BROOK_API void throwOnError(bool throws = true);
 
 /// The code of the calling thread's last failure, which is then forgotten. It is the way to check a

@@ -1,5 +1,6 @@
-// fixed and shortfixed on the host: 0 to 1, in 255 and 65535 steps. The members count steps.
-// This header stands apart because `fixed` clashes with std::fixed after `using namespace std`.
+// fixed and shortfixed on the host: 0 to 1, in 255 and 65535 steps. The members hold the raw
+// integer. This header stands apart because `fixed` clashes with std::fixed after
+// `using namespace std`.
 #ifndef BROOK_CORE_FIXED_H
 #define BROOK_CORE_FIXED_H
 
@@ -13,8 +14,8 @@ BROOK_API uint encodeFraction(float value, float highest);
 } // namespace detail
 } // namespace brook
 
-// A value of the members' own type is taken as steps, which BrookGPU's programs rely on. Any other
-// converts as it does in kernels.
+// A value of the members' own type is taken as the raw integer, which BrookGPU's programs rely on.
+// Any other converts as it does in kernels.
 #define BROOK_DETAIL_FIXED(T, Steps, highest)                                                      \
     struct T {                                                                                     \
         T(Steps steps = 0) : x(steps) {}                                                           \

@@ -33,7 +33,7 @@ public:
         : first_(object), contents_(contentsOfObject<T>(&object)), itemBytes_(0) {}
 
     Void* first() const { return first_; }
-    /// The names of its elements, and the bytes of them all, or 0 where those are not known.
+    /// The type of the elements, but with the size of the whole array, or 0 if that is unknown.
     const ElementType& contents() const { return contents_; }
     /// The size of one of those elements, or 0.
     size_t itemBytes() const { return itemBytes_; }

@@ -19,14 +19,14 @@ template <> struct OnlyIf<true> {
     typedef void Void;
 };
 
-/// A number in the type that it takes beside a float.
+/// Converts a number as C does when the other operand is a float.
 template <typename Number> float besideFloat(Number value) { return static_cast<float>(value); }
 inline double besideFloat(double value) { return value; }
 
 } // namespace detail
 } // namespace brook
 
-/// A constructor's last parameter, which keeps other types than numbers from it.
+/// A constructor's last parameter, which enables the constructor only if T converts to float.
 #define BROOK_DETAIL_IF_NUMBER(T)                                                                  \
     typename brook::detail::OnlyIf<brook::detail::ConvertsToFloat<T>::Value>::Void* = 0
 

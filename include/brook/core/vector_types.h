@@ -1,5 +1,5 @@
 // Brook's vectors on the host: float2 to float4, and the same for every other scalar. Each is laid
-// out as an array of its lanes.
+// out as an array of its components.
 #ifndef BROOK_CORE_VECTOR_TYPES_H
 #define BROOK_CORE_VECTOR_TYPES_H
 
@@ -10,14 +10,14 @@ typedef unsigned short ushort;
 typedef unsigned int uint;
 typedef unsigned long ulong;
 
-// Old programs use a vector as a pointer to its lanes.
+// Old programs use a vector as a pointer to its components.
 #define BROOK_DETAIL_LANES(Lane)                                                                   \
     typedef bool BrookDetailTruth;                                                                 \
     operator Lane*() { return &x; }                                                                \
     operator const Lane*() const { return &x; }
 
-// The constructors take a T for each lane, of which `part` is what the lane holds. One value fills
-// every lane, as in a kernel; after two or more, the rest are zero.
+// The constructors take a T for each component, and `part` selects what is stored of it. One value
+// fills every component, as in a kernel; after two or more, the rest are zero.
 #define BROOK_DETAIL_VECTORS_OF(T, Lane, part, MORE)                                               \
     struct T##2 {                                                                                  \
         T##2(T all = T()) : x(all part), y(all part) {}                                            \
@@ -49,7 +49,8 @@ typedef unsigned long ulong;
     BROOK_DETAIL_ELEMENT(T##3, #T "3")                                                             \
     BROOK_DETAIL_ELEMENT(T##4, #T "4")
 
-// Without these, == would compare addresses. They are templates, so that a program's own wins.
+// Without these, == would compare addresses. They are templates, so that a program's own operator
+// wins.
 template <typename Vector>
 typename Vector::BrookDetailTruth operator==(const Vector& a, const Vector& b) {
     for (size_t lane = 0; lane < sizeof a / sizeof a.x; ++lane)
