@@ -12,7 +12,7 @@
 #define HISTOGRAM_SHARED_BINS 4096
 
 #define SORT_DIGITS 256
-/// So that a member can count in 4 bits, and an index into a tile has 12.
+/// At most 15, so that a member's count of a digit fits 4 bits, and an index into a tile fits 12.
 #define SORT_KEYS_OF_MEMBER 15
 #define SORT_TILE (MEMBERS * SORT_KEYS_OF_MEMBER)
 

@@ -8,8 +8,8 @@ namespace brook::runtime::check {
 /// The program's own calls are checked, and not those of the runtime or the library.
 inline bool appliesNow() { return watchOptions().checks && operationDepth == 1; }
 
-/// Prepares the call's streams, runs it, and tells of its faults and of results unlike
-/// `reference`'s.
+/// Prepares the call's streams, runs it, and reports its likely mistakes, and results that differ
+/// from `reference`'s.
 void runChecked(Call& call, int rank, const codegen::LaunchHeader& header, const Extents& extents);
 
 } // namespace brook::runtime::check

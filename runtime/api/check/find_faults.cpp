@@ -200,12 +200,12 @@ private:
     Interpreter combine_;
 
     std::vector<Extents> positions_;           ///< By member.
-    std::vector<std::vector<Writer>> writers_; ///< By parameter, of each element's each field.
+    std::vector<std::vector<Writer>> writers_; ///< By parameter, then by element and field.
     std::set<std::tuple<Finding, int, int>> seen_;
     int64_t firstPhaseOfItem_ = 0;
     bool isTrial_ = false;
 
-    // Of the last report.
+    // These come from the latest `report` instruction.
     int member_ = 0;
     ir::Location location_;
     Fields result_;

@@ -19,10 +19,10 @@ enum class Finding : uint8_t {
     Differs,
 };
 
-/// Whether this is the first finding of its kind there, or for a NaN, anywhere.
+/// Whether this is the first finding of its kind at that line; for a NaN, the first in the program.
 bool isNews(Finding finding, const ir::Kernel& kernel, ir::Location location);
 void tell(const ir::Kernel& kernel, ir::Location location, const std::string& text);
-/// For a `streamWrite`.
+/// Reports a `streamWrite` of a stream that was never written.
 void tellIfNeverWritten(const View& view);
 
 /// "1.5", or "(1, 2)".
@@ -33,7 +33,7 @@ std::string describeElement(const std::string& name, int rank, const Extents& su
 /// Whether two values are equal, or are floats that differ by less than rounding may explain where
 /// the numbers in a computation are as large as `scale`.
 bool areClose(ir::Constant one, ir::Constant other, double scale);
-/// Zero for what is no finite float.
+/// The absolute value of a finite float, and zero for anything else.
 double magnitudeOf(ir::Constant value);
 
 } // namespace brook::runtime::check

@@ -11,7 +11,7 @@ namespace brook::runtime::check {
 class Interpreter {
 public:
     using Constants = std::span<const ir::Constant>;
-    /// Is given each `report` instruction, and the member that met it.
+    /// Is given each `report` instruction, and the member that executed it.
     using Listener = std::function<void(const ir::Instruction&, Constants operands, int member)>;
 
     Interpreter(const ir::Function& function, std::span<const std::byte> arguments,
@@ -19,18 +19,18 @@ public:
 
     /// `task` instructions give these inputs, and `lane` gives the member.
     void run(Constants inputs, int memberCount = 1);
-    /// Rises with each run, and whenever the members have met at a barrier.
+    /// Rises with each run, and whenever all members have reached a barrier.
     int64_t phase() const { return phase_; }
 
 private:
     struct Step {
         const ir::Instruction* instruction = nullptr; ///< Null for a plain jump.
-        size_t jump = 0;                              ///< Of an `if`, when it is false.
+        size_t jump = 0; ///< For an `if`, taken when the condition is false.
     };
     struct Member {
         size_t next = 0;
         std::vector<ir::Constant> values;
-        std::vector<ir::Constant> cells; ///< Of its private variables.
+        std::vector<ir::Constant> cells; ///< The values of its private variables.
     };
 
     void flatten(const ir::Block& block, std::vector<std::vector<size_t>>& leaves);
@@ -48,7 +48,7 @@ private:
     std::vector<size_t> firstCells_; ///< By variable.
     Member blank_;
     std::vector<Member> members_;
-    std::vector<ir::Constant> sharedCells_; ///< With the tables.
+    std::vector<ir::Constant> sharedCells_; ///< The values of shared variables and of tables.
     std::vector<ir::Constant> operands_;
     int64_t phase_ = 0;
 };

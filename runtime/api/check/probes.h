@@ -9,11 +9,11 @@ namespace brook::runtime::check {
 enum class Probe : uint8_t {
     Position, ///< The four coordinates at which the member starts.
     Gather,   ///< Subscripts.
-    Scatter,  ///< Subscripts, the first field, and how many are written; none by an atomic.
+    Scatter,  ///< Subscripts, the first field, and the number of fields written (0 for an atomic).
     DivisionByZero,
     NanRead,
     NanMade,
-    Result, ///< Of a reduction's position, or of joining two.
+    Result, ///< What a reduction's position contributes, or what a join of two values gives.
 };
 
 struct ProbedKernel {

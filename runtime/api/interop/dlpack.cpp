@@ -52,7 +52,7 @@ detail::MemoryKind kindOf(DLDevice device) {
     }
 }
 
-/// Takes the last dimension for the lanes or the bytes of one element.
+/// Removes the last dimension, which holds the components or the bytes of one element.
 void foldLast(std::vector<int64_t>& extents, std::vector<int64_t>& strides) {
     const int64_t length = extents.back();
     extents.pop_back();
@@ -103,7 +103,7 @@ DLDevice dlDeviceOf(const runtime::Device& device) {
             found == all.end() ? 0 : static_cast<int>(found - all.begin())};
 }
 
-/// A vector's lanes, or a struct's bytes, are one more dimension.
+/// A vector's components, or a struct's bytes, are one more dimension.
 template <typename Managed> struct Exported {
     explicit Exported(const BasicStream& given) : kept(given) {
         const View& view = usableView(given);
@@ -125,7 +125,7 @@ template <typename Managed> struct Exported {
                   extents.data(),
                   strides.data(),
                   view.offset() * storage.elementBytes};
-        // Some consumers know no offset.
+        // Some consumers ignore `byte_offset`, so it goes into the pointer where that is possible.
         if (tensor.device.device_type != kDLOpenCL)
             tensor.data = static_cast<char*>(tensor.data) + std::exchange(tensor.byte_offset, 0);
         managed.manager_ctx = this;
@@ -142,7 +142,7 @@ bool isReadOnly(const View& view) {
     return view.storage->sharing && view.storage->sharing->isReadOnly;
 }
 
-/// Calls the tensor's deleter at its end.
+/// An owner that calls the tensor's deleter when it is destroyed.
 template <typename Managed> std::shared_ptr<void> ownerOf(Managed* tensor) {
     if (!tensor) throw Failure("the tensor is null");
     return {tensor, [](Managed* held) {
@@ -162,7 +162,8 @@ BasicStream detail::wrap(DLManagedTensor* tensor, const ElementType* type, void*
 BasicStream detail::wrap(DLManagedTensorVersioned* tensor, const ElementType* type, void* queue) {
     return streamOrFailure("fromDlPack", BR_ERROR_DECLARATION, [&] {
         const std::shared_ptr<void> owner = ownerOf(tensor);
-        // Another major version keeps the deleter in its place, and nothing after the flags.
+        // In another major version, only the fields up to the flags, with the deleter, keep their
+        // places.
         if (tensor->version.major != DLPACK_MAJOR_VERSION)
             throw Failure(concat("the tensor is of DLPack ", tensor->version.major, '.',
                                  tensor->version.minor, ", and Brook knows version ",

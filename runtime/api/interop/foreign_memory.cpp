@@ -14,7 +14,7 @@
 namespace brook::runtime {
 namespace {
 
-/// GPU code counts on a buffer that starts at such a multiple.
+/// GPU code assumes that a buffer's address is a multiple of this many bytes.
 constexpr size_t widestAccess = 16;
 
 /// What is known of the allocation that holds the memory.
@@ -22,7 +22,7 @@ struct Allocation {
     Device* device = nullptr;
     const void* buffer = nullptr; ///< As in Sharing.
     uintptr_t begin = 0;
-    size_t room = SIZE_MAX; ///< From `begin` on.
+    size_t room = SIZE_MAX; ///< The bytes from `begin` to the allocation's end.
 };
 
 Allocation onHost(const ForeignMemory& foreign) {
@@ -77,7 +77,7 @@ Allocation onOpenCl(ForeignMemory& foreign) {
             size - std::min(size, foreign.offset)};
 }
 
-/// Gives how many elements lie from the first to the last.
+/// Sets the view's strides. Returns how many elements it spans in memory, gaps included.
 int64_t takeStrides(View& view, const std::vector<int64_t>& strides) {
     if (strides.empty() || view.count() == 0) return view.count();
     int64_t span = 1;
@@ -93,7 +93,7 @@ int64_t takeStrides(View& view, const std::vector<int64_t>& strides) {
     return span;
 }
 
-/// How many elements before the first one the buffer must start.
+/// How many elements before the stream's first one its buffer must start, to be aligned.
 int32_t leadOf(const ForeignMemory& foreign, uintptr_t begin, const detail::ElementType& type) {
     const auto lanes = lanesOf(type.name ? type.name : "");
     const size_t alignment = foreign.kind != detail::HostMemory ? std::gcd(widestAccess, type.size)

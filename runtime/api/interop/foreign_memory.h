@@ -1,4 +1,4 @@
-// Makes a view of memory that other code owns. All of it throws Failure.
+// Makes a view of memory that other code owns. Every function here may throw Failure.
 #pragma once
 
 #include "graph/storage.h"

@@ -6,7 +6,7 @@
 namespace brook::runtime::observe {
 
 Site& siteOf(Label label);
-/// A row of the trace.
+/// Adds a track, which is a row of the trace, and returns its number.
 int newTrack(const std::string& name);
 void record(const Event& event);
 

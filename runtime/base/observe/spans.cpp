@@ -71,7 +71,7 @@ void Span::end() noexcept {
 
 using brook::detail::CallSite;
 
-// A transfer that the runtime or the standard library makes is no line of the program's.
+// Only the program's own transfers get a source line, not the runtime's or the library's.
 CallSite::CallSite(const char* file, int line) : file(file), line(line) {
     if (runtime::operationDepth == 0) runtime::observe::callSite = this;
 }

@@ -1,4 +1,5 @@
-// Stretches of work, for the profile, the trace and Nsight. Unwatched, each costs one test.
+// Stretches of work, for the profile, the trace and Nsight. With all three off, a span costs one
+// branch.
 #pragma once
 
 #include "base/observe/event.h"
@@ -20,10 +21,10 @@ class Timeline;
 /// The line of the program's `streamRead` or `streamWrite` that the thread is in, or nothing.
 std::string sourceOfCall();
 Label labelOf(const ir::Kernel& kernel);
-/// With the line of the program's call, or else the operation that the thread is in.
+/// The label's source is the line of the program's call, or else the current operation.
 Label labelOfTransfer(const char* name);
 
-/// What a piece of a device's work is.
+/// Describes one launch or transfer.
 struct Work {
     Label label;
     int64_t bytes = 0;
@@ -33,11 +34,11 @@ struct Work {
 /// Lasts as long as the work is being done, or being given to the device.
 class Span {
 public:
-    /// Of the host. One with no name is left out.
+    /// A span of the host's work. It is not recorded if the name is empty.
     Span(Kind kind, std::string_view name) {
         if (watchOptions().watches() && !name.empty()) beginOnHost(kind, name);
     }
-    /// `describe` gives the Work.
+    /// A span of a device's work. `describe` returns the Work, and is called only if needed.
     template <typename Describe> Span(Device& device, const Describe& describe) {
         if (watchOptions().watches()) beginOn(device, describe());
     }

@@ -10,7 +10,7 @@
 namespace brook::runtime::observe {
 namespace {
 
-/// Asking a driver takes time, so it is done in batches.
+/// Asking the driver for events' times is slow, so it is done for this many at once.
 constexpr size_t batch = 256;
 constexpr size_t mostPending = 16 * batch;
 

@@ -9,14 +9,14 @@
 
 namespace brook::runtime::observe {
 
-/// All of it throws Failure.
+/// A driver's timing events. Every function may throw Failure.
 class DeviceClock {
 public:
     using Mark = void*;
 
     virtual ~DeviceClock() = default;
 
-    /// Follows the work given so far.
+    /// Puts an event in the device's queue, after the work submitted so far.
     virtual Mark mark() = 0;
     virtual bool hasPassed(Mark mark) = 0;
     /// Waits for the mark, frees it, and gives its time on the clock of `now`. Marks come in order.

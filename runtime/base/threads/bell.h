@@ -15,11 +15,12 @@ namespace brook::runtime {
 
 class Bell {
 public:
-    /// A sleeper reads this before its last look at what it waits for.
+    /// Counts the rings. A thread reads it before it last checks its condition and passes it to
+    /// `wait`, so that it misses no ring in between.
     uint32_t rings() const { return rings_; }
 
     /// Sleeps until a ring for one of these bits, unless there has been any since `ringsSeen`.
-    /// Gives false if the seconds passed first.
+    /// Returns false on a timeout.
     bool wait(uint32_t ringsSeen, uint32_t bits, int seconds) {
         timespec deadline{};
         clock_gettime(CLOCK_MONOTONIC, &deadline);

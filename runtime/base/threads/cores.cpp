@@ -17,7 +17,8 @@ template <typename Function> Function* openMpFunction(const char* name) {
     return reinterpret_cast<Function*>(dlsym(RTLD_DEFAULT, name));
 }
 
-/// If the program's own OpenMP binds its threads, it has pinned the main one to the first place.
+/// If the program's own OpenMP binds its threads, it has pinned the main thread to the first OpenMP
+/// place, so that thread's mask lacks the other places' cores.
 void addOpenMpPlaces(CoreSet& cores) {
     if (environment(Env::OMP_PROC_BIND).empty() && environment(Env::OMP_PLACES).empty() &&
         environment(Env::GOMP_CPU_AFFINITY).empty())

@@ -14,8 +14,8 @@ struct CoreSet {
     int count() const { return CPU_COUNT_S(sizeof mask, mask.data()); }
 };
 
-/// The most that run one launch, with its caller: OMP_NUM_THREADS, or else one for each core. It
-/// never changes.
+/// The most threads that run one launch, the caller included: OMP_NUM_THREADS, or else one for each
+/// core. It never changes.
 int threadCount();
 
 } // namespace brook::runtime

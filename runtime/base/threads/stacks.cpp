@@ -12,10 +12,10 @@
 namespace brook::runtime {
 namespace {
 
-/// Whole pages on any system.
+/// The guard area's size, which is a whole number of pages on any system.
 constexpr size_t guardBytes = size_t{64} << 10;
 
-/// It lies just above the stack that it describes, so that a worker needs no heap.
+/// This record lies just above the stack that it describes, so that a worker needs no heap.
 struct SpareStack {
     size_t bytes = 0;
     SpareStack* next = nullptr;
@@ -58,7 +58,7 @@ void runWorkAt(unsigned high, unsigned low) {
     (*std::bit_cast<const FunctionRef<>*>(uintptr_t{high} << 32 | low))();
 }
 
-/// It stands alone because compilers treat these calls as they do setjmp.
+/// A function of its own, because compilers treat the context calls as they do setjmp.
 [[gnu::noinline]] void switchTo(SpareStack* stack, const FunctionRef<>& work) {
     getcontext(&stack->callee);
     stack->callee.uc_stack = {.ss_sp = stack->low(), .ss_flags = 0, .ss_size = stack->bytes};

@@ -16,7 +16,7 @@ public:
     explicit ThreadStack(pthread_t thread);
     static const ThreadStack& ofCaller();
 
-    /// For the thread itself to ask. A coroutine's stack lies elsewhere, and is never trusted.
+    /// Only the stack's own thread may call this. On a coroutine's stack, it returns false.
     bool hasRoom(size_t bytes) const {
         const auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
         return here < high_ && here >= low_ + bytes;

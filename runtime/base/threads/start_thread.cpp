@@ -11,7 +11,7 @@
 namespace brook::runtime {
 namespace {
 
-/// The usual default, but here it does not follow `ulimit -s`.
+/// Linux's usual default. It is fixed here, so that `ulimit -s` does not change it.
 constexpr size_t threadStackBytes = size_t{8} << 20;
 
 /// Signals for the process go to the program's own threads. Faults and profilers must still work.

@@ -20,12 +20,14 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-/// Waking a worker takes tens of microseconds, which is a small share of any longer pause.
+/// How long an idle worker spins before it sleeps, which trades CPU time for latency. Waking a
+/// worker takes tens of microseconds, a small share of any longer pause.
 constexpr Clock::duration workerSpin = 1ms;
-/// Well under a time slice. On a shared core, a worker then gives way between jobs, and is seldom
-/// preempted with a task in hand.
+/// How often a spinning worker yields: well under a time slice. On a shared core, a worker then
+/// gives way between jobs, and is seldom preempted with a task in hand.
 constexpr Clock::duration yieldInterval = 100us;
-/// After this, the worker may be waiting for the very core on which its caller spins.
+/// How long a caller spins for a worker to finish. A worker that takes longer may be waiting for
+/// the very core on which the caller spins.
 constexpr Clock::duration callerSpin = 200us;
 /// An idle worker ends, or it would keep alive a process whose own threads have all ended.
 constexpr int idleSeconds = 2;
@@ -53,7 +55,7 @@ template <typename Condition> bool comesSoon(const Condition& holds) {
     return false;
 }
 
-/// Processors fetch cache lines in pairs.
+/// Aligned to two cache lines against false sharing, since processors fetch lines in pairs.
 class alignas(128) Worker {
 public:
     void setUp(int thread, Bell& bell, bool spins) {
@@ -82,7 +84,7 @@ public:
 
     void withdraw(Job& job) { replace(std::bit_cast<uintptr_t>(&job), Idle); }
 
-    /// After `withdraw`.
+    /// Must follow `withdraw`.
     void waitUntilDoneWith(Job& job) {
         const uintptr_t accepted = std::bit_cast<uintptr_t>(&job) | acceptedFlag;
         const auto isDone = [&] { return (mailbox_ & ~callerSleepsFlag) != accepted; };
@@ -141,7 +143,7 @@ private:
         if (stack_.hasRoom(job.stackBytes))
             work();
         else
-            runOnSpareStack(job.stackBytes, work); // Without one, it leaves the tasks to others.
+            runOnSpareStack(job.stackBytes, work); // If that fails, others run the tasks.
         if (mailbox_.exchange(Idle) & callerSleepsFlag) bell_->ring(bellBitOfCallers);
     }
 

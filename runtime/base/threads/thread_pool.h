@@ -11,7 +11,7 @@ namespace brook::runtime {
 /// are numbered below `threadCount()`. Throws OutOfMemory before any task begins.
 void runTasks(int64_t taskCount, size_t stackBytes, TaskBody body);
 
-/// For the child of a fork, which has none of them. It starts its own when it needs them.
+/// For the child of a fork, which inherits no workers. It starts its own when it needs them.
 void forgetWorkers();
 
 } // namespace brook::runtime
