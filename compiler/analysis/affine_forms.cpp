@@ -80,7 +80,7 @@ const CountedLoop* AffineForms::countOf(int label) const {
     return found == loops_.end() ? nullptr : &found->second;
 }
 
-// They come first, since a loop's steps are needed at its start.
+// Invariants get their forms first, since a loop's steps are needed at its start.
 void AffineForms::formInvariants() {
     for (int id = 0; id < std::ssize(forms_); ++id)
         if (const auto known = function_.constantOf({id}); known && canHaveForm(known->type))
@@ -210,7 +210,8 @@ void AffineForms::count(const Instruction& loop, size_t test) {
         loops_.erase(loop.target);
 }
 
-/// Adds what it takes for a value of this magnitude to be exact. Returns false if nothing would do.
+/// Adds the guards under which a value of this magnitude is exact. Returns false if no guard could
+/// ensure that.
 bool AffineForms::require(Polynomial magnitude, Scalar type, Guards& guards) const {
     // Inner loops have the higher labels, and their counts may depend on outer iterations.
     for (auto loop = loops_.rbegin(); loop != loops_.rend() && magnitude.has(Atom::Kind::Iteration);

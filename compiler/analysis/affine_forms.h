@@ -24,7 +24,7 @@ using Guards = std::set<Guard>;
 
 struct Form {
     Polynomial whole;
-    int quarters = 0;     ///< What a float has beyond `whole`: 0 to 3.
+    int quarters = 0;     ///< A float's fraction beyond `whole`, in quarters: 0 to 3.
     Polynomial magnitude; ///< Bounds the value, and all that led to it.
     Guards guards{};
     /// The value may differ below zero, where a gather clamps anyway.
@@ -33,7 +33,7 @@ struct Form {
 
 /// A loop whose first test ends it after `ceil(max(distance, 0) / step)` iterations.
 struct CountedLoop {
-    size_t test = 0; ///< Its place in the loop's block. What precedes it has no effect.
+    size_t test = 0; ///< The test's index in the loop's block. What precedes it has no effect.
     Polynomial distance;
     int64_t step = 1;
     Polynomial mostIterations; ///< A magnitude.
@@ -46,7 +46,7 @@ class AffineForms {
 public:
     AffineForms(const ir::Function& function, const Invariants& invariants);
 
-    /// Both give null if there is none.
+    /// Null if the value has no affine form. Likewise `countOf`, if the loop has no known count.
     const Form* of(ir::Value value) const {
         return forms_[value.id] ? &*forms_[value.id] : nullptr;
     }

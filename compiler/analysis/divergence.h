@@ -1,7 +1,7 @@
 // Finds what differs between lanes: those of a vector in a mapped entry point, or the positions of
 // a group in a kernel. The rest can stay scalar, and its branches stay branches.
 //
-// Lanes that have taken another way wait: at the second arm of an if, after an if, or after the
+// Lanes that have taken another branch wait: at the second arm of an if, after an if, or after the
 // scope or loop that they left. A store must keep their old value, by a blend, only if the variable
 // is live where they wait.
 #pragma once

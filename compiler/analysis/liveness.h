@@ -32,9 +32,9 @@ public:
 
     /// Whether nothing reads what this `set` or `clear` writes.
     bool isDead(const ir::Instruction& store) const { return !liveStores_.contains(&store); }
-    /// At the end of an if, scope or loop.
+    /// The variables that are live at the end of an if, scope or loop.
     const VariableSet& after(const ir::Instruction& control) const { return after_.at(&control); }
-    /// At the start of the second arm of an if.
+    /// Those that are live at the start of the second arm of an if.
     const VariableSet& atElse(const ir::Instruction& branch) const { return atElse_.at(&branch); }
 
 private:

@@ -10,7 +10,8 @@ using namespace ir;
 Phases::Phases(const Function& function, bool leavesAreJoint)
     : function_(function), jointLabels_(function.labelCount), values_(function.values.size()),
       variables_(function.variables.size()) {
-    // A leave joins the skeleton with its label, and takes in the loops that it passes.
+    // A leave of a skeleton's label is part of the skeleton too, and so are the loops that it jumps
+    // out of. So this repeats until nothing is added.
     for (size_t known = SIZE_MAX; known != joint_.size();) {
         known = joint_.size();
         markSkeleton(function.body, leavesAreJoint);

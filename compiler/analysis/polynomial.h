@@ -38,7 +38,7 @@ public:
     bool has(Atom atom) const;
     bool has(Atom::Kind kind) const;
 
-    /// These two are for an atom that no term has twice.
+    /// These two require that the polynomial is at most linear in the atom.
     Polynomial coefficientOf(Atom atom) const;
     Polynomial with(Atom atom, const Polynomial& replacement) const;
 

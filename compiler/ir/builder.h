@@ -23,7 +23,8 @@ public:
     std::optional<Constant> constantOf(Value value) const { return function_.constantOf(value); }
     size_t emittedCount() const { return emittedCount_; }
 
-    /// From now on, `x * 1` and `x & 0` stay as they are written, and what cannot run is set aside.
+    /// From now on, `x * 1` and `x & 0` stay as they are written, and unreachable code is kept for
+    /// `takeUnreachable`.
     void keepOperators() { keepsOperators_ = true; }
     Block takeUnreachable() { return std::move(unreachable_); }
 
@@ -74,7 +75,7 @@ public:
     /// Calls a library function from the table of built-ins.
     Value call(std::string_view builtin, Values operands);
 
-    /// Equal tables share one variable.
+    /// Returns the variable's number. Constant tables with equal contents share one variable.
     int addVariable(Variable variable);
     int variableWith(std::string name, Value initial);
     Value get(int variable, Value index = {});

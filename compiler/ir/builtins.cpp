@@ -163,7 +163,7 @@ double preciselyOfTwo(double x, double y) {
     return static_cast<double>(Function(x, y));
 }
 
-/// By squaring, if both operands are whole and the power has at most 64 bits.
+/// Computes pow exactly, by squaring, if both operands are whole and the power fits 64 bits.
 Value exactPower(Builder& b, const Values& x, Value otherwise) {
     constexpr int exponentBits = 6;
     const Scalar type = b.typeOf(x[0]);

@@ -26,7 +26,7 @@ struct Builtin {
     bool isExact = false;
     int outputCount = 0;
     int requiredComponents = 0;
-    int componentsOfLast = 0; ///< If the last input has fewer.
+    int componentsOfLast = 0; ///< Set if the last input has fewer components than the others.
     /// Corrects one component's result where the true one is a whole number. Programs truncate
     /// those, as in `int p = pow(10, n)`, and a device's function may fall just short.
     Value (*makeExact)(Builder&, const Values& operands, Value result) = nullptr;
@@ -34,7 +34,7 @@ struct Builtin {
 
 std::span<const Builtin> builtins();
 inline const Builtin& builtinAt(int index) { return builtins()[index]; }
-/// -1 if there is none of that name.
+/// The built-in's row in the table, or -1 if there is none of that name.
 int builtinIndex(std::string_view name);
 
 std::vector<Values> expandBuiltin(Builder& builder, const Builtin& builtin,

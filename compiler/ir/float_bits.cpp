@@ -75,7 +75,7 @@ Value scaleByPowerOfTwo(Builder& b, Value value, Value exponent) {
     const Format format = formatOf(type);
     const Value lowest = b.i32(1 - format.bias);
     const Value highest = b.i32(format.bias);
-    // Steps down stay clear of the subnormals, so that only the last product rounds.
+    // The steps that scale down stay clear of the subnormals, so that only the last product rounds.
     const Value stepDown = b.i32(2 - format.bias + format.fractionBits);
     for (int round = 0; round < 2; ++round) {
         const Value down = b.select(b.lt(exponent, lowest), stepDown, b.i32(0));

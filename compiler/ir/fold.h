@@ -13,9 +13,9 @@ std::optional<Constant> fold(const Instruction& instruction, Scalar resultType,
 
 Constant convertConstant(Constant value, Scalar type);
 
-/// What joining no values by this operation gives.
+/// The operation's identity element, which is the result of reducing no values.
 Constant identityOf(Op op, Scalar type);
-/// The same, but it also leaves a float that is -0 or a NaN as it is.
+/// Like identityOf, but joining with it also leaves a float that is -0 or a NaN unchanged.
 Constant vanishingValueOf(Op op, Scalar type);
 
 /// Whether `x op right` is x for every x.

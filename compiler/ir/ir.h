@@ -51,7 +51,7 @@ enum class Storage : uint8_t { Private, Shared, Table };
 /// What a debugger needs of a variable of the source. The text form leaves it out.
 struct Declaration {
     Location location;
-    std::vector<std::string> members; ///< The way to this part: "pos" and "x" for `p.pos.x`.
+    std::vector<std::string> members; ///< The path to this part: "pos" and "x" for `p.pos.x`.
 };
 
 /// A variable is set or cleared before it is read.
@@ -60,7 +60,7 @@ struct Variable {
     Scalar type = Scalar::I32;
     int length = 0; ///< Zero for a single value.
     Storage storage = Storage::Private;
-    std::vector<Constant> contents{}; ///< Of a table.
+    std::vector<Constant> contents{}; ///< The values of a constant table.
     std::optional<Declaration> declaration{};
 
     bool isArray() const { return length > 0; }
@@ -151,7 +151,8 @@ struct Message {
     Location location{};
 };
 
-/// Is shown a function after each pass, perhaps on several threads. `subject` says which function.
+/// Is called with a function after each pass, perhaps on several threads. `subject` says which
+/// function.
 using PassObserver =
     std::function<void(std::string_view pass, const std::string& subject, const Function&)>;
 
@@ -179,7 +180,7 @@ struct Kernel {
     /// The parameter that a reduction writes, or -1.
     int resultParameter() const;
     bool isReduction() const { return resultParameter() >= 0; }
-    /// "foo.br:12". A place that the compiler made up stands for the kernel's own.
+    /// "foo.br:12". For code that the compiler made up, it gives the kernel's own location.
     std::string describe(Location place) const;
 };
 

@@ -5,11 +5,11 @@
 
 namespace brook::ir::log {
 
-/// Counts the words of all records, also of those that found no room.
+/// This word counts the words of all records, including those that did not fit in the log.
 constexpr int lengthWord = 0;
-/// From here, the host gives the strides of y, z and w by which a position becomes its number.
+/// From this word on, the host puts the strides of y, z and w, which give a position's number.
 constexpr int firstStride = 1;
-/// From here, each message has a word. That of an assertion is zero, or the complement of the
+/// From this word on, each message has one. That of an assertion is zero, or the complement of the
 /// lowest number of a position at which it failed.
 constexpr int firstFailure = 4;
 

@@ -22,7 +22,7 @@ struct OpInfo {
         Operator = 1 << 0,    ///< Arithmetic that needs no library function.
         LibraryCall = 1 << 1, ///< Arithmetic that does.
         Commutes = 1 << 2,
-        Joins = 1 << 3, ///< Associative, but for rounding, and with an identity.
+        Joins = 1 << 3, ///< It has an identity, and is associative apart from rounding.
         Compares = 1 << 4,
         Bitwise = 1 << 5,
         Shifts = 1 << 6,

@@ -87,7 +87,7 @@ struct Constant {
     static Constant fromBits(Scalar type, uint64_t bits);
     static Constant fromInteger(Scalar type, int64_t value);
     static Constant fromDouble(Scalar type, double value);
-    /// For floats, the infinities.
+    /// The ends of the type's range. For floats, they are the infinities.
     static Constant lowest(Scalar type);
     static Constant highest(Scalar type);
 

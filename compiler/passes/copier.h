@@ -23,7 +23,8 @@ public:
     std::vector<ir::Scalar> resultTypesOf(const ir::Instruction& original) const;
     void define(const ir::Instruction& original, const ir::Values& results);
     void define(ir::Value original, ir::Value copy) { values_[original.id] = copy; }
-    /// Made on first use, so that unused variables disappear.
+    /// The copy's variable for this one. It is made on first use, so that unused variables
+    /// disappear.
     int variableFor(int original);
 
     /// The instruction, which has no blocks, as it would stand in the copy.

@@ -11,7 +11,7 @@ namespace {
 
 using namespace ir;
 
-/// Dividing by one instead gives the defined result in both bad cases.
+/// For `x / 0` and `INT_MIN / -1`, dividing by one instead gives the result that Brook defines.
 Value safeDivisor(Builder& b, Value dividend, Value divisor) {
     const Scalar type = b.typeOf(divisor);
     Value isBad = b.eq(divisor, b.like(divisor, 0));
@@ -75,7 +75,7 @@ Value isInside(Builder& b, const Instruction& scatter, const Parameter& paramete
     return inside;
 }
 
-/// Arithmetic on floats is done here, and then swapped in if the old value still stands.
+/// Turns an atomic that the target lacks into a loop of arithmetic and compare-and-swap.
 Value definedAtomic(Builder& b, Instruction atomic, TargetArithmetic target) {
     const Value given = atomic.operands.back();
     const Scalar type = b.typeOf(given);

@@ -41,7 +41,8 @@ private:
 
     void run(int index, Site& site) {
         const Stage& stage = stages_[index];
-        // Here they are in sight of every later stage, whatever branch reads them first.
+        // The stages that this one reads run first, outside its branches, so that their values are
+        // in scope for every later stage.
         for (size_t parameter = 0; parameter < stage.links.size(); ++parameter)
             if (const Link& link = stage.links[parameter];
                 link.stage >= 0 && stage.kernel->parameters[parameter].isElementwise())

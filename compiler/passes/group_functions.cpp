@@ -36,13 +36,14 @@ Values fromWords(Builder& b, const Values& words, const Values& models) {
     return values;
 }
 
-/// Shared arrays through which members exchange values. It has two halves, which are used in turn
-/// so that one barrier is enough for each use.
+/// Shared arrays through which members exchange values. They are double-buffered, so that one
+/// barrier is enough for each exchange.
 class Board {
 public:
     Board(Builder& b, int length) : b_(b), length_(length) {}
 
-    /// Earlier readers may be at either half.
+    /// Makes the next exchange start with a barrier, since members may still be reading either
+    /// half.
     void forget() { isClear_ = false; }
 
     /// Puts the values in a slot if `puts`, and then gives what each of the `wanted` slots holds.
@@ -148,7 +149,7 @@ private:
         return members_.exchange(operands, own, b_.boolean(true), {slotOf(from)})[0];
     }
 
-    /// Junk where that member is in another warp.
+    /// The values of the member `distance` lower. They are junk if that member is in another warp.
     Values fromBelow(const Values& values, int distance) {
         const Value own = member();
         if (!hasWarps_) {
@@ -170,7 +171,8 @@ private:
         return values;
     }
 
-    /// The first `count` totals, of at most `most`. The joins are the same for all members.
+    /// Joins the first `count` warps' totals, where `count` is at most `most`. The joins are the
+    /// same for all members.
     Values joinedWarps(const std::vector<Values>& totals, int most, Value count) {
         Values running = identitiesLike(totals[0]);
         Values chosen = running;

@@ -87,7 +87,7 @@ private:
         return phases_.isCarried(given) ? b_.get(carrierOf(given)) : copier_.valueFor(given);
     }
 
-    /// An idle member gives what changes nothing.
+    /// An idle member contributes the operator's identity.
     void runCollective(const Instruction& collective) {
         const std::vector<Scalar> types = copier_.resultTypesOf(collective);
         Values operands;

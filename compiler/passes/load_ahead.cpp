@@ -12,6 +12,7 @@ namespace {
 
 using namespace ir;
 
+/// More iterations at once make wider loads, but take more registers.
 constexpr int iterationsAhead = 8;
 
 /// A load at `subscript` clamped to `last`, where the subscript grows by one in every iteration.
@@ -74,7 +75,7 @@ private:
             counters_.insert(each.target);
     }
 
-    /// The `get` of the counter, if the value is that plus something steady.
+    /// The `get` of the counter, if the value is that plus something that the loop does not change.
     const Instruction* counterOf(Value value) const {
         if (const Instruction* get = definitionOf(value, Op::Get))
             return counters_.contains(get->target) ? get : nullptr;

@@ -9,6 +9,7 @@ namespace {
 
 using namespace ir;
 
+/// Trades constant subscripts against code size and compile time.
 constexpr int64_t mostIterations = 32;
 
 class Unroller {
@@ -36,7 +37,7 @@ private:
         return found;
     }
 
-    /// Zero unless it is a short loop with a fixed count.
+    /// The loop's trip count, or zero unless it is short and fixed.
     int64_t iterationsOf(const Instruction& loop) const {
         const analysis::CountedLoop* count =
             loop.op == Op::Loop ? forms_.countOf(loop.target) : nullptr;

@@ -9,7 +9,7 @@ namespace brook::codegen {
 enum class AccessWidth : uint8_t {
     Aligned16, ///< One, two or four scalars at their joint alignment, up to 16 bytes.
     Unlimited, ///< Any run of scalars of one type.
-    Words, ///< The same, but small and mixed fields move as 32-bit words, as they do in Aligned16.
+    Words, ///< Like Unlimited, but small and mixed fields move as 32-bit words, as in Aligned16.
 };
 
 /// Element `row + x` of a buffer.

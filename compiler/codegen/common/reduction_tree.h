@@ -23,8 +23,8 @@ private:
     std::vector<int> variables_;
 };
 
-/// Combines `count` values, from 1 to `capacity`, that `produce` gives in order. It is emitted
-/// once.
+/// Combines `count` values, from 1 to `capacity`, that `produce` gives in order. The code of
+/// `produce` is emitted once, inside a loop.
 ir::Values combineInLoop(Binder& binder, int capacity, ir::Value count,
                          const std::function<ir::Values(ir::Value index)>& produce);
 

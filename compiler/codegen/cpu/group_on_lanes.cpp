@@ -99,7 +99,7 @@ private:
         return arrayFor(variables_, variable, source_.variables[variable]);
     }
 
-    /// Where the members agree, the first speaks for all.
+    /// A value that is the same for all members is kept only once, in the first member's slot.
     Value slotOf(Value value, Value member) {
         return divergence_.varies(value) ? member : b_.i32(0);
     }

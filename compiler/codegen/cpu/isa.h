@@ -12,7 +12,7 @@ struct Isa {
     char vectorAbiLetter = 'b'; ///< In the names of libmvec's functions.
 
     bool hasMaskRegisters() const { return registerBits == 512; }
-    /// Gathers, fused multiply-add and rounding.
+    /// Whether it has instructions for gathers, fused multiply-add and rounding.
     bool hasAvx2() const { return registerBits >= 256; }
 };
 

@@ -5,8 +5,8 @@
 
 namespace brook::cpu {
 
-/// Several registers a value hide the latency of each other's instructions, while few values are
-/// live.
+/// Chooses one, two or four registers' worth of lanes. Several registers for each value hide the
+/// latency of each other's instructions, but cause spills if many values are live.
 int chooseLanes(const ir::Function& function, const analysis::Divergence& divergence,
                 const Isa& isa);
 

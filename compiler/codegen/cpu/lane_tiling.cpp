@@ -11,7 +11,7 @@ using namespace ir;
 using analysis::AffineAccess;
 using analysis::Atom;
 
-/// Of a tile's code.
+/// The most instructions in a tile's code. More rows share more loads, but take longer to compile.
 constexpr size_t mostInstructions = 640;
 constexpr Atom x = Atom::position(0);
 constexpr Atom y = Atom::position(1);
@@ -65,7 +65,7 @@ LaneTiling::LaneTiling(const Kernel& kernel, int registerBits) {
         sharesColumns |= access.has(Atom::Kind::Iteration) && !access.has(y);
     }
     transposes = transposedWords > 0;
-    // A carried value takes two vector registers, and half of them all are left for the rest.
+    // A carried value takes two vector registers, and half of the registers are left for the rest.
     const size_t mostCarried = registerBits / 64;
     const size_t mostTransposed = registerBits / 32;
 

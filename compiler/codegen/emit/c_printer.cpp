@@ -270,7 +270,7 @@ private:
         return std::string(text);
     }
 
-    /// Floats are replaced as bits.
+    /// An atomic exchange or compare-and-swap of a float works on its bits.
     std::string atomic(const Instruction& instruction) const {
         const Scalar type = function_.typeOf(instruction.results[0]);
         const Scalar stored = isFloat(type) && instruction.join >= Join::Replace
@@ -421,7 +421,7 @@ private:
     const PrintOptions& options_;
     const Dialect& dialect_;
     std::vector<bool> needsLabel_;
-    std::string_view own_; ///< Starts our names where the source's are in use.
+    std::string_view own_; ///< Prefixes generated names, if the source's names are shown too.
     std::optional<SourceVariables> shown_;
     Location location_;
     std::string text_;

@@ -113,7 +113,8 @@ constexpr std::string_view cudaFastPow =
 }
 )";
 
-// Every launch has three dimensions, which the device's compiler cannot know: hence OPAQUE_ZERO.
+// OPAQUE_ZERO is a zero that the device's compiler cannot fold: every launch has three dimensions,
+// which it does not know.
 constexpr std::string_view openClPrelude = R"(typedef char i8;
 typedef uchar u8;
 typedef long i64;

@@ -10,7 +10,7 @@
 namespace brook::emit {
 namespace {
 
-/// Clang allows 256 with the IR's own.
+/// Clang lets braces nest 256 deep, and the IR's own blocks count too.
 constexpr int mostBraces = 64;
 
 /// C++'s keywords that Brook leaves free, and the names that the printer uses.

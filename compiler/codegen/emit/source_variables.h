@@ -41,7 +41,7 @@ private:
         std::string spelling{};
     };
     struct Scope {
-        std::map<std::string, std::vector<int>> seen; ///< Of the names that are shared.
+        std::map<std::string, std::vector<int>> seen; ///< For names that several variables have.
         std::map<std::string, int> bound;
         int braces = 0;
         int outerBraces = 0;
@@ -50,7 +50,7 @@ private:
     std::vector<Whole> wholes_;
     std::vector<int> wholeOf_;
     std::vector<std::string> spellings_;
-    std::map<std::string, int> uses_; ///< Of each name, by wholes; members count for none.
+    std::map<std::string, int> uses_; ///< How many whole variables have each name.
     std::vector<Scope> scopes_{1};
 };
 

@@ -15,9 +15,9 @@ public:
     StagedGather(codegen::Binder& binder, const Stage& stage, analysis::Atom iteration,
                  const Tiling& tiling, int iterations);
 
-    /// Into this thread's own variables.
+    /// Loads this thread's share of the elements into its own variables.
     void fetch(const Gather& gather);
-    /// From those to shared memory.
+    /// Stores the fetched elements in shared memory.
     void publish();
     ir::Values get(ir::Value offset, ir::Value iteration);
 

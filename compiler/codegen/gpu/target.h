@@ -10,7 +10,7 @@ namespace brook::gpu {
 /// The threads of a group, unless the device allows fewer. Groups are one-dimensional.
 constexpr int preferredGroupSize = 256;
 
-/// The bits that number `count` things, or `available` if those are fewer.
+/// How many bits it takes to number `count` things, or `available` if those are fewer.
 inline int bitsFor(int64_t count, int available) {
     return std::min(static_cast<int>(std::bit_width(static_cast<uint64_t>(count - 1))), available);
 }

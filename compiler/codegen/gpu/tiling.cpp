@@ -12,12 +12,14 @@ using analysis::AffineAccess;
 using analysis::Atom;
 using codegen::wordsOf;
 
-/// Of a tile's code. Past this, compiling takes long and the instruction cache misses.
+/// The most instructions in a tile's code. Past this, compiling takes long and the instruction
+/// cache misses.
 constexpr size_t mostInstructions = 2560;
-/// The scalars that a thread may load at once, and those that it may carry through a loop.
+/// The scalars that a thread may load at once, and those that it may carry through a loop. Larger
+/// tiles share more loads, but take more registers, so that fewer threads are resident.
 constexpr size_t mostLoaded = 80;
 constexpr size_t mostCarried = 64;
-/// The least that OpenCL promises.
+/// The least shared memory that OpenCL promises a group.
 constexpr int sharedBytes = 32 << 10;
 
 constexpr int groupBits = std::countr_zero(unsigned{preferredGroupSize});
@@ -104,7 +106,8 @@ private:
         return words <= mostLoaded;
     }
 
-    /// The first variant moves whole accesses, and so needs aligned rows. The second does not.
+    /// The first variant moves whole accesses, and so needs aligned rows. The second does not. The
+    /// shapes were swept against the GPU benchmarks, whose card is an H100.
     Candidates plain() const {
         const bool hasRows = traits_.usesRows && gatherCount_ > 0;
         std::vector<Tiling> aligned;
@@ -167,6 +170,8 @@ std::vector<codegen::Point> Tiling::points() const {
 
 int iterationsInStage(const Kernel& kernel, std::span<const Stage> stages, const Tiling& tiling) {
     constexpr int fewestIterations = 4;
+    // What a thread fetches ahead: more hides latency, but takes registers. Swept against the GPU
+    // benchmarks, whose card is an H100.
     constexpr int mostWordsInFlight = 8;
     int bytes = 0;
     int words = 0;

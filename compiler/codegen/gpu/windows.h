@@ -11,15 +11,15 @@ struct Window {
     int count = 0;
 };
 
-/// Takes from `affine accesses` those that the windows cover.
+/// Forms windows, and removes from `affine` the accesses that they cover.
 std::vector<Window> takeWindows(const ir::Kernel& kernel, const Tiling& tiling,
                                 std::set<analysis::AffineAccess>& affine);
 
-/// Those of the whole kernel.
+/// The windows of the whole kernel.
 std::vector<Window> windowsOf(const ir::Kernel& kernel, const analysis::Accesses& accesses,
                               const Tiling& tiling);
 
-/// The access so much further along its row.
+/// The access that is `distance` elements further along its row.
 analysis::AffineAccess along(analysis::AffineAccess access, int64_t distance);
 
 } // namespace brook::gpu

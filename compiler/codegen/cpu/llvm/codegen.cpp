@@ -91,7 +91,8 @@ struct Compilation {
     }
 };
 
-/// Drops what would speak for the whole object file, and makes the local labels unique.
+/// Drops the directives that would apply to the whole object file, and makes the local labels
+/// unique.
 std::string embeddable(llvm::StringRef assembly, std::string_view suffix) {
     std::string text = ".pushsection .text\n";
     bool isInNote = false;

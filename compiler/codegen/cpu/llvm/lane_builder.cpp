@@ -117,7 +117,7 @@ Value* LaneBuilder::registerByRegister(const LlvmValues& operands,
 
 LlvmValues LaneBuilder::laneByLane(Value* mask, const LlvmValues& operands,
                                    const std::function<LlvmValues(const LlvmValues&)>& body) {
-    // Short lives let all such loops share their room in the frame.
+    // Lifetime markers let all such loops share their stack slots.
     std::vector<llvm::AllocaInst*> slots;
     const auto spill = [&](Value* vector) {
         slots.push_back(allocate(vector->getType()));

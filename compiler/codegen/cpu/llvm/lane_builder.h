@@ -28,7 +28,7 @@ public:
     llvm::Constant* constant(ir::Constant value);
     /// 0, 1, 2 and so on.
     llvm::Value* laneNumbers();
-    /// Leaves a vector as it is.
+    /// Copies a scalar to every lane. A vector stays as it is.
     llvm::Value* broadcast(llvm::Value* value);
     llvm::Value* concatenate(const LlvmValues& vectors);
 
@@ -42,7 +42,7 @@ public:
     llvm::Value* blend(llvm::Value* mask, llvm::Value* whenSet, llvm::Value* whenClear);
 
     llvm::BasicBlock* newBlock();
-    /// In the function's frame.
+    /// Allocates in the function's stack frame.
     llvm::AllocaInst* allocate(llvm::Type* type, uint64_t count = 1);
     /// Builds an if whose first arm is much the likelier, and joins the values of the two.
     LlvmValues usually(llvm::Value* condition, const std::function<LlvmValues()>& likely,

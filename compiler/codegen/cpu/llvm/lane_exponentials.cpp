@@ -29,7 +29,7 @@ public:
 
     Value* power(bool isOfTwo) {
         const double perDoubling = isOfTwo ? 1 : ln2;
-        // NaN passes these comparisons by.
+        // A NaN fails both comparisons, and so is not clamped.
         Value* low = real(-151 * perDoubling);
         Value* high = real(129 * perDoubling);
         Value* x = b_.CreateSelect(b_.CreateFCmpOGT(low, x_), low, x_);
@@ -44,7 +44,7 @@ public:
         Value* result = b_.CreateFAdd(series(rest, expTail), real(1));
         if (LaneBuilder::isVector(x) && b_.isa().hasMaskRegisters())
             return scaledInOneStep(result, doublings);
-        // Two factors reach the subnormals, and infinity.
+        // The scale is split into two factors, so that the result can be subnormal or infinite.
         Value* count = b_.CreateSub(bitsOf(shifted), bitsOf(rounder));
         Value* half = b_.CreateAShr(count, 1);
         return b_.CreateFMul(b_.CreateFMul(result, twoTo(half)), twoTo(b_.CreateSub(count, half)));

@@ -24,7 +24,7 @@ bool isUniform(const Access& access) {
     return !LaneBuilder::isVector(access.row) && !LaneBuilder::isVector(access.x.value);
 }
 
-/// Of the element, or of each lane's.
+/// The address of the element, or of each lane's element.
 Value* elementAddress(LaneBuilder& b, const Access& access, Value* x) {
     llvm::Type* element = llvm::ArrayType::get(b.getInt8Ty(), access.stride);
     return b.CreateGEP(element, b.CreateGEP(element, access.base, access.row), x);
@@ -87,8 +87,8 @@ void prefetch(LaneBuilder& b, Value* address) {
                       {address, b.getInt32(0), b.getInt32(3), b.getInt32(1)});
 }
 
-/// Lanes that walk short stretches of one array load out of order, which hides their stream from
-/// the processor. Later vectors' stretches are likely to follow this one's.
+/// Lanes that walk short stretches of one array load out of order, which hides their pattern from
+/// the hardware prefetcher. Later vectors' stretches are likely to follow this one's.
 void prefetchLaterVector(LaneBuilder& b, const LlvmValues& addresses) {
     constexpr int64_t farthest = 16 << 10;
     Value* span = b.CreatePtrDiff(b.getInt8Ty(), addresses.back(), addresses.front());
@@ -226,7 +226,7 @@ private:
         return all;
     }
 
-    /// Of the stretch that holds all the lanes.
+    /// The address of the stretch of memory that holds all the lanes.
     Value* start(int64_t scalarsOn = 0) { return addressOf(rankOf(0), scalarsOn); }
     /// A lane's place in the order of addresses.
     int rankOf(int lane) const { return x_.step > 0 ? lane : b_.lanes() - 1 - lane; }
@@ -345,7 +345,8 @@ LlvmValues load(LaneBuilder& b, const Access& access, Value* mask) {
 void store(LaneBuilder& b, const Access& access, LlvmValues values, Value* mask) {
     if (isUniform(access) && std::ranges::none_of(values, LaneBuilder::isVector)) {
         Value* address = fieldAddress(b, access, access.x.value, 0);
-        // Scalar code that appends to many lists at once has more streams than a processor follows.
+        // Scalar code that appends to many lists at once writes at more places than the hardware
+        // prefetcher can follow.
         if (!access.isPadded && access.count * bytesOf(access) < lineBytes / 2)
             prefetch(b, b.CreatePtrAdd(address, b.getInt64(lineBytes)));
         storeRun(b, access, address, values);

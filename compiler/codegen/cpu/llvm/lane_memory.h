@@ -14,7 +14,7 @@ struct Access {
     int stride = 0;
     int offset = 0;
     int count = 1;
-    bool isInBounds = false; ///< In idle lanes too.
+    bool isInBounds = false; ///< The address is valid even in idle lanes.
     /// No other thread sees this memory, and a progression may run `paddingOf` scalars past its
     /// end.
     bool isPadded = false;

@@ -30,7 +30,8 @@ Progression clamped(LaneBuilder& b, Op op, ir::Scalar type, Progression given, V
     given.low = bound(given.low);
     given.high = bound(given.high);
 
-    // The limits take the vector's length, since they seldom change within a loop.
+    // The vector's reach is subtracted from the limits, and not added to the subscript, since the
+    // limits seldom change within a loop.
     const auto wide = [&](Value* value) {
         return b.CreateIntCast(value, b.getInt64Ty(), isSigned(type));
     };

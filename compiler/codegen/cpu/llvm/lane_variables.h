@@ -12,7 +12,7 @@ class LaneVariables {
 public:
     LaneVariables(LaneBuilder& builder, const ir::Function& function, const Divergence& divergence);
 
-    /// `index` is that of an array.
+    /// `index` is used only if the variable is an array.
     llvm::Value* get(int variable, const Operand& index, llvm::Value* mask);
     void set(const ir::Instruction& store, const Operand& index, llvm::Value* value,
              llvm::Value* mask);
