@@ -27,7 +27,7 @@ template <typename T, typename Real> struct BinEdges {
     Real slack{};
     /// The lowest value that reaches each bin. It is empty if there is no slack.
     std::vector<T> edges{};
-    /// Of the bins that a value of T can reach.
+    /// The last bin that a value of T can reach.
     int lastBin = 0;
 };
 

@@ -7,7 +7,7 @@
 namespace brook::algorithms {
 namespace {
 
-/// A byte for each, in one dimension.
+/// The flags as a 1D stream of bytes.
 stream asBytes(In flags) {
     const Scalar type = scalarOf(flags, "flags");
     return aliasOf(sizeOf(type) == 1 ? stream(flags) : converted(flags, Scalar::Bool),

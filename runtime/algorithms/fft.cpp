@@ -11,7 +11,8 @@ namespace {
 constexpr int forward = -1;
 constexpr int inverse = 1;
 
-/// None if the length has a prime factor that is too large for a pass.
+/// The radix of each stage. Empty if the length has a prime factor above `largestRadix`: a stage's
+/// work grows with its radix, so Bluestein's method takes such lengths.
 std::vector<int> radicesOf(int length) {
     constexpr int largestRadix = 31;
     std::vector<int> radices;
@@ -93,7 +94,7 @@ stream asComplex(In from, Out to) {
     return complex;
 }
 
-/// Without a dimension, it is of the last two.
+/// Without a dimension, it transforms the last two.
 void transform(const char* name, In from, Out to, int sign, std::optional<int> dimension) {
     perform(name, {&to}, [&] {
         const Lines lines = Lines::along(from, dimension.value_or(-2));

@@ -10,7 +10,8 @@
 namespace brook::algorithms {
 namespace {
 
-/// Counts of one dimension are of all the values. Others have the bins in place of `dimension`.
+/// A 1D `counts` is one histogram of all the values. Any other has the values' shape, with the bins
+/// in place of `dimension`.
 Lines linesOf(In values, Out counts, int dimension) {
     typeOf(counts);
     dimension = dimensionOf(values, dimension);

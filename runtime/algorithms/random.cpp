@@ -58,8 +58,9 @@ UniformLimits limitsIn(Scalar type, double low, double high) {
     if (type == Scalar::Half && std::max(-low, high) > endOfHalves)
         refuse("what lies between 'low' and 'high' must fit half");
     if (first == end) refuse(concat("no ", brookName(type), " lies from 'low' up to 'high'"));
-    // Where steps are even, the half step below the top makes up for the half step that the first
-    // value lacks. Halves lie closer near 0, which wrapping would make far too likely.
+    // Rounding gives the first value only half a step of the range. For the evenly spaced fixed
+    // types, the top half step wraps round to make up for that. Values of `half` lie closer near 0,
+    // so wrapping would make the first far too likely.
     const bool wraps = type != Scalar::Half && end != values.end();
     return {values[first], values[end - 1], wraps ? (values[end - 1] + values[end]) / 2 : INFINITY};
 }

@@ -25,7 +25,7 @@ public:
         return scratchBeside(target_, target_.shape(), typeOf(type));
     }
 
-    /// For a result that counts up to `spare` short of a block's length.
+    /// Fails unless the result's type can hold a block's length minus `spare`.
     void requireRoom(In values, int spare) const {
         if (target_.size() > 0 && !isFloat(type()))
             requireRoomFor(static_cast<int64_t>(values.size() / target_.size()) - spare, target_,

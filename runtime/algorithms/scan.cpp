@@ -18,7 +18,7 @@ stream identityBeside(In model, int op) {
     return identity;
 }
 
-/// For the totals of all pieces of the lines but their last.
+/// Scratch memory for the totals of all pieces of the lines but their last.
 stream roomForTotals(In from, int64_t pieces) {
     return scratchBeside(from, withExtent(from.shape(), 1, std::max<int64_t>(pieces - 1, 1)),
                          typeOf(from));
@@ -41,7 +41,7 @@ stream scannedByRuns(In from, const Lines& lines, const Scan& scan) {
 }
 
 /// A CPU takes as many tiles at once as its caches still hold when it reads them again. Each round
-/// scans all the totals anew, so there are not too many.
+/// scans all the totals anew, so the number of rounds is capped.
 int64_t tilesInRound(In from, int64_t tiles) {
     if (backEndOf(from) != "cpu" || from.shape()[0] > 1) return tiles;
     constexpr int64_t bytesOfThread = 1 << 20;
@@ -78,7 +78,8 @@ stream scannedByTiles(In given, const Lines& lines, const Scan& scan, const Tota
     return to;
 }
 
-/// Whether one walk along a line beats reading it twice on all of a CPU's threads.
+/// Whether one thread's serial scan of a line is faster than reading it twice on all of a CPU's
+/// threads.
 bool isFasterAlone(In from, const Scan& scan) {
     constexpr size_t shortLine = 1 << 16;
     return scan.op == Plus && !isFloat(scalarOf(from, "from")) && backEndOf(from) == "cpu" &&

@@ -17,12 +17,12 @@ std::vector<int64_t> extentsOf(const Shape& shape);
 Shape shapeOf(const std::vector<int64_t>& extents);
 int64_t countOf(const Shape& shape);
 Shape withExtent(const Shape& shape, int dimension, int64_t extent);
-/// Of row-major order, x first.
+/// The strides of row-major order, x first.
 long4 stridesOf(const Shape& shape);
 
-/// From the user's numbering to one from 0.
+/// Turns the user's number of a dimension, which may be negative, into one from 0.
 int dimensionOf(In given, int dimension);
-/// Also that the stream exists.
+/// Fails unless the stream exists and has this shape.
 void requireShape(In given, const char* name, const Shape& wanted);
 
 /// A shape as three dimensions, of which the lines run along the second.
@@ -32,7 +32,7 @@ struct Lines {
     int64_t inner = 1;
 
     static Lines along(In given, int dimension);
-    /// One, of all the elements.
+    /// A single line through all the elements.
     static Lines through(In given) { return {1, static_cast<int64_t>(given.size()), 1}; }
     Shape shape() const { return {outer, length, inner}; }
     Lines withLength(int64_t other) const { return {outer, other, inner}; }

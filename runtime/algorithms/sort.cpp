@@ -11,16 +11,18 @@
 namespace brook::algorithms {
 namespace {
 
+/// Ranking takes one launch in place of several for each byte, but its work is quadratic in a row.
 constexpr int longestRowToRank = 512;
+/// The keys in a CPU's tile. Longer tiles leave fewer counts to scan, but fewer tasks for threads.
 constexpr int tileOfOneMember = 1 << 16;
 
 /// Rows of keys as uint or ulong, and of the uints that go with them.
 struct Pairs {
     stream keys;
-    stream values; ///< One element, if there are none.
+    stream values; ///< A dummy element, if the sort has no values.
 };
 
-/// As sort_kernels.br reads it.
+/// The `rule` by which `ordered` in sort_kernels.br maps keys of this type.
 ulong3 ruleFor(Scalar type, Order order) {
     const bool isIeee = type == Scalar::F32 || type == Scalar::F64 || type == Scalar::Half;
     const ulong sign = ulong{1} << (ir::bitsOf(type) - 1);

@@ -8,7 +8,7 @@
 namespace brook::algorithms {
 namespace {
 
-/// As the instances in convert_kernels.br are.
+/// Whether convert_kernels.br has an instance for this pair of types.
 bool convertsAtOnce(Scalar from, Scalar to) {
     if (from != computedTypeOf(from)) return to == from || to == Scalar::I32 || to == Scalar::F32;
     return to == computedTypeOf(to) || to == Scalar::Bool || from == Scalar::I32 || isFloat(from);

@@ -25,7 +25,8 @@ public:
         });
     }
 
-    /// The operator of an accumulating one whose scalars are all alike.
+    /// The reduction's operator, if it accumulates and all its fields have one type and one
+    /// operator.
     std::optional<int> op() const {
         const bool isAlike =
             std::ranges::count(element_.fields, scalar(), &ir::Field::type) * sizeOf(scalar()) ==
@@ -59,7 +60,8 @@ public:
     }
 
 private:
-    /// Accumulating starts with a value that vanishes.
+    /// If the instruction joins a value with the identity, as an accumulating body's first update
+    /// does, returns that value.
     ir::Value operandKeptBy(const ir::Instruction& instruction) const {
         for (size_t side = 0; instruction.operands.size() == 2 && side < 2; ++side) {
             const auto known = kernel_.body.constantOf(instruction.operands[side]);

@@ -1,8 +1,10 @@
 // What kernels and the host code that calls them agree on.
 #pragma once
 
+/// The members of each group.
 #define MEMBERS 256
 
+// A longer run or tile leaves fewer totals to scan or merge, but fewer threads or groups to run.
 #define SCAN_RUN 32
 #define SCAN_TILE (MEMBERS * 16)
 

@@ -24,7 +24,7 @@ using Clock = std::chrono::steady_clock;
 /// worker takes tens of microseconds, a small share of any longer pause.
 constexpr Clock::duration workerSpin = 1ms;
 /// How often a spinning worker yields: well under a time slice. On a shared core, a worker then
-/// gives way between jobs, and is seldom preempted with a task in hand.
+/// gives way between jobs, and is seldom preempted in the middle of a task.
 constexpr Clock::duration yieldInterval = 100us;
 /// How long a caller spins for a worker to finish. A worker that takes longer may be waiting for
 /// the very core on which the caller spins.

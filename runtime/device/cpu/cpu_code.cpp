@@ -7,7 +7,7 @@
 namespace brook::runtime {
 namespace {
 
-/// The last variant is there for every instruction set, or for none.
+/// Checks the last variant, since an instruction set with vector code may lack the faster ones.
 bool hasVectorCode(const detail::KernelImage& image, int isa) {
     return isa != noIsa && image.cpuCode[image.cpuCodeCount - 1].vector[isa];
 }

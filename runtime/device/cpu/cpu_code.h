@@ -6,7 +6,7 @@
 
 namespace brook::runtime {
 
-/// In place of a place in `cpu::isas`, for scalar code.
+/// Stands for scalar code, where an index into `cpu::isas` is expected.
 constexpr int noIsa = -1;
 
 class CpuCode final : public DeviceCode {
@@ -17,7 +17,7 @@ public:
     detail::CpuEntry entryOf(codegen::Variant variant) const {
         return entries_[static_cast<size_t>(variant)];
     }
-    /// Enough for any of them.
+    /// Enough stack for any of the entry points.
     size_t stackBytes() const { return stackBytes_; }
 
     void compile(codegen::Variant /*variant*/) override {}

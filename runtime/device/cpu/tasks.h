@@ -17,7 +17,7 @@ constexpr int64_t tasksPerThread = 32;
 
 struct Items {
     int64_t count = 0;
-    int64_t cost = 1;      ///< Of each.
+    int64_t cost = 1;      ///< Of each item, in instructions.
     int64_t grain = 1;     ///< A task should start at a multiple of this item.
     size_t stackBytes = 0; ///< Zero for the runtime's own code.
 };

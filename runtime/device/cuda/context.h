@@ -11,7 +11,7 @@ class PrimaryContext {
 public:
     explicit PrimaryContext(int device) : device_(device) {}
 
-    /// Retains it on first use, for the life of the process.
+    /// Retains the context on first use, for the life of the process.
     Context get();
 
 private:

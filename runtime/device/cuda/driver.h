@@ -6,7 +6,7 @@
 
 namespace brook::runtime::cuda {
 
-/// A global stream may outlive the driver.
+/// Thrown during exit, since a global stream may outlive the driver.
 struct DriverHasShutDown : Failure {
     using Failure::Failure;
 };

@@ -7,7 +7,7 @@
 
 namespace brook::runtime::cuda {
 
-/// Of the default stream.
+/// Times the work in the default stream, with CUDA events.
 class EventClock final : public observe::DeviceClock {
 public:
     explicit EventClock(Context context);

@@ -5,7 +5,7 @@
 namespace brook::runtime::cuda {
 namespace {
 
-/// The buffers and then the arguments follow it.
+/// The start of a PackedLaunch. The buffers and then the arguments follow it.
 struct Head {
     Function function;
     std::array<int64_t, 3> grid;

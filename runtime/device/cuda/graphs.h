@@ -1,4 +1,4 @@
-// Launches into the default stream, one by one or as a CUDA graph.
+// Launches into the default stream, one by one or as a CUDA graph. See the Note in repeats.h.
 #pragma once
 
 #include "device/cuda/context.h"
@@ -7,7 +7,7 @@
 
 namespace brook::runtime::cuda {
 
-/// A launch as bytes that hold all its values.
+/// A launch as plain bytes: its function, grid, buffers' addresses and arguments.
 class PackedLaunch {
 public:
     /// The arguments must be within the limit for a kernel's parameters.

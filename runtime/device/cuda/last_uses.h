@@ -21,7 +21,7 @@ public:
     /// Must come just before work on these blocks goes into the default stream.
     void note(std::span<const Memory> blocks);
 
-    /// Happens no sooner than the end of all work so far on this watched block.
+    /// An event that fires no sooner than the end of all work so far on this watched block.
     Event after(Memory memory);
     Event afterAll();
 
@@ -34,7 +34,7 @@ private:
     void recordEvent();
 
     std::map<Memory, Use> uses_;
-    /// They are used in turn. One that has been used again only makes a transfer wait longer.
+    /// A ring. An event that has been recorded again only makes a transfer wait longer.
     std::array<Event, 256> events_{};
     uint64_t eventCount_ = 0;
     uint64_t workCount_ = 0;

@@ -1,5 +1,5 @@
-// The driver finishes a whole module at once, at a fifth of a second for each entry point. So each
-// one that is launched becomes a module of its own.
+// The driver compiles a whole PTX module at once, at a fifth of a second for each entry point. So
+// each one that is launched becomes a module of its own.
 #pragma once
 
 #include <map>
@@ -21,7 +21,7 @@ public:
 
 private:
     struct Entry {
-        size_t place; ///< In `rest_`.
+        size_t place; ///< Its offset in `rest_`.
         std::string_view text;
     };
 

@@ -8,7 +8,8 @@ namespace {
 
 /// A shorter sequence is as fast launch by launch.
 constexpr size_t shortest = 4;
-/// A sequence that comes round sooner is taken several times over.
+/// A loop with fewer launches is remembered for several iterations, so that one graph launch stands
+/// for more kernels. A longer graph holds work back for longer.
 constexpr size_t shortestWanted = 32;
 constexpr size_t longest = 256;
 /// So many launches must have repeated, to pay for recording.
@@ -35,7 +36,7 @@ bool Repeats::isKnown(size_t index, Bytes launch) const {
 
 void Repeats::launch(Bytes launch) {
     if (flushed_ > 0) flush();
-    // The wait that ended a short sequence has not come again, so there may be more of it.
+    // A short sequence was ended by a flush. No flush came after this round, so it may grow again.
     if (std::exchange(hasEndedRound_, false) && !isRecorded_ && ends_.size() < shortestWanted) {
         isGrowing_ = true;
         rounds_ = 0;

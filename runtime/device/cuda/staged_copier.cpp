@@ -10,7 +10,9 @@
 namespace brook::runtime::cuda {
 namespace {
 
+/// Larger chunks need fewer driver calls, but more pinned memory, and overlap less.
 constexpr size_t chunkBytes = size_t{1} << 20;
+/// The most copying threads. Swept against the GPU benchmarks, whose card is an H100.
 constexpr size_t mostLanes = 16;
 
 } // namespace

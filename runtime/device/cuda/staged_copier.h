@@ -18,14 +18,14 @@ public:
         char* host = nullptr;
         size_t bytes = 0;
         bool isUpload = false;
-        Event start = nullptr; ///< It waits for this.
+        Event start = nullptr; ///< The transfer waits for this event.
     };
 
     /// Returns when it is done: true, or false with nothing changed if no memory can be pinned.
     bool copy(Context context, const Transfer& transfer);
 
 private:
-    /// While one of its buffers is on the bus, its thread copies the other.
+    /// One thread's pair of pinned buffers. While one is on the bus, the thread copies the other.
     struct Lane {
         Queue queue = nullptr;
         std::array<Event, 2> crossed{};

@@ -21,7 +21,7 @@ std::string libraryNamedIn(const std::filesystem::path& file) {
     return line.substr(0, line.find_last_not_of(" \t\r") + 1);
 }
 
-/// Those that ocl-icd or Khronos's loader would open.
+/// The drivers that ocl-icd or Khronos's loader would open.
 std::vector<std::string> installedDrivers() {
     namespace fs = std::filesystem;
     std::vector<std::string> libraries;

@@ -23,7 +23,7 @@ struct Compiled {
     Buffer tables; ///< If they are too large for constant memory.
 };
 
-/// It is its own planner, since a variant's group size is known only once that is compiled.
+/// The code is its own planner, since a variant's group size is known only once that is compiled.
 class KernelCode final : public DeviceCode, private gpu::GridPlanner {
 public:
     KernelCode(KernelDevice& device, const ir::Kernel& kernel)

@@ -101,7 +101,8 @@ template <typename Object> std::string textOf(Object object, cl_uint what) {
     return text.substr(0, text.find('\0'));
 }
 
-/// Follows the queue's work so far, which is then sure to start. The caller releases it.
+/// An event that follows the queue's work so far, which is then sure to start. The caller releases
+/// the event.
 inline cl_event enqueueMarker(cl_command_queue queue) {
     cl_event marker = nullptr;
     loader().clEnqueueMarkerWithWaitList(queue, 0, nullptr, &marker);

@@ -10,7 +10,7 @@ Devices findOpenClDevices();
 /// An OpenCL device that is neither a GPU nor a CPU, such as an FPGA or its emulator.
 bool isOpenClAccelerator(const Device& device);
 
-/// One that works in the context of another program's queue.
+/// A device that works in the context of another program's queue.
 Device& deviceOfOpenClQueue(void* queue);
 
 } // namespace brook::runtime

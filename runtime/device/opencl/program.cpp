@@ -24,7 +24,7 @@ Program built(cl_program created, cl_device_id device, const std::string& option
     return program;
 }
 
-/// A program has a place for a binary of each device in its context.
+/// Picks out this device's binary, since a program has a slot for each device in its context.
 std::string binaryOf(cl_program program, cl_device_id device) {
     const size_t count = infoOf<cl_uint>(program, CL_PROGRAM_NUM_DEVICES);
     const auto ask = [&]<typename Value>(cl_program_info what, std::vector<Value>& values) {
@@ -35,7 +35,7 @@ std::string binaryOf(cl_program program, cl_device_id device) {
     std::vector<size_t> sizes(count);
     ask(CL_PROGRAM_DEVICES, devices);
     ask(CL_PROGRAM_BINARY_SIZES, sizes);
-    // Not every driver skips a null place, as the standard says it should.
+    // Not every driver skips a null slot, as the standard says it should.
     std::vector<std::string> binaries(count);
     std::vector<char*> places(count);
     for (size_t index = 0; index < count; ++index) {
