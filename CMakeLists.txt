@@ -50,7 +50,7 @@ include(tools/cmake/Unity.cmake)
 find_package(Threads REQUIRED)
 
 # What a static libbrook links to.
-set(static_libraries pthread ${CMAKE_DL_LIBS} m)
+set(static_libraries pthread ${CMAKE_DL_LIBS} m z)
 list(TRANSFORM static_libraries PREPEND -l OUTPUT_VARIABLE STATIC_NEEDS)
 list(JOIN STATIC_NEEDS " " STATIC_NEEDS)
 

@@ -1,26 +1,23 @@
 # What brcc and libbrook share. It is free of LLVM.
 file(GLOB core_sources CONFIGURE_DEPENDS
-     support/*.cpp ir/*.cpp analysis/*.cpp passes/*.cpp codegen/common/*.cpp codegen/emit/*.cpp codegen/gpu/*.cpp
-     codegen/cpu/task_plan.cpp codegen/cpu/lane_tiling.cpp)
+     support/*.cpp module/*.cpp ir/*.cpp analysis/*.cpp passes/*.cpp codegen/common/*.cpp codegen/emit/*.cpp codegen/gpu/*.cpp
+     codegen/cpu/task_plan.cpp)
 
-file(GLOB contract CONFIGURE_DEPENDS codegen/common/arguments.h)
-add_custom_command(
-    OUTPUT fingerprint.cpp
-    COMMAND ${CMAKE_COMMAND} "-DSOURCES=${contract}" -DOUTPUT=fingerprint.cpp
-            -P ${PROJECT_SOURCE_DIR}/tools/cmake/Fingerprint.cmake
-    DEPENDS ${contract} ${PROJECT_SOURCE_DIR}/tools/cmake/Fingerprint.cmake
-    VERBATIM)
+find_package(ZLIB REQUIRED)
+find_path(CEREAL_HEADERS cereal/cereal.hpp REQUIRED)
 
-add_library(brook_core STATIC ${core_sources} ${CMAKE_CURRENT_BINARY_DIR}/fingerprint.cpp)
+add_library(brook_core STATIC ${core_sources})
 brook_compile_by_folder(brook_core ${core_sources})
-target_include_directories(brook_core PUBLIC .)
-target_link_libraries(brook_core PUBLIC ${CMAKE_DL_LIBS})
+target_include_directories(brook_core PUBLIC . PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(brook_core SYSTEM PRIVATE ${CEREAL_HEADERS})
+target_link_libraries(brook_core PUBLIC ${CMAKE_DL_LIBS} ZLIB::ZLIB)
 set_target_properties(brook_core PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 find_package(Clang REQUIRED CONFIG HINTS /usr/lib/llvm-19)
 if(NOT LLVM_VERSION_MAJOR EQUAL 19)
     message(FATAL_ERROR "Brook needs Clang 19, not ${LLVM_VERSION}; set Clang_DIR")
 endif()
+find_package(LLD REQUIRED CONFIG HINTS ${LLVM_DIR}/../lld)
 find_package(Threads REQUIRED)
 
 file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS frontend/*.cpp codegen/cpu/*.cpp host/*.cpp driver/*.cpp)
@@ -32,7 +29,7 @@ brook_compile_by_folder(brook_compiler ${compiler_sources})
 set_source_files_properties(frontend/frontend.cpp frontend/syntax/read_syntax.cpp frontend/syntax/declaration_reader.cpp
                             host/raw_tokens.cpp PROPERTIES UNITY_GROUP clang)
 target_include_directories(brook_compiler SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS} ${CLANG_INCLUDE_DIRS})
-target_link_libraries(brook_compiler PUBLIC brook_core clang-cpp LLVM Threads::Threads)
+target_link_libraries(brook_compiler PUBLIC brook_core lldELF clang-cpp LLVM Threads::Threads)
 target_include_directories(brook_compiler PRIVATE ${PROJECT_SOURCE_DIR}/include)
 
 add_executable(brcc driver/main.cpp)

@@ -24,7 +24,8 @@ require_packages() {
 }
 
 build_packages=(g++ cmake ninja-build ccache llvm-19-dev libclang-19-dev libclang-cpp19-dev
-    clang-19 opencl-c-headers ocl-icd-libopencl1 nlohmann-json3-dev libdlpack-dev)
+    clang-19 liblld-19-dev lld-19 libzstd-dev zlib1g-dev libcereal-dev opencl-c-headers
+    ocl-icd-libopencl1 nlohmann-json3-dev libdlpack-dev)
 
 require_test_packages() {
     require_packages "${build_packages[@]}" pocl-opencl-icd oclgrind libgtest-dev libgmock-dev \

@@ -101,23 +101,4 @@ bool Accesses::isCounter(Value value) const {
     return form && !form->whole.has(Atom::Kind::Position);
 }
 
-bool Accesses::holdFor(std::span<const int32_t, maxRank> ends, const CallValues& call) const {
-    const auto largest = [&](Atom atom) -> double {
-        if (atom.kind == Atom::Kind::Position) return ends[atom.id];
-        const Constant known = invariants_.evaluate({atom.id}, call);
-        if (!isFloat(known.type)) return std::abs(static_cast<double>(known.asInteger()));
-        const double value = known.asDouble();
-        return value == std::floor(value) ? std::abs(value) : HUGE_VAL;
-    };
-    return std::ranges::all_of(guards_, [&](const Guard& guard) {
-        double sum = 0;
-        for (const auto& [product, coefficient] : guard.magnitude.terms()) {
-            auto term = static_cast<double>(coefficient);
-            for (const Atom atom : product) term *= std::max(largest(atom), 1.0);
-            sum += term;
-        }
-        return sum < static_cast<double>(int64_t{1} << guard.bits);
-    });
-}
-
 } // namespace brook::analysis

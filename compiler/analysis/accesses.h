@@ -61,7 +61,6 @@ public:
 
     /// All of the above is true only of a call that meets these.
     const Guards& guards() const { return guards_; }
-    bool holdFor(std::span<const int32_t, ir::maxRank> ends, const CallValues& call) const;
 
 private:
     void findAffineAccesses();

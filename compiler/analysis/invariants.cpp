@@ -1,7 +1,6 @@
 #include "analysis/invariants.h"
 
 #include "ir/builtins.h"
-#include "ir/fold.h"
 
 #include <algorithm>
 #include <array>
@@ -46,17 +45,6 @@ int Invariants::sizeOf(const Instruction& instruction) const {
 size_t Invariants::fieldOf(Value value) const {
     const Values& results = definitionOf(value)->results;
     return std::ranges::find(results, value) - results.begin();
-}
-
-Constant Invariants::evaluate(Value invariant, const CallValues& call) const {
-    if (const auto known = function_.constantOf(invariant)) return *known;
-    const Instruction& instruction = *definitionOf(invariant);
-    if (!isArithmetic(instruction.op)) return call(instruction, fieldOf(invariant));
-    std::array<Constant, 3> operands;
-    const size_t count = instruction.operands.size();
-    for (size_t index = 0; index < count; ++index)
-        operands[index] = evaluate(instruction.operands[index], call);
-    return fold(instruction, function_.typeOf(invariant), {operands.data(), count}).value();
 }
 
 } // namespace brook::analysis

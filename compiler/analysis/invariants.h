@@ -4,13 +4,9 @@
 
 #include "ir/ir.h"
 
-#include <functional>
 #include <span>
 
 namespace brook::analysis {
-
-/// What a call gives for a field of a `read` of a constant, or for an `extent`.
-using CallValues = std::function<ir::Constant(const ir::Instruction& instruction, size_t field)>;
 
 /// Refers to the function's instructions by address.
 class Invariants {
@@ -22,8 +18,6 @@ public:
     const ir::Instruction* definitionOf(ir::Value value) const { return definitions_[value.id]; }
     /// Its place among the results of that instruction.
     size_t fieldOf(ir::Value value) const;
-
-    ir::Constant evaluate(ir::Value invariant, const CallValues& call) const;
 
 private:
     int sizeOf(const ir::Instruction& instruction) const;

@@ -17,6 +17,7 @@ namespace brook::driver {
 const std::string_view usage = R"(Usage:
   brcc [options] [-o prefix] foo.br        write foo.cpp, foo.h and foo_gpu.h
   brcc [options] [-o prefix] foo.brh       write foo.hpp
+  brcc [options] --module foo.br           write foo.brm, which programs load at run time
   brcc [options] --exe -o program files    build a program from .br, C++, C and object files
   brcc [options] --run files [-- args]     build a program and run it
   brcc [options] --emit=form foo.br        print the kernels: ir, cuda, ptx, opencl, llvm or cpp
@@ -47,6 +48,7 @@ enum LongOption : uint16_t {
     Input = 1,
     Exe = 256,
     Run,
+    Module,
     Emit,
     Explain,
     FastMath,
@@ -54,9 +56,10 @@ enum LongOption : uint16_t {
     Version
 };
 
-constexpr std::array<option, 9> longOptions{{
+constexpr std::array<option, 10> longOptions{{
     {"exe", no_argument, nullptr, Exe},
     {"run", no_argument, nullptr, Run},
+    {"module", no_argument, nullptr, Module},
     {"emit", required_argument, nullptr, Emit},
     {"explain", no_argument, nullptr, Explain},
     {"fast-math", no_argument, nullptr, FastMath},
@@ -75,7 +78,7 @@ bool onlyInforms(Mode mode) { return mode == Mode::Help || mode == Mode::Version
 void setMode(CommandLine& line, Mode mode) {
     if (onlyInforms(line.mode)) return;
     if (!onlyInforms(mode) && line.mode != Mode::Translate && line.mode != mode)
-        refuse("choose one of --exe, --run, --emit and --explain");
+        refuse("choose one of --module, --exe, --run, --emit and --explain");
     line.mode = mode;
 }
 
@@ -100,6 +103,7 @@ bool take(CommandLine& line, int option, const std::string& value) {
                    '\'');
         line.printAfter.push_back(value);
         break;
+    case Module: setMode(line, Mode::Module); break;
     case Exe: setMode(line, Mode::Build); break;
     case Run: setMode(line, Mode::Run); break;
     case 'h': setMode(line, Mode::Help); break;
@@ -154,7 +158,7 @@ void check(const CommandLine& line) {
     if (!links && line.inputs.size() > 1) refuse("only --exe and --run take several files");
     if (!links && !line.linkOptions.empty())
         refuse("only --exe and --run take ", line.linkOptions[0]);
-    if (line.writesDependencies && line.mode != Mode::Translate)
+    if (line.writesDependencies && line.mode != Mode::Translate && line.mode != Mode::Module)
         refuse("-MD and -MF go with none of --exe, --run, --emit and --explain");
     if (line.mode == Mode::Run && !line.output.empty())
         refuse("--run keeps no file, so it takes no -o");

@@ -4,7 +4,7 @@
 
 namespace brook::driver {
 
-enum class Mode : uint8_t { Translate, Build, Run, Emit, Explain, Help, Version };
+enum class Mode : uint8_t { Translate, Module, Build, Run, Emit, Explain, Help, Version };
 
 struct CommandLine {
     Mode mode = Mode::Translate;

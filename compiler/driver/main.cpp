@@ -14,6 +14,7 @@ bool run(const CommandLine& line) {
     case Mode::Version: llvm::outs() << "brcc " BROOK_VERSION "\n"; return true;
     case Mode::Emit:
     case Mode::Explain: return emit(line);
+    case Mode::Module: return writeModule(line);
     case Mode::Build: return buildProgram(line);
     case Mode::Run: runProgram(line); return false;
     case Mode::Translate: break;

@@ -1,6 +1,7 @@
 #include "driver/ownership.h"
 
 #include "host/generated_files.h"
+#include "module/serialize.h"
 #include "support/text.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -37,8 +38,9 @@ bool mayReplace(const Path& path, OutputKind kind) {
     switch (kind) {
     case OutputKind::Code: return isGeneratedCode(text);
     case OutputKind::Dependencies:
-        return !isNamedAsSource(path) && llvm::Regex("^[^\n]*\\.(o|cpp|hpp):").match(text);
+        return !isNamedAsSource(path) && llvm::Regex("^[^\n]*\\.(o|cpp|hpp|brm):").match(text);
     case OutputKind::Program: return text.starts_with("\177ELF");
+    case OutputKind::Module: return module::mayStart(contents);
     case OutputKind::Listing: return !isNamedAsSource(path) || isGeneratedCode(text);
     }
     return false;

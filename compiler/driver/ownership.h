@@ -5,7 +5,7 @@
 
 namespace brook::driver {
 
-enum class OutputKind : uint8_t { Code, Dependencies, Program, Listing };
+enum class OutputKind : uint8_t { Code, Dependencies, Program, Module, Listing };
 
 /// Also true if there is no such file, or it is empty.
 bool mayReplace(const Path& path, OutputKind kind);

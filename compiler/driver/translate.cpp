@@ -5,6 +5,7 @@
 #include "driver/pass_listing.h"
 #include "host/device_code.h"
 #include "host/generated_files.h"
+#include "host/module_file.h"
 #include "support/text.h"
 
 #include <llvm/Support/raw_ostream.h>
@@ -41,6 +42,24 @@ void requireNoSource(const frontend::Program& program, const Path& path) {
                    "' would replace a source file; choose another name with -o"));
 }
 
+void addOutput(Outputs& outputs, const frontend::Program& program, const Path& path,
+               std::string_view bytes, OutputKind kind) {
+    requireNoSource(program, path);
+    requireReplaceable(path, kind);
+    outputs.add(path, bytes);
+}
+
+/// For -MD. The rule makes `target`, and lies beside that unless -MF names a place.
+void addDependencies(Outputs& outputs, const frontend::Program& program, const CommandLine& line,
+                     Path target) {
+    if (!line.writesDependencies) return;
+    const std::string rule = dependencyRule(target, program.source);
+    addOutput(outputs, program,
+              line.dependencyFile.empty() ? target.replace_extension(".d")
+                                          : Path(line.dependencyFile),
+              rule, OutputKind::Dependencies);
+}
+
 } // namespace
 
 bool translate(const CommandLine& line, const std::string& input, const Path& prefix) {
@@ -52,23 +71,18 @@ bool translate(const CommandLine& line, const std::string& input, const Path& pr
     const auto program = compile(line, input, stem, listing);
     if (!program) return false;
     Outputs outputs;
-    const auto add = [&](const Path& path, const std::string& text,
-                         OutputKind kind = OutputKind::Code) {
-        requireNoSource(*program, path);
-        requireReplaceable(path, kind);
-        outputs.add(path, text);
+    const auto add = [&](const Path& path, const std::string& text) {
+        addOutput(outputs, *program, path, text, OutputKind::Code);
     };
     const bool isHeader = Path(input).extension() == ".brh";
-    if (line.writesDependencies)
-        add(line.dependencyFile.empty() ? prefix.string() + ".d" : line.dependencyFile,
-            dependencyRule(prefix.string() + (isHeader ? ".hpp" : ".cpp"), program->source),
-            OutputKind::Dependencies);
+    addDependencies(outputs, *program, line, prefix.string() + (isHeader ? ".hpp" : ".cpp"));
     if (isHeader) {
         add(prefix.string() + ".hpp", host::generateHeader(*program, stem));
         outputs.commit();
         return true;
     }
-    const host::GeneratedFiles files = host::generateFiles(*program, stem, line.frontend.macros);
+    const host::GeneratedFiles files =
+        host::generateFiles(*program, stem, line.frontend.macros, TemporaryFolder().path());
     // BrookGPU wrote no header, so its programs may have their own of that name.
     // Ours would replace it, or hide it from the generated code.
     const Path header = prefix.string() + ".h";
@@ -81,6 +95,21 @@ bool translate(const CommandLine& line, const std::string& input, const Path& pr
         add(header, files.header);
     add(prefix.string() + "_gpu.h", files.deviceHeader);
     add(prefix.string() + ".cpp", files.source);
+    outputs.commit();
+    return true;
+}
+
+bool writeModule(const CommandLine& line) {
+    const Path input = line.inputs[0];
+    PassListing listing(line.printAfter);
+    const auto program = compile(line, input, input.stem(), listing);
+    if (!program) return false;
+    const Path path =
+        line.output.empty() ? Path(input).replace_extension(".brm") : Path(line.output);
+    Outputs outputs;
+    addDependencies(outputs, *program, line, path);
+    addOutput(outputs, *program, path, host::moduleFileOf(*program, TemporaryFolder().path()),
+              OutputKind::Module);
     outputs.commit();
     return true;
 }

@@ -10,4 +10,7 @@ namespace brook::driver {
 bool translate(const CommandLine& line, const std::string& input, const Path& prefix);
 bool emit(const CommandLine& line);
 
+/// Writes foo.brm, or the file that -o names.
+bool writeModule(const CommandLine& line);
+
 } // namespace brook::driver

@@ -1,11 +1,11 @@
 #include "host/device_code.h"
 
-#include "codegen/common/fingerprint.h"
 #include "codegen/cpu/llvm/codegen.h"
 #include "codegen/cpu/map_to_lanes.h"
 #include "codegen/emit/gpu_source.h"
 #include "codegen/gpu/nvrtc.h"
 #include "host/explain.h"
+#include "host/signatures.h"
 #include "ir/text.h"
 #include "passes/pipeline.h"
 #include "support/environment.h"
@@ -20,27 +20,32 @@
 namespace brook::host {
 namespace {
 
-// The scalar code is printed as C, and the assembly and the PTX are long strings.
-constexpr std::string_view beforeDeviceCode = R"(#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wold-style-cast"
-#pragma GCC diagnostic ignored "-Woverlength-strings"
-)";
-
-/// One literal for each line.
-std::string longLiteral(std::string_view text) {
-    std::string literal;
-    while (!text.empty()) {
-        const size_t length = std::min(text.find('\n'), text.size() - 1) + 1;
-        append(literal, '\n', stringLiteral(text.substr(0, length)));
-        text.remove_prefix(length);
-    }
-    return literal;
-}
-
 /// Long tests name the instruction sets that they run, since the others take most of the time.
 bool isWanted(const cpu::Isa& isa) {
     const auto names = environmentIfSet(Env::BROOK_DETAIL_ISAS);
     return !names || llvm::is_contained(llvm::split(*names, ','), llvm::StringRef(isa.name));
+}
+
+module::Kernel kernelRecordOf(const ir::Kernel& kernel) {
+    return {.signature = signatureOf(kernel),
+            .ir = module::Compressed::of(ir::toText(kernel)),
+            .traits = codegen::Traits(kernel),
+            .layout = codegen::ArgumentLayout(kernel).record()};
+}
+
+/// Notes where the linker put each kernel's entry points.
+void addEntries(CompiledModule& compiled) {
+    std::map<std::string_view, uint32_t> offsets;
+    for (const cpu::LinkedFunction& function : compiled.functions)
+        offsets[function.name] = function.offset;
+    for (module::Kernel& kernel : compiled.module.kernels) {
+        for (module::VectorCode& code : kernel.vectorCode) {
+            const cpu::Isa& isa = *std::ranges::find(cpu::isas, code.isa, &cpu::Isa::name);
+            for (const module::CpuVariant& variant : code.plan.variants)
+                code.entries.push_back(offsets.at(
+                    cpu::symbolOf(codegen::entryName(kernel.signature.name, variant.name), isa)));
+        }
+    }
 }
 
 } // namespace
@@ -63,18 +68,20 @@ std::string DeviceCode::ptx() const { return gpu::compileToPtx(cuda(), fastMath_
 std::string DeviceCode::openCl() const {
     return emit::gpuSourceOf(kernels_, gpu::Target::openCl());
 }
-std::vector<codegen::Entry> DeviceCode::entriesFor(const cpu::Isa& isa) const {
-    std::vector<codegen::Entry> entries;
+
+DeviceCode::MappedKernels DeviceCode::mapFor(const cpu::Isa& isa) const {
+    MappedKernels mapped;
     for (const ir::Kernel& kernel : kernels_) {
-        const codegen::TaskPlanner planner(kernel, isa.registerBits);
-        for (const codegen::Variant variant : planner.variants())
-            entries.push_back(cpu::mapToLanes(kernel, planner, variant));
+        const cpu::Schedules schedules(kernel, isa.registerBits);
+        for (const module::CpuVariant& variant : schedules.plan().variants)
+            mapped.entries.push_back(cpu::mapToLanes(kernel, schedules, variant));
+        mapped.plans.push_back(schedules.plan());
     }
-    return entries;
+    return mapped;
 }
 
 std::string DeviceCode::llvm(const cpu::Isa& isa) const {
-    return cpu::toLlvm({entriesFor(isa), isa, fastMath_, tag_});
+    return cpu::toLlvm({mapFor(isa).entries, isa, fastMath_});
 }
 
 // From the kernels as they were written, so that it also checks the optimiser, and so that a
@@ -85,67 +92,62 @@ std::string DeviceCode::scalarCpp() const {
                " {\n", emit::preludeOf(emit::Language::Cpp, fastMath_));
     for (size_t index = 0; index < kernels_.size(); ++index) {
         const ir::Kernel& kernel = asWritten_[index];
-        const codegen::TaskPlanner planner(kernels_[index], 0);
-        for (const codegen::Variant variant : planner.variants())
-            text +=
-                emit::printEntry(cpu::mapToOneLane(kernel, planner, variant), {.source = &kernel});
+        const cpu::Schedules schedules(kernels_[index], 0);
+        for (const module::CpuVariant& variant : schedules.plan().variants)
+            text += emit::printEntry(cpu::mapToOneLane(kernel, schedules, variant),
+                                     {.source = &kernel});
     }
     return concat(text, emit::cppEpilogue(), "}\n");
 }
 
-std::string DeviceCode::scope() const { return "brook_generated_" + tag_; }
-std::string DeviceCode::imageOf(size_t kernel) const { return concat(scope(), "::kernel", kernel); }
-
-// The newest instruction set has every variant, and scalar code the fewest.
-std::string DeviceCode::image(size_t index) const {
-    const ir::Kernel& kernel = kernels_[index];
-    std::map<int, std::vector<codegen::Variant>> variants{
-        {0, codegen::TaskPlanner(kernel, 0).variants()}};
-    for (const cpu::Isa& isa : cpu::isas)
-        variants[isa.registerBits] = codegen::TaskPlanner(kernel, isa.registerBits).variants();
-    const std::vector<codegen::Variant>& all = variants.rbegin()->second;
-
-    std::string declarations;
-    std::string rows;
-    for (const codegen::Variant variant : all) {
-        const std::string name = codegen::entryName(kernel, variant);
-        const auto isIn = [&](int bits) { return std::ranges::count(variants[bits], variant) > 0; };
-        const auto vectorCode = [&](const cpu::Isa& isa) {
-            if (!isWanted(isa) || !isIn(isa.registerBits)) return std::string("0");
-            const std::string symbol = cpu::symbolOf(name, isa, tag_);
-            append(declarations, "extern \"C\" __attribute__((visibility(\"hidden\"))) void ",
-                   symbol, "(const void*, void* const*, int64_t, int64_t);\n");
-            return concat("BROOK_DETAIL_VECTOR_CODE(", symbol, ')');
-        };
-        append(rows, "    {", static_cast<int>(variant), ", ", isIn(0) ? name : "0", ", {",
-               join(cpu::isas, ", ", vectorCode), "}},\n");
-    }
-    return concat("#ifdef BROOK_DETAIL_HAS_VECTOR_CODE\n", declarations,
-                  "#endif\nstatic const ::brook::detail::CpuCode cpuCode", index, "[] = {\n", rows,
-                  "};\nstatic ::brook::detail::KernelImage kernel", index, " = {&file,",
-                  longLiteral(ir::toText(kernel)), ",\ncpuCode", index, ", ", all.size(),
-                  ", 0};\n");
+module::CpuPlan DeviceCode::scalarPlanOf(size_t kernel) const {
+    return cpu::Schedules(kernels_[kernel], 0).plan();
 }
 
-std::string DeviceCode::embedded() const {
-    if (kernels_.empty()) return {};
-    std::vector<std::future<std::string>> assembly;
+void DeviceCode::addPtx(module::Module& module) const {
+    module.cudaVersion = gpu::nvrtcLevel().cudaVersion;
+    module.cudaArchitecture = gpu::nvrtcLevel().architecture;
+    module.ptx = {module::Compressed::of(ptx())};
+    for (size_t index = 0; index < kernels_.size(); ++index) {
+        module.kernels[index].ptx = 0;
+        module.kernels[index].cuda = gpu::Schedules(kernels_[index], gpu::Target::cuda()).plan();
+    }
+}
+
+CompiledModule DeviceCode::compile(std::span<const frontend::Generic> generics,
+                                   const std::filesystem::path& scratch) const {
+    module::Module module{name_};
+    if (kernels_.empty()) return {std::move(module), {}};
+    struct Object {
+        const cpu::Isa& isa;
+        std::vector<module::CpuPlan> plans;
+        std::string bytes;
+    };
+    std::vector<std::future<Object>> started;
     for (const cpu::Isa& isa : llvm::make_filter_range(cpu::isas, isWanted))
-        assembly.push_back(std::async(std::launch::async, [&] {
-            return cpu::toAssembly({entriesFor(isa), isa, fastMath_, tag_});
+        started.push_back(std::async(std::launch::async, [&] {
+            const MappedKernels mapped = mapFor(isa);
+            return Object{isa, mapped.plans, cpu::toObject({mapped.entries, isa, fastMath_})};
         }));
-    const std::string gpuCode =
-        gpu::whyNoNvrtc().empty() ? concat(longLiteral(ptx()), ", ", gpu::nvrtcVersion()) : " 0, 0";
-    std::string images;
-    for (size_t index = 0; index < kernels_.size(); ++index) images += image(index);
-    std::string text = concat(beforeDeviceCode, "#ifdef BROOK_DETAIL_HAS_VECTOR_CODE\n");
-    for (std::future<std::string>& code : assembly)
-        append(text, "__asm__(BROOK_DETAIL_IN_ATT_SYNTAX(", longLiteral(code.get()), "));\n");
-    return concat(text, "#endif\n\n", scalarCpp(), "\nnamespace ", scope(),
-                  " {\nstatic const ::brook::detail::FileImage file = {",
-                  stringLiteral(codegen::fingerprint), ", ", stringLiteral(name_), ',', gpuCode,
-                  "};\nstatic const int announced = ::brook::detail::announce(file);\n", images,
-                  "}\n#pragma GCC diagnostic pop\n");
+
+    for (const ir::Kernel& kernel : kernels_) module.kernels.push_back(kernelRecordOf(kernel));
+    for (const frontend::Generic& generic : generics)
+        if (!generic.instances.empty()) module.generics.push_back(recordOf(generic));
+    if (gpu::whyNoNvrtc().empty()) addPtx(module);
+
+    std::vector<std::string> objects;
+    for (std::future<Object>& future : started) {
+        Object object = future.get();
+        for (size_t index = 0; index < kernels_.size(); ++index)
+            module.kernels[index].vectorCode.push_back(
+                {std::string(object.isa.name), std::move(object.plans[index]), {}});
+        objects.push_back(std::move(object.bytes));
+    }
+    cpu::LinkedCode linked = cpu::link(objects, scratch);
+    module.machineCode = std::move(linked.code);
+    CompiledModule compiled{std::move(module), std::move(linked.functions)};
+    addEntries(compiled);
+    return compiled;
 }
 
 } // namespace brook::host

@@ -1,12 +1,10 @@
 #include "host/explain.h"
 
-#include "codegen/gpu/grid_plan.h"
-#include "codegen/gpu/reduction_plan.h"
+#include "codegen/gpu/schedules.h"
 
 #include "codegen/cpu/isa.h"
 #include "codegen/cpu/lane_count.h"
 #include "codegen/cpu/map_to_lanes.h"
-#include "codegen/cpu/task_plan.h"
 #include "support/text.h"
 
 namespace brook::host {
@@ -14,7 +12,14 @@ namespace {
 
 using namespace ir;
 using analysis::Pattern;
-using codegen::Variant;
+
+/// The first variant that follows this schedule, or null.
+template <typename Schedule, typename Variant>
+const Variant* find(const std::vector<Variant>& variants) {
+    for (const Variant& variant : variants)
+        if (variant.template as<Schedule>()) return &variant;
+    return nullptr;
+}
 
 class Explainer {
 public:
@@ -61,15 +66,14 @@ private:
     }
 
     void explainReduction() {
-        const auto has = [&](Variant variant) {
-            return std::ranges::count(gpu_.variants(), variant) > 0;
-        };
-        if (has(Variant::ReduceRuns))
-            note({}, "gpu: whole streams and long rows load ",
-                 counted(gpu::runLengthOf(gpu_.traits()), "element"), " at once");
+        const std::vector<module::GpuVariant>& variants = gpu_.plan().variants;
+        const auto* first = variants[0].as<module::GpuReduction>();
+        if (first && first->source == module::GpuReduction::Source::Runs)
+            note({}, "gpu: whole streams and long rows load ", counted(first->runLength, "element"),
+                 " at once");
         else if (gpu_.traits().isStreaming)
             note({}, "gpu: no wide loads, since it uses its position");
-        if (has(Variant::ReducePlane))
+        if (find<module::GpuPlaneReduction>(variants))
             note({}, "gpu: columns and blocks keep ", gpu::valuesInSlot * gpu::slotsPerThread,
                  " loads a thread in flight");
         else
@@ -80,12 +84,13 @@ private:
 
     void explainCpu() {
         const cpu::Isa& isa = cpu::isas.back();
-        const codegen::TaskPlanner planner(kernel_, isa.registerBits);
-        const std::optional<codegen::LaneTiling>& tiling = planner.tiling();
-        const Variant usual = kernel_.isReduction()        ? Variant::ReduceRuns
-                              : tiling && tiling->accesses ? Variant::Tiles
-                                                           : planner.variants().back();
-        const Function mapped = cpu::mapToLanes(kernel_, planner, usual).function;
+        const cpu::Schedules schedules(kernel_, isa.registerBits);
+        const std::optional<codegen::LaneTiling>& tiling = schedules.tiling();
+        const std::vector<module::CpuVariant>& variants = schedules.plan().variants;
+        const module::CpuVariant* usual = find<module::CpuRunReduction>(variants);
+        if (!usual) usual = find<module::CpuTiles>(variants);
+        if (!usual) usual = &variants.back();
+        const Function mapped = cpu::mapToLanes(kernel_, schedules, *usual).function;
         const std::string lanes =
             concat("cpu: ", cpu::chooseLanes(mapped, analysis::Divergence(mapped), isa),
                    " lanes on ", isa.name);
@@ -160,7 +165,7 @@ private:
     }
 
     const Kernel& kernel_;
-    gpu::GridPlanner gpu_;
+    gpu::Schedules gpu_;
     std::vector<Note> notes_;
 };
 

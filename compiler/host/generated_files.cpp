@@ -1,12 +1,12 @@
 #include "host/generated_files.h"
 
-#include "host/device_code.h"
+#include "host/embedding.h"
 #include "host/entry_points.h"
 #include "host/raw_tokens.h"
 #include "host/rewrite.h"
 #include "support/text.h"
 
-#include <brook/core/generated.h>
+#include <brook/core/format.h>
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/xxhash.h>
@@ -43,7 +43,7 @@ std::string includesFor(const std::string& text, std::vector<std::string_view> h
     return concat(
         join(headers, "",
              [](std::string_view name) { return concat("#include <brook/", name, ">\n"); }),
-        "\n#if BROOK_DETAIL_GENERATED_FORMAT != ", BROOK_DETAIL_GENERATED_FORMAT,
+        "\n#if BROOK_FORMAT != ", BROOK_FORMAT,
         "\n#error \"Another version of brcc wrote this file. Rerun brcc.\"\n#endif\n\n");
 }
 
@@ -90,13 +90,13 @@ std::string defineKernels(const frontend::Program& program, const DeviceCode& co
         if (frontend::isInstance(kernel)) continue;
         const frontend::Placement& placement = placementOf(program, kernel);
         text +=
-            placement.around(defineEntryPoints(kernel, code.imageOf(index), placement.isPrivate));
+            placement.around(defineEntryPoints(kernel, imageOf(code, index), placement.isPrivate));
     }
     for (const frontend::Generic& generic : program.generics) {
         const frontend::Placement& placement = placementOf(program, generic.signature);
         std::vector<std::string> images;
         for (const frontend::Generic::Instance& instance : generic.instances)
-            images.push_back(code.imageOf(instance.kernel));
+            images.push_back(imageOf(code, instance.kernel));
         text += placement.around(
             declareGeneric(generic, placement.isPrivate) +
             (images.empty() ? "" : defineGeneric(generic, images, placement.isPrivate)));
@@ -119,7 +119,8 @@ std::string insideMacro(const std::string& stem) {
 }
 
 GeneratedFiles generateFiles(const frontend::Program& program, const std::string& stem,
-                             const std::vector<std::string>& macros) {
+                             const std::vector<std::string>& macros,
+                             const std::filesystem::path& scratch) {
     const DeviceCode code(program.source.path, program.kernels);
     std::string text = concat("#define ", insideMacro(stem), " 1\n\n");
     for (const auto declare : {declareFunctions, declareObjectType})
@@ -130,7 +131,7 @@ GeneratedFiles generateFiles(const frontend::Program& program, const std::string
     // An #include has no escapes, so a name that it cannot spell leaves the device code here.
     const bool isSpellable =
         stem.find_first_of("\"\n\r") == std::string::npos && stem.find("??") == std::string::npos;
-    const std::string deviceCode = code.embedded();
+    const std::string deviceCode = embed(code, code.compile(program.generics, scratch));
     return {concat(banner,
                    includesFor(text, {"Stream.h", "brookgpu/functions.h", "brookgpu/iter.h",
                                       "brookgpu/write_mask.h"}),

@@ -3,6 +3,8 @@
 
 #include "frontend/frontend.h"
 
+#include <filesystem>
+
 namespace brook::host {
 
 inline constexpr std::string_view banner =
@@ -17,9 +19,10 @@ struct GeneratedFiles {
 /// Defined wherever a file's own generated header must have no effect. `stem` is the "foo".
 std::string insideMacro(const std::string& stem);
 
-/// `macros` are brcc's -D options, which the host code sees too.
+/// `macros` are brcc's -D options, which the host code sees too. `scratch` is an empty folder.
 GeneratedFiles generateFiles(const frontend::Program& program, const std::string& stem,
-                             const std::vector<std::string>& macros);
+                             const std::vector<std::string>& macros,
+                             const std::filesystem::path& scratch);
 
 /// foo.hpp, for a foo.brh: its host code, and a declaration of each kernel.
 std::string generateHeader(const frontend::Program& program, const std::string& stem);

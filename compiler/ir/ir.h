@@ -4,9 +4,11 @@
 
 #include "ir/op.h"
 #include "ir/scalar.h"
+#include "module/signature.h"
 
 #include <array>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -95,6 +97,8 @@ struct Element {
     uint32_t size = 0;
     std::vector<Field> fields;
     bool isStruct = false;
+    /// Of a parameter: its type with the names of its fields. The text form leaves it out.
+    std::shared_ptr<const module::Type> declared{};
 
     std::vector<Scalar> valueTypes() const;
 };

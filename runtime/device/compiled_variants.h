@@ -12,18 +12,18 @@ template <typename Handle> class CompiledVariants {
 public:
     /// Does not wait for the compiling of other variants, if this one is there.
     template <typename Compile> Handle get(codegen::Variant variant, const Compile& compile) {
-        std::atomic<Handle>& handle = handles_[static_cast<size_t>(variant)];
+        std::atomic<Handle>& handle = handles_[indexOf(variant)];
         if (handle) return handle;
         const std::lock_guard lock(mutex_);
         if (!handle) handle = compile();
         return handle;
     }
 
-    bool has(codegen::Variant variant) const { return handles_[static_cast<size_t>(variant)]; }
+    bool has(codegen::Variant variant) const { return handles_[indexOf(variant)]; }
 
 private:
     std::mutex mutex_;
-    std::array<std::atomic<Handle>, codegen::variantCount> handles_{};
+    std::array<std::atomic<Handle>, module::mostVariants> handles_{};
 };
 
 } // namespace brook::runtime

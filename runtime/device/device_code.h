@@ -3,6 +3,7 @@
 
 #include "codegen/common/plan.h"
 #include "device/memory_pool.h"
+#include "module/module.h"
 
 #include <brook/core/generated.h>
 
@@ -11,8 +12,15 @@
 namespace brook::runtime {
 
 struct KernelSource {
+    // A kernel that was fused at run time has none of these three.
     const detail::KernelImage* const image;
+    const module::Module* const module;
+    const module::Kernel* const record;
+
     const ir::Kernel ir;
+    const module::Traits traits = record ? record->traits : codegen::Traits(ir);
+    const codegen::ArgumentLayout layout =
+        record ? codegen::ArgumentLayout(record->layout) : codegen::ArgumentLayout(ir);
 };
 
 /// A kernel's code for one device.

@@ -20,14 +20,13 @@ public:
             std::atomic_ref(image.loaded).load(std::memory_order_acquire));
     }
 
-    /// Their kinds and roles at least, even for a kernel that cannot be loaded.
+    /// Only whether each argument is written or packed, which is known even if loading fails.
     static std::vector<ir::Parameter> parametersOf(detail::KernelImage& image);
 
-    /// A kernel that was fused at run time has no image.
-    explicit LoadedKernel(ir::Kernel kernel, const detail::KernelImage* image = nullptr);
+    /// A kernel that was fused at run time has no image and no module.
+    explicit LoadedKernel(ir::Kernel kernel, const detail::KernelImage* image = nullptr,
+                          const module::Module* module = nullptr);
 
-    const codegen::Traits traits;
-    const codegen::ArgumentLayout layout;
     const std::string label; ///< "kernel 'saxpy'"
     fusion::Profile profile;
 

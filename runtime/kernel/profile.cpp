@@ -1,7 +1,6 @@
 #include "kernel/profile.h"
 
 #include "codegen/common/plan.h"
-#include "codegen/cpu/lane_tiling.h"
 #include "passes/pipeline.h"
 
 #include <algorithm>
@@ -15,7 +14,8 @@ using namespace ir;
 constexpr int64_t mostLightInstructions = 400;
 constexpr size_t mostParameters = 16;
 
-Profile::Costs measure(const Kernel& kernel) {
+Profile::Costs measure(const KernelSource& source) {
+    const Kernel& kernel = source.ir;
     if (kernel.groupSize > 0) return {"its positions form groups"};
     if (!kernel.messages.empty()) return {"it prints or asserts"};
     if (kernel.parameters.size() > mostParameters) return {"it has too many parameters"};
@@ -35,11 +35,13 @@ Profile::Costs measure(const Kernel& kernel) {
     walk(unrolled.body.body, [&](const Instruction& instruction) {
         if (instruction.op == Op::Gather) ++costs.gathers[instruction.target];
     });
-    if (kernel.isReduction()) return costs;
-    constexpr int widestRegister = 512;
-    const codegen::LaneTiling tiling(kernel, widestRegister);
-    costs.hasTiles = tiling.hasInterior;
-    costs.transposes = tiling.transposes;
+    if (!source.record || source.record->vectorCode.empty()) return costs;
+    for (const module::CpuVariant& variant : source.record->vectorCode.back().plan.variants) {
+        if (const auto* tiles = variant.as<module::CpuTiles>()) {
+            costs.hasTiles = tiles->hasInterior;
+            costs.transposes = tiles->transposes;
+        }
+    }
     return costs;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/once.h"
-#include "ir/ir.h"
+#include "device/device_code.h"
 
 #include <atomic>
 
@@ -21,7 +21,7 @@ public:
         bool transposes = false;
     };
 
-    explicit Profile(const ir::Kernel& kernel) : kernel_(kernel) {}
+    explicit Profile(const KernelSource& kernel) : kernel_(kernel) {}
 
     const Costs& costs();
 
@@ -29,7 +29,7 @@ public:
     std::atomic<unsigned> timesAlone = 0;
 
 private:
-    const ir::Kernel& kernel_;
+    const KernelSource& kernel_;
     Once measured_;
     Costs costs_;
 };

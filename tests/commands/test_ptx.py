@@ -1,8 +1,11 @@
 """What can be known of the CUDA path without a GPU."""
 
+import base64
+import contextlib
 import re
 import shutil
 import unittest
+import zlib
 
 from workspace import BUILD, ROOT, Workspace
 
@@ -22,10 +25,16 @@ reduce void sum(float a<>, reduce float total<>) { total += a; }
 
 
 def ptx_built_from(source):
+    """Each piece of PTX, which is a zlib stream among the embedded module's records."""
     target = BUILD / f"tests/generated/{source.parent.name}_{source.stem}"
     text = next(target.glob("*/*_gpu.h")).read_text().partition("FileImage file")[2]
     lines = re.findall(r'^"(.*)"', text.partition("announced")[0], re.MULTILINE)
-    return "".join(lines).encode().decode("unicode_escape")
+    module = memoryview(base64.b64decode("".join(lines) + "=="))
+    for start in re.finditer(rb"\x78\x9c", module):
+        with contextlib.suppress(zlib.error):
+            piece = zlib.decompressobj().decompress(module[start.start() :])
+            if b".target sm_" in piece:
+                yield piece
 
 
 needs_ptxas = unittest.skipUnless(shutil.which("ptxas"), "there is no ptxas")
@@ -41,7 +50,10 @@ class Ptx(Workspace):
         sources = [*ROOT.glob("samples/*.br"), *ROOT.glob("tests/corpus/*.br")]
         for source in sources:
             with self.subTest(source.name):
-                self.assemble(ptx_built_from(source))
+                pieces = list(ptx_built_from(source))
+                self.assertTrue(pieces)
+                for piece in pieces:
+                    self.assemble(piece)
 
     def test_each_nvrtc_compiles_what_the_prelude_offers(self):
         self.write("all.br", PRELUDE_USERS)

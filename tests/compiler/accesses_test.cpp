@@ -1,4 +1,5 @@
 #include "analysis/accesses.h"
+#include "codegen/common/guards.h"
 #include "frontend/frontend.h"
 #include "passes/pipeline.h"
 
@@ -12,13 +13,17 @@ using testing::Each;
 using testing::ElementsAre;
 using testing::IsEmpty;
 
-std::shared_ptr<const Accesses> analysed(const std::string& body) {
+ir::Kernel kernelWith(const std::string& body) {
     const std::string source =
         "kernel void k(float a[][], int n, float f, int where<>, out float o<>) {"
         "int x = instance().x, y = instance().y; float2 here = indexof(o).xy;" +
         body + '}';
-    return passes::analyzeAccesses(passes::optimize(
-        frontend::compile("test.br", source, {}, llvm::errs()).value().kernels[0]));
+    return passes::optimize(
+        frontend::compile("test.br", source, {}, llvm::errs()).value().kernels[0]);
+}
+
+std::shared_ptr<const Accesses> analysed(const std::string& body) {
+    return passes::analyzeAccesses(kernelWith(body));
 }
 
 std::vector<Pattern> patternsOf(const std::string& body) {
@@ -30,13 +35,17 @@ std::vector<Pattern> patternsOf(const std::string& body) {
     return patterns;
 }
 
+/// Whether the guards hold where both `n` and `f` are the constant.
 bool holds(const std::string& body, int32_t width, double constant) {
-    const auto accesses = analysed(body);
-    return accesses->holdFor(std::array{width, 1, 1, 1}, [&](const ir::Instruction& read, size_t) {
-        const ir::Scalar type = accesses->function().typeOf(read.results[0]);
-        return isFloat(type) ? ir::Constant::fromDouble(type, constant)
-                             : ir::Constant::fromInteger(type, static_cast<int64_t>(constant));
-    });
+    const ir::Kernel kernel = kernelWith(body);
+    const codegen::ArgumentLayout layout(kernel);
+    std::vector<std::byte> arguments(layout.size());
+    const auto n = static_cast<int32_t>(constant);
+    const auto f = static_cast<float>(constant);
+    std::memcpy(&arguments[layout.offsetOf(1)], &n, sizeof n);
+    std::memcpy(&arguments[layout.offsetOf(2)], &f, sizeof f);
+    return codegen::GuardCheck(codegen::guardsOf(*passes::analyzeAccesses(kernel), kernel))
+        .holdsFor({.header = {.end = {width, 1, 1, 1}}, .arguments = arguments});
 }
 
 TEST(Accesses, TellTheFourPatternsApart) {

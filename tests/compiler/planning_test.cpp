@@ -1,4 +1,5 @@
 #include "codegen/gpu/grid_plan.h"
+#include "codegen/gpu/schedules.h"
 #include "ir/text.h"
 
 #include <gtest/gtest.h>
@@ -38,7 +39,8 @@ body {
 
 TEST(GridPlanner, CoversAnyShapeOnceWithinTheDevicesLimits) {
     std::mt19937 random(4);
-    const gpu::GridPlanner planner(copying, gpu::Target::cuda());
+    const gpu::Schedules schedules(copying, gpu::Target::cuda());
+    const gpu::GridPlanner planner(schedules.plan(), schedules.traits());
     for (int round = 0; round < 20000; ++round) {
         Work work{.header = {.end = {1, 1, 1, 1}}, .rowAlignment = round % 2 == 0 ? 16 : 1};
         for (int32_t& extent : work.header.end)

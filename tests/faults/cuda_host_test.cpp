@@ -18,7 +18,7 @@ using brook::Stream;
 class CudaHost : public testing::Test {
 protected:
     void SetUp() override {
-        if (!increment.image().file->ptx) GTEST_SKIP() << "brcc found no NVRTC";
+        if (increment.image().file->cudaVersion == 0) GTEST_SKIP() << "brcc found no NVRTC";
     }
 
     static void expectOnCuda(const std::function<void()>& body) {

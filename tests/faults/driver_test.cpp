@@ -117,7 +117,7 @@ void failEachCallInTurn(const char* backEnd, void (*scenario)()) {
 class Driver : public testing::TestWithParam<const char*> {
 protected:
     void SetUp() override {
-        if (GetParam() == std::string_view("cuda") && !increment.image().file->ptx)
+        if (GetParam() == std::string_view("cuda") && increment.image().file->cudaVersion == 0)
             GTEST_SKIP() << "brcc found no NVRTC";
     }
 };

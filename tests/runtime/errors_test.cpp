@@ -165,19 +165,19 @@ TEST(Errors, StayOnAStreamThatWasToGetItsShapeFromTheCall) {
 
 TEST(Errors, CodeFromAnotherBrccAsksForARerunAndMarksItsOutputs) {
     using namespace brook::detail;
-    const FileImage file{"another", "old.br", nullptr, 0};
-    const std::string ir = std::string(root.image().ir) + "a line that this version cannot parse\n";
-    KernelImage kernel{&file, ir.c_str(), nullptr, 0, nullptr};
+    FileImage file{BROOK_FORMAT + 1, "old.br", 0, 0, nullptr, nullptr, nullptr};
+    KernelImage kernel{&file, root.image().uses, 0, nullptr, nullptr};
     KernelImage* const instance = &kernel;
     const GenericImage generic{"root", nullptr, 0, nullptr, 0, &instance, 1};
     const Stream<float> input(Shape(2));
     const Stream<float> output(Shape(2));
     const Argument arguments[] = {input, output};
     for (const bool isGeneric : {false, true}) {
-        EXPECT_THAT(errorsOf([&] {
-                        isGeneric ? call(generic, nullptr, 0, arguments) : call(kernel, arguments);
-                    }),
-                    HasSubstr("another version of brcc compiled old.br; rerun brcc on it"));
+        EXPECT_THAT(
+            errorsOf([&] {
+                isGeneric ? call(generic, nullptr, 0, arguments) : call(kernel, arguments);
+            }),
+            testing::ContainsRegex("another version of brcc compiled old.br.*; rerun brcc"));
         EXPECT_EQ(input.error(), BR_NO_ERROR);
         EXPECT_EQ(output.error(), BR_ERROR_KERNEL);
     }

@@ -4,8 +4,7 @@ namespace brook::codegen {
 
 int64_t LaunchHeader::positionCount() const {
     int64_t count = 1;
-    for (int dimension = 0; dimension < ir::maxRank; ++dimension)
-        count *= end[dimension] - first[dimension];
+    for (int dimension = 0; dimension < ir::maxRank; ++dimension) count *= spanOf(dimension);
     return count;
 }
 
@@ -18,15 +17,6 @@ bool LaunchHeader::blocksAreRuns() const {
     return true;
 }
 
-// The error stays under 2^-33 for any position, too little to reach the next whole number.
-Ratio Ratio::of(int32_t in, int32_t out) {
-    const uint64_t divisor = out;
-    const uint64_t high = (in % divisor) << 32;
-    const uint64_t low = (high % divisor) << 32;
-    return {static_cast<uint32_t>(in / divisor), static_cast<uint32_t>(high / divisor),
-            static_cast<uint32_t>((low + divisor - 1) / divisor)};
-}
-
 int ArgumentLayout::bytesOf(ir::ParameterKind kind, size_t elementBytes) {
     constexpr int word = 8;
     size_t bytes = kind == ir::ParameterKind::Constant ? elementBytes : sizeof(StreamView);
@@ -35,13 +25,14 @@ int ArgumentLayout::bytesOf(ir::ParameterKind kind, size_t elementBytes) {
 }
 
 ArgumentLayout::ArgumentLayout(const ir::Kernel& kernel) {
+    record_.bytes = headerBytes;
     for (const ir::Parameter& parameter : kernel.parameters) {
         const bool isConstant = parameter.kind == ir::ParameterKind::Constant;
-        offsets_.push_back(size_);
-        buffers_.push_back(isConstant ? -1 : bufferCount_++);
-        size_ += bytesOf(parameter.kind, parameter.element.size);
+        record_.offsets.push_back(record_.bytes);
+        record_.buffers.push_back(isConstant ? -1 : record_.bufferCount++);
+        record_.bytes += bytesOf(parameter.kind, parameter.element.size);
     }
-    if (kernel.isReduction()) bufferCount_ += 2;
+    if (kernel.isReduction()) record_.bufferCount += 2;
 }
 
 ir::Element partialElement(const ir::Kernel& reduction) {

@@ -1,8 +1,10 @@
-// What a launch passes to a mapped kernel: buffers, and one block of bytes that holds a header and
-// then each parameter's value or view. Dimensions count from x.
+// What a launch passes to a kernel's entry point: buffers, and the argument block. That block holds
+// a LaunchHeader, then the schedule's own parameters, then each kernel parameter's value or view.
+// Dimensions count from x. Compiled code relies on all of it, so a change must raise BROOK_FORMAT.
 #pragma once
 
 #include "ir/ir.h"
+#include "module/plan.h"
 
 #include <array>
 
@@ -11,25 +13,19 @@ namespace brook::codegen {
 /// As many as fit in the 1024 bytes of parameters that every OpenCL device allows.
 constexpr int mostBuffers = 127;
 
-using Extents = std::array<int32_t, ir::maxRank>;
+using module::Extents;
+using module::Ratio;
+static_assert(Extents().size() == ir::maxRank);
 
 inline int64_t productOf(const Extents& extents) {
     return int64_t{extents[0]} * extents[1] * extents[2] * extents[3];
 }
-/// Small launches ask often, and can mostly do without the division.
+/// Small launches call this often, and mostly need no division.
 inline int64_t divideRoundingUp(int64_t count, int64_t unit) {
     return count <= unit ? count > 0 : unit == 1 ? count : (count + unit - 1) / unit;
 }
 
-/// floor(i * in / out) without a division: in / out as a fixed-point number, rounded up.
-struct Ratio {
-    uint32_t whole = 1;
-    uint32_t fractionHigh = 0;
-    uint32_t fractionLow = 0;
-
-    static Ratio of(int32_t in, int32_t out);
-};
-
+/// What all schedules are passed.
 struct LaunchHeader {
     // A map runs at the positions from `first` up to `end`.
     Extents first{};
@@ -37,37 +33,33 @@ struct LaunchHeader {
 
     // A stage of a reduction turns `length` values of each result into `chunks` values. The first
     // stage finds them in a `block` of the input. With one chunk, it writes the result itself.
-    // Tiles on the CPU cut the positions into such blocks too.
     Extents block{};
     Extents results{};
     int64_t resultCount = 0;
     int64_t length = 0;
     int64_t chunks = 0;
 
-    // How a GPU thread finds its work.
-    std::array<int32_t, 2> threadBits{}; ///< A group has 2^bits threads along x and along y.
-    int64_t depthReciprocal = 0;         ///< Divides a 16-bit number by `depthGroups`.
-    int32_t depthGroups = 0;
-    int32_t resultsFirst = 0; ///< Neighbouring threads work on neighbouring results.
-    int32_t isAligned = 0;    ///< Runs of elements start where the widest access may.
-    // ReducePlane divides by block[0], by results[0], and by `innerGroups`, which is how many
-    // groups pass before the chunk or the results change.
-    int32_t innerGroups = 0;
-    std::array<Ratio, 3> reciprocals{};
-
-    /// A bit for each of the first buffers, if it is a `<>` stream that has the launch's positions
-    /// one after another.
+    /// A bit for each of the first 32 buffers, if it is a `<>` stream that has the launch's
+    /// positions one after another.
     uint32_t flatBuffers = 0;
-    /// A CPU's groups write more than its caches hold.
-    int32_t bypassesCaches = 0;
-    /// How far ahead of its loads a reduction on the CPU prefetches.
-    int64_t prefetchBytes = 0;
+    uint32_t unused = 0; ///< In place of padding, since launches are compared by their bytes.
 
     /// Of a map.
     int64_t positionCount() const;
+    int32_t spanOf(int dimension) const { return end[dimension] - first[dimension]; }
     /// Whether each result's values would lie one after another in a dense input.
     bool blocksAreRuns() const;
 };
+
+/// Room for the `Parameters` of any schedule. It has one size for all, so that the kernel's
+/// parameters can be written before a variant is chosen.
+using ScheduleParameters = std::array<std::byte, 56>;
+constexpr int scheduleOffset = sizeof(LaunchHeader);
+
+/// Where a member of a schedule's `Parameters` lies in the argument block.
+#define BROOK_PARAMETER(Schedule, member)                                                          \
+    (::brook::codegen::scheduleOffset +                                                            \
+     static_cast<int>(offsetof(::brook::module::Schedule::Parameters, member)))
 
 /// In elements. An input's dimensions are already paired with those of the launch.
 struct StreamView {
@@ -85,27 +77,28 @@ struct Resize {
 
 class ArgumentLayout {
 public:
+    /// For code that is about to be made.
     explicit ArgumentLayout(const ir::Kernel& kernel);
+    explicit ArgumentLayout(module::Layout record) : record_(std::move(record)) {}
 
-    /// The bytes of a block with no parameters, and those that one parameter adds.
-    static constexpr int headerBytes = sizeof(LaunchHeader);
+    const module::Layout& record() const { return record_; }
+
+    /// The bytes of a block with no kernel parameters, and those that one parameter adds.
+    static constexpr int headerBytes = scheduleOffset + sizeof(ScheduleParameters);
     static int bytesOf(ir::ParameterKind kind, size_t elementBytes);
 
-    int size() const { return size_; }
-    int offsetOf(int parameter) const { return offsets_[parameter]; }
-    int resizeOffsetOf(int input) const { return offsets_[input] + int{sizeof(StreamView)}; }
+    int size() const { return record_.bytes; }
+    int offsetOf(int parameter) const { return record_.offsets[parameter]; }
+    int resizeOffsetOf(int input) const { return offsetOf(input) + int{sizeof(StreamView)}; }
 
-    int bufferCount() const { return bufferCount_; }
-    int bufferOf(int parameter) const { return buffers_[parameter]; }
+    int bufferCount() const { return record_.bufferCount; }
+    int bufferOf(int parameter) const { return record_.buffers[parameter]; }
     /// A reduction has two more buffers, for partial results.
-    int partialsIn() const { return bufferCount_ - 2; }
-    int partialsOut() const { return bufferCount_ - 1; }
+    int partialsIn() const { return bufferCount() - 2; }
+    int partialsOut() const { return bufferCount() - 1; }
 
 private:
-    std::vector<int> offsets_;
-    std::vector<int> buffers_;
-    int size_ = headerBytes;
-    int bufferCount_ = 0;
+    module::Layout record_;
 };
 
 /// Partial results stay in the types that they compute in.

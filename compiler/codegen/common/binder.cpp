@@ -220,8 +220,8 @@ Values Binder::combine(const Values& left, const Values& right) {
     return result;
 }
 
-Entry Binder::finish(Variant variant) {
-    Entry entry{entryName(kernel_, variant), builder_.finish(), layout_.size(), 0,
+Entry Binder::finish(std::string_view variantName) {
+    Entry entry{entryName(kernel_.name, variantName), builder_.finish(), layout_.size(), 0,
                 std::vector<bool>(layout_.bufferCount())};
     // An input may be the very stream that is the output; the runtime never lets a gather be.
     for (int parameter = 0; parameter < static_cast<int>(kernel_.parameters.size()); ++parameter)

@@ -71,7 +71,7 @@ public:
     void storeOutputs(const ParameterValues& outputs, const Coordinates& position);
     ir::Values combine(const ir::Values& left, const ir::Values& right);
 
-    Entry finish(Variant variant);
+    Entry finish(std::string_view variantName);
 
 private:
     ir::Value resized(int input, int dimension, ir::Value coordinate);

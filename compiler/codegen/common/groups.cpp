@@ -12,15 +12,6 @@ int boxExtentOf(const Kernel& kernel, int dimension) {
 
 } // namespace
 
-int64_t countGroups(const Kernel& kernel, const LaunchHeader& header) {
-    if (kernel.groupBox[0] == 0) return divideRoundingUp(header.positionCount(), kernel.groupSize);
-    int64_t count = 1;
-    for (int dimension = 0; dimension < maxRank; ++dimension)
-        count *= divideRoundingUp(header.end[dimension] - header.first[dimension],
-                                  boxExtentOf(kernel, dimension));
-    return count;
-}
-
 GroupPlace::GroupPlace(Binder& binder, Value number) : binder_(binder), number_(number) {
     Builder& b = binder.builder();
     const Kernel& kernel = binder.kernel();

@@ -5,7 +5,9 @@
 
 namespace brook::codegen {
 
-int64_t countGroups(const ir::Kernel& kernel, const LaunchHeader& header);
+inline int64_t countGroups(const ir::Kernel& kernel, const LaunchHeader& header) {
+    return countGroups(module::GroupShape{kernel.groupSize, kernel.groupBox}, header);
+}
 
 /// A group's members are `count` positions of a box, in row-major order from number `start` on.
 class GroupPlace {

@@ -31,28 +31,33 @@ int64_t costOf(const ir::Block& block) {
 
 } // namespace
 
-std::string entryName(const ir::Kernel& kernel, Variant variant) {
-    constexpr std::array<std::string_view, variantCount> names{
-        "general", "plane", "tiles", "other_tiles", "narrow",
-        "grouped", "runs",  "plane", "blocks",      "merge"};
-    return concat("brook_", identifierFor(kernel.name), '_', names[static_cast<size_t>(variant)]);
+std::string entryName(std::string_view kernel, std::string_view variant) {
+    return concat("brook_", identifierFor(kernel), '_', variant);
 }
 
 Variant Planner::choose(const Work& work) const {
-    // Tests name a variant by its place, so that small calls reach it too.
+    // Tests name the variant to start from, so that small calls reach it too.
     static const auto wanted = environmentIfSet(Env::BROOK_DETAIL_VARIANT);
-    const size_t last = variants_.size() - (variants_.back() == Variant::Merge ? 2 : 1);
-    for (size_t place = wanted ? std::strtoul(wanted->data(), nullptr, 10) : 0; place < last;
-         ++place) {
-        const Variant variant = variants_[place];
+    for (size_t index = wanted ? std::strtoul(wanted->data(), nullptr, 10) : 0;
+         index < indexOf(general_); ++index) {
+        const auto variant = static_cast<Variant>(index);
         if ((wanted || suits(variant, work)) && isRight(variant, work)) return variant;
     }
-    return variants_[last];
+    return general_;
+}
+
+int64_t countGroups(const module::GroupShape& shape, const LaunchHeader& header) {
+    if (shape.box[0] == 0) return divideRoundingUp(header.positionCount(), shape.size);
+    int64_t count = header.spanOf(3);
+    for (int dimension = 0; dimension < std::ssize(shape.box); ++dimension)
+        count *= divideRoundingUp(header.spanOf(dimension), shape.box[dimension]);
+    return count;
 }
 
 Traits::Traits(const ir::Kernel& kernel)
-    : isReduction(kernel.isReduction()), groupSize(kernel.groupSize),
-      cost(1 + costOf(kernel.body.body) + costOf(kernel.combine.body)) {
+    : module::Traits{.isReduction = kernel.isReduction(),
+                     .groupSize = kernel.groupSize,
+                     .cost = 1 + costOf(kernel.body.body) + costOf(kernel.combine.body)} {
     bool isIrregular = groupSize > 0;
     usesPosition = kernel.groupBox[0] > 0;
     ir::walk(kernel.body.body, [&](const ir::Instruction& instruction) {

@@ -1,5 +1,5 @@
-// The contract between a mapping, which turns a kernel into entry points, and the runtime, which
-// launches them.
+// How a call becomes launches. A Planner reads a kernel's plan records and nothing of its IR: see
+// Note [Plan records] in module/plan.h.
 #pragma once
 
 #include "codegen/common/arguments.h"
@@ -10,23 +10,15 @@
 
 namespace brook::codegen {
 
-enum class Variant : uint8_t {
-    General,      ///< A map over any shapes.
-    Plane,        ///< A map over two dimensions, with no resizing.
-    Tiles,        ///< A map with no resizing, that works on several positions together.
-    OtherTiles,   ///< The same, for the shapes that the first tiles do not suit.
-    Narrow,       ///< A map whose rows are too short to fill a vector.
-    Grouped,      ///< A map whose positions form groups.
-    ReduceRuns,   ///< The first stage of a reduction whose blocks are long along x.
-    ReducePlane,  ///< The first stage of a reduction over two dimensions, with no resizing.
-    ReduceBlocks, ///< The first stage of any reduction.
-    Merge,        ///< The later stages.
-};
-constexpr int variantCount = static_cast<int>(Variant::Merge) + 1;
+/// A variant's index in its kernel's plan.
+enum class Variant : uint8_t {};
+constexpr size_t variantCount = module::mostVariants;
+constexpr size_t indexOf(Variant variant) { return static_cast<size_t>(variant); }
 
-std::string entryName(const ir::Kernel& kernel, Variant variant);
+/// "brook_saxpy_tiles"
+std::string entryName(std::string_view kernel, std::string_view variant);
 
-/// A kernel mapped onto a kind of device.
+/// One variant of a kernel, mapped onto a kind of device.
 struct Entry {
     std::string name;
     ir::Function function;
@@ -37,26 +29,18 @@ struct Entry {
     bool sharesProcessor = false;
     /// It computes so much between its loads that a CPU would not have enough of them in flight.
     bool prefetches = false;
-    /// It never reads what it writes, so its stores obey the header's `bypassesCaches`.
+    /// It never reads what it writes, so its stores obey its schedule's `bypassesCaches`.
     bool mayBypassCaches = false;
 };
 
-/// Facts about a simplified kernel that decide its variants and its launches.
-struct Traits {
+/// Facts about a simplified kernel. Those that are added here only decide its schedules.
+struct Traits : module::Traits {
     explicit Traits(const ir::Kernel& kernel);
 
-    bool isReduction = false;
-    bool usesPosition = false;
-    bool usesIndexOf = false; ///< Of an input.
-    bool usesRows = false;    ///< Its position in y.
-    int groupSize = 0;
-    /// Short, straight code on small elements, whose speed is that of memory.
-    bool isStreaming = false;
+    bool usesRows = false; ///< It uses its position in y.
     /// The fewest neighbouring positions that move the largest `<>` element in the widest accesses.
     int run = 1;
     int inputBytes = 0;      ///< Of the `<>` inputs, for one position.
-    int64_t cost = 0;        ///< A guess at the instructions run for one position.
-    int partialBytes = 0;    ///< The size of a partial result.
     int valuesPerThread = 0; ///< How many values one thread or lane combines in a stage.
 };
 
@@ -64,16 +48,22 @@ struct Traits {
 struct Work {
     LaunchHeader header;
     bool resizes = false;
-    std::span<const std::byte> arguments{}; ///< All but the header are filled in.
+    std::span<const std::byte> arguments{}; ///< The kernel's parameters are filled in.
     // Powers of two that divide the first element of every `<>` stream, and that of every row.
     int startAlignment = 16;
     int rowAlignment = 16;
     /// Every input has the launch's shape and no gaps.
     bool inputsAreDense = true;
+
+    StreamView viewAt(int offset) const {
+        StreamView view;
+        std::memcpy(&view, &arguments[offset], sizeof view);
+        return view;
+    }
 };
 
 struct Launch {
-    Variant variant = Variant::General;
+    Variant variant{};
     LaunchHeader header;
     std::array<int64_t, 3> grid{1, 1, 1}; ///< Thread groups; on the CPU, grid[0] items.
     int groupSize = 0;                    ///< GPU only.
@@ -81,9 +71,19 @@ struct Launch {
     int64_t itemCost = 0;
     int64_t grain = 1; ///< A task should start at a multiple of this item.
 
+    ScheduleParameters parameters{};
+
+    /// Takes the `Parameters` of the variant's schedule.
+    template <typename Parameters> void setParameters(const Parameters& given) {
+        static_assert(sizeof given <= sizeof parameters);
+        static_assert(std::has_unique_object_representations_v<Parameters>, "it has padding");
+        std::memcpy(parameters.data(), &given, sizeof given);
+    }
+
     /// Fills in the part of an argument block that comes before the kernel's parameters.
     void writeTo(std::span<std::byte> arguments) const {
         std::memcpy(arguments.data(), &header, sizeof header);
+        std::memcpy(arguments.data() + scheduleOffset, parameters.data(), sizeof parameters);
     }
 };
 
@@ -94,13 +94,12 @@ class Planner {
 public:
     virtual ~Planner() = default;
 
-    /// The fastest first. The last that can start a call can start any.
-    const std::vector<Variant>& variants() const { return variants_; }
     /// The variant that starts this call.
     Variant choose(const Work& work) const;
-
+    /// The variant that can start any call.
+    Variant general() const { return general_; }
     /// The variant that runs the later stages of a reduction.
-    Variant merge() const { return variants_.back(); }
+    Variant merge() const { return static_cast<Variant>(indexOf(general_) + 1); }
 
     virtual void planMap(Variant variant, const Work& work, const Launcher& run) const = 0;
     /// Chooses `chunks` for the given `length`. Any power of two values make a chunk, and the
@@ -108,11 +107,20 @@ public:
     virtual Launch planReductionPass(Variant variant, const Work& work) const = 0;
 
 protected:
+    Planner(size_t count, const module::Traits& traits)
+        : general_(static_cast<Variant>(count - (traits.isReduction ? 2 : 1))) {}
+
+    // These two are asked only of the variants before the general one.
+
+    /// Whether the variant would give this call's right result.
     virtual bool isRight(Variant variant, const Work& work) const = 0;
-    /// Whether the variant is likely to beat those that follow it.
+    /// Whether it is likely to beat the variants that follow it.
     virtual bool suits(Variant variant, const Work& work) const = 0;
 
-    std::vector<Variant> variants_;
+private:
+    Variant general_;
 };
+
+int64_t countGroups(const module::GroupShape& shape, const LaunchHeader& header);
 
 } // namespace brook::codegen

@@ -1,8 +1,6 @@
 #include "codegen/common/tile_body.h"
 #include "passes/remove_dead_code.h"
 
-#include <cstring>
-
 namespace brook::codegen {
 
 using namespace ir;
@@ -68,24 +66,6 @@ const Instruction* obstacleToTiles(const analysis::Accesses& accesses) {
         if (isObstacle && !obstacle) obstacle = &instruction;
     });
     return obstacle;
-}
-
-bool guardsHold(const analysis::Accesses& accesses, const Kernel& kernel,
-                const ArgumentLayout& layout, const Work& work) {
-    const auto valueOf = [&](const Instruction& instruction, size_t field) {
-        const Field wanted =
-            instruction.op == Op::Read
-                ? kernel.parameters[instruction.target].element.fields[field]
-                : Field{Scalar::I32, static_cast<uint32_t>(offsetof(StreamView, extents) +
-                                                           instruction.index * sizeof(int32_t))};
-        uint64_t bits = 0;
-        std::memcpy(&bits, &work.arguments[layout.offsetOf(instruction.target) + wanted.offset],
-                    sizeOf(wanted.type));
-        return Constant::fromBits(wanted.type, bits);
-    };
-    constexpr int32_t highestEnd = INT32_MAX - (1 << 16);
-    const Extents& end = work.header.end;
-    return std::max(end[0], end[1]) <= highestEnd && accesses.holdFor(end, std::cref(valueOf));
 }
 
 TileBody::TileBody(Binder& binder, const analysis::Accesses& accesses, std::vector<Point> points)

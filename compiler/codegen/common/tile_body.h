@@ -33,10 +33,6 @@ struct PointCost {
 /// The 32-bit registers that it takes.
 size_t wordsOf(const ir::Element& element);
 
-/// Whether what the analysis says is true of this call, and its tiles' positions are all ints.
-bool guardsHold(const analysis::Accesses& accesses, const ir::Kernel& kernel,
-                const ArgumentLayout& layout, const Work& work);
-
 class TileBody {
 public:
     virtual ~TileBody() = default;

@@ -43,11 +43,11 @@ void runAcrossRows(Binder& binder, const Coordinates& position, Value number, Va
     }
 }
 
-void emitPositions(Binder& binder, Variant variant, Value begin, Value end) {
+void emitPositions(Binder& binder, bool crossesRows, Value begin, Value end) {
     Builder& b = binder.builder();
     const Coordinates first = binder.coordinatesAt(BROOK_HEADER(first));
     const Coordinates extents = zip(b, Op::Sub, binder.coordinatesAt(BROOK_HEADER(end)), first);
-    if (variant == Variant::Narrow)
+    if (crossesRows)
         forEachPositionAcrossRows(b, first, extents, begin, end,
                                   [&](const Coordinates& position, Value number, Value lane) {
                                       runAcrossRows(binder, position, number, lane);
@@ -59,7 +59,7 @@ void emitPositions(Binder& binder, Variant variant, Value begin, Value end) {
                         });
 }
 
-Entry map(const Kernel& kernel, const TaskPlanner& planner, Variant variant,
+Entry map(const Kernel& kernel, const Schedules& schedules, const module::CpuVariant& variant,
           const passes::Target& target) {
     const bool hasVectors = target.hasVectorLanes;
     Binder binder(passes::prepareForMapping(kernel, target),
@@ -67,18 +67,18 @@ Entry map(const Kernel& kernel, const TaskPlanner& planner, Variant variant,
     Builder& b = binder.builder();
     const Value begin = b.emitValue({.op = Op::Task, .index = 0}, Scalar::I64);
     const Value end = b.emitValue({.op = Op::Task, .index = 1}, Scalar::I64);
-    if (variant == Variant::General || variant == Variant::Narrow)
-        emitPositions(binder, variant, begin, end);
+    if (variant.as<module::CpuRows>() || variant.as<module::CpuNarrowRows>())
+        emitPositions(binder, variant.as<module::CpuNarrowRows>(), begin, end);
     else
         b.forRange(begin, end, b.i64(1), [&](Value item) {
-            if (variant == Variant::Tiles)
-                emitBlockOfTiles(binder, *planner.tiling(), item);
-            else if (variant == Variant::Grouped)
+            if (variant.as<module::CpuTiles>())
+                emitBlockOfTiles(binder, *schedules.tiling(), item);
+            else if (variant.as<module::CpuGroups>())
                 emitGroup(binder, item);
             else
-                emitReductionItem(binder, planner.traits(), variant, hasVectors, item);
+                emitReductionItem(binder, schedules.traits(), variant, hasVectors, item);
         });
-    Entry entry = binder.finish(variant);
+    Entry entry = binder.finish(variant.name);
     entry.function = passes::finishEntry(std::move(entry.function), entry.name,
                                          entry.isBufferReadOnly, kernel, target);
     return entry;
@@ -86,17 +86,19 @@ Entry map(const Kernel& kernel, const TaskPlanner& planner, Variant variant,
 
 } // namespace
 
-Entry mapToLanes(const Kernel& kernel, const TaskPlanner& planner, Variant variant) {
-    Entry entry = map(kernel, planner, variant,
+Entry mapToLanes(const Kernel& kernel, const Schedules& schedules,
+                 const module::CpuVariant& variant) {
+    Entry entry = map(kernel, schedules, variant,
                       {.name = "cpu", .groupUnrolling = 1024, .hasVectorLanes = true});
     entry.mayBypassCaches =
-        variant == Variant::Grouped && !contains(kernel.body.body, Op::ReadBack);
-    entry.prefetches = variant == Variant::ReduceRuns;
+        variant.as<module::CpuGroups>() && !contains(kernel.body.body, Op::ReadBack);
+    entry.prefetches = variant.as<module::CpuRunReduction>();
     return entry;
 }
 
-Entry mapToOneLane(const Kernel& kernel, const TaskPlanner& planner, Variant variant) {
-    return map(kernel, planner, variant, {.name = "reference", .optimizes = false});
+Entry mapToOneLane(const Kernel& kernel, const Schedules& schedules,
+                   const module::CpuVariant& variant) {
+    return map(kernel, schedules, variant, {.name = "reference", .optimizes = false});
 }
 
 } // namespace brook::cpu

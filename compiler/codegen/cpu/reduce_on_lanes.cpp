@@ -2,7 +2,7 @@
 
 #include "codegen/common/reduction_tree.h"
 #include "codegen/cpu/lane_loops.h"
-#include "codegen/cpu/task_plan.h"
+#include "codegen/cpu/schedules.h"
 
 namespace brook::cpu {
 namespace {
@@ -18,10 +18,10 @@ public:
     LaneReduction(Binder& binder, const Traits& traits, bool hasVectors)
         : binder_(binder), b_(binder.builder()), traits_(traits), hasVectors_(hasVectors) {}
 
-    void emit(Variant variant, Value item) {
-        if (variant == Variant::ReduceRuns) reduceRun(item);
-        if (variant == Variant::ReduceBlocks) reduceBlocks(item);
-        if (variant == Variant::Merge) merge(item);
+    void emit(const module::CpuVariant& variant, Value item) {
+        if (const auto* runs = variant.as<module::CpuRunReduction>()) return reduceRun(*runs, item);
+        const auto& columns = std::get<module::CpuColumnReduction>(variant.schedule);
+        columns.readsPartials ? merge(columns, item) : reduceBlocks(columns, item);
     }
 
 private:
@@ -50,11 +50,11 @@ private:
         return b_.add(b_.mul(chunk, header(BROOK_HEADER(resultCount))), result);
     }
 
-    void reduceRun(Value item) {
+    void reduceRun(const module::CpuRunReduction& schedule, Value item) {
         const auto [result, number] = divide(b_, item, header(BROOK_HEADER(chunks)));
-        const Chunk chunk = chunkAt(number, valuesPerRun(traits_));
+        const Chunk chunk = chunkAt(number, schedule.valuesPerChunk);
         const int pieceLength = valuesPerPiece(traits_);
-        const PartialArray values(binder_, pieceLength + valuesPerRun(traits_) / valuesPerNode,
+        const PartialArray values(binder_, pieceLength + schedule.valuesPerChunk / valuesPerNode,
                                   Storage::Shared);
         const int nodeCount = b_.variableWith("nodes", b_.i32(0));
         b_.forRange(b_.i32(0), chunk.count, b_.i32(pieceLength), [&](Value done) {
@@ -75,7 +75,8 @@ private:
                                  ? std::min(traits_.run, 8)
                                  : 1;
         const Value isDense = b_.bitAnd(
-            b_.convert(binder_.argument(BROOK_HEADER(isAligned), Scalar::I32), Scalar::Bool),
+            b_.convert(binder_.argument(BROOK_PARAMETER(CpuRunReduction, isDense), Scalar::I32),
+                       Scalar::Bool),
             b_.eq(b_.bitAnd(piece.count, b_.i32(together - 1)), b_.i32(0)));
         const Store store = [&](Value number, const Values& value) {
             values.set(b_.add(place, number), value);
@@ -153,7 +154,7 @@ private:
         Value rest; ///< What is left of the item's number.
     };
 
-    Span spanAt(Value item, Value rowLength) {
+    Span spanAt(Value item, Value rowLength, int resultsPerItem) {
         const Value width = b_.i64(resultsPerItem);
         const Value spansInRow = b_.div(b_.add(rowLength, b_.i64(resultsPerItem - 1)), width);
         const auto [rest, number] = divide(b_, item, spansInRow);
@@ -161,12 +162,12 @@ private:
         return {first, narrow(b_.min(b_.sub(rowLength, first), width)), rest};
     }
 
-    void reduceBlocks(Value item) {
+    void reduceBlocks(const module::CpuColumnReduction& schedule, Value item) {
         const Coordinates block = binder_.coordinatesAt(BROOK_HEADER(block));
         const Coordinates results = binder_.coordinatesAt(BROOK_HEADER(results));
-        const Span span = spanAt(item, wide(results[0]));
+        const Span span = spanAt(item, wide(results[0]), schedule.resultsPerItem);
         const Division rowAndChunk = divide(b_, span.rest, header(BROOK_HEADER(chunks)));
-        const Chunk chunk = chunkAt(rowAndChunk.remainder, traits_.valuesPerThread);
+        const Chunk chunk = chunkAt(rowAndChunk.remainder, schedule.valuesPerChunk);
         const Value firstResult =
             b_.add(b_.mul(rowAndChunk.quotient, wide(results[0])), span.first);
         const Coordinates start = unflatten(b_, firstResult, results);
@@ -175,7 +176,7 @@ private:
             const Coordinates corner = zip(b_, Op::Mul, start, block);
             Cursor cursor(b_, inBlock, block);
             const Values value =
-                combineInLoop(binder_, traits_.valuesPerThread, chunk.count, [&](Value) {
+                combineInLoop(binder_, schedule.valuesPerChunk, chunk.count, [&](Value) {
                     const Coordinates first = zip(b_, Op::Add, corner, cursor.get());
                     cursor.advance(b_.i32(1));
                     const auto at = [&](Value x) {
@@ -191,12 +192,12 @@ private:
         });
     }
 
-    void merge(Value item) {
-        const Span span = spanAt(item, header(BROOK_HEADER(resultCount)));
-        const Chunk chunk = chunkAt(span.rest, traits_.valuesPerThread);
+    void merge(const module::CpuColumnReduction& schedule, Value item) {
+        const Span span = spanAt(item, header(BROOK_HEADER(resultCount)), schedule.resultsPerItem);
+        const Chunk chunk = chunkAt(span.rest, schedule.valuesPerChunk);
         forEachLane(b_, span.count, [&](Value offset) {
             const Values value =
-                combineInLoop(binder_, traits_.valuesPerThread, chunk.count, [&](Value index) {
+                combineInLoop(binder_, schedule.valuesPerChunk, chunk.count, [&](Value index) {
                     return loadPartial(binder_,
                                        partialIndex(b_.add(chunk.start, wide(index)), span.first),
                                        offset);
@@ -213,8 +214,8 @@ private:
 
 } // namespace
 
-void emitReductionItem(Binder& binder, const Traits& traits, Variant variant, bool hasVectors,
-                       Value item) {
+void emitReductionItem(Binder& binder, const Traits& traits, const module::CpuVariant& variant,
+                       bool hasVectors, Value item) {
     LaneReduction(binder, traits, hasVectors).emit(variant, item);
 }
 

@@ -1,23 +1,13 @@
-// Plans launches on the CPU, where an entry point works through a range of numbered items.
-// codegen/cpu/map_to_lanes.h says what an item is in each variant.
+// Plans launches on the CPU, where an entry point works through a range of numbered items. Each
+// schedule in module/plan.h says what its items are.
 #pragma once
 
-#include "codegen/common/plan.h"
-#include "codegen/cpu/lane_tiling.h"
+#include "codegen/common/guards.h"
 
 namespace brook::codegen {
 
 /// Every entry point's count of lanes divides this.
 constexpr int wholeVectors = 64;
-
-/// How many neighbouring results make one item of ReduceBlocks or Merge.
-constexpr int resultsPerItem = 256;
-
-/// How many values ReduceRuns loads before it combines them. With more, the pause in loading stops
-/// the processor's prefetcher.
-int valuesPerPiece(const Traits& traits);
-/// How many make one item.
-int valuesPerRun(const Traits& traits);
 
 /// Puts the items of a launch in steps, each of which reads the next stretch of positions in
 /// row-major order. The steps form bands, and the last of each band may be short.
@@ -34,12 +24,9 @@ struct Sweep {
 
 class TaskPlanner final : public Planner {
 public:
-    /// The kernel is simplified, and must outlive the planner. Scalar code has no register bits.
-    TaskPlanner(const ir::Kernel& kernel, int registerBits, int threads = 1, int prefetchBytes = 0);
-
-    const Traits& traits() const { return traits_; }
-    /// Of a map with no groups, from AVX2 on.
-    const std::optional<LaneTiling>& tiling() const { return tiling_; }
+    /// The plan must outlive the planner.
+    TaskPlanner(const module::CpuPlan& plan, const module::Traits& traits, int threads,
+                int prefetchBytes);
 
     void planMap(Variant variant, const Work& work, const Launcher& run) const override;
     Launch planReductionPass(Variant variant, const Work& work) const override;
@@ -48,22 +35,23 @@ public:
     /// any range of them.
     Launch planRanges(const Work& work) const {
         const Variant chosen = choose(work);
-        return {chosen == Variant::Tiles ? Variant::General : chosen, work.header};
+        return {recordOf(chosen).as<module::CpuTiles>() ? general() : chosen, work.header};
     }
 
     /// Of the first stage of a reduction.
     Sweep sweepOf(const Launch& launch) const;
 
 private:
+    const module::CpuVariant& recordOf(Variant variant) const {
+        return variants_[indexOf(variant)];
+    }
     bool isRight(Variant variant, const Work& work) const override;
     bool suits(Variant variant, const Work& work) const override;
-    void planBlocks(Launch& launch) const;
-    bool writesPastCaches(const Work& work) const;
+    void planTiles(Launch& launch, const module::CpuTiles& tiles) const;
 
-    const ir::Kernel& kernel_;
-    Traits traits_;
-    ArgumentLayout layout_;
-    std::optional<LaneTiling> tiling_;
+    std::span<const module::CpuVariant> variants_;
+    std::vector<GuardCheck> guards_; ///< By variant.
+    int64_t cost_;
     int threads_;
     int prefetchBytes_;
 };

@@ -189,8 +189,9 @@ private:
 
 void emitBlockOfTiles(Binder& binder, const LaneTiling& tiling, Value number) {
     Builder& b = binder.builder();
-    const Coordinates size = binder.coordinatesAt(BROOK_HEADER(block));
-    const Coordinates block = unflatten(b, number, binder.coordinatesAt(BROOK_HEADER(results)));
+    const Coordinates size = binder.coordinatesAt(BROOK_PARAMETER(CpuTiles, block));
+    const Coordinates block =
+        unflatten(b, number, binder.coordinatesAt(BROOK_PARAMETER(CpuTiles, blockCounts)));
     const Coordinates corner =
         zip(b, Op::Add, binder.coordinatesAt(BROOK_HEADER(first)), zip(b, Op::Mul, block, size));
     const Coordinates end =

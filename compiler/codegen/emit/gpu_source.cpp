@@ -7,9 +7,9 @@
 namespace brook::emit {
 namespace {
 
-std::string printVariant(const gpu::GridPlanner& planner, codegen::Variant variant) {
-    const codegen::Entry entry = gpu::mapToThreads(planner, variant);
-    return printEntry(entry, printOptionsFor(planner.target(), entry));
+std::string printVariant(const gpu::Schedules& schedules, codegen::Variant variant) {
+    const codegen::Entry entry = gpu::mapToThreads(schedules, variant);
+    return printEntry(entry, printOptionsFor(schedules.target(), entry));
 }
 
 } // namespace
@@ -27,17 +27,17 @@ PrintOptions printOptionsFor(const gpu::Target& target, const codegen::Entry& en
             .hidesConstants = target.hidesConstants};
 }
 
-std::string gpuSourceOf(const gpu::GridPlanner& planner, codegen::Variant variant) {
-    return preludeOf(planner.target().language, planner.kernel().fastMath) +
-           printVariant(planner, variant);
+std::string gpuSourceOf(const gpu::Schedules& schedules, codegen::Variant variant) {
+    return preludeOf(schedules.target().language, schedules.kernel().fastMath) +
+           printVariant(schedules, variant);
 }
 
 std::string gpuSourceOf(std::span<const ir::Kernel> kernels, const gpu::Target& target) {
     std::string source = preludeOf(target.language, !kernels.empty() && kernels[0].fastMath);
     for (const ir::Kernel& kernel : kernels) {
-        const gpu::GridPlanner planner(kernel, target);
-        for (const codegen::Variant variant : planner.variants())
-            source += printVariant(planner, variant);
+        const gpu::Schedules schedules(kernel, target);
+        for (size_t index = 0; index < schedules.plan().variants.size(); ++index)
+            source += printVariant(schedules, static_cast<codegen::Variant>(index));
     }
     return source;
 }

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "codegen/emit/c_printer.h"
-#include "codegen/gpu/grid_plan.h"
+#include "codegen/gpu/schedules.h"
 
 namespace brook::emit {
 
 PrintOptions printOptionsFor(const gpu::Target& target, const codegen::Entry& entry);
 
-std::string gpuSourceOf(const gpu::GridPlanner& planner, codegen::Variant variant);
+std::string gpuSourceOf(const gpu::Schedules& schedules, codegen::Variant variant);
 
 /// Every variant of each of these simplified kernels.
 std::string gpuSourceOf(std::span<const ir::Kernel> kernels, const gpu::Target& target);

@@ -1,23 +1,18 @@
-// Chooses a kernel's variants for a GPU, and the variant and the grid for each call.
+// Chooses the variant and the grid for each call on a GPU.
 #pragma once
 
-#include "codegen/gpu/tiling.h"
+#include "codegen/common/guards.h"
 
 namespace brook::gpu {
 
 class GridPlanner : public codegen::Planner {
 public:
-    /// The kernel is simplified, and must outlive the planner.
-    GridPlanner(const ir::Kernel& kernel, Target target);
+    GridPlanner(module::GpuPlan plan, const module::Traits& traits);
 
-    const ir::Kernel& kernel() const { return kernel_; }
-    const Target& target() const { return target_; }
-    const codegen::Traits& traits() const { return traits_; }
-    const TilePlan& tiles() const { return tiles_; }
-    /// The most elements of a gather that the first tiling loads at once.
-    int windowLengthOf(int parameter) const { return windowLengths_[parameter]; }
-    /// Of a map's variant.
-    Tiling tilingOf(codegen::Variant variant) const;
+    const module::GpuPlan& plan() const { return plan_; }
+    const module::GpuVariant& recordOf(codegen::Variant variant) const {
+        return plan_.variants[indexOf(variant)];
+    }
 
     void planMap(codegen::Variant variant, const codegen::Work& work,
                  const codegen::Launcher& run) const override;
@@ -27,17 +22,12 @@ public:
 private:
     bool isRight(codegen::Variant variant, const codegen::Work& work) const override;
     bool suits(codegen::Variant variant, const codegen::Work& work) const override;
-    std::array<int, 2> threadBitsFor(codegen::Variant variant,
+    bool tilesPay(const module::GpuTiles& tiles, bool isLast, const codegen::Work& work) const;
+    std::array<int, 2> threadBitsFor(const module::ThreadGrid& grid, bool mayFillDepth,
                                      const codegen::LaunchHeader& box) const;
-    bool gathersAreAligned(const Tiling& tiling, const codegen::Work& work) const;
 
-    const ir::Kernel& kernel_;
-    Target target_;
-    codegen::Traits traits_;
-    codegen::ArgumentLayout layout_;
-    TilePlan tiles_;
-
-    std::vector<int> windowLengths_;
+    module::GpuPlan plan_;
+    std::vector<codegen::GuardCheck> guards_; ///< By variant.
 };
 
 } // namespace brook::gpu

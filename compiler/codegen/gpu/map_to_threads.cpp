@@ -22,14 +22,14 @@ void runAt(Binder& binder, bool mayResize, const Coordinates& position) {
     binder.storeOutputs(binder.evaluate(inputs, position, mayResize), position);
 }
 
-void emitMap(Binder& binder, const GridPlanner& planner, Variant variant) {
-    const Tiling tiling = planner.tilingOf(variant);
-    const ThreadPlace place = placeThread(binder, variant, tiling, planner.target());
-    if (variant == Variant::General || variant == Variant::Plane)
+void emitMap(Binder& binder, const Schedules& schedules, Variant variant) {
+    const module::GpuVariant& record = schedules.plan().variants[indexOf(variant)];
+    const ThreadPlace place = placeThread(binder, record, schedules.target());
+    if (const auto* positions = record.as<module::GpuPositions>())
         binder.builder().ifThen(place.isInside,
-                                [&] { runAt(binder, variant == Variant::General, place.start); });
+                                [&] { runAt(binder, !positions->isPlane, place.start); });
     else
-        emitTile(binder, planner.tiles(), tiling, place);
+        emitTile(binder, schedules.tiles(), schedules.tiles().tilings[indexOf(variant)], place);
 }
 
 passes::Target passTargetOf(const Target& target) {
@@ -42,24 +42,26 @@ passes::Target passTargetOf(const Target& target) {
 
 } // namespace
 
-Entry mapToThreads(const GridPlanner& planner, Variant variant) {
-    const Kernel& kernel = planner.kernel();
-    const Target& target = planner.target();
+Entry mapToThreads(const Schedules& schedules, Variant variant) {
+    const Kernel& kernel = schedules.kernel();
+    const Target& target = schedules.target();
     const passes::Target forPasses = passTargetOf(target);
     Binder binder(passes::prepareForMapping(kernel, forPasses), AccessWidth::Aligned16,
                   forPasses.arithmetic);
-    if (variant == Variant::ReducePlane)
+    const module::GpuVariant& record = schedules.plan().variants[indexOf(variant)];
+    const auto* groups = record.as<module::GpuGroups>();
+    if (record.as<module::GpuPlaneReduction>())
         emitPlaneReduction(binder, target);
-    else if (kernel.isReduction())
-        emitReductionStage(binder, variant, planner.traits(), target);
-    else if (variant == Variant::Grouped)
+    else if (const auto* reduction = record.as<module::GpuReduction>())
+        emitReductionStage(binder, *reduction, schedules.traits(), target);
+    else if (groups)
         emitGroup(binder);
     else
-        emitMap(binder, planner, variant);
-    Entry entry = binder.finish(variant);
-    entry.groupSize = variant == Variant::Grouped ? kernel.groupSize : target.groupSize;
-    entry.sharesProcessor = (variant == Variant::Tiles || variant == Variant::OtherTiles) &&
-                            planner.tilingOf(variant).stages();
+        emitMap(binder, schedules, variant);
+    Entry entry = binder.finish(record.name);
+    entry.groupSize = groups ? groups->shape.size : target.groupSize;
+    const auto* tiles = record.as<module::GpuTiles>();
+    entry.sharesProcessor = tiles && tiles->isStaged;
     entry.function = passes::finishEntry(std::move(entry.function), entry.name,
                                          entry.isBufferReadOnly, kernel, forPasses);
     return entry;

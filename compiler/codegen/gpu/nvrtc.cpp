@@ -74,14 +74,19 @@ std::string Nvrtc::fetch(NvrtcProgram program, int (*getSize)(NvrtcProgram, size
     return text.data();
 }
 
+std::vector<std::string> Nvrtc::optionsFor(bool fastMath) const {
+    return {concat("--gpu-architecture=compute_", level_.architecture), "--std=c++17",
+            "--disable-warnings", fastMath ? "--use_fast_math" : "--fmad=false"};
+}
+
 std::string Nvrtc::compile(const std::string& source, bool fastMath) const {
     NvrtcProgram program = nullptr;
     check(nvrtcCreateProgram(&program, source.c_str(), "brook.cu", 0, nullptr, nullptr));
     const std::unique_ptr<NvrtcProgram, int (*)(NvrtcProgram*)> owner(&program,
                                                                       nvrtcDestroyProgram);
-    const std::string architecture = concat("--gpu-architecture=compute_", level_.architecture);
-    const std::array options{architecture.c_str(), "--std=c++17", "--disable-warnings",
-                             fastMath ? "--use_fast_math" : "--fmad=false"};
+    const std::vector<std::string> words = optionsFor(fastMath);
+    std::vector<const char*> options;
+    for (const std::string& word : words) options.push_back(word.c_str());
     if (nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data()) != 0)
         throw std::runtime_error(
             concat("NVRTC failed:\n", fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog)));
@@ -94,7 +99,7 @@ std::string whyNoNvrtc() {
     return concat("NVRTC was not found (", installed().versions.firstFailure(), ')');
 }
 
-int nvrtcVersion() { return requiredNvrtc().level().cudaVersion; }
+PtxLevel nvrtcLevel() { return requiredNvrtc().level(); }
 
 std::string compileToPtx(const std::string& source, bool fastMath) {
     return requiredNvrtc().compile(source, fastMath);

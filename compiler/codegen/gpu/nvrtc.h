@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <string>
+#include <vector>
 
 namespace brook {
 class SharedLibrary;
@@ -31,6 +32,7 @@ public:
 
     /// Its PTX is for its oldest architecture, which a driver finishes for any later card.
     PtxLevel level() const { return level_; }
+    std::vector<std::string> optionsFor(bool fastMath) const;
     /// Throws std::runtime_error with NVRTC's log.
     std::string compile(const std::string& source, bool fastMath) const;
 
@@ -49,7 +51,7 @@ private:
 std::string whyNoNvrtc();
 
 // brcc does not know the GPU, so these use the first NVRTC. They throw std::runtime_error.
-int nvrtcVersion();
+PtxLevel nvrtcLevel();
 std::string compileToPtx(const std::string& source, bool fastMath);
 
 } // namespace brook::gpu

@@ -1,19 +1,20 @@
 #include "codegen/gpu/reduce_on_threads.h"
 
 #include "codegen/common/reduction_tree.h"
-#include "codegen/gpu/reduction_plan.h"
 
 namespace brook::gpu {
 namespace {
 
 using namespace ir;
 using namespace codegen;
+using Source = module::GpuReduction::Source;
 
 class ReductionStage {
 public:
-    ReductionStage(Binder& binder, Variant variant, const Traits& traits, const Target& target)
-        : binder_(binder), b_(binder.builder()), variant_(variant), traits_(traits),
-          target_(target), perThread_(traits.valuesPerThread) {}
+    ReductionStage(Binder& binder, const module::GpuReduction& schedule, const Traits& traits,
+                   const Target& target)
+        : binder_(binder), b_(binder.builder()), schedule_(schedule), traits_(traits),
+          target_(target), perThread_(schedule.valuesPerThread) {}
 
     void emit() {
         findWork();
@@ -21,7 +22,7 @@ public:
         const Values nothing = zeros();
         mine.set({}, nothing);
         b_.ifThen(b_.lt(b_.i64(0), remaining_), [&] { mine.set({}, combineOwnValues()); });
-        if (combinesInGroup(traits_, target_)) combineAcrossThreads(mine);
+        if (schedule_.combinesInGroup) combineAcrossThreads(mine);
         b_.ifThen(b_.bitAnd(b_.eq(inChunk_, b_.i32(0)), b_.lt(b_.i64(0), remaining_)), [&] {
             storePartial(binder_, b_.add(b_.mul(result_, chunks_), chunk_), b_.i32(0), mine.get());
         });
@@ -39,7 +40,7 @@ private:
 
     void findWork() {
         thread_ = b_.emitValue({.op = Op::Lane}, Scalar::I32);
-        const Value bits = binder_.argument(BROOK_HEADER(threadBits), Scalar::I32);
+        const Value bits = binder_.argument(BROOK_PARAMETER(GpuReduction, threadBits), Scalar::I32);
         chunkThreads_ = b_.binary(Op::Shl, b_.i32(1), bits);
         inChunk_ = b_.bitAnd(thread_, b_.sub(chunkThreads_, b_.i32(1)));
         const Value group = wide(b_.emitValue({.op = Op::Group}, Scalar::I32));
@@ -49,8 +50,8 @@ private:
         chunks_ = binder_.argument(BROOK_HEADER(chunks), Scalar::I64);
         length_ = binder_.argument(BROOK_HEADER(length), Scalar::I64);
         const Value resultCount = binder_.argument(BROOK_HEADER(resultCount), Scalar::I64);
-        const Value resultsFirst = variant_ == Variant::ReduceBlocks
-                                       ? flag(BROOK_HEADER(resultsFirst))
+        const Value resultsFirst = schedule_.source == Source::Blocks
+                                       ? flag(BROOK_PARAMETER(GpuReduction, resultsFirst))
                                        : b_.boolean(false);
         const Division parts = divide(b_, item, b_.select(resultsFirst, resultCount, chunks_));
         result_ = b_.select(resultsFirst, parts.remainder, parts.quotient);
@@ -68,7 +69,7 @@ private:
 
     Values combineOwnValues() {
         const Value count = b_.convert(b_.min(remaining_, b_.i64(perThread_)), Scalar::I32);
-        if (variant_ == Variant::ReduceBlocks) return combineBlock(count);
+        if (schedule_.source == Source::Blocks) return combineBlock(count);
         const Value first = b_.add(b_.mul(result_, length_), start_);
         const auto oneByOne = [&] {
             return combineInLoop(binder_, perThread_, count,
@@ -79,18 +80,19 @@ private:
             return combineUnrolled(binder_, valuesOfRun(first, b_.i32(0), perThread_));
         };
         Value isFull = b_.eq(count, b_.i32(perThread_));
-        if (variant_ == Variant::ReduceRuns)
-            isFull = b_.bitAnd(isFull, flag(BROOK_HEADER(isAligned)));
+        if (schedule_.source == Source::Runs)
+            isFull = b_.bitAnd(isFull, flag(BROOK_PARAMETER(GpuReduction, isAligned)));
         return b_.choose(isFull, allAtOnce, oneByOne);
     }
 
     /// The `count` values from number `first + index` on, in a dense input or among the partials.
     std::vector<Values> valuesOfRun(Value first, Value index, int count) {
         std::vector<Values> values;
-        const int atOnce = variant_ == Variant::Merge ? 1 : std::min(count, runLengthOf(traits_));
+        const int atOnce =
+            schedule_.source == Source::Partials ? 1 : std::min(count, schedule_.runLength);
         for (int done = 0; done < count; done += atOnce) {
             const Value x = b_.add(index, b_.i32(done));
-            if (variant_ == Variant::Merge) {
+            if (schedule_.source == Source::Partials) {
                 values.push_back(loadPartial(binder_, first, x));
                 continue;
             }
@@ -150,7 +152,7 @@ private:
 
     Binder& binder_;
     Builder& b_;
-    Variant variant_;
+    const module::GpuReduction& schedule_;
     const Traits& traits_;
     const Target& target_;
     int perThread_;
@@ -168,9 +170,9 @@ private:
 
 } // namespace
 
-void emitReductionStage(Binder& binder, Variant variant, const Traits& traits,
+void emitReductionStage(Binder& binder, const module::GpuReduction& schedule, const Traits& traits,
                         const Target& target) {
-    ReductionStage(binder, variant, traits, target).emit();
+    ReductionStage(binder, schedule, traits, target).emit();
 }
 
 } // namespace brook::gpu

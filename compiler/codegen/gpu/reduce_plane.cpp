@@ -1,7 +1,7 @@
 #include "codegen/gpu/reduce_plane.h"
 
 #include "codegen/common/reduction_tree.h"
-#include "codegen/gpu/reduction_plan.h"
+#include "codegen/gpu/schedules.h"
 
 namespace brook::gpu {
 namespace {
@@ -21,7 +21,8 @@ public:
         const Value isThin = b_.eq(b_.min(block_[0], block_[1]), b_.i32(1));
         const Value isEven = b_.eq(b_.bitAnd(block_[0], b_.i32(valuesInSlot - 1)), b_.i32(0));
         const Value isAligned =
-            b_.convert(binder_.argument(BROOK_HEADER(isAligned), Scalar::I32), Scalar::Bool);
+            b_.convert(binder_.argument(BROOK_PARAMETER(GpuPlaneReduction, isAligned), Scalar::I32),
+                       Scalar::Bool);
         b_.ifThen(
             isAligned, [&] { fillSlots(Slots::Aligned); },
             [&] {
@@ -50,19 +51,22 @@ private:
     }
 
     Division divided(Value dividend, Value divisor, int reciprocal) {
-        const Value quotient =
-            binder_.scaled(BROOK_HEADER(reciprocals) + reciprocal * int{sizeof(Ratio)}, dividend);
+        const Value quotient = binder_.scaled(BROOK_PARAMETER(GpuPlaneReduction, reciprocals) +
+                                                  reciprocal * int{sizeof(Ratio)},
+                                              dividend);
         return {quotient, b_.sub(dividend, b_.mul(quotient, divisor))};
     }
 
     void findWork() {
         thread_ = b_.emitValue({.op = Op::Lane}, Scalar::I32);
-        chunkBits_ = binder_.argument(BROOK_HEADER(threadBits), Scalar::I32);
-        resultBits_ = binder_.argument(BROOK_HEADER(threadBits) + 4, Scalar::I32);
-        const Division group = divided(b_.emitValue({.op = Op::Group}, Scalar::I32),
-                                       binder_.argument(BROOK_HEADER(innerGroups), Scalar::I32), 2);
-        const Value resultsFirst =
-            b_.convert(binder_.argument(BROOK_HEADER(resultsFirst), Scalar::I32), Scalar::Bool);
+        chunkBits_ = binder_.argument(BROOK_PARAMETER(GpuPlaneReduction, chunkBits), Scalar::I32);
+        resultBits_ = binder_.argument(BROOK_PARAMETER(GpuPlaneReduction, resultBits), Scalar::I32);
+        const Division group = divided(
+            b_.emitValue({.op = Op::Group}, Scalar::I32),
+            binder_.argument(BROOK_PARAMETER(GpuPlaneReduction, innerGroups), Scalar::I32), 2);
+        const Value resultsFirst = b_.convert(
+            binder_.argument(BROOK_PARAMETER(GpuPlaneReduction, resultsFirst), Scalar::I32),
+            Scalar::Bool);
         chunk_ = b_.select(resultsFirst, group.quotient, group.remainder);
         resultsInGroup_ = b_.binary(Op::Shr, b_.i32(slotCount_), chunkBits_);
         firstResult_ =

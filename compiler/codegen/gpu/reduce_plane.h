@@ -6,8 +6,8 @@
 namespace brook::gpu {
 
 /// The first stage of a reduction over blocks of any width and height. A group has a fixed number
-/// of slots. From the low bits of its number up, a slot has threadBits[1] bits of its result,
-/// threadBits[0] bits of its place in the chunk, and the rest of its result. So narrow blocks put
+/// of slots. From the low bits of its number up, a slot has `resultBits` bits of its result,
+/// `chunkBits` bits of its place in the chunk, and the rest of its result. So narrow blocks put
 /// neighbouring threads on neighbouring results, and wide ones on neighbouring values.
 void emitPlaneReduction(codegen::Binder& binder, const Target& target);
 

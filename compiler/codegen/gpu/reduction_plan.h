@@ -2,26 +2,19 @@
 #pragma once
 
 #include "codegen/common/plan.h"
-#include "codegen/gpu/target.h"
 
 namespace brook::gpu {
 
-/// In ReducePlane, a slot is this many neighbouring values of one result.
-constexpr int valuesInSlot = 4;
-constexpr int slotsPerThread = 4;
+bool canReduce(const module::GpuReduction& schedule, const codegen::Work& work);
+bool canReducePlane(const codegen::Work& work);
+/// For a call that both can run.
+bool runsBeatPlane(const module::GpuReduction& runs, const module::GpuPlaneReduction& plane,
+                   const codegen::Work& work);
 
-/// Whether a group's partial results fit in shared memory, so that its threads can combine them.
-bool combinesInGroup(const codegen::Traits& traits, const Target& target);
-/// The elements that ReduceRuns loads at once.
-int runLengthOf(const codegen::Traits& traits);
-
-std::vector<codegen::Variant> reductionVariants(const codegen::Traits& traits,
-                                                const Target& target);
-bool canReduce(codegen::Variant variant, const codegen::Work& work);
-/// Where both can run.
-bool runsBeatPlane(const codegen::Traits& traits, const codegen::Work& work);
-
-codegen::Launch planReduction(codegen::Variant variant, const codegen::Traits& traits,
-                              const Target& target, const codegen::Work& work);
+// These give a launch its chunks, its grid and its parameters. It has the rest already.
+void planReduction(codegen::Launch& launch, const module::GpuReduction& schedule,
+                   const codegen::Work& work);
+void planReduction(codegen::Launch& launch, const module::GpuPlaneReduction& schedule,
+                   const codegen::Work& work);
 
 } // namespace brook::gpu

@@ -7,8 +7,12 @@ using namespace ir;
 using namespace codegen;
 
 // It is all unsigned, since the last group may reach past the highest int.
-ThreadPlace placeThread(Binder& binder, Variant variant, const Tiling& tiling,
-                        const Target& target) {
+ThreadPlace placeThread(Binder& binder, const module::GpuVariant& variant, const Target& target) {
+    const auto* positions = variant.as<module::GpuPositions>();
+    const module::ThreadGrid& grid =
+        positions ? positions->grid : std::get<module::GpuTiles>(variant.schedule).grid;
+    const bool isPlane = positions && positions->isPlane;
+    const bool fillsDepth = positions && !isPlane;
     Builder& b = binder.builder();
     const auto special = [&](Op op, int index) {
         return b.convert(b.emitValue({.op = op, .index = index}, Scalar::I32), Scalar::U32);
@@ -22,11 +26,11 @@ ThreadPlace placeThread(Binder& binder, Variant variant, const Tiling& tiling,
     Value threadsLeft = constant(target.groupSize);
     for (int dimension = 0; dimension < 2; ++dimension) {
         const Value bits =
-            tiling.hasFixedShape()
-                ? constant(std::countr_zero(static_cast<unsigned>(tiling.threadsAlong(dimension))))
-                : binder.argument(BROOK_HEADER(threadBits) + 4 * dimension, Scalar::U32);
+            grid.isFixed ? constant(dimension == 0 ? grid.xBits : target.groupBits() - grid.xBits)
+                         : binder.argument(BROOK_PARAMETER(ThreadGrid, threadBits) + 4 * dimension,
+                                           Scalar::U32);
         const Value count = b.binary(Op::Shl, constant(1), bits);
-        const Spread spread = tiling.spreads[dimension];
+        const Spread spread = grid.spreads[dimension];
         const Value threadsBefore = b.binary(Op::Shl, special(Op::Group, dimension), bits);
         ofGroup[dimension] = b.mul(threadsBefore, constant(spread.count()));
         inGroup[dimension] =
@@ -34,16 +38,18 @@ ThreadPlace placeThread(Binder& binder, Variant variant, const Tiling& tiling,
         thread = b.binary(Op::Shr, thread, bits);
         threadsLeft = b.binary(Op::Shr, threadsLeft, bits);
     }
-    if (variant != Variant::Plane) {
+    if (!isPlane) {
         // The grid's third dimension holds both z and w.
         const Value group = special(Op::Group, 2);
-        const Value reciprocal = binder.argument(BROOK_HEADER(depthReciprocal), Scalar::U64);
+        const Value reciprocal =
+            binder.argument(BROOK_PARAMETER(ThreadGrid, depthReciprocal), Scalar::U64);
         ofGroup[3] =
             b.convert(b.shr(b.mul(b.convert(group, Scalar::U64), reciprocal), 32), Scalar::U32);
-        const Value depthGroups = binder.argument(BROOK_HEADER(depthGroups), Scalar::U32);
+        const Value depthGroups =
+            binder.argument(BROOK_PARAMETER(ThreadGrid, depthGroups), Scalar::U32);
         ofGroup[2] = b.sub(group, b.mul(ofGroup[3], depthGroups));
     }
-    if (variant == Variant::General) {
+    if (fillsDepth) {
         ofGroup[2] = b.mul(ofGroup[2], threadsLeft);
         inGroup[2] = thread;
     }
@@ -57,13 +63,13 @@ ThreadPlace placeThread(Binder& binder, Variant variant, const Tiling& tiling,
         .isInside = b.boolean(true)};
     place.groupStart.fill(b.i32(0));
     place.start = place.groupStart;
-    for (int dimension = 0; dimension < (variant == Variant::Plane ? 2 : maxRank); ++dimension) {
+    for (int dimension = 0; dimension < (isPlane ? 2 : maxRank); ++dimension) {
         const Value groupStart =
             b.add(b.convert(first[dimension], Scalar::U32), ofGroup[dimension]);
         const Value start = b.add(groupStart, inGroup[dimension]);
         place.groupStart[dimension] = b.convert(groupStart, Scalar::I32);
         place.start[dimension] = b.convert(start, Scalar::I32);
-        if (dimension < 2 || variant == Variant::General)
+        if (dimension < 2 || fillsDepth)
             place.isInside =
                 b.bitAnd(place.isInside, b.lt(start, b.convert(end[dimension], Scalar::U32)));
     }

@@ -12,8 +12,8 @@ struct ThreadPlace {
     ir::Value isInside;
 };
 
-/// The tiling is that of one position for General and Plane.
-ThreadPlace placeThread(codegen::Binder& binder, codegen::Variant variant, const Tiling& tiling,
+/// Takes a GpuPositions or a GpuTiles.
+ThreadPlace placeThread(codegen::Binder& binder, const module::GpuVariant& variant,
                         const Target& target);
 
 } // namespace brook::gpu

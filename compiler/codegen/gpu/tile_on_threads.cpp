@@ -48,7 +48,8 @@ private:
     Value isWhole() {
         const Value allInside = isInside(points_.back());
         if (run_ == 1 || !tiling_.stages()) return allInside;
-        const Value isAligned = binder_.argument(BROOK_HEADER(isAligned), Scalar::I32);
+        const Value isAligned =
+            binder_.argument(BROOK_PARAMETER(ThreadGrid, isAligned), Scalar::I32);
         return b_.bitAnd(allInside, b_.convert(isAligned, Scalar::Bool));
     }
 

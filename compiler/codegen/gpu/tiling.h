@@ -8,14 +8,7 @@
 
 namespace brook::gpu {
 
-/// Along one dimension, a thread has `run` neighbouring positions, and that `repeats` times, each
-/// beyond the runs of all the group's threads.
-struct Spread {
-    int run = 1;
-    int repeats = 1;
-
-    int count() const { return run * repeats; }
-};
+using module::Spread;
 
 struct Tiling {
     std::array<Spread, 2> spreads{}; ///< Along x and y.
@@ -53,7 +46,7 @@ struct TilePlan {
     TilePlan(const ir::Kernel& kernel, const Target& target);
 
     std::shared_ptr<const analysis::Accesses> accesses; ///< Null if it was not worth analysing.
-    std::vector<Tiling> tilings;                        ///< Of Tiles, and then of OtherTiles.
+    std::vector<Tiling> tilings;                        ///< The faster first.
     std::map<int, std::vector<Stage>> stages;           ///< By the label of each staged loop.
     std::string whyNone;
     ir::Location obstacle;

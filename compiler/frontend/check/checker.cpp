@@ -140,7 +140,7 @@ void Checker::addParameter(Routine& routine, const syntax::Variable& variable) {
         diagnostics_.fail(variable.location, concat("a parameter's element may have at most ",
                                                     limits::scalarsInElement, " scalars"));
     parameter.kind = kindOf(variable.marks, parameter.rank > 0);
-    parameter.element = type.asElement();
+    parameter.element = type.asDeclaredElement();
     if (element->isScoped) {
         // C++ does not convert a scoped enum to a number, so it is passed as a struct is.
         parameter.element.name = element->name;

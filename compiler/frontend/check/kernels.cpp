@@ -128,7 +128,7 @@ private:
             return;
         kernels_.defined.push_back(kernelOf(routine, checker_, observer_));
         Generic::Instance instance{kernels_.defined.size() - 1, {}};
-        for (const Type& type : types) instance.types.push_back(type.asElement());
+        for (const Type& type : types) instance.types.push_back(type.asDeclaredElement());
         instances_[&function].push_back(std::move(instance));
     }
 

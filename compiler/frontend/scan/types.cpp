@@ -74,6 +74,27 @@ ir::Element Type::asElement() const {
     return result;
 }
 
+module::Type Type::record() const {
+    module::Type type{.name = name(),
+                      .size = static_cast<uint32_t>(size_),
+                      .alignment = static_cast<uint32_t>(alignment_),
+                      .scalar = std::string(isNumeric() ? ir::brookName(scalar_) : ""),
+                      .components = components_,
+                      .length = length_};
+    if (isArray()) type.members.push_back({"", 0, element().record()});
+    if (isStruct())
+        for (const Member& member : members())
+            type.members.push_back(
+                {member.name, static_cast<uint32_t>(member.offset), member.type.record()});
+    return type;
+}
+
+ir::Element Type::asDeclaredElement() const {
+    ir::Element result = asElement();
+    result.declared = std::make_shared<const module::Type>(record());
+    return result;
+}
+
 bool Type::operator==(const Type& other) const {
     if (isArray()) return length_ == other.length_ && element() == other.element();
     return scalar_ == other.scalar_ && components_ == other.components_ && parts_ == other.parts_;

@@ -47,10 +47,13 @@ public:
 
     std::string name() const;
     ir::Element asElement() const;
+    /// The same, with what a module tells callers of it.
+    ir::Element asDeclaredElement() const;
 
     bool operator==(const Type& other) const;
 
 private:
+    module::Type record() const;
     void addFields(uint32_t offset, std::vector<ir::Field>& fields) const;
 
     ir::Scalar scalar_ = ir::Scalar::I32;

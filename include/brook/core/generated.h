@@ -3,9 +3,7 @@
 #define BROOK_CORE_GENERATED_H
 
 #include "basic_stream.h"
-
-// Raised with any change below. Code from another brcc then stops with a message.
-#define BROOK_DETAIL_GENERATED_FORMAT 3
+#include "format.h"
 
 #if defined(__x86_64__) && defined(__LP64__) && defined(__ELF__) && defined(__GLIBC__)
 #if __GLIBC_PREREQ(2, 35) // Its libmvec has all of Brook's functions.
@@ -14,20 +12,9 @@
 #endif
 
 #ifdef BROOK_DETAIL_HAS_VECTOR_CODE
-#define BROOK_DETAIL_VECTOR_CODE(entry) entry
+#define BROOK_DETAIL_VECTOR_CODE(address) address
 #else
-#define BROOK_DETAIL_VECTOR_CODE(entry) 0
-#endif
-
-// Under -masm=intel, GCC's own code needs Intel's syntax back after ours. No macro tells of that
-// option, but `push 1` has two bytes only in Intel's syntax. Clang reads each asm on its own.
-#ifdef __clang__
-#define BROOK_DETAIL_IN_ATT_SYNTAX(assembly) ".att_syntax\n" assembly
-#else
-#define BROOK_DETAIL_IN_ATT_SYNTAX(assembly)                                                       \
-    ".pushsection .text\n.set .Lbrook_before, .\npush 1\n.set .Lbrook_push, . - .Lbrook_before\n"  \
-    ".popsection\n.att_syntax\n" assembly                                                          \
-    ".if .Lbrook_push == 2\n.intel_syntax noprefix\n.endif\n"
+#define BROOK_DETAIL_VECTOR_CODE(address) 0
 #endif
 
 namespace brook {
@@ -35,26 +22,28 @@ namespace detail {
 
 typedef void (*CpuEntry)(const void* arguments, void* const* buffers, int64_t begin, int64_t end);
 
-/// One .br file.
-struct FileImage {
-    const char* fingerprint; // These two come first in every format.
-    const char* name;
-    const char* ptx; ///< Null if brcc found no NVRTC.
-    int cudaVersion; ///< Of the NVRTC that made the PTX.
-};
+// The first two members of these two structs are the same in every format. With them, the runtime
+// refuses a call of stale code and leaves that error on its outputs.
 
-struct CpuCode {
-    int variant;
-    CpuEntry scalar;    ///< Null in a variant that only vectors gain from.
-    CpuEntry vector[3]; ///< For each instruction set, or null.
+/// The module of one .br file.
+struct FileImage {
+    int format;
+    const char* name;
+    // Copied from the module, since the device is chosen before any module is read.
+    int cudaVersion;
+    int cudaArchitecture;
+    const char* module;      ///< In base64.
+    const char* machineCode; ///< Null unless the host's linker has placed it.
+    void* loaded;            ///< The runtime's own.
 };
 
 struct KernelImage {
-    const FileImage* file;
-    const char* ir;
-    const CpuCode* cpuCode;
-    int cpuCodeCount;
-    void* loaded; ///< The runtime's own.
+    FileImage* file;
+    /// A letter for each argument: `r` if it is only read, `w` if written, and `p` for a `vout`.
+    const char* uses;
+    int index;                  ///< Among the module's kernels.
+    const CpuEntry* scalarCode; ///< By variant. Null in a module file.
+    void* loaded;               ///< The runtime's own.
 };
 
 struct GenericImage {

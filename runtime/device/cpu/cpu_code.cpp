@@ -1,15 +1,27 @@
 #include "device/cpu/cpu_code.h"
 
+#include "base/failure.h"
 #include "codegen/cpu/isa.h"
-#include "device/cpu/stack_bound.h"
+#include "device/cpu/machine_code.h"
 #include "device/cpu/tasks.h"
+
+#include <bit>
 
 namespace brook::runtime {
 namespace {
 
-/// Checks the last variant, since an instruction set with vector code may lack the faster ones.
-bool hasVectorCode(const detail::KernelImage& image, int isa) {
-    return isa != noIsa && image.cpuCode[image.cpuCodeCount - 1].vector[isa];
+/// Null if the kernel is to run its scalar code. A module file has none, so there `reference` takes
+/// the oldest instruction set.
+const module::VectorCode* vectorCodeOf(const KernelSource& kernel, int isa) {
+    const bool hasScalarCode = kernel.image->scalarCode;
+    if (hasScalarCode && (isa == noIsa || !kernel.image->file->machineCode)) return nullptr;
+#if defined(__x86_64__)
+    for (const module::VectorCode& code : kernel.record->vectorCode)
+        if (code.isa == cpu::isas[std::max(isa, 0)].name) return &code;
+#endif
+    if (hasScalarCode) return nullptr;
+    throw Failure(concat("the module of ", kernel.module->name, " has no code for this processor"),
+                  BR_ERROR_NOT_SUPPORTED);
 }
 
 /// Intel's prefetchers stop at the end of each page. AMD's do better without our help.
@@ -23,13 +35,22 @@ int prefetchBytes() {
 } // namespace
 
 CpuCode::CpuCode(const KernelSource& kernel, int isa, bool isThreaded)
-    : planner_(kernel.ir, hasVectorCode(*kernel.image, isa) ? cpu::isas[isa].registerBits : 0,
+    : CpuCode(kernel, vectorCodeOf(kernel, isa), isThreaded) {}
+
+CpuCode::CpuCode(const KernelSource& kernel, const module::VectorCode* vectors, bool isThreaded)
+    : planner_(vectors ? vectors->plan : kernel.record->scalar, kernel.traits,
                isThreaded ? threadCount() : 1, prefetchBytes()),
-      stackBytes_(stackBytesOf(kernel.ir, planner_, hasVectorCode(*kernel.image, isa))),
+      stackBytes_((vectors ? vectors->plan : kernel.record->scalar).stackBytes),
       isThreaded_(isThreaded) {
-    const detail::KernelImage& image = *kernel.image;
-    for (const detail::CpuCode& code : std::span(image.cpuCode, image.cpuCodeCount))
-        entries_[code.variant] = hasVectorCode(image, isa) ? code.vector[isa] : code.scalar;
+    if (!vectors) {
+        std::copy_n(kernel.image->scalarCode, kernel.record->scalar.variants.size(),
+                    entries_.begin());
+        return;
+    }
+    const char* code = kernel.image->file->machineCode;
+    if (!code) code = placeMachineCode(kernel.module->machineCode);
+    for (size_t index = 0; index < vectors->entries.size(); ++index)
+        entries_[index] = std::bit_cast<detail::CpuEntry>(code + vectors->entries[index]);
 }
 
 void CpuCode::launch(const codegen::Launch& launch, std::span<const std::byte> arguments,

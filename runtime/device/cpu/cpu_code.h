@@ -6,17 +6,16 @@
 
 namespace brook::runtime {
 
-/// Stands for scalar code, where an index into `cpu::isas` is expected.
+/// Stands for scalar code where an index into `cpu::isas` is expected.
 constexpr int noIsa = -1;
 
 class CpuCode final : public DeviceCode {
 public:
+    /// Throws if the kernel has no code that this processor can run.
     CpuCode(const KernelSource& kernel, int isa, bool isThreaded);
 
     const codegen::TaskPlanner& planner() const override { return planner_; }
-    detail::CpuEntry entryOf(codegen::Variant variant) const {
-        return entries_[static_cast<size_t>(variant)];
-    }
+    detail::CpuEntry entryOf(codegen::Variant variant) const { return entries_[indexOf(variant)]; }
     /// Enough stack for any of the entry points.
     size_t stackBytes() const { return stackBytes_; }
 
@@ -26,8 +25,10 @@ public:
                 std::span<const Memory> buffers) override;
 
 private:
+    CpuCode(const KernelSource& kernel, const module::VectorCode* vectors, bool isThreaded);
+
     codegen::TaskPlanner planner_;
-    std::array<detail::CpuEntry, codegen::variantCount> entries_{};
+    std::array<detail::CpuEntry, module::mostVariants> entries_{};
     size_t stackBytes_;
     bool isThreaded_;
 };

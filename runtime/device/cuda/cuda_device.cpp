@@ -2,6 +2,7 @@
 
 #include "base/failure.h"
 #include "base/options.h"
+#include "codegen/gpu/grid_plan.h"
 #include "device/compiled_variants.h"
 #include "device/cuda/context.h"
 #include "device/cuda/event_clock.h"
@@ -138,13 +139,11 @@ public:
         return status == 0;
     }
 
-    cuda::Function compile(const gpu::GridPlanner& planner, codegen::Variant variant,
-                           const cuda::PtxEntries* embedded) {
+    /// `ptxOf` gives the text for what the driver and the GPU can take.
+    template <typename PtxOf> cuda::Function compile(const std::string& name, const PtxOf& ptxOf) {
         // This comes first, as it fails with the true cause once the exit has torn NVRTC down too.
         const ContextScope scope(context_);
-        const std::string name = codegen::entryName(planner.kernel(), variant);
-        const std::string ptx =
-            embedded ? embedded->moduleOf(name) : cuda::compiledPtx(level_, planner, variant);
+        const std::string ptx = ptxOf(level_);
         cuda::Function function = nullptr;
         driver().cuModuleGetFunction(&function, loadPtx(ptx.c_str()), name.c_str());
         return function;
@@ -225,11 +224,13 @@ private:
         return module;
     }
 
-    /// Null if its kernels must be compiled here.
-    const cuda::PtxEntries* entriesOf(const detail::FileImage& file) {
-        if (!cuda::takesEmbeddedPtx(level_, file)) return nullptr;
+    /// Null if the kernel must be compiled here.
+    const cuda::PtxEntries* entriesOf(const KernelSource& kernel) {
+        if (!kernel.image || !cuda::takesEmbeddedPtx(level_, *kernel.image->file)) return nullptr;
+        const module::Compressed& ptx = kernel.module->ptx.at(kernel.record->ptx);
         const std::lock_guard lock(mutex_);
-        return &files_.try_emplace(&file, file.ptx).first->second;
+        if (!ptxEntries_.contains(&ptx)) ptxEntries_.try_emplace(&ptx, ptx.text());
+        return &ptxEntries_.at(&ptx);
     }
 
     gpu::PtxLevel level_;
@@ -244,13 +245,16 @@ private:
     cuda::Repeats repeats_{graphs_};
 
     std::mutex mutex_;
-    std::map<const detail::FileImage*, cuda::PtxEntries> files_;
+    std::map<const module::Compressed*, cuda::PtxEntries> ptxEntries_;
 };
 
 class CudaCode final : public DeviceCode {
 public:
     CudaCode(CudaDevice& device, const KernelSource& kernel, const cuda::PtxEntries* embedded)
-        : device_(device), planner_(kernel.ir, gpu::Target::cuda()), embedded_(embedded) {}
+        : device_(device), kernel_(kernel), embedded_(embedded),
+          schedules_(embedded ? nullptr
+                              : std::make_unique<gpu::Schedules>(kernel.ir, gpu::Target::cuda())),
+          planner_(embedded ? kernel.record->cuda : schedules_->plan(), kernel.traits) {}
 
     const codegen::Planner& planner() const override { return planner_; }
     void compile(codegen::Variant variant) override { functionOf(variant); }
@@ -258,34 +262,40 @@ public:
 
     void launch(const codegen::Launch& launch, std::span<const std::byte> arguments,
                 std::span<const Memory> buffers) override {
-        const bool isInMemory = planner_.target().passesArgumentsInMemory(
-            static_cast<int>(arguments.size()), buffers.size());
+        const bool isInMemory = planner_.plan().argumentsInMemory;
         const Buffer block = isInMemory ? device_.upload(arguments) : Buffer();
         Memory blockAddress = block.memory();
         if (isInMemory) arguments = std::as_bytes(std::span(&blockAddress, 1));
 
         constexpr int64_t mostShortCost = 1024;
         device_.launch({functionOf(launch.variant), launch, arguments, buffers}, buffers,
-                       planner_.traits().cost <= mostShortCost);
+                       kernel_.traits.cost <= mostShortCost);
     }
 
 private:
     cuda::Function functionOf(codegen::Variant variant) {
         return functions_.get(variant, [&] {
-            const observe::Span span(observe::Kind::Compile, "compile " + planner_.kernel().name);
-            return device_.compile(planner_, variant, embedded_);
+            const observe::Span span(observe::Kind::Compile, "compile " + kernel_.ir.name);
+            const std::string name =
+                codegen::entryName(kernel_.ir.name, planner_.recordOf(variant).name);
+            return device_.compile(name, [&](gpu::PtxLevel level) {
+                return embedded_ ? embedded_->moduleOf(name)
+                                 : cuda::compiledPtx(level, *schedules_, variant);
+            });
         });
     }
 
     CudaDevice& device_;
-    gpu::GridPlanner planner_;
+    const KernelSource& kernel_;
+    // It has one of these: brcc's code, or the means to make its own.
     const cuda::PtxEntries* embedded_;
+    std::unique_ptr<gpu::Schedules> schedules_;
+    gpu::GridPlanner planner_;
     CompiledVariants<cuda::Function> functions_;
 };
 
 std::unique_ptr<DeviceCode> CudaDevice::load(const KernelSource& kernel) {
-    return std::make_unique<CudaCode>(*this, kernel,
-                                      kernel.image ? entriesOf(*kernel.image->file) : nullptr);
+    return std::make_unique<CudaCode>(*this, kernel, entriesOf(kernel));
 }
 
 } // namespace

@@ -1,10 +1,8 @@
 #include "device/cuda/ptx_choice.h"
 
-#include "codegen/common/fingerprint.h"
 #include "codegen/emit/gpu_source.h"
 #include "device/code_cache.h"
 #include "device/cuda/driver.h"
-#include "device/cuda/ptx_entries.h"
 
 #include <atomic>
 #include <climits>
@@ -25,7 +23,7 @@ void raiseTo(std::atomic<int>& needed, int value) {
 }
 
 PtxLevel levelOfFile(const detail::FileImage& file) {
-    return file.ptx ? PtxLevel{file.cudaVersion, architectureOf(file.ptx)} : PtxLevel{INT_MAX, 0};
+    return {file.cudaVersion > 0 ? file.cudaVersion : INT_MAX, file.cudaArchitecture};
 }
 
 std::string describeVersion(PtxLevel level) {
@@ -54,7 +52,7 @@ std::string whyNoNvrtcFor(PtxLevel device) {
 }
 
 std::string whyNotEmbedded(PtxLevel device, const detail::FileImage& file) {
-    if (!file.ptx) return concat(file.name, " was compiled without NVRTC");
+    if (file.cudaVersion == 0) return concat(file.name, " was compiled without NVRTC");
     const PtxLevel level = levelOfFile(file);
     if (level.architecture > device.architecture)
         return concat("the GPU has ", describeArchitecture(device), ", but ", file.name,
@@ -82,14 +80,14 @@ bool takesEmbeddedPtx(PtxLevel device, const detail::FileImage& file) {
                   BR_ERROR_NOT_SUPPORTED);
 }
 
-std::string compiledPtx(PtxLevel device, const gpu::GridPlanner& planner,
+std::string compiledPtx(PtxLevel device, const gpu::Schedules& schedules,
                         codegen::Variant variant) {
     const gpu::Nvrtc* nvrtc = nvrtcFor(device);
     if (!nvrtc) throw Failure(whyNoNvrtcFor(device), BR_ERROR_NOT_SUPPORTED);
-    const bool fastMath = planner.kernel().fastMath;
-    const std::string source = emit::gpuSourceOf(planner, variant);
-    const std::string key = concat("NVRTC ", nvrtc->level().cudaVersion, ' ', codegen::fingerprint,
-                                   fastMath ? " fast\n" : " exact\n", source);
+    const bool fastMath = schedules.kernel().fastMath;
+    const std::string source = emit::gpuSourceOf(schedules, variant);
+    const std::string key = concat("NVRTC ", nvrtc->level().cudaVersion, ' ',
+                                   join(nvrtc->optionsFor(fastMath), " "), '\n', source);
     if (auto known = CodeCache::shared().find(key)) return std::move(*known);
     std::string ptx = nvrtc->compile(source, fastMath);
     CodeCache::shared().store(key, ptx);
@@ -104,6 +102,7 @@ bool hasPtxForAnnouncedFiles(PtxLevel device) {
 
 int brook::detail::announce(const FileImage& file) {
     using namespace runtime::cuda;
+    if (file.format != BROOK_FORMAT) return 0; // Its calls will say so.
     const gpu::PtxLevel level = levelOfFile(file);
     raiseTo(neededVersion, level.cudaVersion);
     raiseTo(neededArchitecture, level.architecture);

@@ -2,8 +2,8 @@
 // and otherwise the first installed NVRTC that suits them.
 #pragma once
 
-#include "codegen/gpu/grid_plan.h"
 #include "codegen/gpu/nvrtc.h"
+#include "codegen/gpu/schedules.h"
 
 #include <brook/core/generated.h>
 
@@ -16,7 +16,7 @@ gpu::PtxLevel levelOfDevice(int device);
 bool takesEmbeddedPtx(gpu::PtxLevel device, const detail::FileImage& file);
 
 /// From the cache or from NVRTC. Throws Failure if no NVRTC suits.
-std::string compiledPtx(gpu::PtxLevel device, const gpu::GridPlanner& planner,
+std::string compiledPtx(gpu::PtxLevel device, const gpu::Schedules& schedules,
                         codegen::Variant variant);
 
 /// Whether there is PTX, of either kind, for every file that has announced itself.

@@ -1,19 +1,10 @@
 #include "device/cuda/ptx_entries.h"
 
-#include <cstdlib>
-#include <cstring>
-
 namespace brook::runtime::cuda {
 
-int architectureOf(const char* ptx) {
-    constexpr const char* directive = "\n.target sm_";
-    const char* found = std::strstr(ptx, directive);
-    return found ? static_cast<int>(std::strtol(found + std::strlen(directive), nullptr, 10)) : 0;
-}
-
-PtxEntries::PtxEntries(std::string_view ptx) {
+PtxEntries::PtxEntries(std::string text) : text_(std::move(text)) {
     constexpr std::string_view opening = "\n.visible .entry ";
-
+    std::string_view ptx = text_;
     for (size_t start = ptx.find(opening); start != std::string_view::npos;
          start = ptx.find(opening)) {
         rest_ += ptx.substr(0, start);

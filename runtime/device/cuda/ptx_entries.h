@@ -8,13 +8,11 @@
 
 namespace brook::runtime::cuda {
 
-/// The number in `.target sm_75`, or zero. It reads no further than that line.
-int architectureOf(const char* ptx);
-
 class PtxEntries {
 public:
-    /// Takes NVRTC's text, which must outlive this.
-    explicit PtxEntries(std::string_view ptx);
+    /// Takes NVRTC's text.
+    explicit PtxEntries(std::string text);
+    PtxEntries(const PtxEntries&) = delete;
 
     /// The text without the other entry points.
     std::string moduleOf(std::string_view name) const;
@@ -25,7 +23,8 @@ private:
         std::string_view text;
     };
 
-    std::string rest_;
+    std::string text_;
+    std::string rest_; ///< The text outside all entry points.
     std::map<std::string_view, Entry> entries_;
 };
 

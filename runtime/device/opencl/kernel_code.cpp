@@ -2,6 +2,7 @@
 
 #include "base/failure.h"
 #include "codegen/emit/gpu_source.h"
+#include "codegen/gpu/grid_plan.h"
 #include "codegen/gpu/map_to_threads.h"
 #include "device/compiled_variants.h"
 
@@ -26,8 +27,10 @@ struct Compiled {
 /// The code is its own planner, since a variant's group size is known only once that is compiled.
 class KernelCode final : public DeviceCode, private gpu::GridPlanner {
 public:
-    KernelCode(KernelDevice& device, const ir::Kernel& kernel)
-        : GridPlanner(kernel, device.capabilities().target()), device_(device) {}
+    KernelCode(KernelDevice& device, const KernelSource& kernel)
+        : GridPlanner(gpu::Schedules(kernel.ir, device.capabilities().target()).plan(),
+                      kernel.traits),
+          device_(device), kernel_(kernel), owned_(plan().variants.size()) {}
 
     const codegen::Planner& planner() const override { return *this; }
     void compile(Variant variant) override { compiled(variant); }
@@ -57,7 +60,7 @@ private:
     void planMap(Variant variant, const codegen::Work& work,
                  const codegen::Launcher& run) const override {
         // Only tiles need groups of one size, and the general variant can do what they do.
-        if (!compiled(variant).kernel) variant = Variant::General;
+        if (!compiled(variant).kernel) variant = general();
         compiled(variant).planner->planMap(variant, work, run);
     }
 
@@ -78,42 +81,51 @@ private:
             BR_ERROR_NOT_SUPPORTED);
     }
 
+    const gpu::Target& target() const { return device_.capabilities().target(); }
+
     std::string describeLimit(const Compiled& code) const {
         return concat(device_.name(), " runs it in groups of at most ", code.maxGroupSize);
     }
 
     const Compiled& compiled(Variant variant) const {
         return *compiled_.get(variant, [&] {
-            const observe::Span span(observe::Kind::Compile, "compile " + kernel().name);
+            const observe::Span span(observe::Kind::Compile, "compile " + kernel_.ir.name);
             Compiled code = device_.pool().withRoom([&] { return fitted(variant); });
-            return &(owned_[static_cast<size_t>(variant)] = std::move(code));
+            return &(owned_[indexOf(variant)] = std::move(code));
         });
     }
 
     /// Halves the group until the variant fits, unless the source sets the size.
     Compiled fitted(Variant variant) const {
+        const bool hasOwnSize = kernel_.traits.groupSize > 0;
         for (gpu::Target smaller = target();; smaller.groupSize /= 2) {
-            auto planner = std::make_unique<gpu::GridPlanner>(kernel(), smaller);
-            if (std::ranges::count(planner->variants(), variant) == 0) return {};
-            const codegen::Entry entry = gpu::mapToThreads(*planner, variant);
+            const gpu::Schedules schedules(kernel_.ir, smaller);
+            const std::vector<module::GpuVariant>& offered = schedules.plan().variants;
+            const auto found =
+                std::ranges::find(offered, recordOf(variant).name, &module::GpuVariant::name);
+            if (found == offered.end()) return {};
+            const codegen::Entry entry =
+                gpu::mapToThreads(schedules, static_cast<Variant>(found - offered.begin()));
             std::string problem = device_.capabilities().whyTooLarge(entry);
             if (problem.empty()) {
                 Compiled code = build(entry);
-                code.planner = std::move(planner);
-                if (variant == Variant::Grouped ||
-                    static_cast<size_t>(entry.groupSize) <= code.maxGroupSize)
+                module::GpuPlan fitting = plan(); // So that the variant keeps its index.
+                fitting.groupSize = smaller.groupSize;
+                fitting.variants[indexOf(variant)] = *found;
+                code.planner = std::make_unique<gpu::GridPlanner>(fitting, kernel_.traits);
+                if (hasOwnSize || static_cast<size_t>(entry.groupSize) <= code.maxGroupSize)
                     return code;
                 problem = describeLimit(code);
                 loader().clReleaseKernel(code.kernel);
             }
-            if (variant == Variant::Grouped || smaller.groupSize == 1)
+            if (hasOwnSize || smaller.groupSize == 1)
                 throw Failure(problem, BR_ERROR_NOT_SUPPORTED);
         }
     }
 
     Compiled build(const codegen::Entry& entry) const {
         const emit::PrintOptions options = emit::printOptionsFor(target(), entry);
-        const bool fastMath = kernel().fastMath;
+        const bool fastMath = kernel_.ir.fastMath;
         const Program program = device_.build(emit::preludeOf(options.language, fastMath) +
                                                   emit::printEntry(entry, options),
                                               fastMath);
@@ -128,15 +140,16 @@ private:
     }
 
     KernelDevice& device_;
+    const KernelSource& kernel_;
     std::mutex mutex_;
     mutable CompiledVariants<const Compiled*> compiled_;
-    mutable std::array<Compiled, codegen::variantCount> owned_;
+    mutable std::vector<Compiled> owned_;
 };
 
 } // namespace
 
-std::unique_ptr<DeviceCode> makeKernelCode(KernelDevice& device, const ir::Kernel& kernel) {
-    device.capabilities().require(kernel);
+std::unique_ptr<DeviceCode> makeKernelCode(KernelDevice& device, const KernelSource& kernel) {
+    device.capabilities().require(kernel.ir);
     return std::make_unique<KernelCode>(device, kernel);
 }
 

@@ -20,6 +20,6 @@ public:
     virtual void enqueue(cl_kernel kernel, const codegen::Launch& launch) = 0;
 };
 
-std::unique_ptr<DeviceCode> makeKernelCode(KernelDevice& device, const ir::Kernel& kernel);
+std::unique_ptr<DeviceCode> makeKernelCode(KernelDevice& device, const KernelSource& kernel);
 
 } // namespace brook::runtime::opencl

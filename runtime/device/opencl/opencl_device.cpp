@@ -62,7 +62,7 @@ public:
     const opencl::Capabilities& capabilities() const override { return capabilities_; }
 
     std::unique_ptr<DeviceCode> load(const KernelSource& kernel) override {
-        return opencl::makeKernelCode(*this, kernel.ir);
+        return opencl::makeKernelCode(*this, kernel);
     }
 
     Memory allocate(size_t bytes) override {

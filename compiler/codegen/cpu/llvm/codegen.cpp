@@ -3,7 +3,6 @@
 #include "codegen/cpu/llvm/vectorize.h"
 #include "support/text.h"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
@@ -24,10 +23,6 @@ constexpr const char* triple = "x86_64-pc-linux-gnu";
 constexpr const char* pipeline =
     "function(simplifycfg,sroa,early-cse<memssa>,instsimplify,simplifycfg,"
     "loop-mssa(loop-rotate,licm),early-cse,sink,adce,simplifycfg)";
-
-std::string suffixOf(const Isa& isa, std::string_view tag) {
-    return concat('_', tag, '_', isa.registerBits);
-}
 
 std::unique_ptr<llvm::TargetMachine> machineFor(const Isa& isa) {
     static std::once_flag initialized;
@@ -66,13 +61,13 @@ struct Compilation {
     llvm::Module module{"brook", context};
     std::unique_ptr<llvm::TargetMachine> machine;
 
-    explicit Compilation(const Module& source) : machine(machineFor(source.isa)) {
+    explicit Compilation(const Unit& source) : machine(machineFor(source.isa)) {
         module.setTargetTriple(triple);
         module.setDataLayout(machine->createDataLayout());
         module.addModuleFlag(llvm::Module::Min, "cf-protection-branch", 1);
         for (const codegen::Entry& entry : source.entries)
             vectorize(entry, source.isa, source.fastMath,
-                      declare(module, symbolOf(entry.name, source.isa, source.tag), source.isa));
+                      declare(module, symbolOf(entry.name, source.isa), source.isa));
         std::string problems;
         llvm::raw_string_ostream stream(problems);
         if (llvm::verifyModule(module, &stream))
@@ -91,49 +86,28 @@ struct Compilation {
     }
 };
 
-/// Drops the directives that would apply to the whole object file, and makes the local labels
-/// unique.
-std::string embeddable(llvm::StringRef assembly, std::string_view suffix) {
-    std::string text = ".pushsection .text\n";
-    bool isInNote = false;
-    for (const llvm::StringRef line : llvm::split(assembly, '\n')) {
-        const llvm::StringRef directive = line.ltrim();
-        if (directive.starts_with(".section") || directive == ".text")
-            isInNote = directive.contains(".note.");
-        if (isInNote || directive.empty() || directive.starts_with(".file")) continue;
-        const bool isData = directive.starts_with(".asci");
-        append(text,
-               isData ? directive.str()
-                      : llvm::join(llvm::split(directive, ".L"), concat(".L", suffix)),
-               '\n');
-    }
-    return text + ".popsection\n";
-}
-
 } // namespace
 
-std::string symbolOf(const std::string& entryName, const Isa& isa, std::string_view tag) {
-    return entryName + suffixOf(isa, tag);
+std::string symbolOf(const std::string& entryName, const Isa& isa) {
+    return concat(entryName, '_', isa.registerBits);
 }
 
-std::string toLlvm(const Module& module) {
+std::string toLlvm(const Unit& unit) {
     std::string text;
-    llvm::raw_string_ostream(text) << Compilation(module).module;
+    llvm::raw_string_ostream(text) << Compilation(unit).module;
     return text;
 }
 
-std::string toAssembly(const Module& module) {
-    Compilation compilation(module);
-    llvm::SmallString<0> assembly;
-    llvm::raw_svector_ostream stream(assembly);
-    {
-        llvm::legacy::PassManager passes;
-        if (compilation.machine->addPassesToEmitFile(passes, stream, nullptr,
-                                                     llvm::CodeGenFileType::AssemblyFile))
-            throw ir::InternalError("LLVM cannot write x86-64 assembly");
-        passes.run(compilation.module);
-    }
-    return embeddable(assembly, suffixOf(module.isa, module.tag));
+std::string toObject(const Unit& unit) {
+    Compilation compilation(unit);
+    llvm::SmallString<0> object;
+    llvm::raw_svector_ostream stream(object);
+    llvm::legacy::PassManager passes;
+    if (compilation.machine->addPassesToEmitFile(passes, stream, nullptr,
+                                                 llvm::CodeGenFileType::ObjectFile))
+        throw ir::InternalError("LLVM cannot write x86-64 objects");
+    passes.run(compilation.module);
+    return std::string(object);
 }
 
 } // namespace brook::cpu

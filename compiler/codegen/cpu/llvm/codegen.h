@@ -1,4 +1,4 @@
-// Drives LLVM, from mapped entry points to x86-64 assembly.
+// Drives LLVM, from mapped entry points to x86-64 objects. Several threads may do so at once.
 #pragma once
 
 #include "codegen/common/plan.h"
@@ -8,20 +8,19 @@
 
 namespace brook::cpu {
 
-struct Module {
+/// What goes into one object.
+struct Unit {
     std::span<const codegen::Entry> entries; ///< Simplified.
     const Isa& isa;
     bool fastMath = false;
-    /// Keeps the symbols and labels of one file apart from those of another.
-    std::string_view tag;
 };
 
-std::string symbolOf(const std::string& entryName, const Isa& isa, std::string_view tag);
+std::string symbolOf(const std::string& entryName, const Isa& isa);
 
 /// Optimised LLVM IR, as text.
-std::string toLlvm(const Module& module);
+std::string toLlvm(const Unit& unit);
 
-/// Text for a file-scope `asm`, which leaves the assembler's section as it found it.
-std::string toAssembly(const Module& module);
+/// The bytes of an ELF object.
+std::string toObject(const Unit& unit);
 
 } // namespace brook::cpu

@@ -39,12 +39,13 @@ public:
           variables_(b_, function_, divergence_), values_(function_.values.size()),
           labels_(function_.labelCount), maskType_(b_.vectorType(ir::Scalar::Bool)),
           mask_(b_.allocate(maskType_)) {
-        using codegen::LaunchHeader;
         if (entry.prefetches)
-            prefetchBytes_ = argument(b_.getInt64Ty(), offsetof(LaunchHeader, prefetchBytes));
+            prefetchBytes_ = b_.CreateSExt(
+                argument(b_.getInt32Ty(), BROOK_PARAMETER(CpuRunReduction, prefetchBytes)),
+                b_.getInt64Ty());
         if (entry.mayBypassCaches)
             bypassesCaches_ = b_.CreateIsNotNull(
-                argument(b_.getInt32Ty(), offsetof(LaunchHeader, bypassesCaches)));
+                argument(b_.getInt32Ty(), BROOK_PARAMETER(CpuGroups, bypassesCaches)));
         if (!fastMath) return;
         llvm::FastMathFlags flags;
         flags.setAllowContract();

@@ -1,8 +1,8 @@
-#include "device/cpu/stack_bound.h"
+#include "codegen/cpu/stack_bound.h"
 
-#include <algorithm>
+#include "codegen/cpu/schedules.h"
 
-namespace brook::runtime {
+namespace brook::cpu {
 namespace {
 
 /// For what a mapping adds, the C library's functions, and a signal handler of the program's.
@@ -23,10 +23,8 @@ size_t bytesOfOnePosition(const ir::Function& function) {
 
 } // namespace
 
-size_t stackBytesOf(const ir::Kernel& kernel, const codegen::TaskPlanner& planner, bool isVector) {
-    const codegen::Traits& traits = planner.traits();
-    const size_t lanes = isVector ? codegen::wholeVectors : 1;
-    const size_t rows = planner.tiling() ? planner.tiling()->rows : 1;
+size_t stackBytesOf(const ir::Kernel& kernel, const codegen::Traits& traits, size_t lanes,
+                    size_t rows) {
     // A reduction inlines its functions once for each value that a lane combines.
     const size_t copies = traits.isReduction ? traits.valuesPerThread : rows;
     // Across barriers, a group keeps the values of all its members.
@@ -34,9 +32,8 @@ size_t stackBytesOf(const ir::Kernel& kernel, const codegen::TaskPlanner& planne
     size_t bytes =
         baseStackBytes + 4 * kernel.body.arrayBytes(ir::Storage::Shared) +
         positions * (bytesOfOnePosition(kernel.body) + bytesOfOnePosition(kernel.combine));
-    if (traits.isReduction)
-        bytes += size_t{2} * codegen::valuesPerPiece(traits) * traits.partialBytes;
+    if (traits.isReduction) bytes += size_t{2} * valuesPerPiece(traits) * traits.partialBytes;
     return bytes;
 }
 
-} // namespace brook::runtime
+} // namespace brook::cpu

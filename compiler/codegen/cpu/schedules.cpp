@@ -1,0 +1,84 @@
+#include "codegen/cpu/schedules.h"
+
+#include "codegen/common/guards.h"
+#include "codegen/cpu/stack_bound.h"
+#include "codegen/cpu/task_plan.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace brook::cpu {
+namespace {
+
+using codegen::mostTileRows;
+using codegen::wholeVectors;
+
+/// Long rows suit the prefetcher. Where tiles share lines, a narrow block keeps those in the cache.
+module::Extents blockFor(const codegen::LaneTiling& tiling) {
+    if (tiling.transposes) return {wholeVectors, 4 * mostTileRows, 1, 1};
+    if (tiling.sharesColumns) return {wholeVectors, 8 * mostTileRows, 1, 1};
+    return {8192, 4 * mostTileRows, 1, 1};
+}
+
+} // namespace
+
+int valuesPerPiece(const codegen::Traits& traits) {
+    return static_cast<int>(std::bit_floor(std::clamp(4096U / traits.partialBytes, 32U, 1024U)));
+}
+
+Schedules::Schedules(const ir::Kernel& kernel, int registerBits) : traits_(kernel) {
+    if (kernel.isReduction())
+        addReductions();
+    else if (kernel.groupSize > 0)
+        addGroups(kernel);
+    else
+        addMaps(kernel, registerBits);
+    plan_.stackBytes = stackBytesOf(kernel, traits_, registerBits > 0 ? wholeVectors : 1,
+                                    tiling_ ? tiling_->rows : 1);
+}
+
+void Schedules::addMaps(const ir::Kernel& kernel, int registerBits) {
+    // Every variant takes time to compile, which long kernels and old processors are not worth.
+    constexpr size_t mostInstructions = 600;
+    if (registerBits >= 256) {
+        const codegen::LaneTiling& tiling = tiling_.emplace(kernel, registerBits);
+        // Across rows, the lanes gather what they would load whole along one.
+        const int widestRow = tiling.accesses ? 3 : traits_.isStreaming ? 16 : 56;
+        if (ir::countInstructions(kernel.body.body) <= mostInstructions)
+            plan_.variants.push_back({"narrow", module::CpuNarrowRows{wholeVectors, widestRow}});
+        if (tiling.accesses)
+            plan_.variants.push_back(
+                {"tiles", module::CpuTiles{.rows = tiling.rows,
+                                           .grain = wholeVectors,
+                                           .block = blockFor(tiling),
+                                           .mayResize = !traits_.usesIndexOf,
+                                           .hasInterior = tiling.hasInterior,
+                                           .transposes = tiling.transposes,
+                                           .guards = codegen::guardsOf(*tiling.accesses, kernel)}});
+    }
+    plan_.variants.push_back({"general", module::CpuRows{wholeVectors}});
+}
+
+void Schedules::addGroups(const ir::Kernel& kernel) {
+    // A kernel that asks for groups of one has cut its work into long pieces itself.
+    constexpr int64_t longPiece = int64_t{1} << 20;
+    const bool hasLongPieces = kernel.groupSize == 1 && contains(kernel.body.body, ir::Op::Loop);
+    module::CpuGroups groups{.shape = {kernel.groupSize, kernel.groupBox},
+                             .weight = hasLongPieces ? longPiece : kernel.groupSize};
+    const codegen::ArgumentLayout layout(kernel);
+    for (int index = 0; index < std::ssize(kernel.parameters); ++index)
+        if (const ir::Parameter& parameter = kernel.parameters[index]; parameter.isWritten())
+            groups.outputs.push_back({layout.offsetOf(index), parameter.element.size});
+    plan_.variants.push_back({"grouped", std::move(groups)});
+}
+
+void Schedules::addReductions() {
+    constexpr int resultsPerItem = 256;
+    const int piecesPerChunk = traits_.isStreaming ? 16 : 1;
+    plan_.variants = {
+        {"runs", module::CpuRunReduction{valuesPerPiece(traits_) * piecesPerChunk}},
+        {"blocks", module::CpuColumnReduction{traits_.valuesPerThread, resultsPerItem, false}},
+        {"merge", module::CpuColumnReduction{traits_.valuesPerThread, resultsPerItem, true}}};
+}
+
+} // namespace brook::cpu

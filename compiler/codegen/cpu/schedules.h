@@ -1,0 +1,34 @@
+// Chooses a kernel's variants for one of the CPU's instruction sets, and writes their plan records.
+#pragma once
+
+#include "codegen/cpu/lane_tiling.h"
+
+#include <optional>
+
+namespace brook::cpu {
+
+/// How many values a CpuRunReduction loads before it combines them. With more, the pause in loading
+/// stops the processor's prefetcher.
+int valuesPerPiece(const codegen::Traits& traits);
+
+class Schedules {
+public:
+    /// The kernel is simplified. Scalar code has no register bits.
+    Schedules(const ir::Kernel& kernel, int registerBits);
+
+    const codegen::Traits& traits() const { return traits_; }
+    /// Only a map with no groups has one, and only from AVX2 on.
+    const std::optional<codegen::LaneTiling>& tiling() const { return tiling_; }
+    const module::CpuPlan& plan() const { return plan_; }
+
+private:
+    void addMaps(const ir::Kernel& kernel, int registerBits);
+    void addGroups(const ir::Kernel& kernel);
+    void addReductions();
+
+    codegen::Traits traits_;
+    std::optional<codegen::LaneTiling> tiling_;
+    module::CpuPlan plan_;
+};
+
+} // namespace brook::cpu
