@@ -19,7 +19,7 @@ struct AffineAccess {
     }
     /// Whether a step in the atom moves a fixed number of elements along one row.
     bool walksRowWith(Atom atom) const;
-    /// The same gather, at a position so much further on.
+    /// The same access, as made by the position that is `x` and `y` further on.
     AffineAccess moved(int x, int y) const;
 
     auto operator<=>(const AffineAccess&) const = default;
@@ -47,10 +47,11 @@ public:
     const ir::Function& function() const { return function_; }
     const Invariants& invariants() const { return invariants_; }
 
-    /// Null for an irregular gather.
+    /// Null for a gather whose subscripts are not affine.
     const AffineAccess* affineAccessOf(const ir::Instruction& gather) const;
     Pattern patternOf(const ir::Instruction& gather) const;
-    /// For each subscript. Empty unless every gather from it is at the position plus a constant.
+    /// The reach in each subscript of this gather array. Empty unless every gather from it is at
+    /// the position plus a constant.
     std::vector<Reach> footprintOf(int parameter) const;
 
     /// Null unless the loop and all around it take the same iterations at every position.
@@ -59,7 +60,7 @@ public:
     /// Whether the value follows from the iterations of loops alone, as their counters do.
     bool isCounter(ir::Value value) const;
 
-    /// All of the above is true only of a call that meets these.
+    /// All of the above is true only of a call for which these guards hold.
     const Guards& guards() const { return guards_; }
 
 private:

@@ -14,9 +14,9 @@ public:
     Invariants(const ir::Function& function, std::span<const ir::Parameter> parameters);
 
     bool contains(ir::Value value) const { return sizes_[value.id] > 0; }
-    /// Of any value. Null for a constant.
+    /// The instruction that defines a value, invariant or not. Null for a constant.
     const ir::Instruction* definitionOf(ir::Value value) const { return definitions_[value.id]; }
-    /// Its place among the results of that instruction.
+    /// The value's index among the results of that instruction.
     size_t fieldOf(ir::Value value) const;
 
 private:

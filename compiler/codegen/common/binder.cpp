@@ -223,7 +223,7 @@ Values Binder::combine(const Values& left, const Values& right) {
 Entry Binder::finish(std::string_view variantName) {
     Entry entry{entryName(kernel_.name, variantName), builder_.finish(), layout_.size(), 0,
                 std::vector<bool>(layout_.bufferCount())};
-    // An input may be the very stream that is the output; the runtime never lets a gather be.
+    // An input may alias an output. A gather never does, since the runtime copies it first.
     for (int parameter = 0; parameter < static_cast<int>(kernel_.parameters.size()); ++parameter)
         if (kernel_.parameters[parameter].kind == ParameterKind::Gather)
             entry.isBufferReadOnly[layout_.bufferOf(parameter)] = true;

@@ -13,9 +13,12 @@ namespace {
 
 using ir::Op;
 
+// A rough cost model, in instructions for one position.
 constexpr int64_t assumedTripCount = 64;
 constexpr int64_t callCost = 16;
 constexpr int64_t highestCost = int64_t{1} << 20;
+// Up to these, a kernel counts as bound by memory. Higher limits would give more kernels the
+// variants with wide loads, at the price of code size and registers.
 constexpr int64_t streamingCost = 160;
 constexpr size_t streamingFields = 32;
 

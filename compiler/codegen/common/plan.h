@@ -102,7 +102,7 @@ public:
     Variant merge() const { return static_cast<Variant>(indexOf(general_) + 1); }
 
     virtual void planMap(Variant variant, const Work& work, const Launcher& run) const = 0;
-    /// Chooses `chunks` for the given `length`. Any power of two values make a chunk, and the
+    /// Chooses `chunks` for the given `length`. A chunk may hold any power of two of values: the
     /// result is the same for all of them.
     virtual Launch planReductionPass(Variant variant, const Work& work) const = 0;
 

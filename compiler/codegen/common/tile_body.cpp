@@ -19,7 +19,8 @@ size_t wordsOf(const Element& element) {
     return words;
 }
 
-// Leaves out what only serves regular subscripts, which a tile does not compute at each point.
+// Leaves out the code that only serves affine subscripts, which a tile does not compute at each
+// point.
 PointCost::PointCost(const analysis::Accesses& accesses) {
     Function rest = accesses.function();
     std::vector<bool> isRegular;
@@ -194,7 +195,8 @@ Value TileBody::valueOf(const analysis::Polynomial& polynomial,
     return b_.add(sum, b_.i32(polynomial.constantTerm()));
 }
 
-/// Computed afresh, since its place in the body may be out of sight or still to come.
+/// Computes an invariant afresh, since its definition in the body may be out of scope or come
+/// later.
 Value TileBody::invariant(Value original) {
     const Function& source = accesses_.function();
     if (const auto known = source.constantOf(original)) return b_.constant(*known);

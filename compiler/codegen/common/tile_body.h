@@ -14,7 +14,7 @@ struct Point {
     int y = 0;
 };
 
-/// What these instructions' regular gathers read at all the points, in terms of the origin.
+/// What these instructions' affine gathers read at all the points, in terms of the origin.
 std::set<analysis::AffineAccess> affineAccessesOf(const analysis::Accesses& accesses,
                                                   std::span<const ir::Instruction> instructions,
                                                   std::span<const Point> points);
@@ -27,10 +27,10 @@ struct PointCost {
     explicit PointCost(const analysis::Accesses& accesses);
 
     size_t instructions = 0;
-    size_t carriedWords = 0; ///< Through loops, or in arrays.
+    size_t carriedWords = 0; ///< Registers that stay live through loops, or hold arrays.
 };
 
-/// The 32-bit registers that it takes.
+/// How many 32-bit registers an element takes.
 size_t wordsOf(const ir::Element& element);
 
 class TileBody {

@@ -70,7 +70,7 @@ private:
 
     /// Leaves the piece's nodes in `values` from `place` on, and gives their count.
     Value reducePiece(const PartialArray& values, Value place, Value result, const Chunk& piece) {
-        // A lane combines so many neighbours of a dense input as they load.
+        // How many neighbouring values of a dense input each lane combines while loading them.
         const int together = hasVectors_ && traits_.isStreaming && !traits_.usesPosition
                                  ? std::min(traits_.run, 8)
                                  : 1;
@@ -182,7 +182,8 @@ private:
                     const auto at = [&](Value x) {
                         return contributionAt({b_.add(first[0], x), first[1], first[2], first[3]});
                     };
-                    // The lanes of a sum of columns are neighbours, which the first form shows.
+                    // In a sum of columns the lanes read neighbours. The first arm makes that
+                    // visible, so that it becomes one vector load.
                     return b_.choose(
                         hasVectors_ && traits_.isStreaming ? b_.eq(block[0], b_.i32(1))
                                                            : b_.boolean(false),

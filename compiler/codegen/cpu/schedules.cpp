@@ -14,6 +14,7 @@ using codegen::mostTileRows;
 using codegen::wholeVectors;
 
 /// Long rows suit the prefetcher. Where tiles share lines, a narrow block keeps those in the cache.
+/// The narrow blocks' sizes were swept against the CPU benchmarks.
 module::Extents blockFor(const codegen::LaneTiling& tiling) {
     if (tiling.transposes) return {wholeVectors, 4 * mostTileRows, 1, 1};
     if (tiling.sharesColumns) return {wholeVectors, 8 * mostTileRows, 1, 1};
@@ -42,7 +43,8 @@ void Schedules::addMaps(const ir::Kernel& kernel, int registerBits) {
     constexpr size_t mostInstructions = 600;
     if (registerBits >= 256) {
         const codegen::LaneTiling& tiling = tiling_.emplace(kernel, registerBits);
-        // Across rows, the lanes gather what they would load whole along one.
+        // Lanes that run across rows fill their vectors, but must gather, so this pays only for
+        // short rows.
         const int widestRow = tiling.accesses ? 3 : traits_.isStreaming ? 16 : 56;
         if (ir::countInstructions(kernel.body.body) <= mostInstructions)
             plan_.variants.push_back({"narrow", module::CpuNarrowRows{wholeVectors, widestRow}});

@@ -8,7 +8,7 @@
 namespace brook::cpu {
 
 /// How many values a CpuRunReduction loads before it combines them. With more, the pause in loading
-/// stops the processor's prefetcher.
+/// stops the processor's prefetcher. The limit was swept against the CPU benchmarks.
 int valuesPerPiece(const codegen::Traits& traits);
 
 class Schedules {

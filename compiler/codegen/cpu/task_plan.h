@@ -38,7 +38,7 @@ public:
         return {recordOf(chosen).as<module::CpuTiles>() ? general() : chosen, work.header};
     }
 
-    /// Of the first stage of a reduction.
+    /// The sweep of a reduction's first stage.
     Sweep sweepOf(const Launch& launch) const;
 
 private:

@@ -76,7 +76,7 @@ private:
         return isInterior() && points_.size() > 1 && isTransposed(access);
     }
 
-    /// Those that are read whatever the stretch's conditions say.
+    /// The accesses that are read whatever the stretch's conditions say.
     std::vector<AffineAccess> certainAccessesOf(Stretch stretch) const {
         std::vector<AffineAccess> affine;
         for (const Instruction& each : stretch)
@@ -133,7 +133,7 @@ public:
 
     void emit() {
         b_.loop([&](int done) {
-            // In a loop of their own, they keep their addresses in registers.
+            // Interior tiles get a loop of their own, which keeps their addresses in registers.
             if (tiling_.hasInterior) b_.loop([&](int edge) { interiorTile(edge); });
             const Value x = b_.get(x_);
             b_.leaveIf(b_.le(end_[0], x), done);

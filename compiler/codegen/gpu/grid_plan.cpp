@@ -88,7 +88,8 @@ bool GridPlanner::tilesPay(const GpuTiles& tiles, bool isLast, const Work& work)
     for (int dimension = 0; dimension < 2; ++dimension)
         groups *= divideRoundingUp(box.spanOf(dimension),
                                    int64_t{spreads[dimension].count()} << bits[dimension]);
-    // A large GPU has over a hundred processors. Staging pays even if it leaves some idle.
+    // Tiles mean fewer groups, and a large GPU has over a hundred processors to keep busy. Staging
+    // pays even if it leaves some idle.
     const int64_t fewestGroups = !tiles.isStaged          ? 64
                                  : isLast                 ? 4
                                  : spreads[1].count() > 1 ? 128

@@ -36,8 +36,8 @@ public:
 
 private:
     enum class Slots : uint8_t {
-        Aligned,  ///< Each is whole, and moves in the widest accesses.
-        Straight, ///< None turns a corner of its block.
+        Aligned,  ///< Each slot is full, and moves in the widest accesses.
+        Straight, ///< No slot wraps from one row of its block to the next.
         Bent,
     };
 

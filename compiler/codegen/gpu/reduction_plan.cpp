@@ -12,7 +12,8 @@ using module::GpuReduction;
 
 namespace {
 
-/// So many neighbouring elements make a warp's access efficient.
+/// So many neighbouring elements make a warp's access coalesce. Swept against the GPU benchmarks,
+/// whose card is an H100.
 constexpr int coalescedElements = 32;
 
 bool runsAreAligned(const GpuReduction& schedule, const Work& work) {
@@ -42,7 +43,8 @@ bool canReducePlane(const Work& work) {
 }
 
 bool runsBeatPlane(const GpuReduction& runs, const GpuPlaneReduction& plane, const Work& work) {
-    // Neighbouring threads' runs share lines, which the first cache must hold until all are used.
+    // Neighbouring threads' runs share cache lines, which the L1 cache must hold until all are
+    // used.
     constexpr int mostRunBytes = 64;
     if (runs.inputBytes * runs.valuesPerThread > mostRunBytes && slotsAreAligned(plane, work))
         return false;

@@ -41,7 +41,8 @@ void Schedules::addMaps() {
              std::move(tiles)});
     }
 
-    // Positions that are close in both dimensions gather the same lines, and loop alike.
+    // Positions that are close in both dimensions gather the same cache lines, and loop alike. The
+    // group's width was swept against the GPU benchmarks, whose card is an H100.
     constexpr int compactBits = 4;
     const bool isCompact = traits_.usesRows && !traits_.isStreaming;
     const module::ThreadGrid grid{

@@ -5,7 +5,8 @@
 
 namespace brook::gpu {
 
-/// The shape of every GpuPlaneReduction.
+/// The shape of every GpuPlaneReduction. Both numbers trade loads in flight against registers, and
+/// were swept against the GPU benchmarks, whose card is an H100.
 constexpr int valuesInSlot = 4;
 constexpr int slotsPerThread = 4;
 

@@ -8,7 +8,7 @@ namespace brook::gpu {
 struct ThreadPlace {
     codegen::Coordinates groupStart;
     codegen::Coordinates start;       ///< Its first position, which may lie past the launch's end.
-    std::array<ir::Value, 2> inGroup; ///< From the one to the other.
+    std::array<ir::Value, 2> inGroup; ///< The offset from `groupStart` to `start`.
     ir::Value isInside;
 };
 

@@ -63,7 +63,7 @@ private:
         }
     }
 
-    /// Only the row is clamped.
+    /// The window's address, with every subscript but x clamped.
     Address locate(const Window& window) {
         const int parameter = window.first.parameter;
         return binder_.locateSubscripts(parameter,
@@ -197,7 +197,7 @@ private:
 
 void emitTile(Binder& binder, const TilePlan& plan, const Tiling& tiling,
               const ThreadPlace& place) {
-    // Threads past the end still fetch for their group, and meet its barriers.
+    // Threads past the end still fetch for their group, and reach its barriers.
     Builder& b = binder.builder();
     b.ifThen(tiling.stages() ? b.boolean(true) : place.isInside,
              [&] { ThreadTile(binder, plan, tiling, place).emit(); });

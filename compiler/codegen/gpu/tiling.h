@@ -23,9 +23,9 @@ struct Tiling {
     int threadsAlong(int dimension) const {
         return dimension == 0 ? 1 << xBits : preferredGroupSize >> xBits;
     }
-    /// The group's positions.
+    /// How many positions the group covers in this dimension.
     int span(int dimension) const { return threadsAlong(dimension) * spreads[dimension].count(); }
-    /// Row by row.
+    /// A thread's positions, row by row.
     std::vector<codegen::Point> points() const;
 };
 
