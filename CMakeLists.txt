@@ -1,5 +1,12 @@
 cmake_minimum_required(VERSION 3.25)
-project(Brook VERSION 0.1.0 DESCRIPTION "Compiler and runtime for Brook stream kernels" LANGUAGES C CXX)
+
+# The minor version is the format's number, so that every rule on versions follows the format.
+set(format_header ${CMAKE_CURRENT_SOURCE_DIR}/include/brook/core/format.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${format_header})
+file(STRINGS ${format_header} BROOK_FORMAT REGEX "^#define BROOK_FORMAT ")
+string(REGEX MATCH "[0-9]+" BROOK_FORMAT "${BROOK_FORMAT}")
+project(Brook VERSION 0.${BROOK_FORMAT}.0
+        DESCRIPTION "Compiler and runtime for Brook stream kernels" LANGUAGES C CXX)
 
 if(PROJECT_IS_TOP_LEVEL)
     find_package(GTest CONFIG QUIET)

@@ -27,7 +27,7 @@ function(brook_publish_library name)
     set(exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
     # Devices and their threads outlive a module that loaded the library.
     target_link_options(${name} PRIVATE LINKER:--no-undefined,-z,nodelete LINKER:--version-script=${exports})
-    set_target_properties(${name} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+    set_target_properties(${name} PROPERTIES VERSION ${BROOK_FORMAT}.${PROJECT_VERSION_PATCH} SOVERSION ${BROOK_FORMAT}
                           LINK_DEPENDS ${exports} INSTALL_RPATH $ORIGIN)
     set_target_properties(${name}_static PROPERTIES
                           OUTPUT_NAME ${name} ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

@@ -8,9 +8,10 @@ file(GLOB compiler_tests CONFIGURE_DEPENDS compiler/*.cpp)
 add_executable(compiler_tests ${compiler_tests})
 brook_compile_by_folder(compiler_tests ${compiler_tests})
 target_link_libraries(compiler_tests PRIVATE brook_compiler GTest::gmock_main)
-target_include_directories(compiler_tests PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
+target_include_directories(compiler_tests PRIVATE ${PROJECT_SOURCE_DIR}/runtime ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(compiler_tests SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
-target_compile_definitions(compiler_tests PRIVATE BROOK_DIAGNOSTICS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/diagnostics")
+target_compile_definitions(compiler_tests PRIVATE BROOK_DIAGNOSTICS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/diagnostics"
+                           BROOK_SAMPLE_MODULE="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/cases/sample.brm")
 set_target_properties(compiler_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 gtest_discover_tests(compiler_tests TEST_PREFIX compiler. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST)
 
@@ -164,7 +165,19 @@ file(GLOB runtime_parts_tests CONFIGURE_DEPENDS runtime_parts/*.cpp)
 add_executable(runtime_parts_tests ${runtime_parts_tests})
 brook_compile_by_folder(runtime_parts_tests ${runtime_parts_tests})
 target_link_libraries(runtime_parts_tests PRIVATE brook_runtime GTest::gmock_main)
-gtest_discover_tests(runtime_parts_tests TEST_PREFIX runtime_parts. DISCOVERY_MODE PRE_TEST)
+gtest_discover_tests(runtime_parts_tests TEST_PREFIX runtime_parts. TEST_FILTER -ModuleFile.* DISCOVERY_MODE PRE_TEST)
+
+set(fresh ${CMAKE_CURRENT_BINARY_DIR}/fresh.brm)
+set(frozen ${CMAKE_CURRENT_SOURCE_DIR}/modules/frozen.brm)
+add_custom_command(OUTPUT ${fresh} COMMAND brcc --module -o ${fresh} ${CMAKE_CURRENT_SOURCE_DIR}/modules/kernels.br
+                   DEPENDS brcc modules/kernels.br VERBATIM)
+set_source_files_properties(runtime_parts/loaded_module_test.cpp PROPERTIES
+                            SKIP_UNITY_BUILD_INCLUSION ON OBJECT_DEPENDS "${fresh};${frozen}"
+                            COMPILE_DEFINITIONS "BROOK_FRESH_MODULE=\"${fresh}\";BROOK_FROZEN_MODULE=\"${frozen}\"")
+block()
+    list(APPEND back_ends cuda@0 cuda@1 cuda@2 cpu@0 cpu@1 cpu+fused)
+    add_test_on_back_ends(modules $<TARGET_FILE:runtime_parts_tests> --gtest_filter=ModuleFile.*)
+endblock()
 
 # tools/test leaves these out unless BROOK_LONG_TESTS is set.
 get_directory_property(long_tests TESTS)

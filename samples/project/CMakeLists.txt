@@ -1,7 +1,7 @@
 # cmake -S . -B build -DCMAKE_PREFIX_PATH=<where Brook is> && cmake --build build
 cmake_minimum_required(VERSION 3.20)
 project(Norm LANGUAGES CXX)
-find_package(Brook 0.1 REQUIRED)
+find_package(Brook REQUIRED)
 
 add_executable(norm main.cpp)
 brook_target_sources(norm kernels.br)

@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.20)
 project(BrookFromPython LANGUAGES CXX)
-find_package(Brook 0.1 REQUIRED)
+find_package(Brook REQUIRED)
 find_package(Python 3.9 REQUIRED COMPONENTS Interpreter Development.Module)
 
 Python_add_library(brook_kernels MODULE module.cpp)

@@ -3,7 +3,7 @@
 import re
 import shutil
 
-from workspace import BUILD, CXX, KERNEL, MAIN, ROOT, Workspace
+from workspace import BUILD, CXX, FORMAT, KERNEL, MAIN, ROOT, Workspace
 
 EXAMPLE = re.compile(r"```brook\n(.*?)```\n(?:\s*```output\n(.*?)```)?", re.DOTALL)
 
@@ -65,6 +65,13 @@ class Docs(Workspace):
         )
         result = self.command("./foo", LD_LIBRARY_PATH=f"{BUILD}/lib")
         self.assertEqual(result.stdout, "42\n")
+
+    def test_the_makefile_for_a_module(self):
+        self.write("Makefile", block("modules.md", "make"))
+        self.write("foo.br", KERNEL)
+        self.command("make", PATH=f"{BUILD}/bin:/usr/bin")
+        self.assertEqual(self.files(), ["Makefile", "foo.br", "foo.brm", "foo.d"])
+        self.assertIn(f"libbrook.so.{FORMAT}`", (ROOT / "docs/modules.md").read_text())
 
     def test_links_lead_somewhere(self):
         for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:

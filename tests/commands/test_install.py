@@ -3,7 +3,7 @@
 import re
 import shutil
 
-from workspace import BUILD, CXX, KERNEL, MAIN, ROOT, Workspace
+from workspace import BUILD, CXX, FORMAT, KERNEL, MAIN, ROOT, Workspace
 
 PROJECT = """cmake_minimum_required(VERSION 3.20)
 project(User CXX)
@@ -70,6 +70,11 @@ class Installed(Workspace):
         needs = self.command("dpkg-deb", "--field", package, "Depends").stdout
         for name in ("libclang-cpp19", "libllvm19", "libc6", "g++"):
             self.assertIn(name, needs)
+        provides = self.command("dpkg-deb", "--field", package, "Provides").stdout
+        self.assertIn(f"libbrook{FORMAT} (= 0.{FORMAT}.", provides)
+        rules = self.command("dpkg-deb", "--info", package, "shlibs").stdout
+        for name in ("libbrook", "libbrook_algorithms"):
+            self.assertIn(f"{name} {FORMAT} libbrook{FORMAT} (>= 0.{FORMAT}.", rules)
         self.command("dpkg-deb", "--extract", package, "root")
         prefix = self.folder / "root/usr"
         self.expect_a_working_tree(prefix)
@@ -94,12 +99,32 @@ class Installed(Workspace):
 
 
 class Libraries(Workspace):
+    def test_cmake_accepts_only_a_version_of_this_format(self):
+        for minor in (FORMAT - 1, FORMAT, FORMAT + 1):
+            self.write(
+                f"{minor}/CMakeLists.txt",
+                "cmake_minimum_required(VERSION 3.20)\nproject(User NONE)\n"
+                f"find_package(Brook 0.{minor} REQUIRED PATHS [[{BUILD}]] NO_DEFAULT_PATH)",
+            )
+            folders = ["-S", str(minor), "-B", f"{minor}/out"]
+            self.command("cmake", *folders, status=int(minor != FORMAT))
+
+    def test_pkg_config_gives_the_format(self):
+        def ask(*words):
+            search = f"{BUILD}/lib/pkgconfig"
+            return self.command("pkg-config", *words, PKG_CONFIG_PATH=search).stdout
+
+        for name in ("brook", "brook-algorithms"):
+            self.assertEqual(ask("--variable=format", name), f"{FORMAT}\n")
+            self.assertTrue(ask("--modversion", name).startswith(f"0.{FORMAT}."))
+        self.assertIn(f"brook = 0.{FORMAT}.", ask("--print-requires", "brook-algorithms"))
+
     def test_have_versions_and_export_only_what_is_marked(self):
         marked = [*(ROOT / "include").rglob("*.h*"), ROOT / "runtime/api/hooks.h"]
         words = {w for path in marked for w in re.findall(r"\w+", path.read_text())}
         for name in ("libbrook.so", "libbrook_algorithms.so"):
             library = BUILD / "lib" / name
-            self.assertIn(f"[{name}.0]", self.command("readelf", "-d", library).stdout)
+            self.assertIn(f"[{name}.{FORMAT}]", self.command("readelf", "-d", library).stdout)
             listing = self.command("nm", "-DCj", "--defined-only", library).stdout
             self.assertGreater(len(listing.splitlines()), 20)
             for symbol in listing.splitlines():

@@ -1,6 +1,7 @@
 """Runs brcc and what it builds as a user would, in a fresh folder."""
 
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -10,6 +11,9 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["BROOK_BUILD"])
 BRCC = BUILD / "bin/brcc"
 CXX = os.environ.get("CXX", "c++")
+FORMAT = int(
+    re.search(r"FORMAT (\d+)", (ROOT / "include/brook/core/format.h").read_text())[1]
+)
 LINK = [f"-I{BUILD}/include", f"-L{BUILD}/lib", f"-Wl,-rpath,{BUILD}/lib", "-lbrook"]
 
 KERNEL = "kernel void twice(float a<>, out float b<>) { b = 2 * a; }\n"

@@ -14,11 +14,6 @@ function(brook_target_sources target)
     set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES ${runtime})
 endfunction()
 
-# Another name for it.
-function(brook_add_sources)
-    brook_target_sources(${ARGV})
-endfunction()
-
 # The same, without linking the runtime.
 function(brook_compile_sources target)
     cmake_parse_arguments(PARSE_ARGV 1 given "" "" OPTIONS)

@@ -10,14 +10,15 @@
 namespace brook::runtime {
 namespace {
 
-/// Null if the kernel is to run its scalar code. A module file has none, so there `reference` takes
-/// the oldest instruction set.
+/// The newest that needs no more than `isa`, or null if the kernel is to run its scalar code. A
+/// module file has no scalar code, so there `reference` takes the oldest instruction set.
 const module::VectorCode* vectorCodeOf(const KernelSource& kernel, int isa) {
     const bool hasScalarCode = kernel.image->scalarCode;
     if (hasScalarCode && (isa == noIsa || !kernel.image->file->machineCode)) return nullptr;
 #if defined(__x86_64__)
-    for (const module::VectorCode& code : kernel.record->vectorCode)
-        if (code.isa == cpu::isas[std::max(isa, 0)].name) return &code;
+    for (int index = std::max(isa, 0); index >= 0; --index)
+        for (const module::VectorCode& code : kernel.record->vectorCode)
+            if (code.isa == cpu::isas[index].name) return &code;
 #endif
     if (hasScalarCode) return nullptr;
     throw Failure(concat("the module of ", kernel.module->name, " has no code for this processor"),
