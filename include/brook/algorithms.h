@@ -11,11 +11,13 @@ namespace detail {
 /// A `reduce` kernel with one input, as its function or as its object.
 class Reducer {
 public:
-    Reducer(void (*function)(stream, stream)) : function_(function) {}
+    typedef void (*Function)(stream, stream);
+
+    Reducer(Function given) : function_(given) {}
     template <typename Kernel>
     Reducer(const KernelObject<Kernel>& /*object*/) : function_(callObject<Kernel>) {}
 
-    void operator()(const stream& values, const stream& result) const { function_(values, result); }
+    Function function() const { return function_; }
 
 private:
     // NOLINTBEGIN(performance-unnecessary-value-param): a kernel's own signature, in C++98
@@ -24,7 +26,7 @@ private:
     }
     // NOLINTEND(performance-unnecessary-value-param)
 
-    void (*function_)(stream, stream);
+    Function function_;
 };
 
 } // namespace detail

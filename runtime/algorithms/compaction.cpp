@@ -20,8 +20,10 @@ stream endsOfTiles(const stream& flags) {
     const int whole = length / COMPACTION_TILE;
     const int tiles = static_cast<int>(piecesOf(length, COMPACTION_TILE));
     const stream counts = scratchBeside(flags, Shape(tiles), typeOf(Scalar::I32));
-    brookCountFlags(flags.domain(0, whole * COMPACTION_TILE), counts.domain(0, whole));
-    brookCountFlags(flags.domain(whole * COMPACTION_TILE, length), counts.domain(whole, tiles));
+    Kernel{brookCountFlags}(domainOf(flags, Shape(0), Shape(whole * COMPACTION_TILE)),
+                            domainOf(counts, Shape(0), Shape(whole)));
+    Kernel{brookCountFlags}(domainOf(flags, Shape(whole * COMPACTION_TILE), Shape(length)),
+                            domainOf(counts, Shape(whole), Shape(tiles)));
     return aliasOf(scanned(aliasOf(counts, Shape(1, tiles, 1))), Shape(tiles));
 }
 
@@ -39,11 +41,12 @@ stream kept(In values, const stream& flags) {
     const stream ends = endsOfTiles(flags);
     const int tiles = static_cast<int>(ends.size());
     int count = 0;
-    ends.domain(tiles - 1, tiles).write(&count);
+    download(domainOf(ends, Shape(tiles - 1), Shape(tiles)), &count);
     const stream to = scratchBeside(values, Shape(count), type);
     if (count == 0) return to;
-    runOver(brookCompact_kernel, int64_t{tiles} * MEMBERS);
-    brookCompact(from, aliasOf(flags, fours, elementTypeOf<uchar4>()), ends, inUnits(to));
+    Kernel{brookCompact_kernel}.over(positions(int64_t{tiles} * MEMBERS), from,
+                                     aliasOf(flags, fours, elementTypeOf<uchar4>()), ends,
+                                     inUnits(to));
     return to;
 }
 

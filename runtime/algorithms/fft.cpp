@@ -25,15 +25,15 @@ std::vector<int> radicesOf(int length) {
 stream transformedInPasses(stream rows, int sign) {
     const int length = static_cast<int>(rows.shape()[1]);
     const stream roots = scratchBeside(rows, Shape(length), typeOf(rows));
-    brookMakeRoots(length, sign, roots);
+    Kernel{brookMakeRoots_kernel}(length, sign, roots);
     int done = 1;
     for (const int radix : radicesOf(length)) {
         const stream next = scratchLike(rows);
         if (radix == 4) {
-            runOver(brookPassOfFour_kernel, length / 4, rows.shape()[0]);
-            brookPassOfFour(rows, roots, length / 4, done, sign, next);
+            Kernel{brookPassOfFour_kernel}.over(positions(length / 4, rows.shape()[0]), rows, roots,
+                                                length / 4, done, sign, next);
         } else {
-            brookPassOfAny(rows, roots, length, radix, done, next);
+            Kernel{brookPassOfAny_kernel}(rows, roots, length, radix, done, next);
         }
         rows = next;
         done *= radix;
@@ -43,8 +43,8 @@ stream transformedInPasses(stream rows, int sign) {
 
 stream modulated(In rows, In factors, int64_t length) {
     const stream to = scratchBeside(rows, withExtent(rows.shape(), 1, length), typeOf(rows));
-    brookModulate(rows, aliasOf(factors, Shape(countOf(factors.shape()))),
-                  static_cast<int>(factors.size()), to);
+    Kernel{brookModulate_kernel}(rows, aliasOf(factors, Shape(countOf(factors.shape()))),
+                                 static_cast<int>(factors.size()), to);
     return to;
 }
 
@@ -54,8 +54,8 @@ stream transformedByChirp(In rows, int sign) {
     const auto padded = static_cast<int64_t>(std::bit_ceil(2 * static_cast<uint64_t>(length) - 1));
     const stream chirp = scratchBeside(rows, Shape(length), typeOf(rows));
     const stream filter = scratchBeside(rows, Shape(1, padded), typeOf(rows));
-    brookMakeChirp(length, sign, chirp);
-    brookMakeFilter(chirp, length, static_cast<int>(padded), filter);
+    Kernel{brookMakeChirp_kernel}(length, sign, chirp);
+    Kernel{brookMakeFilter_kernel}(chirp, length, static_cast<int>(padded), filter);
     const stream spectrum = modulated(transformedInPasses(modulated(rows, chirp, padded), forward),
                                       transformedInPasses(filter, forward), padded);
     return modulated(transformedInPasses(spectrum, inverse), chirp, length);
@@ -90,7 +90,8 @@ stream asComplex(In from, Out to) {
         return aliasOf(from, from.shape(), typeOf(to));
     }
     const stream complex = scratchLike(to);
-    brookMakeComplex(converted(from, type == "float2" ? Scalar::F32 : Scalar::F64), complex);
+    Kernel{brookMakeComplex_kernel}(converted(from, type == "float2" ? Scalar::F32 : Scalar::F64),
+                                    complex);
     return complex;
 }
 
@@ -104,7 +105,7 @@ void transform(const char* name, In from, Out to, int sign, std::optional<int> d
             dimension ? transformedAlong(values, lines, sign) : transformedInPlanes(values, sign);
         if (sign == forward) return deliver(result, to);
         const stream divided = scratchLike(result);
-        brookDivide(result, lines.length * (dimension ? 1 : lines.inner), divided);
+        Kernel{brookDivide_kernel}(result, lines.length * (dimension ? 1 : lines.inner), divided);
         deliver(divided, to);
     });
 }

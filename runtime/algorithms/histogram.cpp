@@ -35,18 +35,18 @@ void countInto(In values, Out counts, int dimension,
     const BinEdges<T, Real> bins = findEdges(count);
     const Shape edgeCount(std::max<int64_t>(std::ssize(bins.edges), 1));
     const stream edges = scratchBeside(values, edgeCount, elementTypeOf<T>());
-    if (!bins.edges.empty()) edges.read(bins.edges.data());
+    if (!bins.edges.empty()) upload(bins.edges.data(), edges);
     const stream from = aliasOf(values, lines.shape(), elementTypeOf<T>());
     if (lines.outer * lines.inner == 1 && count <= HISTOGRAM_SHARED_BINS) {
-        runOver(brookCountInTiles_kernel, piecesOf(lines.length, HISTOGRAM_TILE) * MEMBERS);
-        brookCountInTiles(aliasOf(from, Shape(piecesOf(lines.length, 4)), bytes(4 * sizeof(T))),
-                          static_cast<int>(lines.length), bins.lowest, bins.highest, bins.origin,
-                          bins.scale, bins.slack, edges, bins.lastBin,
-                          aliasOf(found, Shape(count)));
+        Kernel{brookCountInTiles_kernel}.over(
+            positions(piecesOf(lines.length, HISTOGRAM_TILE) * MEMBERS),
+            aliasOf(from, Shape(piecesOf(lines.length, 4)), bytes(4 * sizeof(T))),
+            static_cast<int>(lines.length), bins.lowest, bins.highest, bins.origin, bins.scale,
+            bins.slack, edges, bins.lastBin, aliasOf(found, Shape(count)));
     } else {
-        runOver(brookCountInLines_kernel, lines.inner, lines.length, lines.outer);
-        brookCountInLines(from, bins.lowest, bins.highest, bins.origin, bins.scale, bins.slack,
-                          edges, bins.lastBin, found);
+        Kernel{brookCountInLines_kernel}.over(positions(lines.inner, lines.length, lines.outer),
+                                              from, bins.lowest, bins.highest, bins.origin,
+                                              bins.scale, bins.slack, edges, bins.lastBin, found);
     }
     deliverConverted(found, counts);
 }

@@ -29,7 +29,7 @@ void matrixProduct(In left, In right, Out to) {
         const stream b = aliasOf(converted(right, type), Shape(batch, depth, columns), bits);
         const stream product = scratchBeside(left, Shape(batch, rows, columns), bits);
         if (!isFloat(type) || !multiplyByVendor(a, b, product))
-            brookMultiplyMatrices(a, b, static_cast<int>(depth), product);
+            Kernel{brookMultiplyMatrices_kernel}(a, b, static_cast<int>(depth), product);
         deliverConverted(aliasOf(product, product.shape(), typeOf(type)), to);
     });
 }

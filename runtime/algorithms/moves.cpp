@@ -11,7 +11,7 @@ stream asInts(In indices) {
     const Scalar type = integerOf(indices, "indices");
     if (computedTypeOf(type) == Scalar::I32) return converted(indices, Scalar::I32);
     const stream narrow = scratchBeside(indices, indices.shape(), typeOf(Scalar::I32));
-    brookNarrowIndex(indices, narrow);
+    Kernel{brookNarrowIndex_kernel}(indices, narrow);
     return narrow;
 }
 
@@ -59,8 +59,8 @@ void scatterInto(In from, const Ends& ends, Out to) {
     const stream writers =
         scratchBeside(to, withExtent(shape, 1, ends.indexed.length), typeOf(Scalar::I32));
     fillWith(writers, -1, "writer");
-    runOver(brookFindLastWriters, shape[2], shape[1], shape[0]);
-    brookFindLastWriters(ends.indices, writers);
+    Kernel{brookFindLastWriters}.over(positions(shape[2], shape[1], shape[0]), ends.indices,
+                                      writers);
     deliver(merged(aliasOf(from, ends.walked.shape()), writers, aliasOf(to, ends.indexed.shape()),
                    ends.indexed),
             to);
@@ -75,15 +75,15 @@ stream taken(In from, In indices) {
         return aliasOf(each, Shape(each.shape()[0], each.shape()[1]));
     };
     if (inUnits(from).shape()[2] == 1)
-        brookTakeInRows(inRows(inUnits(from)), inRows(indices), inRows(inUnits(to)));
+        Kernel{brookTakeInRows_kernel}(inRows(inUnits(from)), inRows(indices), inRows(inUnits(to)));
     else
-        brookTakeInColumns(inUnits(from), indices, inUnits(to));
+        Kernel{brookTakeInColumns_kernel}(inUnits(from), indices, inUnits(to));
     return to;
 }
 
 stream merged(In from, In indices, In old, const Lines& lines) {
     const stream to = scratchBeside(from, lines.shape(), typeOf(from));
-    brookMergeInColumns(inUnits(from), indices, inUnits(old), inUnits(to));
+    Kernel{brookMergeInColumns_kernel}(inUnits(from), indices, inUnits(old), inUnits(to));
     return to;
 }
 

@@ -12,8 +12,8 @@ namespace {
 /// `strides` are those of `from`, in the order of the result's dimensions and with x first.
 stream gatheredByStrides(In from, const Shape& shape, int4 strides) {
     const stream to = scratchBeside(from, shape, typeOf(from));
-    brookPermute(inUnits(aliasOf(from, Shape(countOf(shape)))), strides,
-                 static_cast<int>(typeOf(from).size / unitOf(from)), inUnits(to));
+    Kernel{brookPermute_kernel}(inUnits(aliasOf(from, Shape(countOf(shape)))), strides,
+                                static_cast<int>(typeOf(from).size / unitOf(from)), inUnits(to));
     return to;
 }
 
@@ -26,7 +26,7 @@ stream transposed(In from, const Lines& lines) {
                                  int4(static_cast<int>(lines.inner), 1,
                                       static_cast<int>(lines.length * lines.inner), 0));
     const stream to = scratchBeside(from, shape, typeOf(from));
-    brookTranspose(inUnits(aliasOf(from, lines.shape())), inUnits(to));
+    Kernel{brookTranspose_kernel}(inUnits(aliasOf(from, lines.shape())), inUnits(to));
     return to;
 }
 
@@ -83,7 +83,7 @@ void arrange(const char* name, In from, Out to, BasicStream* replaced,
         stream result = make();
         if (replaced && result.shape() != to.shape() && from.shape() == to.shape() &&
             overlap(from, to)) {
-            *replaced = produce(name, [&] { return result; });
+            *replaced = adopt(result);
             return;
         }
         requireShape(to, "to", result.shape());

@@ -12,7 +12,7 @@ namespace {
 
 void drawIntegers(Out to, uint64_t seed, uint64_t low, uint64_t span) {
     writeAs(computedTypeOf(scalarOf(to, "to")), to, [&](const stream& wide) {
-        brookUniformIntegers(seed, stridesOf(to.shape()), low, span, wide);
+        Kernel{brookUniformIntegers_kernel}(seed, stridesOf(to.shape()), low, span, wide);
     });
 }
 
@@ -71,8 +71,8 @@ void drawReals(Out to, uint64_t seed, double low, double high) {
     const Scalar type = scalarOf(to, "to");
     const UniformLimits limits = limitsIn(type, low, high);
     writeAs(computedTypeOf(type), to, [&](const stream& wide) {
-        brookUniformReals(seed, stridesOf(to.shape()), low, high, limits.first, limits.last,
-                          limits.wrap, wide);
+        Kernel{brookUniformReals_kernel}(seed, stridesOf(to.shape()), low, high, limits.first,
+                                         limits.last, limits.wrap, wide);
     });
 }
 
@@ -90,7 +90,7 @@ __int128 wholeNumberOf(Value value, const char* name) {
 } // namespace
 
 void uniform(Out to, uint64_t seed) {
-    performLazily("uniform", {&to}, [&] {
+    perform("uniform", {&to}, [&] {
         const Scalar type = scalarOf(to, "to");
         isFloat(type) ? drawReals(to, seed, 0, 1)
                       : drawIntegers(to, seed, 0, type == Scalar::Bool ? 2 : 0);
@@ -98,7 +98,7 @@ void uniform(Out to, uint64_t seed) {
 }
 
 void uniform(Out to, uint64_t seed, Value low, Value high) {
-    performLazily("uniform", {&to}, [&] {
+    perform("uniform", {&to}, [&] {
         const Scalar type = scalarOf(to, "to");
         if (isFloat(type)) {
             const auto real = [&](Value value, const char* name) {
@@ -120,12 +120,12 @@ void uniform(Out to, uint64_t seed, Value low, Value high) {
 }
 
 void normal(Out to, uint64_t seed, Value mean, Value deviation) {
-    performLazily("normal", {&to}, [&] {
+    perform("normal", {&to}, [&] {
         const Scalar type = scalarOf(to, "to");
         if (!isFloat(type))
             refuse(concat("'to' needs a stream of floats, not of ", brookName(type)));
         writeAs(valueTypeOf(type), to, [&](const stream& wide) {
-            brookNormal(seed, stridesOf(to.shape()), mean, deviation, wide);
+            Kernel{brookNormal_kernel}(seed, stridesOf(to.shape()), mean, deviation, wide);
         });
     });
 }

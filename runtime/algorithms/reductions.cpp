@@ -34,7 +34,7 @@ public:
 
     void write(Scalar type, const std::function<void(const stream&)>& reduce) const {
         writeAs(type, target_, reduce);
-        if (!result_.asStream()) target_.write(const_cast<void*>(result_.data()));
+        if (!result_.asStream()) download(target_, const_cast<void*>(result_.data()));
     }
 
 private:
@@ -70,8 +70,8 @@ struct Accumulation {
     }
 };
 
-template <typename Kernel>
-void accumulate(const char* name, In values, Result result, int64_t factors, const Kernel& kernel) {
+template <typename Reduce>
+void accumulate(const char* name, In values, Result result, int64_t factors, const Reduce& kernel) {
     perform(name, {result.asStream()}, [&] {
         const Scalar stored = scalarOf(values, "values");
         const Destination to(values, result);
@@ -86,7 +86,6 @@ void requireElements(In values) {
         refuse(concat("'values' of shape ", describeShape(values.shape()), " has no element"));
 }
 
-template <typename Kernel>
 void findBest(const char* name, In values, Result result, const Kernel& kernel) {
     reduce(name, values, result, [&](const stream& wide, Scalar type, const Destination& to) {
         to.write(type, [&](const stream& best) {
@@ -96,7 +95,6 @@ void findBest(const char* name, In values, Result result, const Kernel& kernel) 
     });
 }
 
-template <typename Kernel>
 void locateBest(const char* name, In values, Result result, const Kernel& kernel) {
     reduce(name, values, result, [&](const stream& wide, Scalar type, const Destination& to) {
         const stream best = to.temporary(type);
@@ -112,7 +110,8 @@ void locateBest(const char* name, In values, Result result, const Kernel& kernel
             block[std::ssize(extents) - 1 - dimension] = static_cast<int>(extents[dimension]);
         }
         to.write(Scalar::I64, [&](const stream& index) {
-            brookFindFirst(wide, aliasOf(best, blocks), block, stridesOf(shapeOf(extents)), index);
+            Kernel{brookFindFirst_kernel}(wide, aliasOf(best, blocks), block,
+                                          stridesOf(shapeOf(extents)), index);
         });
     });
 }
@@ -120,18 +119,21 @@ void locateBest(const char* name, In values, Result result, const Kernel& kernel
 void test(const char* name, In values, Result result, bool wantsAll) {
     reduce(name, values, result, [&](const stream& wide, Scalar /*type*/, const Destination& to) {
         const stream count = to.temporary(Scalar::I64);
-        brookCount(wide, wantsAll, count);
-        to.write(Scalar::I32,
-                 [&](const stream& answer) { brookCompareWithZero(count, wantsAll, answer); });
+        Kernel{brookCount_kernel}(wide, wantsAll, count);
+        to.write(Scalar::I32, [&](const stream& answer) {
+            Kernel{brookCompareWithZero}(count, wantsAll, answer);
+        });
     });
 }
 
 } // namespace
 
-void sum(In values, Result result) { accumulate("sum", values, result, 1, brookSum_kernel); }
+void sum(In values, Result result) {
+    accumulate("sum", values, result, 1, Kernel(brookSum_kernel));
+}
 void product(In values, Result result) {
     constexpr int64_t anyNumber = INT32_MAX;
-    accumulate("product", values, result, anyNumber, brookProduct_kernel);
+    accumulate("product", values, result, anyNumber, Kernel(brookProduct_kernel));
 }
 void min(In values, Result result) { findBest("min", values, result, brookMin_kernel); }
 void max(In values, Result result) { findBest("max", values, result, brookMax_kernel); }
@@ -141,18 +143,19 @@ void any(In values, Result result) { test("any", values, result, false); }
 void all(In values, Result result) { test("all", values, result, true); }
 
 void count(In values, Result result) {
-    reduce("count", values, result,
-           [&](const stream& wide, Scalar /*type*/, const Destination& to) {
-               to.requireRoom(values, 0);
-               to.write(Scalar::I64, [&](const stream& total) { brookCount(wide, false, total); });
-           });
+    reduce(
+        "count", values, result, [&](const stream& wide, Scalar /*type*/, const Destination& to) {
+            to.requireRoom(values, 0);
+            to.write(Scalar::I64,
+                     [&](const stream& total) { Kernel{brookCount_kernel}(wide, false, total); });
+        });
 }
 
 void dot(In left, In right, Result result) {
     accumulate("dot", left, result, 2, [&](const stream& wide, const stream& total) {
         requireTypeOf(left, "left", right, "right");
         requireShape(right, "right", left.shape());
-        brookDot(wide, converted(right, scalarOf(wide, "left")), total);
+        Kernel{brookDot_kernel}(wide, converted(right, scalarOf(wide, "left")), total);
     });
 }
 

@@ -1,5 +1,6 @@
 #include "scan.h"
 
+#include "api/prefix_sum.h"
 #include "fill.h"
 #include "fold_kernels.h"
 #include "ir/fold.h"
@@ -28,31 +29,18 @@ stream carriesOf(const stream& totals, const Scan& scan) {
     return totals.shape()[1] > 1 ? scanned(totals, {scan.op}) : totals;
 }
 
-stream scannedByRuns(In from, const Lines& lines, const Scan& scan) {
-    const int64_t runs = piecesOf(lines.length, SCAN_RUN);
-    const stream totals = roomForTotals(from, runs);
-    if (runs > 1) brookTotalRuns(from, scan.op, totals);
-    const stream carries = carriesOf(totals, scan);
-    const stream to = scratchLike(from);
-    runOver(brookScanByRuns_kernel, lines.inner, runs, lines.outer);
-    brookScanByRuns(from, carries, *scan.first, static_cast<int>(scan.first->size()), scan.op,
-                    scan.isExclusive, static_cast<int>(lines.length), to);
-    return to;
-}
-
 /// A CPU takes as many tiles at once as its caches still hold when it reads them again. Each round
 /// scans all the totals anew, so the number of rounds is capped.
 int64_t tilesInRound(In from, int64_t tiles) {
-    if (backEndOf(from) != "cpu" || from.shape()[0] > 1) return tiles;
+    const int threads = traitsOf(from).poolThreads;
+    if (threads == 0 || from.shape()[0] > 1) return tiles;
     constexpr int64_t bytesOfThread = 1 << 20;
     constexpr int64_t mostRounds = 256;
-    return std::max<int64_t>(detail::cpuThreadCount() * bytesOfThread /
-                                 (SCAN_TILE * typeOf(from).size),
+    return std::max<int64_t>(threads * bytesOfThread / (SCAN_TILE * typeOf(from).size),
                              tiles / mostRounds);
 }
 
-template <typename Total, typename Kernel>
-stream scannedByTiles(In given, const Lines& lines, const Scan& scan, const Total& total,
+stream scannedByTiles(In given, const Lines& lines, const Scan& scan, const Kernel& total,
                       const Kernel& kernel) {
     const auto inRows = [&](In each) { return aliasOf(each, Shape(lines.outer, each.shape()[1])); };
     const auto inFours = [&](In each) {
@@ -60,7 +48,7 @@ stream scannedByTiles(In given, const Lines& lines, const Scan& scan, const Tota
                        bytes(4 * typeOf(each).size));
     };
     const auto part = [&](In each, int64_t first, int64_t end) {
-        return inRows(each).domain(Shape(0, first), Shape(lines.outer, end));
+        return domainOf(inRows(each), Shape(0, first), Shape(lines.outer, end));
     };
     const int64_t tiles = piecesOf(lines.length, SCAN_TILE);
     const int64_t round = tilesInRound(given, tiles);
@@ -71,9 +59,9 @@ stream scannedByTiles(In given, const Lines& lines, const Scan& scan, const Tota
         total(part(given, first * SCAN_TILE, end * SCAN_TILE), part(totals, first, end));
         const stream carries = carriesOf(totals, scan);
         const int64_t count = std::min(round, tiles - first);
-        runOver(kernel, count * MEMBERS, lines.outer);
-        kernel(inFours(given), inRows(carries), *scan.first, scan.isExclusive,
-               static_cast<int>(count), static_cast<int>(first), inFours(to));
+        kernel.over(positions(count * MEMBERS, lines.outer), inFours(given), inRows(carries),
+                    *scan.first, scan.isExclusive, static_cast<int>(count), static_cast<int>(first),
+                    inFours(to));
     }
     return to;
 }
@@ -82,9 +70,10 @@ stream scannedByTiles(In given, const Lines& lines, const Scan& scan, const Tota
 /// threads.
 bool isFasterAlone(In from, const Scan& scan) {
     constexpr size_t shortLine = 1 << 16;
-    return scan.op == Plus && !isFloat(scalarOf(from, "from")) && backEndOf(from) == "cpu" &&
+    const int threads = traitsOf(from).poolThreads;
+    return scan.op == Plus && !isFloat(scalarOf(from, "from")) && threads > 0 &&
            from.shape() == Lines::through(from).shape() &&
-           (detail::cpuThreadCount() <= 2 || from.size() <= shortLine);
+           (threads <= 2 || from.size() <= shortLine);
 }
 
 stream summedAlone(In from, const Scan& scan) {
@@ -93,9 +82,8 @@ stream summedAlone(In from, const Scan& scan) {
         return aliasOf(each, Shape(eights), bytes(8 * typeOf(each).size));
     };
     const stream to = scratchLike(from);
-    runOver(brookSumAlone_kernel, 1);
-    brookSumAlone(inEights(from), *scan.first, scan.isExclusive, static_cast<int>(eights),
-                  inEights(to));
+    Kernel{brookSumAlone_kernel}.over(positions(1), inEights(from), *scan.first, scan.isExclusive,
+                                      static_cast<int>(eights), inEights(to));
     return to;
 }
 
@@ -114,7 +102,8 @@ stream scannedFromFirst(In from, const Scan& scan) {
         if (scan.op == Maximum)
             return scannedByTiles(from, lines, scan, brookMax_kernel, brookScanMaxima_kernel);
     }
-    return scannedByRuns(from, lines, scan);
+    return runtime::scannedByRuns(from, scan.op, scan.isExclusive, *scan.first,
+                                  [&](In totals) { return scanned(totals, {scan.op}); });
 }
 
 void scanInto(const char* name, In from, Out to, Operator op, bool isExclusive, int dimension) {

@@ -5,7 +5,7 @@
 namespace brook::algorithms {
 
 struct Scan {
-    int op = Plus; ///< A JOIN_ of sizes.h.
+    int op = Plus; ///< A JOIN_ of scan_constants.h.
     bool isExclusive = false;
     /// What the lines start from: one value, or several that neighbouring lines cycle through. If
     /// there is none, they start from the identity.

@@ -62,7 +62,7 @@ Lines Lines::along(In given, int dimension) {
 }
 
 stream partOfLines(In given, int64_t first, int64_t end) {
-    return given.domain(Shape(0, first, 0), withExtent(given.shape(), 1, end));
+    return domainOf(given, Shape(0, first, 0), withExtent(given.shape(), 1, end));
 }
 
 } // namespace brook::algorithms

@@ -41,10 +41,7 @@ struct Lines {
 /// Positions `first` up to `end` of each line of a stream of three dimensions.
 stream partOfLines(In given, int64_t first, int64_t end);
 
-/// Has the kernel's next call run at these positions.
-template <typename Kernel>
-void runOver(const Kernel& kernel, int64_t x, int64_t y = 1, int64_t z = 1) {
-    kernel.domainSize(uint4(x, y, z, 1));
-}
+/// For `Kernel::over`.
+inline uint4 positions(int64_t x, int64_t y = 1, int64_t z = 1) { return uint4(x, y, z, 1); }
 
 } // namespace brook::algorithms

@@ -40,11 +40,11 @@ public:
     Pairs sorted(Pairs pairs, int keyBits) const {
         if (length_ <= longestRowToRank) {
             Pairs placed = roomFor(pairs);
-            brookPlaceByRank(pairs.keys, pairs.values, rule_, hasValues_, length_, placed.keys,
-                             placed.values);
+            Kernel{brookPlaceByRank_kernel}(pairs.keys, pairs.values, rule_, hasValues_, length_,
+                                            placed.keys, placed.values);
             return placed;
         }
-        const bool isAlone = backEndOf(pairs.keys) == "cpu";
+        const bool isAlone = traitsOf(pairs.keys).poolThreads > 0;
         for (int shift = 0; shift < keyBits; shift += 8)
             pairs = isAlone ? passedAlone(pairs, shift) : passedInGroups(pairs, shift);
         return pairs;
@@ -62,25 +62,25 @@ private:
     Pairs passedInGroups(const Pairs& pairs, int shift) const {
         const int tiles = static_cast<int>(piecesOf(length_, SORT_TILE));
         const stream counts = countsFor(pairs, tiles);
-        brookCountDigits(pairs.keys, rule_, shift, length_, tiles, counts);
+        Kernel{brookCountDigits_kernel}(pairs.keys, rule_, shift, length_, tiles, counts);
         const stream ends = scanned(counts);
         Pairs placed = roomFor(pairs);
-        runOver(brookPlaceTiles_kernel, int64_t{tiles} * MEMBERS, rows_);
-        brookPlaceTiles(pairs.keys, pairs.values, ends, rule_, shift, hasValues_, length_, tiles,
-                        placed.keys, placed.values);
+        Kernel{brookPlaceTiles_kernel}.over(positions(int64_t{tiles} * MEMBERS, rows_), pairs.keys,
+                                            pairs.values, ends, rule_, shift, hasValues_, length_,
+                                            tiles, placed.keys, placed.values);
         return placed;
     }
 
     Pairs passedAlone(const Pairs& pairs, int shift) const {
         const int64_t tiles = piecesOf(length_, tileOfOneMember);
         const stream counts = countsFor(pairs, tiles);
-        runOver(brookCountAlone_kernel, tiles, rows_);
-        brookCountAlone(pairs.keys, rule_, shift, length_, tileOfOneMember, counts);
+        Kernel{brookCountAlone_kernel}.over(positions(tiles, rows_), pairs.keys, rule_, shift,
+                                            length_, tileOfOneMember, counts);
         const stream ends = scanned(counts);
         Pairs placed = roomFor(pairs);
-        runOver(brookPlaceAlone_kernel, tiles, rows_);
-        brookPlaceAlone(pairs.keys, pairs.values, ends, rule_, shift, hasValues_, length_,
-                        tileOfOneMember, placed.keys, placed.values);
+        Kernel{brookPlaceAlone_kernel}.over(positions(tiles, rows_), pairs.keys, pairs.values, ends,
+                                            rule_, shift, hasValues_, length_, tileOfOneMember,
+                                            placed.keys, placed.values);
         return placed;
     }
 

@@ -16,7 +16,9 @@ bool convertsAtOnce(Scalar from, Scalar to) {
 
 } // namespace
 
-ElementType typeOf(Scalar scalar) { return {sizeOf(scalar), brookName(scalar).begin(), nullptr}; }
+ElementType typeOf(Scalar scalar) {
+    return {sizeOf(scalar), brookName(scalar).begin(), nullptr};
+}
 
 std::optional<Scalar> findScalar(const ElementType& type) {
     return type.name ? ir::scalarWithBrookName(type.name) : std::nullopt;
@@ -58,11 +60,11 @@ void requireTypeOf(In model, const char* modelName, In given, const char* name) 
 void convertInto(In from, Out to) {
     const Scalar source = scalarOf(from, "from");
     const Scalar target = scalarOf(to, "to");
-    if (convertsAtOnce(source, target)) return brookConvert(from, to);
+    if (convertsAtOnce(source, target)) return Kernel{brookConvert_kernel}(from, to);
     const Scalar way = isFloat(source) || isFloat(target) ? Scalar::F32 : Scalar::I32;
     const stream between = zerosBeside(from, from.shape(), typeOf(way));
-    brookConvert(from, between);
-    brookConvert(between, to);
+    Kernel{brookConvert_kernel}(from, between);
+    Kernel{brookConvert_kernel}(between, to);
 }
 
 stream converted(In from, Scalar wanted) {
@@ -82,7 +84,7 @@ void writeAs(Scalar type, Out to, const std::function<void(const stream&)>& writ
 void deliverConverted(In result, Out to) { deliver(converted(result, scalarOf(to, "to")), to); }
 
 void convert(In from, Out to) {
-    performLazily("convert", {&to}, [&] {
+    perform("convert", {&to}, [&] {
         scalarOf(from, "from");
         requireShape(to, "to", from.shape());
         convertInto(from, to);
@@ -90,11 +92,12 @@ void convert(In from, Out to) {
 }
 
 void copy(In from, Out to) {
-    performLazily("copy", {&to}, [&] {
+    perform("copy", {&to}, [&] {
         requireTypeOf(from, "from", to, "to");
         requireShape(to, "to", from.shape());
-        findScalar(typeOf(from)) && findScalar(typeOf(to)) ? convertInto(from, to)
-                                                           : to.assign(from);
+        findScalar(typeOf(from)) && findScalar(typeOf(to))
+            ? convertInto(from, to)
+            : deliver(aliasOf(from, from.shape()), to);
     });
 }
 

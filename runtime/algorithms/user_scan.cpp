@@ -1,7 +1,7 @@
 // Scans by a `reduce` kernel of the user's.
+#include "api/library/scan_constants.h"
 #include "fill.h"
 #include "ir/fold.h"
-#include "kernels/sizes.h"
 #include "move_kernels.h"
 #include "moves.h"
 #include "scan.h"
@@ -81,11 +81,11 @@ private:
 /// on.
 stream spreadOver(In old, In from, int first, int step, const Lines& lines) {
     const stream indices = scratchBeside(old, Shape(lines.length), typeOf(Scalar::I32));
-    brookSpreadIndices(first, step, indices);
+    Kernel{brookSpreadIndices}(first, step, indices);
     return merged(from, aliasOf(indices, Shape(1, lines.length, 1)), old, lines);
 }
 
-stream reducedInPairs(In from, int64_t first, const Reducer& kernel) {
+stream reducedInPairs(In from, int64_t first, const Kernel& kernel) {
     const int64_t pairs = (from.shape()[1] - first) / 2;
     const stream to = scratchBeside(from, withExtent(from.shape(), 1, pairs), typeOf(from));
     kernel(partOfLines(from, first, first + 2 * pairs), to);
@@ -94,7 +94,7 @@ stream reducedInPairs(In from, int64_t first, const Reducer& kernel) {
 
 /// Brent and Kung's method: the odd positions are the scan of the pairs, and each even one joins
 /// the odd one before it.
-stream scannedInPairs(In from, const Reducer& kernel) {
+stream scannedInPairs(In from, const Kernel& kernel) {
     const Lines lines = Lines::along(from, 1);
     if (lines.length == 1) return from;
     const stream odd = scannedInPairs(reducedInPairs(from, 0, kernel), kernel);
@@ -103,18 +103,16 @@ stream scannedInPairs(In from, const Reducer& kernel) {
     return spreadOver(withOdd, reducedInPairs(withOdd, 1, kernel), 2, 2, lines);
 }
 
-const ir::Kernel& inspect(const Reducer& kernel, In from, Out to) {
-    const ir::Kernel* found = reductionCalledBy([&] {
-        kernel(zerosBeside(from, Shape(1), typeOf(from)), zerosBeside(to, Shape(1), typeOf(to)));
-    });
-    if (!found) refuse("'kernel' must be a reduction");
-    return *found;
-}
-
-void scanInto(In from, Out to, const Reducer& kernel, const AnyValue* start, int dimension) {
+void scanInto(In from, Out to, Reducer reducer, const AnyValue* start, int dimension) {
     const Lines lines = Lines::along(from, dimension);
     requireShape(to, "to", from.shape());
-    const Reduction reduction(inspect(kernel, from, to));
+    const Kernel kernel = Kernel::calledBy(reducer.function());
+    const std::array<Argument, 2> arguments{from, to};
+    const ir::Kernel& definition = kernel.definitionFor(arguments.data());
+    if (!definition.isReduction()) refuse("'kernel' must be a reduction");
+    // A call on no elements checks the streams' types, which the scan itself may never do.
+    kernel(scratchBeside(from, Shape(0), typeOf(from)), scratchBeside(to, Shape(0), typeOf(to)));
+    const Reduction reduction(definition);
     const auto op = reduction.op();
     if (!op && !reduction.isPlain())
         refuse(

@@ -134,12 +134,11 @@ bool mayUseVendor() {
 /// If the fault was the device's, our own kernels then meet it and report it.
 template <typename Library, typename Work>
 bool runWith(const std::vector<BasicStream>& streams, const Work& work) {
-    if (backEndOf(streams[0]) != "cuda" || !mayUseVendor()) return false;
+    if (traitsOf(streams[0]).memoryKind != CudaMemory || !mayUseVendor()) return false;
     static std::mutex mutex;
     static auto& versions = *new LibraryVersions<Library>(Library::candidates());
     const std::lock_guard lock(mutex);
-    unsigned count = 0;
-    const void* device = deviceOf(streams[0], &count);
+    const void* device = traitsOf(streams[0]).identity;
     return versions.find([&](Library& library) {
         bool hasRun = false;
         runNatively(streams,

@@ -1,7 +1,6 @@
 #include "api/check/findings.h"
+#include "api/stream_handle.h"
 #include "device/back_ends.h"
-#include "graph/queue.h"
-#include "stream_handle.h"
 
 namespace brook {
 
@@ -17,13 +16,13 @@ void requireSuitable(const View& view, const detail::HostArray<Void>& host) {
     detail::ElementType contents = host.contents();
     // BrookGPU's own programs read one struct as another of its size, on purpose.
     const TypeId item = TypeId::of({host.itemBytes(), contents.name, contents.spelling});
-    if (areLookalikes(item, view.storage->type())) {
+    if (areLookalikes(item, view.type())) {
         warnOnce(concat("a transfer copies bytes between the host's ", item.spelling,
-                        " and a stream of ", view.storage->elementSpelling,
+                        " and a stream of ", view.type().spelling,
                         "; cast the pointer to void* if that is meant"));
         contents.spelling = nullptr;
     }
-    const std::string why = whyUnsuitable(contents, view.storage->type(), view.count());
+    const std::string why = whyUnsuitable(contents, view.type(), view.count());
     if (!why.empty())
         throw Failure(concat("for a stream of shape ", describe(view.shape()), ", ", why));
 }
@@ -34,7 +33,7 @@ void readInto(const View& view, const detail::HostSource& source) {
 }
 
 void writeFrom(const View& view, const detail::HostDestination& destination) {
-    view.storage->damage.requireSound();
+    view.cell->error.requireSound();
     requireSuitable(view, destination);
     if (watchOptions().checks) check::tellIfNeverWritten(view);
     view.copyToHost(destination.first());
@@ -42,28 +41,29 @@ void writeFrom(const View& view, const detail::HostDestination& destination) {
 
 /// The view's device, which has been given the work that the view's values need.
 Device& started(const View& view) {
-    if (view.storage->contents == Contents::Queued) view.prepare(Use::Read);
-    return *view.storage->device;
+    if (view.cell->graph->stateOf(*view.cell) == graph::Value::State::Pending) view.memoryToRead();
+    return view.device();
 }
 
 /// The stream's failures, with that of any work that it was still waiting for.
-Damage& settledDamage(const View& view, std::string_view operation) {
-    Storage& storage = *view.storage;
-    if (storage.contents == Contents::Blank) return storage.damage;
+graph::StickyError& settledError(const View& view, std::string_view operation) {
+    StreamCell& cell = *view.cell;
+    if (!cell.device) return cell.error;
     const auto wait = [&] {
-        storage.device->queue().compute(storage);
-        storage.device->finish();
+        if (cell.graph->stateOf(cell) == graph::Value::State::Zero) return;
+        cell.graph->compute(cell);
+        cell.device->finish();
     };
-    runOperation(operation, BR_ERROR_KERNEL, wait,
-                 [&](const Failure& failure) { storage.damage.add(failure); });
-    return storage.damage;
+    tryOperation(operation, BR_ERROR_KERNEL, wait,
+                 [&](const Failure& failure) { cell.error.add(failure); });
+    return cell.error;
 }
 
 void requireBytes(const View& view, size_t bytes) {
     if (bytes != view.bytes())
-        throw Failure(
-            concat("the host has ", counted(bytes / view.storage->elementBytes, "element"),
-                   ", but a stream of shape ", describe(view.shape()), " has ", view.count()));
+        throw Failure(concat("the host has ", counted(bytes / view.cell->elementBytes, "element"),
+                             ", but a stream of shape ", describe(view.shape()), " has ",
+                             view.count()));
 }
 
 } // namespace
@@ -85,7 +85,7 @@ BasicStream::~BasicStream() {
     if (!handle_ || --handle_->references > 0) return;
     const ForkGuard guard;
     // The memory of a dead device is the parent's to free.
-    const runtime::Device* device = handle_->view.storage->device;
+    const runtime::Device* device = handle_->view.cell->device;
     if (!device || !device->isDead()) delete handle_;
 }
 
@@ -121,18 +121,14 @@ void BasicStream::writeExactly(const detail::HostDestination& destination, size_
 void BasicStream::assign(const BasicStream& source) const {
     operate(*this, "assign", BR_ERROR_ASSIGN, [&](const View& to) {
         const View& from = usableView(source);
-        from.storage->damage.requireSound();
+        from.cell->error.requireSound();
         if (from.extents != to.extents)
             throw Failure(
                 concat("the shape ", describe(from.shape()), " is not ", describe(to.shape())));
-        if (!from.storage->type().matches(to.storage->type()))
-            throw Failure(concat("a stream of ", from.storage->describeElement(), " is not one of ",
-                                 to.storage->describeElement()));
-        if (from.storage->device == to.storage->device) {
-            to.copyFrom(from.storage == to.storage || from.overlaps(to) ? from.snapshot() : from);
-            return;
-        }
-        to.copyFromHost(from.contents().data());
+        if (!from.type().matches(to.type()))
+            throw Failure(concat("a stream of ", from.type().describe(), " is not one of ",
+                                 to.type().describe()));
+        to.copyFrom(from);
     });
 }
 
@@ -153,13 +149,13 @@ void BasicStream::finish() const {
 }
 
 BRerror BasicStream::error() const {
-    if (handle_) return settledDamage(handle_->view, "error()").takeCode();
+    if (handle_) return settledError(handle_->view, "error()").takeCode();
     uncollected::collect({noShapeFailure});
     return BR_ERROR_DECLARATION;
 }
 
 const char* BasicStream::errorLog() const {
-    if (handle_) return settledDamage(handle_->view, "errorLog()").takeLog();
+    if (handle_) return settledError(handle_->view, "errorLog()").takeLog();
     uncollected::collect({noShapeFailure});
     return "the stream has not been given a shape";
 }

@@ -1,7 +1,7 @@
-#include "failed_call.h"
+#include "api/failed_call.h"
 
+#include "api/stream_handle.h"
 #include "kernel/loaded_kernel.h"
-#include "stream_handle.h"
 
 #include <algorithm>
 
@@ -17,7 +17,7 @@ void spoilWritten(std::span<const ir::Parameter> parameters, const detail::Argum
     };
     forEachStream([&](const ir::Parameter& parameter, const BasicStream& given) {
         if (const View* view = detail::StreamHandle::viewOf(given); view && !parameter.isWritten())
-            view->storage->damage.passOnTo(failure);
+            view->cell->error.passOnTo(failure);
     });
     forEachStream([&](const ir::Parameter& parameter, const BasicStream& given) {
         if (parameter.role == ir::Role::Packed && !detail::StreamHandle::of(given))

@@ -1,12 +1,8 @@
-#include "hooks.h"
+#include "api/hooks.h"
 
-#include "base/threads/cores.h"
-#include "call.h"
-#include "graph/queue.h"
-#include "launch/launch.h"
+#include "api/stream_handle.h"
 #include "launch/numbers.h"
 #include "launch/resizing.h"
-#include "stream_handle.h"
 
 #include <utility>
 
@@ -16,27 +12,18 @@ using namespace runtime;
 
 namespace {
 
-/// It has no memory yet.
-View viewBeside(const BasicStream& model, const Shape& shape, const detail::ElementType& type) {
-    return View::withoutMemory(*usableView(model).storage->device, shape, type);
-}
-
 void deliverTo(const View& result, const View& to) {
-    result.storage->damage.requireSound();
-    Storage& owner = result.storage->lender ? *result.storage->lender : *result.storage;
-    Storage& storage = *to.storage;
-    if (&owner == &storage) return to.noteReplaced();
-    if (owner.isScratch && !storage.sharing && to.isWhole() && owner.device == storage.device &&
-        owner.bytes() == storage.bytes()) {
-        if (storage.concernsQueue()) to.prepare(Use::Replace);
-        std::swap(storage.buffer, owner.buffer);
-        return to.noteReplaced();
+    result.cell->error.requireSound();
+    StreamCell& owner = result.cell->lender ? *result.cell->lender : *result.cell;
+    StreamCell& target = *to.cell;
+    if (&owner == &target) return target.error.heal();
+    if (!owner.isScratch || target.sharing || !to.isWhole() || owner.device != target.device ||
+        owner.bytes() != target.bytes()) {
+        const View from = result.alias(to.rank, to.extents, to.type());
+        return to.copyFrom(owner.sharesMemoryWith(target) ? from.snapshot() : from);
     }
-    const View from = result.reshaped(to.rank, to.extents, storage.elementBytes);
-    if (owner.device == storage.device)
-        to.copyFrom(owner.sharesMemoryWith(storage) ? from.snapshot() : from);
-    else
-        to.copyFromHost(from.contents().data());
+    target.graph->replace(target, owner.value->buffer);
+    target.hasBeenWritten = true;
 }
 
 } // namespace
@@ -45,7 +32,7 @@ void detail::perform(const char* name, Outputs outputs, const std::function<void
     const auto run = [&] {
         for (const BasicStream* output : outputs)
             if (const View* view = output ? StreamHandle::viewOf(*output) : nullptr)
-                view->storage->requireWritable();
+                view->cell->requireWritable();
         body();
     };
     attempt(name, BR_ERROR_KERNEL, run, [&](const Failure& failure) {
@@ -54,31 +41,19 @@ void detail::perform(const char* name, Outputs outputs, const std::function<void
     });
 }
 
-void detail::performLazily(const char* name, Outputs outputs, const std::function<void()>& body) {
-    struct Lazy {
-        Lazy() { ++fusion::depthOfHeldCalls; }
-        ~Lazy() { --fusion::depthOfHeldCalls; }
-    } const lazy;
-    perform(name, outputs, body);
-}
-
 BasicStream detail::produce(const char* name, const std::function<BasicStream()>& body) {
-    return streamOrFailure(name, BR_ERROR_KERNEL, [&] {
-        const BasicStream result = body();
-        View view = viewBeside(result, result.shape(), typeOf(result));
-        deliverTo(usableView(result), view);
-        return view;
-    });
+    return streamOrFailure(name, BR_ERROR_KERNEL,
+                           [&]() -> View { return usableView(adopt(body())); });
 }
 
 void detail::refuse(const std::string& message) { Call::refuse(message); }
 
 detail::ElementType detail::typeOf(const BasicStream& given) {
-    return usableView(given).storage->elementType();
+    return usableView(given).cell->elementType();
 }
 
 std::string detail::describeType(const BasicStream& given) {
-    return usableView(given).storage->describeElement();
+    return usableView(given).type().describe();
 }
 
 bool detail::isSameType(const ElementType& one, const ElementType& other) {
@@ -94,11 +69,10 @@ Shape detail::pairedShapeOf(const BasicStream& result, const BasicStream& input)
 
 std::string detail::describeShape(const Shape& shape) { return describe(shape); }
 
-std::string_view detail::backEndOf(const BasicStream& given) {
-    return usableView(given).storage->device->backEnd();
+detail::DeviceTraits detail::traitsOf(const BasicStream& given) {
+    const runtime::Device& device = usableView(given).device();
+    return {&device, device.memoryKind(), device.poolThreads()};
 }
-
-int detail::cpuThreadCount() { return threadCount(); }
 
 bool detail::overlap(const BasicStream& one, const BasicStream& other) {
     return usableView(one).overlaps(usableView(other));
@@ -115,53 +89,65 @@ uint64_t detail::bitsOf(const Argument& number, const char* name, ir::Scalar wan
 
 BasicStream detail::zerosBeside(const BasicStream& model, const Shape& shape,
                                 const ElementType& type) {
-    const View zeros = View::declare(*usableView(model).storage->device, shape, type);
-    zeros.storage->hasBeenWritten = true;
+    const View zeros = View::declare(usableView(model).device(), shape, type);
+    zeros.cell->hasBeenWritten = true;
     return StreamHandle::streamOf(zeros);
 }
 
 BasicStream detail::scratchBeside(const BasicStream& model, const Shape& shape,
                                   const ElementType& type) {
-    View view = viewBeside(model, shape, type);
-    view.storage->buffer = view.takeBuffer();
-    view.storage->isScratch = true;
-    view.noteReplaced();
+    View view =
+        View::scratch(usableView(model).device(), shape.rank(), extentsOf(shape), TypeId::of(type));
+    view.leaveUndefined();
     return StreamHandle::streamOf(std::move(view));
 }
 
 BasicStream detail::aliasOf(const BasicStream& given, const Shape& shape, const ElementType& type) {
-    View whole = usableView(given);
-    whole.storage->damage.requireSound();
-    View alias = viewBeside(given, shape, type);
-    if (!whole.isWhole() || (whole.storage->sharing && alias.bytes() > whole.bytes())) {
-        whole = whole.snapshot();
-        whole.storage->isScratch = true;
-    }
-    alias.borrowFrom(whole);
-    return StreamHandle::streamOf(std::move(alias));
+    const View& view = usableView(given);
+    view.cell->error.requireSound();
+    const Extents extents = extentsOf(shape);
+    // Only the pool's blocks have room past their end.
+    const bool needsCopy =
+        !view.isWhole() ||
+        (view.cell->sharing && codegen::productOf(extents) * type.size > view.bytes());
+    return StreamHandle::streamOf(
+        (needsCopy ? view.snapshot() : view).alias(shape.rank(), extents, TypeId::of(type)));
 }
 
 void detail::deliver(const BasicStream& result, const BasicStream& to) {
     deliverTo(usableView(result), usableView(to));
 }
 
-const ir::Kernel* detail::reductionCalledBy(const std::function<void()>& body) {
-    lastReduction = nullptr;
-    body();
-    return lastReduction;
+BasicStream detail::adopt(const BasicStream& result) {
+    const View& from = usableView(result);
+    View view = View::withoutMemory(from.device(), from.rank, from.extents, from.type());
+    deliverTo(from, view);
+    return StreamHandle::streamOf(std::move(view));
+}
+
+BasicStream detail::domainOf(const BasicStream& given, const Shape& first, const Shape& end) {
+    return StreamHandle::streamOf(usableView(given).domain(first, end));
+}
+
+void detail::upload(const void* source, const BasicStream& to) {
+    usableView(to).copyFromHost(source);
+}
+
+void detail::download(const BasicStream& from, void* destination) {
+    usableView(from).copyToHost(destination);
 }
 
 void detail::runNatively(std::span<const BasicStream> aliases,
                          const std::function<void(std::span<void* const>)>& work) {
     std::vector<Memory> blocks;
-    Device& device = *usableView(aliases.front()).storage->device;
-    for (const BasicStream& alias : aliases) {
-        const Storage& storage = *usableView(alias).storage;
-        if (storage.device != &device) refuse("its streams must be on one device");
-        blocks.push_back(storage.buffer.memory());
-    }
+    Device& device = *usableView(aliases.front()).cell->device;
     size_t bytes = 0;
-    for (const BasicStream& alias : aliases) bytes += usableView(alias).bytes();
+    for (const BasicStream& alias : aliases) {
+        const View& view = usableView(alias);
+        if (&view.device() != &device) refuse("its streams must be on one device");
+        blocks.push_back(view.memoryToRead());
+        bytes += view.bytes();
+    }
     const observe::Span span = observe::transfer(device, "vendor's library", bytes);
     device.pool().withRoom([&] { device.runNatively(blocks, [&] { work(blocks); }); });
 }

@@ -1,9 +1,11 @@
 // What libbrook exports for libbrook_algorithms alone. The two are built and installed together.
 #pragma once
 
+#include "api/kernel.h"
 #include "ir/ir.h"
 
 #include <brook/core/generated.h>
+#include <brook/core/memory_kind.h>
 
 #include <functional>
 #include <span>
@@ -15,12 +17,13 @@ using Outputs = std::initializer_list<const BasicStream*>;
 
 /// Runs `body` as one operation, whose failure is reported once and stays on the outputs.
 BROOK_API void perform(const char* name, Outputs outputs, const std::function<void()>& body);
-/// The same, but its calls may wait to be fused, so it must not use `aliasOf`.
-BROOK_API void performLazily(const char* name, Outputs outputs, const std::function<void()>& body);
 /// The same for a result that becomes a new stream.
 BROOK_API BasicStream produce(const char* name, const std::function<BasicStream()>& body);
 
-// The rest is for such a body, and throws.
+// The rest is for such a body, and throws. A body uses these and `Kernel` in place of the public
+// functions, which would each be an operation of their own.
+
+using runtime::Kernel;
 
 [[noreturn]] BROOK_API void refuse(const std::string& message);
 
@@ -32,8 +35,13 @@ BROOK_API bool isSameType(const ElementType& one, const ElementType& other);
 /// The shape of a reduction's result, which must fit, in the rank of its input.
 BROOK_API Shape pairedShapeOf(const BasicStream& result, const BasicStream& input);
 BROOK_API std::string describeShape(const Shape& shape);
-BROOK_API std::string_view backEndOf(const BasicStream& given);
-BROOK_API int cpuThreadCount();
+/// What a device can do, as far as the library chooses its methods by it.
+struct DeviceTraits {
+    const void* identity;
+    MemoryKind memoryKind;
+    int poolThreads; ///< As Device gives them.
+};
+BROOK_API DeviceTraits traitsOf(const BasicStream& given);
 BROOK_API bool overlap(const BasicStream& one, const BasicStream& other);
 
 /// The bits that a number of any type has as a scalar of the wanted one.
@@ -42,7 +50,8 @@ BROOK_API uint64_t bitsOf(const Argument& number, const char* name, ir::Scalar w
 /// On the device of `model`.
 BROOK_API BasicStream zerosBeside(const BasicStream& model, const Shape& shape,
                                   const ElementType& type);
-/// The same with undefined contents. `deliver` may take its memory.
+/// The same with undefined contents, and no call on it waits to be fused. `deliver` may take its
+/// memory.
 BROOK_API BasicStream scratchBeside(const BasicStream& model, const Shape& shape,
                                     const ElementType& type);
 /// The same bytes in another shape and type; for a domain, those of a copy. It may reach past them
@@ -52,8 +61,12 @@ BROOK_API BasicStream aliasOf(const BasicStream& given, const Shape& shape,
 /// Gives `to` the bytes of `result`, which is not to be used again.
 BROOK_API void deliver(const BasicStream& result, const BasicStream& to);
 
-/// The last reduction that `body` calls, or null.
-BROOK_API const ir::Kernel* reductionCalledBy(const std::function<void()>& body);
+/// A new stream with the values of `result`, which is not to be used again.
+BROOK_API BasicStream adopt(const BasicStream& result);
+
+BROOK_API BasicStream domainOf(const BasicStream& given, const Shape& first, const Shape& end);
+BROOK_API void upload(const void* source, const BasicStream& to);
+BROOK_API void download(const BasicStream& from, void* destination);
 
 /// Lets `work` queue calls of the device's own API, on the memory of these aliases.
 BROOK_API void runNatively(std::span<const BasicStream> aliases,

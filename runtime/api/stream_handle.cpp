@@ -1,5 +1,4 @@
-#include "stream_handle.h"
-#include "graph/queue.h"
+#include "api/stream_handle.h"
 
 #include <algorithm>
 
@@ -9,12 +8,6 @@ using detail::StreamHandle;
 
 StreamHandle::StreamHandle(runtime::View given) : view(std::move(given)) {
     std::reverse_copy(view.extents.begin(), view.extents.begin() + view.rank, slowestFirst.begin());
-    ++view.storage->handles;
-}
-
-StreamHandle::~StreamHandle() {
-    if (--view.storage->handles == 0 && view.storage->concernsQueue())
-        view.storage->device->queue().dropDeadCalls();
 }
 
 BasicStream StreamHandle::streamOf(runtime::View view) {
@@ -35,19 +28,19 @@ const runtime::View& runtime::usableView(const BasicStream& given) {
     if (!view)
         throw Failure("the stream has not been given a shape", BR_NO_ERROR, false,
                       {noShapeFailure});
-    view->requireStorage();
+    view->requireDevice();
     return *view;
 }
 
 BasicStream runtime::failedStream(const Failure& failure) {
     View view;
-    view.storage = std::make_shared<Storage>();
-    view.storage->damage.add(failure);
+    view.cell = std::make_shared<StreamCell>();
+    view.cell->error.add(failure);
     return StreamHandle::streamOf(std::move(view));
 }
 
 void runtime::spoil(const BasicStream& given, const Failure& failure) {
-    if (const View* view = StreamHandle::viewOf(given)) view->storage->damage.add(failure);
+    if (const View* view = StreamHandle::viewOf(given)) view->cell->error.add(failure);
 }
 
 } // namespace brook

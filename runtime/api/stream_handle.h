@@ -1,17 +1,25 @@
 // From the public stream to its view, and the way that failures take back to the user.
 #pragma once
 
-#include "graph/storage.h"
+#include "api/operation.h"
+#include "api/view.h"
+
+#include <brook/core/basic_stream.h>
+
+namespace brook::runtime {
+class Kernel;
+}
 
 /// What the copies of a stream share.
 class brook::detail::StreamHandle {
 public:
     explicit StreamHandle(runtime::View given);
-    ~StreamHandle();
 
     const runtime::View view;
     std::array<unsigned, ir::maxRank> slowestFirst{}; ///< The extents.
     std::atomic<size_t> references = 1;
+    /// If set, this is no stream. A kernel that is called with it does not run, but says so here.
+    std::optional<runtime::Kernel>* calledKernel = nullptr;
 
     /// Null for a stream that was never given a shape.
     static StreamHandle* of(const BasicStream& given) { return given.handle_; }

@@ -1,22 +1,19 @@
-#include "write_filter.h"
+#include "api/write_filter.h"
 
 #include "api/library/library.h"
-#include "launch/launch.h"
+#include "api/run.h"
 
 namespace brook::runtime {
 namespace {
 
-// It needs no destructor, so kernels can still ask it while a thread ends.
-thread_local bool hasFilter = false;
-
 /// A row of bytes for each element.
 stream bytesOf(const View& whole) {
-    const auto width = static_cast<int32_t>(whole.storage->elementBytes);
-    return streamOf(whole.reshaped(2, {width, static_cast<int32_t>(whole.count()), 1, 1}, 1));
+    const auto width = static_cast<int32_t>(whole.cell->elementBytes);
+    return streamOf(whole.alias(2, {width, static_cast<int32_t>(whole.count()), 1, 1}, {1}));
 }
 
 stream everywhere(Device& device, unsigned char value) {
-    const View one = View::allocate(device, 1, {1, 1, 1, 1}, 1);
+    const View one = View::scratch(device, 1, {1, 1, 1, 1}, {1});
     one.copyFromHost(&value);
     return streamOf(one);
 }
@@ -33,22 +30,9 @@ void requireMaskable(const Call& call, const Space& space, const View& mask) {
 
 } // namespace
 
-WriteFilter& WriteFilter::ofThread() {
-    struct Owner {
-        WriteFilter filter;
-        Owner() { hasFilter = true; }
-        ~Owner() { hasFilter = false; }
-    };
-    thread_local Owner owner;
-    return owner.filter;
-}
+bool WriteFilter::isMasking() const { return (tests || sets) && detail::StreamHandle::of(marks); }
 
-bool WriteFilter::appliesNow() {
-    return hasFilter && operationDepth == 1 &&
-           (ofThread().openQueries > 0 || ofThread().isMasking());
-}
-
-void WriteFilter::run(Call& call, const Space& space, const View* kept) {
+void WriteFilter::run(StreamCall& call, const Space& space, const View* kept) {
     if (space.isEmpty()) return;
     const View* mask = isMasking() ? &usableView(marks) : nullptr;
     if (mask) requireMaskable(call, space, *mask);
@@ -57,19 +41,20 @@ void WriteFilter::run(Call& call, const Space& space, const View* kept) {
     for (int index = 0; restores && index < call.parameterCount(); ++index)
         if (call.parameter(index).isWritten() && !call.parameter(index).isHidden())
             outputs.emplace_back(*call.view(index), call.view(index)->snapshot());
-    launchOver(call, space);
+    runNow(call, space);
     for (const auto& [output, before] : outputs) {
         const View after = output.snapshot();
-        brookRestoreMarked(bytesOf(*mask), bytesOf(before), bytesOf(after));
+        Kernel{brookRestoreMarked}(bytesOf(*mask), bytesOf(before), bytesOf(after));
         output.copyFrom(after);
     }
 
     const stream isKept = kept ? streamOf(*kept) : everywhere(call.device(), 1);
     long count = codegen::LaunchHeader{space.first, space.end}.positionCount();
     if (openQueries > 0 && (kept || restores))
-        brookCountWritten(isKept, restores ? streamOf(*mask) : everywhere(call.device(), 0), count);
+        Kernel{brookCountWritten}(isKept, restores ? streamOf(*mask) : everywhere(call.device(), 0),
+                                  detail::AnyResult(count));
     if (openQueries > 0) written += count;
-    if (mask && sets) brookMark(isKept, streamOf(*mask));
+    if (mask && sets) Kernel{brookMark}(isKept, streamOf(*mask));
 }
 
 } // namespace brook::runtime

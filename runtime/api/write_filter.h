@@ -1,27 +1,21 @@
-// A thread's write mask and queries. They work around a call, so kernels need know nothing of them.
+// A write mask, and a count of the positions that calls write. Both work around a call, so kernels
+// need know nothing of them.
 #pragma once
 
-#include "launch/space.h"
+#include "api/stream_call.h"
 
 namespace brook::runtime {
 
-class WriteFilter {
-public:
-    BasicStream marks; ///< Of uchar, if a mask is bound.
-    bool tests = false;
-    bool sets = false;
-    int openQueries = 0;
-    int64_t written = 0; ///< Positions, while any query was open.
+struct WriteFilter {
+    BasicStream marks;   ///< Of uchar, if there is a mask.
+    bool tests = false;  ///< Outputs keep their values at marked positions.
+    bool sets = false;   ///< The positions that are written get marked.
+    int openQueries = 0; ///< It counts while there are any.
+    int64_t written = 0;
 
-    static WriteFilter& ofThread();
-    /// Whether the call in hand is the user's own, and a mask or a query bears on it.
-    static bool appliesNow();
-
+    bool isMasking() const;
     /// `kept` is the call's Kept output, if it has one.
-    void run(Call& call, const Space& space, const View* kept);
-
-private:
-    bool isMasking() const { return (tests || sets) && detail::StreamHandle::of(marks); }
+    void run(StreamCall& call, const Space& space, const View* kept);
 };
 
 } // namespace brook::runtime

@@ -1,9 +1,6 @@
 // Inside the runtime, failures are exceptions. They turn into the user's kind at its edge.
 #pragma once
 
-#include "base/observe/spans.h"
-#include "default_arithmetic.h"
-#include "fork.h"
 #include "support/text.h"
 #include "uncollected.h"
 
@@ -43,46 +40,5 @@ void raiseFailure(const Failure& failure);
 
 /// Prints a warning, unless the same one has been printed before.
 void warnOnce(const std::string& message);
-
-/// How many operations of the API the calling thread is inside.
-inline thread_local int operationDepth = 0;
-
-/// Runs `body`. If it fails, `handle` is called with the recorded failure. Where one operation is
-/// built on another, the inner one's failure is thrown on to the outer.
-template <typename Body, typename Handle>
-void runOperation(std::string_view operation, BRerror code, const Body& body,
-                  const Handle& handle) {
-    struct Inside {
-        Inside() { ++operationDepth; }
-        ~Inside() { --operationDepth; }
-    };
-    // An operation may parse, fold and print a kernel's constants, and run a driver's compiler.
-    const DefaultArithmetic arithmetic;
-    const ForkGuard guard;
-    try {
-        requireSoundProcess();
-        const observe::Span span(observe::Kind::Call, operationDepth == 0 ? operation : "");
-        const Inside inside;
-        body();
-    } catch (const std::exception&) {
-        if (operationDepth > 0) throw;
-        Failure failure = recordFailure(operation, code);
-        handle(failure);
-    }
-}
-
-/// Runs an operation of the API. `mark` leaves a failure on its outputs, before that can be thrown.
-template <typename Body, typename Mark>
-void attempt(std::string_view operation, BRerror code, const Body& body, const Mark& mark) {
-    runOperation(operation, code, body, [&](Failure& failure) {
-        mark(failure);
-        raiseFailure(failure);
-    });
-}
-
-/// For an operation that has no outputs.
-template <typename Body> void attempt(std::string_view operation, BRerror code, const Body& body) {
-    runOperation(operation, code, body, raiseFailure);
-}
 
 } // namespace brook::runtime

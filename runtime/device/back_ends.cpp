@@ -1,15 +1,13 @@
 #include "back_ends.h"
 
 #include "base/failure.h"
+#include "base/options.h"
 #include "base/signal_handlers.h"
 #include "device/cpu/cpu_device.h"
 #include "device/cuda/cuda_device.h"
 #include "device/opencl/gpu_probe.h"
 #include "device/opencl/opencl_device.h"
-#include "graph/queue.h"
 #include "support/environment.h"
-
-#include <brook/core/device.h>
 
 #include <algorithm>
 #include <atomic>
@@ -125,20 +123,10 @@ Device& currentDevice() {
     return *threadsDevice;
 }
 
+Device& hostDevice() {
+    if (threadsDevice && threadsDevice->memoryKind() == detail::HostMemory) return *threadsDevice;
+    const bool wantsReference = !threadsDevice && environment(Env::BRT_RUNTIME) == "reference";
+    return chooseDevice(wantsReference ? "reference" : "cpu", "");
+}
+
 } // namespace brook::runtime
-
-const char* brook::deviceName() {
-    const char* name = "none";
-    runtime::attempt("choosing a device", BR_ERROR_NOT_SUPPORTED,
-                     [&] { name = runtime::currentDevice().name().c_str(); });
-    return name;
-}
-
-void brook::finish() {
-    runtime::attempt("finish", BR_ERROR_KERNEL, [] {
-        runtime::Device& device = runtime::currentDevice();
-        device.requireAlive();
-        device.queue().storeResults();
-        device.finish();
-    });
-}

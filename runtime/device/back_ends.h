@@ -43,5 +43,7 @@ Device& defaultDevice();
 Device*& deviceOfThread();
 /// The thread's device, or else the default.
 Device& currentDevice();
+/// The device for streams in the host's own memory: the thread's if that can address it.
+Device& hostDevice();
 
 } // namespace brook::runtime

@@ -1,13 +1,12 @@
 #include "device.h"
 
-#include "graph/queue.h"
 #include "support/text.h"
 
 namespace brook::runtime {
 
 Device::Device(std::string_view backEnd, std::string_view model, size_t memoryBytes, bool hasDriver)
     : name_(concat(backEnd, ": ", model)), memoryBytes_(memoryBytes), hasDriver_(hasDriver),
-      pool_(*this, memoryBytes / 8), queue_(std::make_unique<fusion::Queue>(*this)) {
+      pool_(*this, memoryBytes / 8) {
     if (hasDriver) noteDriverStarted();
 }
 

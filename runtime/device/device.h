@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/fork.h"
+#include "base/observe/spans.h"
 #include "base/observe/timeline.h"
 #include "base/once.h"
 #include "device/device_code.h"
@@ -16,10 +17,6 @@
 
 namespace brook::runtime {
 
-namespace fusion {
-class Queue;
-}
-
 /// Rows of bytes, on a device or on the host.
 struct Rows {
     Memory memory = nullptr;
@@ -28,7 +25,7 @@ struct Rows {
     bool isOnHost = false; ///< Then `memory` is a plain pointer.
 };
 
-/// How a device runs several calls in one pass over memory.
+/// How a device runs several calls in one sweep over memory.
 enum class FusionMethod : uint8_t {
     None,
     OneKernel,   ///< It has a compiler.
@@ -47,9 +44,7 @@ public:
     size_t memoryBytes() const { return memoryBytes_; }
     MemoryPool& pool() { return pool_; }
 
-    fusion::Queue& queue() { return *queue_; }
-
-    /// In the child of a fork: its driver, or its queue, was left behind in the parent.
+    /// In the child of a fork: its driver, or a half-done call, was left behind in the parent.
     bool isDead() const { return hasDriver_ ? areDriversDead() : isProcessUnsound(); }
     void requireAlive() const {
         if (isDead()) refuseInChild();
@@ -58,6 +53,8 @@ public:
     virtual bool isGpu() const = 0;
     /// Which API can address its memory.
     virtual detail::MemoryKind memoryKind() const = 0;
+    /// How many of the host's threads share a launch; 0 if it does not use the thread pool.
+    virtual int poolThreads() const { return 0; }
     virtual FusionMethod fusionMethod() const = 0;
     /// Of a launch, beyond which its arguments take a transfer of their own.
     virtual int mostParameterBytes() const { return INT32_MAX; }
@@ -99,7 +96,6 @@ private:
     bool hasDriver_;
     MemoryPool pool_;
     std::atomic<int64_t> launchCount_ = 0;
-    std::unique_ptr<fusion::Queue> queue_;
     Once isTimed_;
     std::unique_ptr<observe::Timeline> timeline_;
 };

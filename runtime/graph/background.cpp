@@ -5,7 +5,7 @@
 #include <future>
 #include <unistd.h>
 
-namespace brook::runtime::fusion {
+namespace brook::runtime::graph {
 namespace {
 
 struct Background {
@@ -54,4 +54,4 @@ void startInBackground(std::function<void()> task) {
     });
 }
 
-} // namespace brook::runtime::fusion
+} // namespace brook::runtime::graph

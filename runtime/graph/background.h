@@ -3,9 +3,9 @@
 
 #include <functional>
 
-namespace brook::runtime::fusion {
+namespace brook::runtime::graph {
 
 /// Does nothing while an earlier task runs. The task must not throw.
 void startInBackground(std::function<void()> task);
 
-} // namespace brook::runtime::fusion
+} // namespace brook::runtime::graph

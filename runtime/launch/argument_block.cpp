@@ -1,7 +1,6 @@
-#include "argument_block.h"
+#include "launch/argument_block.h"
 
-#include "graph/pass.h"
-#include "resizing.h"
+#include "launch/resizing.h"
 
 #include <bit>
 
@@ -37,11 +36,11 @@ bool isFlat(const StreamView& view, const codegen::LaunchHeader& box) {
 ArgumentBlock::ArgumentBlock(Call& call, int rank, const codegen::LaunchHeader& header,
                              const Extents& extents, bool mayMerge)
     : call_(call), code_(call.kernel().codeOn(call.device())), work_{header}, extents_(extents),
-      views_(call.parameterCount(), call.memory()),
-      bytes_(call.kernel().layout.size(), call.memory()),
-      buffers_(call.kernel().layout.bufferCount(), nullptr, call.memory()) {
+      views_(call.parameterCount(), call.arena()),
+      bytes_(call.kernel().layout.size(), call.arena()),
+      buffers_(call.kernel().layout.bufferCount(), nullptr, call.arena()) {
     for (int index = 0; index < call.parameterCount(); ++index) {
-        const View* view = call.view(index);
+        const Box* view = call.box(index);
         if (!view) continue;
         views_[index] = {view->offset(), view->strides, view->extents};
         if (call.parameter(index).kind != ir::ParameterKind::Input) continue;
@@ -112,7 +111,7 @@ void ArgumentBlock::write(int parameter, int rank) {
     }
     const StreamView& view = views_[parameter];
     put(layout.offsetOf(parameter), view);
-    setBuffer(layout.bufferOf(parameter), call_.view(parameter)->storage->buffer.memory());
+    setBuffer(layout.bufferOf(parameter), call_.memory(parameter));
     if (!declared.isElementwise()) return;
     const Extents extents = positions();
     const auto align = [](int& alignment, int64_t index) {
@@ -133,7 +132,7 @@ void ArgumentBlock::write(int parameter, int rank) {
         for (int dimension = 0; dimension < ir::maxRank; ++dimension)
             resize.ratios[dimension] =
                 codegen::Ratio::of(view.extents[dimension], extents[dimension]);
-        resize.rankShift = shiftOfInput(*call_.view(parameter), rank, extents).value();
+        resize.rankShift = shiftOfInput(*call_.box(parameter), rank, extents).value();
         resize.isUnitStride = view.extents[0] == extents[0] && view.strides[0] == 1;
     }
     put(layout.resizeOffsetOf(parameter), resize);
@@ -142,11 +141,11 @@ void ArgumentBlock::write(int parameter, int rank) {
 // A call's bytes are those of its streams, each counted once for reading and once for writing.
 observe::Work ArgumentBlock::describe(const codegen::Launch& launch) {
     observe::Work work =
-        pass_ ? pass_->describe() : observe::Work{observe::labelOf(call_.kernel().ir)};
-    for (int index = 0; !pass_ && index < call_.parameterCount(); ++index) {
+        describeWork_ ? describeWork_() : observe::Work{observe::labelOf(call_.kernel().ir)};
+    for (int index = 0; !describeWork_ && index < call_.parameterCount(); ++index) {
         const ir::Parameter& parameter = call_.parameter(index);
-        if (!call_.view(index) || parameter.isHidden()) continue;
-        int64_t count = call_.view(index)->count();
+        if (!call_.box(index) || parameter.isHidden()) continue;
+        int64_t count = call_.box(index)->count();
         if (parameter.isElementwise() && !call_.kernel().traits.isReduction)
             count = std::min(count, work_.header.positionCount());
         const bool goesBothWays = parameter.isWritten() && call_.kernel().readsOldValues(index) &&

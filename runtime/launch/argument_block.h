@@ -1,15 +1,13 @@
 // Lays a call's streams over the positions of a launch, and fills in what the kernel is passed.
 #pragma once
 
-#include "space.h"
+#include "base/observe/spans.h"
+#include "launch/call.h"
+#include "launch/space.h"
 
 #include <cstring>
 
 namespace brook::runtime {
-
-namespace fusion {
-struct Pass;
-}
 
 class ArgumentBlock {
 public:
@@ -26,10 +24,12 @@ public:
     const codegen::Work& work() const { return work_; }
     void setBuffer(int buffer, Memory memory) { buffers_[buffer] = memory; }
     void launch(const codegen::Launch& launch);
-    /// Its launches are then reported as those of the pass.
-    void standFor(const fusion::Pass& pass) { pass_ = &pass; }
+    /// Has the profile report its launches as other work, such as that of several fused calls.
+    void describeAs(std::function<observe::Work()> describe) {
+        describeWork_ = std::move(describe);
+    }
 
-    // For one who calls the code itself.
+    // For an executor that calls the kernel's code itself.
     Call& call() const { return call_; }
     DeviceCode& code() const { return code_; }
     std::span<const Memory> buffers() const { return buffers_; }
@@ -56,7 +56,7 @@ private:
     std::pmr::vector<codegen::StreamView> views_;
     std::pmr::vector<std::byte> bytes_;
     std::pmr::vector<Memory> buffers_;
-    const fusion::Pass* pass_ = nullptr;
+    std::function<observe::Work()> describeWork_;
     bool isDescribed_ = false;
 };
 

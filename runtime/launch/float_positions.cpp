@@ -1,4 +1,6 @@
-#include "float_positions.h"
+#include "launch/float_positions.h"
+
+#include "support/text.h"
 
 namespace brook::runtime {
 namespace {
@@ -25,7 +27,7 @@ void requireExactPositions(const Call& call, const Extents& end) {
     for (int index = 0; index < call.parameterCount(); ++index) {
         const ir::Parameter& parameter = call.parameter(index);
         if (parameter.floatDimensions != 0 &&
-            isTooLong(parameter.floatDimensions, call.view(index)->extents))
+            isTooLong(parameter.floatDimensions, call.box(index)->extents))
             refuseFloats(concat(parameter.rank > 0 ? "a float subscript" : "indexof",
                                 " cannot name every element of ", call.describe(index)));
     }

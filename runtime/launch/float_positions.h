@@ -2,7 +2,7 @@
 // would name the wrong elements.
 #pragma once
 
-#include "api/call.h"
+#include "launch/call.h"
 
 namespace brook::runtime {
 

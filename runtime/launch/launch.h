@@ -1,24 +1,16 @@
-// Turns a checked call into launches.
+// Turns a call into the launches that its planner asks for.
 #pragma once
 
-#include "argument_block.h"
+#include "launch/argument_block.h"
 
 namespace brook::runtime {
 
-/// The kernel of the calling thread's last reduction.
-inline thread_local const ir::Kernel* lastReduction = nullptr;
-
-void runMap(Call& call);
-void runReduction(Call& call);
-
-/// The part of `runMap` for a kernel with `vout` parameters.
-void runPacking(Call& call, const Space& space);
-/// Runs a kernel whose every stream has a view.
-void launchOver(Call& call, const Space& space);
-
-// For calls whose streams are prepared.
 void launchMap(ArgumentBlock& block);
-/// The first pass is left to `runFirst`, if that is given.
+/// The first stage is left to `runFirst`, if that is given.
 void launchReduction(ArgumentBlock& block, const codegen::Launcher& runFirst = {});
+/// Whichever of the two suits the kernel.
+inline void launchCall(ArgumentBlock& block) {
+    block.call().kernel().traits.isReduction ? launchReduction(block) : launchMap(block);
+}
 
 } // namespace brook::runtime

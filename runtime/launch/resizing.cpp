@@ -1,4 +1,6 @@
-#include "resizing.h"
+#include "launch/resizing.h"
+
+#include "support/text.h"
 
 #include <algorithm>
 
@@ -8,18 +10,17 @@ namespace {
 /// Pairs from the slowest dimension. While `fits` refuses that, the shape of higher rank gives up a
 /// leading extent of 1. `fits` takes the paired extents, and whether the stream's rank is lower.
 template <typename Fits>
-std::optional<int> findShift(const View& view, int rank, const Extents& positions,
-                             const Fits& fits) {
-    if (view.extents == positions) return 0;
-    for (int ownRank = view.rank;;) {
+std::optional<int> findShift(const Box& box, int rank, const Extents& positions, const Fits& fits) {
+    if (box.extents == positions) return 0;
+    for (int ownRank = box.rank;;) {
         const int shift = rank - ownRank;
         const auto isOne = [](int32_t extent) { return extent == 1; };
         const bool keepsAll =
-            std::all_of(view.extents.begin(), view.extents.begin() + std::max(-shift, 0), isOne);
-        if (keepsAll && fits(shifted(view.extents, shift, 1), shift > 0)) return shift;
+            std::all_of(box.extents.begin(), box.extents.begin() + std::max(-shift, 0), isOne);
+        if (keepsAll && fits(shifted(box.extents, shift, 1), shift > 0)) return shift;
         if (shift > 0 && positions[rank - 1] == 1)
             --rank;
-        else if (shift < 0 && view.extents[ownRank - 1] == 1)
+        else if (shift < 0 && box.extents[ownRank - 1] == 1)
             --ownRank;
         else
             return std::nullopt;
@@ -29,11 +30,11 @@ std::optional<int> findShift(const View& view, int rank, const Extents& position
 bool divides(int32_t part, int32_t whole) { return part == 0 ? whole == 0 : whole % part == 0; }
 
 /// The advice for an input that does not fit.
-std::string wayOut(const View& input, int rank, const Extents& positions) {
+std::string wayOut(const Box& input, int rank, const Extents& positions) {
     const std::string shape = describe(shapeOf(rank, positions));
     if (input.count() == codegen::productOf(positions))
         return concat("to keep its elements in order, pass brook::reshape of it to ", shape);
-    View raised = input;
+    Box raised = input;
     raised.rank = rank;
     if (input.rank < rank && readsEveryElement(raised, rank, positions))
         return concat("to repeat it in the slower dimensions, give it the shape ",
@@ -41,7 +42,7 @@ std::string wayOut(const View& input, int rank, const Extents& positions) {
     return concat("give it the shape ", shape, ", pass a domain, or read it as a gather array");
 }
 
-const char* brokenRule(const View& input, int rank, const Extents& positions) {
+const char* brokenRule(const Box& input, int rank, const Extents& positions) {
     const auto rankWithoutOnes = [](const Extents& extents) {
         int kept = ir::maxRank;
         while (kept > 1 && extents[kept - 1] == 1) --kept;
@@ -57,7 +58,7 @@ const char* brokenRule(const View& input, int rank, const Extents& positions) {
 
 } // namespace
 
-std::optional<int> shiftOfInput(const View& input, int rank, const Extents& positions) {
+std::optional<int> shiftOfInput(const Box& input, int rank, const Extents& positions) {
     return findShift(input, rank, positions, [&](const Extents& paired, bool isLower) {
         return std::ranges::equal(paired, positions, [&](int32_t in, int32_t out) {
             return in == out || in == 1 || (!isLower && (divides(in, out) || divides(out, in)));
@@ -65,13 +66,13 @@ std::optional<int> shiftOfInput(const View& input, int rank, const Extents& posi
     });
 }
 
-std::optional<int> shiftOfResult(const View& result, int rank, const Extents& positions) {
+std::optional<int> shiftOfResult(const Box& result, int rank, const Extents& positions) {
     return findShift(result, rank, positions, [&](const Extents& paired, bool /*isLower*/) {
         return std::ranges::equal(paired, positions, divides);
     });
 }
 
-bool readsEveryElement(const View& input, int rank, const Extents& positions) {
+bool readsEveryElement(const Box& input, int rank, const Extents& positions) {
     const auto shift = shiftOfInput(input, rank, positions);
     return shift &&
            std::ranges::equal(shifted(input.extents, *shift, 1), positions, std::less_equal());
@@ -80,7 +81,7 @@ bool readsEveryElement(const View& input, int rank, const Extents& positions) {
 void requireFittingInputs(const Call& call, int rank, const Extents& positions) {
     for (int index = 0; index < call.parameterCount(); ++index) {
         if (call.parameter(index).kind != ir::ParameterKind::Input) continue;
-        const View& input = *call.view(index);
+        const Box& input = *call.box(index);
         if (input.extents == positions || input.count() == 0 ||
             shiftOfInput(input, rank, positions))
             continue;

@@ -4,14 +4,14 @@
 // both counted from x.
 #pragma once
 
-#include "space.h"
+#include "launch/call.h"
 
 namespace brook::runtime {
 
 /// For an input of a call over these positions. Nothing if its shape does not fit them.
-std::optional<int> shiftOfInput(const View& input, int rank, const Extents& positions);
+std::optional<int> shiftOfInput(const Box& input, int rank, const Extents& positions);
 /// For the result of a reduction over this shape. Nothing if it does not cut that into blocks.
-std::optional<int> shiftOfResult(const View& result, int rank, const Extents& positions);
+std::optional<int> shiftOfResult(const Box& result, int rank, const Extents& positions);
 
 /// A stream's extents or strides along the dimensions of the positions.
 template <typename Number>
@@ -26,7 +26,7 @@ std::array<Number, ir::maxRank> shifted(const std::array<Number, ir::maxRank>& o
 }
 
 /// Whether the input fits, and each of its elements is read at some position.
-bool readsEveryElement(const View& input, int rank, const Extents& positions);
+bool readsEveryElement(const Box& input, int rank, const Extents& positions);
 
 /// Throws Failure unless every input that has elements fits.
 void requireFittingInputs(const Call& call, int rank, const Extents& positions);

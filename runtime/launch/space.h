@@ -1,7 +1,7 @@
 // The positions at which a map runs.
 #pragma once
 
-#include "api/call.h"
+#include "launch/box.h"
 
 namespace brook::runtime {
 
@@ -12,9 +12,6 @@ struct Space {
     /// The box in it that runs.
     Extents first{};
     Extents end{};
-
-    /// Throws Failure.
-    static Space of(const Call& call);
 
     bool isWhole() const { return first == Extents{} && end == extents; }
     bool isEmpty() const { return codegen::LaunchHeader{first, end}.positionCount() == 0; }

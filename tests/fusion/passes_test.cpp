@@ -206,7 +206,7 @@ TEST_F(Fusion, AValueThatIsUsedTwiceIsStoredTheSecondTime) {
 }
 
 TEST_F(Fusion, ALongLoopRunsInConstantMemory) {
-    const int calls = device().backEnd() == "opencl" ? 1 << 14 : 1 << 20;
+    const int calls = device().memoryKind() == brook::detail::OpenClMemory ? 1 << 14 : 1 << 20;
     const FloatStream one = filled(1), total = filled(0);
     startCounting();
     int64_t mostBytes = 0;
@@ -317,7 +317,7 @@ TEST_F(Fusion, ExplainsItself) {
         heavy(1, a, b);
     });
     EXPECT_THAT(told, HasSubstr("mix is stored before scale: a domain of its output is read\n"));
-    EXPECT_THAT(told, HasSubstr("scale + mix ran as one pass, which left 1024 bytes unstored\n"));
+    EXPECT_THAT(told, HasSubstr("scale + mix ran as one launch, which left 1024 bytes unstored\n"));
     EXPECT_THAT(told, HasSubstr("heavy is not held back: it spends its time computing"));
 }
 

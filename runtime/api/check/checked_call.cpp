@@ -40,12 +40,12 @@ Agreement agreementOn(const ir::Kernel& kernel) {
     return agreement;
 }
 
-void tellOfBlankInputs(const Call& call) {
+void tellOfBlankInputs(const StreamCall& call) {
     const ir::Kernel& kernel = call.kernel().ir;
     ir::walk(kernel.body.body, [&](const ir::Instruction& read) {
         if (read.op != ir::Op::Read && read.op != ir::Op::Gather) return;
         const View* view = call.view(read.target);
-        if (view && !call.parameter(read.target).isWritten() && !view->storage->hasBeenWritten &&
+        if (view && !call.parameter(read.target).isWritten() && !view->cell->hasBeenWritten &&
             isNews(Finding::NeverWritten, kernel, read.location))
             tell(kernel, read.location,
                  concat(" reads ", call.describe(read.target), ", which was never written"));
@@ -56,7 +56,7 @@ void tellOfShrinkingInputs(const Call& call, int rank, const Extents& positions)
     const ir::Kernel& kernel = call.kernel().ir;
     for (int index = 0; index < call.parameterCount(); ++index)
         if (call.parameter(index).kind == ir::ParameterKind::Input &&
-            !readsEveryElement(*call.view(index), rank, positions) &&
+            !readsEveryElement(*call.box(index), rank, positions) &&
             isNews(Finding::Shrinks, kernel, {}))
             tell(kernel, {},
                  concat(
@@ -64,18 +64,30 @@ void tellOfShrinkingInputs(const Call& call, int rank, const Extents& positions)
                      ", which skips elements; pass a domain to read a part, or reduce it first"));
 }
 
-/// Gives `twin` the call's constants, and streams of its own with these contents.
-void bindCopies(Call& twin, const Call& call, const std::vector<Bytes>& contents) {
-    for (int index = 0; index < call.parameterCount(); ++index) {
-        twin.bindConstant(index, call.constant(index));
-        if (const View* view = call.view(index))
-            twin.substitute(index, View::allocate(twin.device(), view->rank, view->extents,
-                                                  view->storage->elementBytes))
-                .copyFromHost(contents[index].data());
+/// The same call on `reference`, over copies of the streams in the host's memory.
+class Twin : public Call {
+public:
+    explicit Twin(const StreamCall& call)
+        : Call(call.kernel(), chooseDevice("reference", "")), boxes_(call.parameterCount()),
+          contents_(call.parameterCount()) {
+        for (int index = 0; index < parameterCount(); ++index) {
+            bindConstant(index, call.constant(index));
+            const View* view = call.view(index);
+            if (!view) continue;
+            boxes_[index] = Box::dense(view->rank, view->extents);
+            contents_[index] = view->contents();
+            bind(index, boxes_[index], contents_[index].data());
+        }
     }
-}
 
-void compareOutput(const Call& call, int index, const Bytes& expected, Agreement agreement) {
+    const Bytes& contents(int index) const { return contents_[index]; }
+
+private:
+    std::vector<Box> boxes_;
+    std::vector<Bytes> contents_;
+};
+
+void compareOutput(const StreamCall& call, int index, const Bytes& expected, Agreement agreement) {
     const View& view = *call.view(index);
     const Bytes found = view.contents();
     if (found == expected) return;
@@ -106,34 +118,31 @@ void compareOutput(const Call& call, int index, const Bytes& expected, Agreement
 
 } // namespace
 
-void runChecked(Call& call, int rank, const codegen::LaunchHeader& header, const Extents& extents) {
+void runChecked(StreamCall& call, int rank, const codegen::LaunchHeader& header,
+                const Extents& extents) {
     const auto launch = [&](Call& each) {
         ArgumentBlock block(each, rank, header, extents);
-        each.kernel().traits.isReduction ? launchReduction(block) : launchMap(block);
+        launchCall(block);
     };
     tellOfBlankInputs(call);
-    call.prepareStreams();
     tellOfShrinkingInputs(call, rank,
                           call.kernel().traits.isReduction ? call.view(call.largestInput())->extents
                                                            : extents);
-    std::vector<Bytes> before(call.parameterCount());
-    for (int index = 0; index < call.parameterCount(); ++index)
-        if (call.view(index)) before[index] = call.view(index)->contents();
-
-    Device& reference = chooseDevice("reference", "");
-    Call twin(call.kernel(), reference);
-    bindCopies(twin, call, before);
-    ArgumentBlock unmerged(twin, rank, header, extents, false);
+    call.prepareInputs();
+    Twin probed(call);
+    ArgumentBlock unmerged(probed, rank, header, extents, false);
     findFaults(unmerged, rank);
 
-    launch(call);
     const Agreement agreement = agreementOn(call.kernel().ir);
-    if (&call.device() == &reference || agreement == Agreement::None) return;
-    bindCopies(twin, call, before);
-    launch(twin);
-    for (int index = 0; index < call.parameterCount(); ++index)
+    std::optional<Twin> expected;
+    if (&call.device() != &probed.device() && agreement != Agreement::None)
+        launch(expected.emplace(call));
+    call.prepareOutputs();
+    launch(call);
+    call.commit();
+    for (int index = 0; expected && index < call.parameterCount(); ++index)
         if (call.parameter(index).isWritten() && !call.parameter(index).isHidden())
-            compareOutput(call, index, twin.view(index)->contents(), agreement);
+            compareOutput(call, index, expected->contents(index), agreement);
 }
 
 } // namespace brook::runtime::check

@@ -1,15 +1,17 @@
 // What BRT_CHECK does in place of a plain launch.
 #pragma once
 
-#include "launch/argument_block.h"
+#include "api/stream_call.h"
 
 namespace brook::runtime::check {
 
 /// The program's own calls are checked, and not those of the runtime or the library.
-inline bool appliesNow() { return watchOptions().checks && operationDepth == 1; }
+inline bool appliesTo(const StreamCall& call) {
+    return watchOptions().checks && call.options().isFromProgram;
+}
 
 /// Prepares the call's streams, runs it, and reports its likely mistakes, and results that differ
 /// from `reference`'s.
-void runChecked(Call& call, int rank, const codegen::LaunchHeader& header, const Extents& extents);
+void runChecked(StreamCall& call, int rank, const codegen::LaunchHeader& header, const Extents& extents);
 
 } // namespace brook::runtime::check

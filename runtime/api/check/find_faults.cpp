@@ -107,7 +107,7 @@ private:
     }
 
     bool isInside(Finding otherwise, int parameter, const Extents& subscripts) {
-        const View& view = *call_.view(parameter);
+        const Box& view = *call_.box(parameter);
         if (std::ranges::equal(subscripts, view.extents, std::less<uint32_t>())) return true;
         found(otherwise, [&] {
             return concat(nameOf(parameter, subscripts), " is outside the shape ",
@@ -122,7 +122,7 @@ private:
         const Extents subscripts = coordinatesOf(operands.first(operands.size() - 2));
         const size_t firstField = operands[operands.size() - 2].bits;
         if (!isInside(Finding::Dropped, parameter, subscripts) || operands.back().bits == 0) return;
-        const View& view = *call_.view(parameter);
+        const Box& view = *call_.box(parameter);
         const size_t fieldCount = call_.parameter(parameter).element.fields.size();
         std::vector<Writer>& writers = writers_[parameter];
         writers.resize(view.count() * fieldCount);

@@ -39,7 +39,7 @@ void tell(const ir::Kernel& kernel, ir::Location location, const std::string& te
 
 void tellIfNeverWritten(const View& view) {
     const std::string source = observe::sourceOfCall();
-    if (!view.storage->hasBeenWritten && view.count() > 0 && isFirst(Finding::NeverWritten, source))
+    if (!view.cell->hasBeenWritten && view.count() > 0 && isFirst(Finding::NeverWritten, source))
         print(source, concat("streamWrite reads a stream of shape ", describe(view.shape()),
                              " that was never written"));
 }

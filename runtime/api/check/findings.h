@@ -1,7 +1,7 @@
 // Tells the user what BRT_CHECK has found.
 #pragma once
 
-#include "graph/storage.h"
+#include "api/view.h"
 
 #include <span>
 

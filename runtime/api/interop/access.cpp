@@ -1,7 +1,8 @@
 #include "api/interop/access.h"
 
-#include "api/interop/foreign_memory.h"
 #include "api/stream_handle.h"
+
+#include <brook/interop.h>
 
 #include <bit>
 
@@ -9,19 +10,21 @@ namespace brook {
 
 using namespace runtime;
 
-void runtime::handOver(const View& view, void* queue) {
-    Storage& storage = *view.storage;
-    storage.damage.requireSound();
-    if (!storage.sharing) {
-        view.prepare(Use::Change);
-        storage.buffer.neverReuse();
-        const bool isHandle = kindOf(*storage.device) == detail::OpenClMemory;
-        const uintptr_t begin = isHandle ? 0 : std::bit_cast<uintptr_t>(storage.buffer.memory());
-        storage.sharing = std::unique_ptr<Sharing>(new Sharing{
-            isHandle ? storage.buffer.memory() : nullptr, begin, begin + storage.bytes()});
+Memory runtime::handOver(const View& view, void* queue) {
+    StreamCell& cell = *view.cell;
+    cell.error.requireSound();
+    if (!cell.sharing) {
+        Memory memory = view.memoryToChange();
+        cell.value->buffer.neverReuse();
+        cell.isPinned = true;
+        const bool isHandle = cell.device->memoryKind() == detail::OpenClMemory;
+        const uintptr_t begin = isHandle ? 0 : std::bit_cast<uintptr_t>(memory);
+        cell.sharing = std::unique_ptr<Sharing>(
+            new Sharing{isHandle ? memory : nullptr, begin, begin + cell.bytes()});
     }
-    storage.device->handOver(queue);
-    storage.sharing->isHandedOver = true;
+    cell.device->handOver(queue);
+    cell.sharing->isHandedOver = true;
+    return cell.value->buffer.memory();
 }
 
 detail::Access::Access(const BasicStream& given, MemoryKind kind, const ElementType& type,
@@ -30,28 +33,27 @@ detail::Access::Access(const BasicStream& given, MemoryKind kind, const ElementT
     constexpr std::array names{"HostAccess", "CudaAccess", "OpenClAccess"};
     attempt(names[kind], BR_ERROR_INVALID_PARAMATER, [&] {
         const View& view = usableView(given);
-        const Storage& storage = *view.storage;
-        if (kindOf(*storage.device) != kind)
-            throw Failure("the stream is on " + storage.device->name());
-        if (!storage.type().matches(TypeId::of(type)))
-            throw Failure("the stream's elements are " + storage.describeElement());
+        const StreamCell& cell = *view.cell;
+        if (cell.device->memoryKind() != kind)
+            throw Failure("the stream is on " + cell.device->name());
+        if (!cell.type().matches(TypeId::of(type)))
+            throw Failure("the stream's elements are " + cell.type().describe());
         if (!view.isDense())
             throw Failure(concat("the domain of shape ", describe(view.shape()), " has gaps"));
-        handOver(view, queue);
-        memory_ = storage.buffer.memory();
-        offset_ = view.offset() * storage.elementBytes;
+        memory_ = handOver(view, queue);
+        offset_ = view.offset() * cell.elementBytes;
     });
 }
 
 detail::Access::~Access() {
     if (!memory_) return;
-    Storage& storage = *StreamHandle::viewOf(stream_)->storage;
-    if (storage.device->isDead()) return;
+    StreamCell& cell = *StreamHandle::viewOf(stream_)->cell;
+    if (cell.device->isDead()) return;
     try {
-        storage.device->takeOver(queue_);
+        cell.device->takeOver(queue_);
     } catch (const Failure&) {
         const Failure failure = recordFailure("ending an access", BR_ERROR_KERNEL);
-        storage.damage.add(failure);
+        cell.error.add(failure);
         setLastFailure(failure);
     }
 }

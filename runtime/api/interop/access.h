@@ -1,10 +1,11 @@
 #pragma once
 
-#include "graph/storage.h"
+#include "api/view.h"
 
 namespace brook::runtime {
 
-/// Lets other code use the view's memory, in `queue`. Throws Failure.
-void handOver(const View& view, void* queue);
+/// Lets other code use the view's memory, in `queue`, and gives that of its whole stream. Throws
+/// Failure.
+Memory handOver(const View& view, void* queue);
 
 } // namespace brook::runtime

@@ -99,7 +99,7 @@ DLDevice dlDeviceOf(const runtime::Device& device) {
     constexpr std::array types{kDLCPU, kDLCUDA, kDLOpenCL};
     const Devices& all = backEndNamed(device.backEnd())->devices();
     const auto found = std::ranges::find(all, &device);
-    return {types[runtime::kindOf(device)],
+    return {types[device.memoryKind()],
             found == all.end() ? 0 : static_cast<int>(found - all.begin())};
 }
 
@@ -107,10 +107,9 @@ DLDevice dlDeviceOf(const runtime::Device& device) {
 template <typename Managed> struct Exported {
     explicit Exported(const BasicStream& given) : kept(given) {
         const View& view = usableView(given);
-        const Storage& storage = *view.storage;
-        const Lanes lanes =
-            runtime::lanesOf(storage.elementName)
-                .value_or(Lanes{Scalar::U8, static_cast<int>(storage.elementBytes)});
+        const StreamCell& cell = *view.cell;
+        const Lanes lanes = runtime::lanesOf(view.type().name)
+                                .value_or(Lanes{Scalar::U8, static_cast<int>(cell.elementBytes)});
         for (int dimension = view.rank; dimension-- > 0;) {
             extents.push_back(view.extents[dimension]);
             strides.push_back(view.strides[dimension] * lanes.count);
@@ -118,13 +117,13 @@ template <typename Managed> struct Exported {
         extents.push_back(lanes.count);
         strides.push_back(1);
         DLTensor& tensor = managed.dl_tensor;
-        tensor = {storage.buffer.memory(),
-                  dlDeviceOf(*storage.device),
+        tensor = {cell.value->buffer.memory(),
+                  dlDeviceOf(*cell.device),
                   view.rank + (lanes.count > 1),
                   dataTypeOf(lanes.scalar),
                   extents.data(),
                   strides.data(),
-                  view.offset() * storage.elementBytes};
+                  view.offset() * cell.elementBytes};
         // Some consumers ignore `byte_offset`, so it goes into the pointer where that is possible.
         if (tensor.device.device_type != kDLOpenCL)
             tensor.data = static_cast<char*>(tensor.data) + std::exchange(tensor.byte_offset, 0);
@@ -138,9 +137,7 @@ template <typename Managed> struct Exported {
     Managed managed{}; // NOLINT(bugprone-invalid-enum-default-initialization)
 };
 
-bool isReadOnly(const View& view) {
-    return view.storage->sharing && view.storage->sharing->isReadOnly;
-}
+bool isReadOnly(const View& view) { return view.cell->sharing && view.cell->sharing->isReadOnly; }
 
 /// An owner that calls the tensor's deleter when it is destroyed.
 template <typename Managed> std::shared_ptr<void> ownerOf(Managed* tensor) {

@@ -6,7 +6,6 @@
 #include "device/opencl/loader.h"
 #include "device/opencl/opencl_device.h"
 #include "launch/numbers.h"
-#include "support/environment.h"
 
 #include <bit>
 #include <numeric>
@@ -26,11 +25,7 @@ struct Allocation {
 };
 
 Allocation onHost(const ForeignMemory& foreign) {
-    Device* current = deviceOfThread();
-    const bool isReference =
-        (current ? current->backEnd() : environment(Env::BRT_RUNTIME)) == "reference";
-    return {&chooseDevice(isReference ? "reference" : "cpu", ""), nullptr,
-            std::bit_cast<uintptr_t>(foreign.memory) + foreign.offset};
+    return {&hostDevice(), nullptr, std::bit_cast<uintptr_t>(foreign.memory) + foreign.offset};
 }
 
 Allocation onCuda(const ForeignMemory& foreign) {
@@ -114,11 +109,6 @@ int32_t leadOf(const ForeignMemory& foreign, uintptr_t begin, const detail::Elem
 
 } // namespace
 
-detail::MemoryKind kindOf(const Device& device) {
-    if (device.backEnd() == "cuda") return detail::CudaMemory;
-    return device.backEnd() == "opencl" ? detail::OpenClMemory : detail::HostMemory;
-}
-
 View wrap(ForeignMemory foreign, const Shape& shape, const detail::ElementType& type) {
     if (foreign.kind != detail::HostMemory) requireLiveDrivers();
     const Allocation allocation = foreign.kind == detail::HostMemory   ? onHost(foreign)
@@ -136,14 +126,13 @@ View wrap(ForeignMemory foreign, const Shape& shape, const detail::ElementType& 
     view.first[0] = leadOf(foreign, allocation.begin, type);
     allocation.device->takeOver(foreign.queue);
 
-    Storage& storage = *view.storage;
-    storage.elementCount = view.first[0] + span;
-    storage.buffer = Buffer::borrowing(
-        allocation.buffer ? foreign.memory
-                          : std::bit_cast<Memory>(allocation.begin - view.first[0] * type.size));
-    storage.contents = Contents::Stored;
-    storage.hasBeenWritten = true;
-    storage.sharing = std::unique_ptr<Sharing>(
+    view.cell =
+        std::make_shared<StreamCell>(*allocation.device, TypeId::of(type), view.first[0] + span);
+    StreamCell& cell = *view.cell;
+    cell.borrow(allocation.buffer
+                    ? foreign.memory
+                    : std::bit_cast<Memory>(allocation.begin - view.first[0] * type.size));
+    cell.sharing = std::unique_ptr<Sharing>(
         new Sharing{allocation.buffer, allocation.begin, allocation.begin + bytes,
                     foreign.isReadOnly, true, std::move(foreign.owner)});
     return view;
@@ -160,7 +149,6 @@ brook::BasicStream brook::detail::wrap(MemoryKind kind, const void* memory, bool
 }
 
 void brook::useDeviceOf(const BasicStream& given) {
-    runtime::attempt("useDeviceOf", BR_ERROR_INVALID_PARAMATER, [&] {
-        runtime::deviceOfThread() = runtime::usableView(given).storage->device;
-    });
+    runtime::attempt("useDeviceOf", BR_ERROR_INVALID_PARAMATER,
+                     [&] { runtime::deviceOfThread() = runtime::usableView(given).cell->device; });
 }

@@ -1,7 +1,7 @@
 // Makes a view of memory that other code owns. Every function here may throw Failure.
 #pragma once
 
-#include "graph/storage.h"
+#include "api/view.h"
 
 #include <brook/interop.h>
 
@@ -19,7 +19,5 @@ struct ForeignMemory {
 };
 
 View wrap(ForeignMemory foreign, const Shape& shape, const detail::ElementType& type);
-
-detail::MemoryKind kindOf(const Device& device);
 
 } // namespace brook::runtime

@@ -1,6 +1,7 @@
-// Lets the runtime call the kernels of kernels.br on its views. Their failures are thrown.
+// Lets the runtime call the kernels of kernels.br on its views.
 #pragma once
 
+#include "api/kernel.h"
 #include "api/stream_handle.h"
 #include "kernels.h"
 

@@ -1,10 +1,10 @@
 #include "base/observe/spans.h"
 
-#include "base/failure.h"
 #include "base/observe/nvtx.h"
 #include "base/observe/recorder.h"
 #include "base/observe/timeline.h"
-#include "device/device.h"
+#include "ir/ir.h"
+#include "support/text.h"
 
 #include <brook/core/call_site.h>
 
@@ -41,10 +41,10 @@ void Span::beginOnHost(Kind kind, std::string_view name) {
     if (kind == Kind::Call) operation = event_.site;
 }
 
-void Span::beginOn(Device& device, Work work) {
+void Span::beginOn(Timeline* timeline, Work work) {
     const Event event{
         .site = &siteOf(std::move(work.label)), .bytes = work.bytes, .startsCall = work.startsCall};
-    timeline_ = watchOptions().timesDevices() ? device.timeline() : nullptr;
+    timeline_ = timeline;
     if (timeline_) timeline_->begin(event);
     begin(event);
 }
@@ -71,9 +71,8 @@ void Span::end() noexcept {
 
 using brook::detail::CallSite;
 
-// Only the program's own transfers get a source line, not the runtime's or the library's.
 CallSite::CallSite(const char* file, int line) : file(file), line(line) {
-    if (runtime::operationDepth == 0) runtime::observe::callSite = this;
+    runtime::observe::callSite = this;
 }
 
 CallSite::~CallSite() {

@@ -10,13 +10,14 @@
 namespace brook::ir {
 struct Kernel;
 }
-namespace brook::runtime {
-class Device;
-}
 
 namespace brook::runtime::observe {
 
 class Timeline;
+
+/// A device, which this layer knows only by the timeline of its work.
+template <typename Device>
+concept Timed = requires(Device& device) { device.timeline(); };
 
 /// The line of the program's `streamRead` or `streamWrite` that the thread is in, or nothing.
 std::string sourceOfCall();
@@ -34,13 +35,14 @@ struct Work {
 /// Lasts as long as the work is being done, or being given to the device.
 class Span {
 public:
-    /// A span of the host's work. It is not recorded if the name is empty.
+    /// A span of the host's work.
     Span(Kind kind, std::string_view name) {
-        if (watchOptions().watches() && !name.empty()) beginOnHost(kind, name);
+        if (watchOptions().watches()) beginOnHost(kind, name);
     }
     /// A span of a device's work. `describe` returns the Work, and is called only if needed.
-    template <typename Describe> Span(Device& device, const Describe& describe) {
-        if (watchOptions().watches()) beginOn(device, describe());
+    template <Timed Device, typename Describe> Span(Device& device, const Describe& describe) {
+        if (watchOptions().watches())
+            beginOn(watchOptions().timesDevices() ? device.timeline() : nullptr, describe());
     }
     Span(const Span&) = delete;
     ~Span() {
@@ -49,7 +51,7 @@ public:
 
 private:
     void beginOnHost(Kind kind, std::string_view name);
-    void beginOn(Device& device, Work work);
+    void beginOn(Timeline* timeline, Work work);
     void begin(Event event);
     void end() noexcept;
 
@@ -57,7 +59,7 @@ private:
     Timeline* timeline_ = nullptr;
 };
 
-inline Span transfer(Device& device, const char* name, size_t bytes) {
+Span transfer(Timed auto& device, const char* name, size_t bytes) {
     return {device, [&] { return Work{labelOfTransfer(name), static_cast<int64_t>(bytes)}; }};
 }
 

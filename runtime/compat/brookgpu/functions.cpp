@@ -59,7 +59,7 @@ stream* sentinelStream(int rank) {
     const float infinity = INFINITY;
     stream& sentinel = sentinels[rank < 0 || rank > Shape::MaxRank ? 0 : rank];
     const View* view = detail::StreamHandle::viewOf(sentinel);
-    if (!view || view->storage->device != deviceOfThread()) {
+    if (!view || view->cell->device != deviceOfThread()) {
         sentinel =
             BasicStream(Shape::fromSlowest(rank, ones.data()), detail::elementTypeOf<float>());
         sentinel.read(&infinity);

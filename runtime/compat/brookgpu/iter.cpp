@@ -44,13 +44,9 @@ void iter::fill(const Shape& shape, int lanes, const float* first, const float* 
             rise[lane] = static_cast<float>(span / common);
             period[lane] = extent / common;
         }
-        const auto run = [&](const auto& kernel) {
-            kernel(from, rise, period, view.rank, streamOf(view));
-        };
-        if (lanes == 1) run(brookIterate_float);
-        if (lanes == 2) run(brookIterate_float2);
-        if (lanes == 3) run(brookIterate_float3);
-        if (lanes == 4) run(brookIterate_float4);
+        const std::array<Kernel, 4> kernels{brookIterate_float, brookIterate_float2,
+                                            brookIterate_float3, brookIterate_float4};
+        kernels[lanes - 1](from, rise, period, view.rank, streamOf(view));
         return view;
     }));
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graph/storage.h"
+#include "api/view.h"
 
 namespace brook::runtime {
 

@@ -23,7 +23,7 @@ BasicStream streamWith(const StreamType* fields, const Shape& shape) {
 }
 
 const StreamType* fieldsOf(const StreamInterface* interface) {
-    return detail::fieldsOf(handleOf(interface)->view.storage->elementType());
+    return detail::fieldsOf(handleOf(interface)->view.cell->elementType());
 }
 
 } // namespace
@@ -50,9 +50,7 @@ StreamInterface* stream::operator->() const {
 unsigned StreamInterface::getDimension() const { return handleOf(this)->view.rank; }
 const unsigned* StreamInterface::getExtents() const { return handleOf(this)->slowestFirst.data(); }
 unsigned StreamInterface::getTotalSize() const { return handleOf(this)->view.count(); }
-unsigned StreamInterface::getElementSize() const {
-    return handleOf(this)->view.storage->elementBytes;
-}
+unsigned StreamInterface::getElementSize() const { return handleOf(this)->view.cell->elementBytes; }
 
 unsigned StreamInterface::getFieldCount() const {
     unsigned count = 0;

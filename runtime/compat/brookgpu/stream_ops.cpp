@@ -15,13 +15,13 @@ using Offsets = std::vector<int64_t>;
 
 /// The element of `from` that each index names.
 Offsets offsetsOf(const View& to, const View& index, const View& from) {
-    from.storage->damage.requireSound();
+    from.cell->error.requireSound();
     if (index.count() != to.count())
         throw Failure(concat("the indices have shape ", describe(index.shape()),
                              ", unlike the destination's ", describe(to.shape())));
-    if (!from.storage->type().matches(to.storage->type()))
-        throw Failure(concat("the source holds ", from.storage->describeElement(),
-                             ", unlike the destination"));
+    if (!from.type().matches(to.type()))
+        throw Failure(
+            concat("the source holds ", from.type().describe(), ", unlike the destination"));
     const Numbers numbers(index);
     Offsets offsets(index.count());
     for (size_t element = 0; element < offsets.size(); ++element) {
@@ -51,8 +51,7 @@ void scatter(const Bytes& values, const Offsets& offsets, size_t size, Bytes& el
 }
 
 View uploaded(const Bytes& bytes, const View& like, int rank, const Extents& extents) {
-    View view = View::allocate(*like.storage->device, rank, extents, like.storage->elementBytes);
-    view.storage->nameElements(like.storage->type());
+    View view = View::scratch(like.device(), rank, extents, like.type());
     view.copyFromHost(bytes.data());
     return view;
 }
@@ -79,8 +78,9 @@ void brook::detail::scatterOp(const stream& to, const stream& index, const strea
         const View& source = usableView(from);
         const Bytes values =
             gathered(source.contents(), offsetsOf(destination, usableView(index), source),
-                     source.storage->elementBytes);
-        step(streamOf(uploaded(values, source, destination.rank, destination.extents)), to);
+                     source.cell->elementBytes);
+        Kernel::calledBy(step)(
+            streamOf(uploaded(values, source, destination.rank, destination.extents)), to);
     });
 }
 
@@ -89,8 +89,9 @@ void brook::detail::gatherOp(const stream& to, const stream& index, const stream
     const auto run = [&] {
         const View& destination = usableView(to);
         const View& source = usableView(from);
-        const size_t size = source.storage->elementBytes;
+        const size_t size = source.cell->elementBytes;
         const Offsets offsets = offsetsOf(destination, usableView(index), source);
+        const Kernel op = Kernel::calledBy(step);
         Bytes elements = source.contents();
         Bytes fetched(offsets.size() * size);
         for (const Offsets& positions : roundsOf(offsets, source.count())) {
@@ -100,7 +101,7 @@ void brook::detail::gatherOp(const stream& to, const stream& index, const stream
             scatter(values, positions, size, fetched);
             const View stepped =
                 uploaded(values, source, 1, {static_cast<int32_t>(named.size()), 1, 1, 1});
-            step(streamOf(stepped), streamOf(stepped));
+            op(streamOf(stepped), streamOf(stepped));
             scatter(stepped.contents(), named, size, elements);
         }
         source.copyFromHost(elements.data());

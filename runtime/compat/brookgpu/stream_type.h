@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graph/storage.h"
+#include "api/view.h"
 
 #include <brook/brookgpu/stream_type.h>
 

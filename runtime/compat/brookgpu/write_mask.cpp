@@ -1,29 +1,29 @@
 #include <brook/brookgpu/write_mask.h>
 
 #include "api/library/library.h"
-#include "api/write_filter.h"
+#include "compat/brookgpu/thread_filter.h"
 
 namespace brook {
 
 using runtime::View;
 using runtime::WriteFilter;
+using runtime::writeFilterOfThread;
 
 namespace {
 
 bool isBound(const stream& marks) {
-    return detail::StreamHandle::of(marks) ==
-           detail::StreamHandle::of(WriteFilter::ofThread().marks);
+    return detail::StreamHandle::of(marks) == detail::StreamHandle::of(writeFilterOfThread().marks);
 }
 
 thread_local int64_t startOfOldQuery = 0;
 
 int64_t beginQuery() {
-    ++WriteFilter::ofThread().openQueries;
-    return WriteFilter::ofThread().written;
+    ++writeFilterOfThread().openQueries;
+    return writeFilterOfThread().written;
 }
 
 int64_t endQuery(int64_t start) {
-    WriteFilter& filter = WriteFilter::ofThread();
+    WriteFilter& filter = writeFilterOfThread();
     filter.openQueries = std::max(filter.openQueries - 1, 0);
     return filter.written - start;
 }
@@ -37,7 +37,7 @@ write_mask write_mask::create(int y, int x) {
 }
 
 void write_mask::bind() {
-    WriteFilter& filter = WriteFilter::ofThread();
+    WriteFilter& filter = writeFilterOfThread();
     filter.marks = marks_;
     filter.tests = tests_;
     filter.sets = sets_;
@@ -49,9 +49,9 @@ void write_mask::unbind() {
 
 void write_mask::clear() {
     runtime::operate(marks_, "clearing a write mask", BR_ERROR_KERNEL, [](const View& view) {
-        view.prepare(runtime::Use::Replace);
-        view.storage->device->zero(view.storage->buffer.memory(), view.count());
-        view.noteReplaced();
+        runtime::Replacement zeros(view);
+        view.device().zero(zeros.memory(), view.bytes());
+        zeros.commit();
     });
 }
 
@@ -87,15 +87,15 @@ size_t write_query::count() const {
 
 void streamSetWriteMask(const brook::stream& mask) {
     using namespace brook::runtime;
-    WriteFilter::ofThread().marks = streamOrFailure("streamSetWriteMask", BR_ERROR_KERNEL, [&] {
+    writeFilterOfThread().marks = streamOrFailure("streamSetWriteMask", BR_ERROR_KERNEL, [&] {
         const View& given = usableView(mask);
-        View marks = View::allocate(*given.storage->device, given.rank, given.extents, 1);
-        brookIsZero(mask, streamOf(marks));
+        View marks = View::scratch(given.device(), given.rank, given.extents, {1});
+        Kernel{brookIsZero}(mask, streamOf(marks));
         return marks;
     });
 }
 
-void streamEnableWriteMask() { brook::WriteFilter::ofThread().tests = true; }
-void streamDisableWriteMask() { brook::WriteFilter::ofThread().tests = false; }
+void streamEnableWriteMask() { brook::writeFilterOfThread().tests = true; }
+void streamDisableWriteMask() { brook::writeFilterOfThread().tests = false; }
 void streamBeginWriteQuery() { brook::startOfOldQuery = brook::beginQuery(); }
 int streamEndWriteQuery() { return static_cast<int>(brook::endQuery(brook::startOfOldQuery)); }

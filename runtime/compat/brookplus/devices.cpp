@@ -34,7 +34,7 @@ struct detail::DeviceAccess {
 using detail::DeviceAccess;
 
 const char* Device::getType() const {
-    return DeviceAccess::inner(*this).backEnd() == "cpu" ? "cpu" : "cal";
+    return DeviceAccess::inner(*this).poolThreads() > 0 ? "cpu" : "cal";
 }
 const char* Device::name() const { return DeviceAccess::inner(*this).name().c_str(); }
 
@@ -91,7 +91,7 @@ Device* detail::deviceOf(const BasicStream& given, unsigned* count) {
     Device* device = nullptr;
     runtime::operate(
         given, "getDevices", BR_ERROR_INVALID_PARAMATER,
-        [&](const runtime::View& view) { device = DeviceAccess::outer(*view.storage->device); });
+        [&](const runtime::View& view) { device = DeviceAccess::outer(view.device()); });
     if (count) *count = device ? 1 : 0;
     return device;
 }

@@ -31,6 +31,7 @@ public:
 
     detail::MemoryKind memoryKind() const override { return detail::HostMemory; }
     bool isGpu() const override { return false; }
+    int poolThreads() const override { return isThreaded_ ? threadCount() : 0; }
     // Under a debugger, `reference` runs each call where it stands.
     FusionMethod fusionMethod() const override {
         return isThreaded_ ? FusionMethod::SmallBlocks : FusionMethod::None;

@@ -1,0 +1,22 @@
+// The functions of <brook/core/device.h>.
+#include "api/operation.h"
+#include "device/back_ends.h"
+#include "graph/graph.h"
+
+#include <brook/core/device.h>
+
+const char* brook::deviceName() {
+    const char* name = "none";
+    runtime::attempt("choosing a device", BR_ERROR_NOT_SUPPORTED,
+                     [&] { name = runtime::currentDevice().name().c_str(); });
+    return name;
+}
+
+void brook::finish() {
+    runtime::attempt("finish", BR_ERROR_KERNEL, [] {
+        runtime::Device& device = runtime::currentDevice();
+        device.requireAlive();
+        runtime::graph::Graph::of(device).storeResults();
+        device.finish();
+    });
+}

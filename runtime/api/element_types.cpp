@@ -1,0 +1,119 @@
+#include "api/element_types.h"
+
+#include "launch/numbers.h"
+#include "support/text.h"
+
+namespace brook::runtime {
+namespace {
+
+using ir::Scalar;
+
+/// The T of "const char* spellingOf() [with T = ns::Body]". Clang leaves out the "with".
+/// A plain name loses its array bounds.
+std::string_view typeIn(std::string_view text) {
+    const size_t equals = text.find('=');
+    if (equals == std::string_view::npos || !text.ends_with(']'))
+        return text.substr(0, text.find('['));
+    return text.substr(equals + 2, text.size() - equals - 3);
+}
+
+/// Takes the first part off a qualified name. It skips anonymous namespaces, which GCC and Clang
+/// spell in different ways.
+std::string_view takeScope(std::string_view& name) {
+    for (;;) {
+        const size_t end = name.find("::");
+        const std::string_view scope = name.substr(0, end);
+        name.remove_prefix(end == std::string_view::npos ? name.size() : end + 2);
+        if (scope != "{anonymous}" && scope != "(anonymous namespace)") return scope;
+    }
+}
+
+bool isSameStruct(std::string_view one, std::string_view other) {
+    while (!one.empty() || !other.empty())
+        if (takeScope(one) != takeScope(other)) return false;
+    return true;
+}
+
+bool isEnum(const TypeId& type) { return !type.name.empty() && !type.spelling.empty(); }
+
+/// One that kernels do not have.
+bool isOtherScalar(const TypeId& type) {
+    return type.spelling.ends_with('*') || type.spelling == "long double";
+}
+
+/// What a scalar, a vector, an enum or an array of numbers is made of.
+std::optional<Scalar> scalarIn(const TypeId& type) {
+    const auto lanes = lanesOf(type.name.empty() ? type.spelling : type.name);
+    return lanes ? std::optional(lanes->scalar) : std::nullopt;
+}
+
+/// Whether they are made of one scalar or of one struct, however many each has.
+bool haveSameParts(const TypeId& one, const TypeId& other) {
+    if (one.isUnknown() || other.isUnknown()) return true;
+    const auto first = scalarIn(one);
+    const auto second = scalarIn(other);
+    // To a kernel, a scoped enum is a type with a name, as a struct is.
+    if (!first || !second) return isSameStruct(one.spelling, other.spelling);
+    if ((isEnum(one) || isEnum(other)) && isInteger(*first) && isInteger(*second))
+        return sizeOf(*first) == sizeOf(*second);
+    return first == second;
+}
+
+// The host cannot list a struct's fields, and old programs move numbers into streams of structs
+// and structs into streams of vectors. So where just one side is a struct, little can be ruled out.
+bool canHold(const TypeId& host, const TypeId& element) {
+    if (host.name == element.name && host.spelling == element.spelling) return true;
+    if (host.name == "char" || host.name == "uchar" || host.spelling == "void") return true;
+    if (isOtherScalar(host)) return element.isUnknown() || host.spelling == element.spelling;
+    const auto given = scalarIn(host);
+    const auto wanted = scalarIn(element);
+    if (given && !wanted) return element.isUnknown() || element.size % sizeOf(*given) == 0;
+    if (wanted && (!given || *given == memoryTypeOf(*wanted))) return true;
+    return haveSameParts(host, element);
+}
+
+} // namespace
+
+TypeId TypeId::of(const detail::ElementType& type) {
+    return {type.size, type.name ? type.name : "", typeIn(type.spelling ? type.spelling : "")};
+}
+
+TypeId TypeId::of(const ir::Element& element) {
+    return element.isStruct ? TypeId{element.size, {}, typeIn(element.name)}
+                            : TypeId{element.size, element.name};
+}
+
+bool TypeId::matchesLoosely(const TypeId& other) const {
+    return size == other.size && haveSameParts(*this, other);
+}
+
+std::string TypeId::describe() const {
+    if (isUnknown()) return concat("a type of ", size, " bytes");
+    if (!name.empty()) return concat(isEnum(*this) ? "an enum of " : "", name);
+    if (const auto lanes = lanesOf(spelling))
+        return concat(spelling, '[', size / sizeOf(lanes->scalar) / lanes->count, ']');
+    return concat(spelling, " (", counted(size, "byte"), ')');
+}
+
+bool areLookalikes(const TypeId& one, const TypeId& other) {
+    const auto isStruct = [](const TypeId& type) {
+        return !scalarIn(type) && !isOtherScalar(type);
+    };
+    return one.size == other.size && !one.matches(other) && isStruct(one) && isStruct(other);
+}
+
+std::string whyUnsuitable(const detail::ElementType& contents, const TypeId& element,
+                          int64_t count) {
+    const TypeId host = TypeId::of(contents);
+    if (!canHold(host, element))
+        return concat("the host's memory holds ", host.name.empty() ? host.spelling : host.name,
+                      ", not ", element.describe(),
+                      "; convert the values, or cast the pointer to void* to copy its bytes");
+    if (host.size > 0 && host.size < count * element.size)
+        return concat("the host's array has ", counted(host.size, "byte"), ", too few for ",
+                      counted(count, "element"), " of ", element.describe(),
+                      "; use a longer array, or a pointer if the memory goes on past it");
+    return {};
+}
+
+} // namespace brook::runtime

@@ -1,0 +1,85 @@
+#include "api/check/checked_call.h"
+#include "api/fill.h"
+#include "api/run.h"
+#include "launch/float_positions.h"
+#include "launch/launch.h"
+#include "launch/resizing.h"
+
+namespace brook::runtime {
+namespace {
+
+codegen::LaunchHeader headerFor(const StreamCall& call, int input, int result) {
+    const View& source = *call.view(input);
+    const View* target = call.view(result);
+    const auto shift = target ? shiftOfResult(*target, source.rank, source.extents) : 0;
+    if (!shift)
+        Call::refuse(concat("the extents of ", call.describe(result), " must divide those of ",
+                            call.describe(input),
+                            "; give the result that rank, with 1 in each dimension to be reduced"));
+    codegen::LaunchHeader header{.results = target ? shifted(target->extents, *shift, 1)
+                                                   : Extents{1, 1, 1, 1}};
+    header.resultCount = codegen::productOf(header.results);
+    for (int dimension = 0; dimension < ir::maxRank; ++dimension)
+        header.block[dimension] =
+            source.extents[dimension] / std::max(header.results[dimension], 1);
+    header.length = codegen::productOf(header.block);
+    return header;
+}
+
+void fillWithIdentity(const Call& call, int input, const View& target) {
+    const ir::Kernel& kernel = call.kernel().ir;
+    if (kernel.identity.empty())
+        Call::refuse(
+            concat(call.describe(input), " has no element, so this reduction has no result"));
+    fill(target, kernel.parameters[kernel.resultParameter()].element, kernel.identity);
+}
+
+void runStages(StreamCall& call, int rank, const codegen::LaunchHeader& header) {
+    call.requireElements();
+    if (check::appliesTo(call)) return check::runChecked(call, rank, header, header.end);
+    call.prepareOutputs();
+    if (!call.reduceInGraph(header)) {
+        call.prepareInputs();
+        ArgumentBlock block(call, rank, header);
+        launchReduction(block);
+    }
+    call.commit();
+}
+
+} // namespace
+
+void runReduction(StreamCall& call) {
+    if (call.options().domain.isSet())
+        Call::refuse(
+            "a reduction takes no domainOffset or domainSize; give it a domain of its input");
+    const int input = call.largestInput();
+    const int result = call.kernel().ir.resultParameter();
+    const codegen::LaunchHeader header = headerFor(call, input, result);
+    if (header.resultCount == 0) return;
+    if (header.length > 0) {
+        requireFittingInputs(call, call.view(input)->rank, call.view(input)->extents);
+        requireExactPositions(call, call.view(input)->extents);
+    }
+
+    // The last stage writes its results one after another.
+    const View* given = call.view(result);
+    bool isDirect = given && given->isDense();
+    for (int index = 0; isDirect && index < call.parameterCount(); ++index)
+        isDirect = index == result || !call.view(index) || !call.view(index)->overlaps(*given);
+    if (!isDirect)
+        call.substitute(result, View::scratch(call.device(), given ? given->rank : 1,
+                                              given ? given->extents : header.results,
+                                              {call.parameter(result).element.size}));
+    const View& target = *call.view(result);
+
+    if (header.length == 0)
+        fillWithIdentity(call, input, target);
+    else
+        runStages(call, call.view(input)->rank, header);
+    if (!given)
+        target.copyToHost(const_cast<void*>(call.argument(result).data()));
+    else if (!isDirect)
+        given->copyFrom(target);
+}
+
+} // namespace brook::runtime

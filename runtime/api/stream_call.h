@@ -1,0 +1,56 @@
+// A call on streams, with its arguments checked and its inputs made safe from its outputs.
+#pragma once
+
+#include "api/call_options.h"
+#include "api/view.h"
+
+#include <brook/core/generated.h>
+
+#include <forward_list>
+
+namespace brook::runtime {
+
+class StreamCall : public Call {
+public:
+    /// Throws Failure, having changed no data.
+    StreamCall(LoadedKernel& kernel, const detail::Argument* arguments, const CallOptions& options);
+
+    const CallOptions& options() const { return options_; }
+    const detail::Argument& argument(int index) const { return arguments_[index]; }
+    /// Null for a constant; and until they have a substitute, for a result that is a host variable
+    /// and for a packed or hidden parameter.
+    const View* view(int index) const { return static_cast<const View*>(box(index)); }
+    /// Lets the kernel use another view in place of the one that was given.
+    const View& substitute(int index, View other);
+    /// Says that the call leaves some positions out.
+    void notePartial() { isPartial_ = true; }
+
+    /// Offer the call to the graph, and give whether it took it.
+    bool hold(const Space& space);
+    bool reduceInGraph(const codegen::LaunchHeader& blocks);
+
+    // To run it at once: these two bind the parameters to memory, and `commit` ends the call.
+    void prepareInputs();
+    void prepareOutputs();
+    void commit();
+
+private:
+    void bindView(int index, const View& view);
+    void bindStream(int index, const BasicStream& given);
+    void bindTable(int index);
+    void bindValue(int index);
+    void requireSeparateOutputs() const;
+    bool isReplaced(int index) const;
+    bool needsSnapshot(int index) const;
+    graph::Graph& graph() const;
+
+    const detail::Argument* arguments_;
+    const CallOptions& options_;
+    bool isPartial_ = false;
+    bool hasOtherComponents_ = false;
+    std::pmr::vector<graph::Cell*> cells_;
+    std::pmr::forward_list<View> temporaries_{arena()};
+    std::pmr::forward_list<Replacement> replacements_{arena()};
+};
+
+} // namespace brook::runtime

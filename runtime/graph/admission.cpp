@@ -1,0 +1,52 @@
+#include "graph/admission.h"
+
+#include "base/options.h"
+
+namespace brook::runtime::graph {
+namespace {
+
+// These sizes were tuned on the machines and the chains that docs/performance.md lists.
+
+/// Below these, an output stays in the CPU's cache, or a GPU's time is that of launching.
+constexpr size_t smallOnCpu = size_t{1} << 20;
+constexpr size_t smallOnGpu = size_t{4} << 20;
+/// Below this, a stencil on the CPU gains more from its tiles than from fusing.
+constexpr size_t smallForTiles = size_t{8} << 20;
+
+// Holding a small call in vain costs a share of its time. A kernel that keeps running alone is
+// tried again only in the first calls of each round, as are all others, so that chains can form.
+constexpr unsigned mostTimesAlone = 8;
+constexpr unsigned callsInRound = 2048;
+constexpr unsigned trialsInRound = 64;
+
+} // namespace
+
+const char* Admission::whyNot(const Call& call, Cells cells, const Space& space) {
+    auto& profile = call.kernel().profile;
+    const bool isOnCpu = call.device().fusionMethod() == FusionMethod::SmallBlocks;
+    const Cell* output = cells[std::max(call.first(ir::ParameterKind::Output), 0)];
+    const auto isBelow = [&](size_t bytes) {
+        return output && output->bytes() < bytes && !fusionOptions().isForced;
+    };
+    if (isBelow(isOnCpu ? smallOnCpu : smallOnGpu)) {
+        if (isOnCpu) return "its streams are small enough for the cache";
+        const unsigned number = smallCalls_;
+        smallCalls_.store(number + 1, std::memory_order_relaxed);
+        if (profile.timesAlone >= mostTimesAlone && number % callsInRound >= trialsInRound)
+            return "it is small, and its last calls ran alone";
+    }
+    if (const char* why = profile.costs().whyAlone) return why;
+    if (isOnCpu && profile.costs().transposes) return "a transpose needs blocks of its own";
+    if (isOnCpu && profile.costs().hasTiles && isBelow(smallForTiles))
+        return "its tiles are faster while its streams fit the cache";
+    if (!space.isWhole() || space.isEmpty()) return "it leaves positions out";
+    for (int index = 0; index < call.parameterCount(); ++index) {
+        const Cell* cell = cells[index];
+        if (cell && cell->isPinned) return "other code can reach one of its streams";
+        if (cell && call.parameter(index).isWritten() && !cell->isWhole(*call.box(index)))
+            return "it writes to a domain";
+    }
+    return nullptr;
+}
+
+} // namespace brook::runtime::graph

@@ -1,0 +1,17 @@
+// Which maps are worth holding back, in case they can be fused with later calls.
+#pragma once
+
+#include "graph/node.h"
+
+namespace brook::runtime::graph {
+
+class Admission {
+public:
+    /// Why the call had better run at once, or null.
+    const char* whyNot(const Call& call, Cells cells, const Space& space);
+
+private:
+    std::atomic<unsigned> smallCalls_ = 0;
+};
+
+} // namespace brook::runtime::graph

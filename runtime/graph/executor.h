@@ -1,0 +1,30 @@
+// The ways to run a group. They are called without the graph's lock, by any number of threads.
+#pragma once
+
+#include "graph/group.h"
+
+namespace brook::runtime::graph {
+
+enum class Outcome : uint8_t { Ran, NotYet, Never };
+
+/// Runs groups of several members.
+class Executor {
+public:
+    struct Result {
+        Outcome outcome = Outcome::Ran;
+        const char* why = nullptr; ///< If it did not run.
+    };
+
+    virtual ~Executor() = default;
+    virtual Result run(const Group& group) = 0;
+};
+
+/// Compiles one kernel for each kind of group.
+std::unique_ptr<Executor> makeKernelExecutor(Device& device);
+/// Calls the members' own CPU code, on blocks that fit the cache.
+std::unique_ptr<Executor> makeBlockExecutor(Device& device);
+
+/// Runs a group of one member.
+void runAlone(const Group& group, Device& device);
+
+} // namespace brook::runtime::graph

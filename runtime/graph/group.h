@@ -1,0 +1,54 @@
+// A fusion group: nodes that run together, in one sweep over memory.
+#pragma once
+
+#include "base/observe/spans.h"
+#include "graph/node.h"
+
+namespace brook::runtime::graph {
+
+struct Member {
+    Node* node = nullptr;
+    /// If it runs at the gathers of later members, and not at the positions of the group: how many
+    /// subscripts those gathers have, and how many of them one position makes.
+    int gatherRank = 0;
+    int64_t repeats = 1;
+    uint32_t storedBits = 0; ///< The outputs that reach memory, by parameter.
+    bool isSibling = false;  ///< The root does not need it. It only reads the same values.
+
+    bool stores(int parameter) const { return (storedBits >> parameter & 1) != 0; }
+};
+
+struct Group {
+    std::vector<Member> members; ///< In the order of their calls.
+    Node* root = nullptr;        ///< The node that is needed. The group has its shape.
+
+    bool isReduction() const { return root->kernel.traits.isReduction; }
+    /// -1 if it is no member.
+    int indexOf(const Node* node) const;
+    /// Whether the member runs once for each of its own positions.
+    bool isInStep(const Member& member) const {
+        return member.gatherRank == 0 && member.node->hasShapeOf(*root);
+    }
+    /// How many of the members' parameters read this.
+    int readersOf(const Value& value) const;
+    size_t bytesNotStored() const;
+    /// "a + b + c"
+    std::string name() const;
+    observe::Work describe() const;
+
+    /// Gives each stored output that has no donor its own memory. Throws OutOfMemory.
+    void provideMemory(Device& device) const;
+
+    // The rest needs the graph's lock.
+
+    /// Throws if an earlier launch that failed may have written over an input.
+    void requireInputs() const;
+    /// Lets stored outputs take the memory of inputs that nothing reads afterwards.
+    void chooseDonors() const;
+    /// After a launch that was interrupted.
+    void failDonors() const;
+    /// After the group has run.
+    void markStored() const;
+};
+
+} // namespace brook::runtime::graph

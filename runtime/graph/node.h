@@ -1,0 +1,80 @@
+// A map or a reduction that has been checked, and runs when something needs its outputs.
+#pragma once
+
+#include "graph/value.h"
+#include "launch/call.h"
+#include "launch/space.h"
+
+#include <algorithm>
+#include <list>
+
+namespace brook::runtime::graph {
+
+/// The cell of each parameter of a call, or null for a constant.
+using Cells = std::span<Cell* const>;
+
+/// What one parameter is given.
+struct Binding {
+    Box box;
+    std::shared_ptr<Value> read;    ///< For an output, its old value if the kernel reads that.
+    std::shared_ptr<Value> written; ///< Until it is stored, or nothing can read it any more.
+    size_t constant = 0;            ///< Where a constant starts in the node's `constants`.
+    /// The output is likely to be wanted more than once.
+    bool isKept = false;
+    /// While the node runs: an input whose last use this is, and whose memory the output takes.
+    Value* donor = nullptr;
+
+    /// Of what it reads, if that is pending.
+    Node* producer() const { return read ? read->producer : nullptr; }
+    bool readsWhole() const { return box.count() == read->elementCount; }
+    bool readsSameAs(const Binding& other) const { return read == other.read && box == other.box; }
+    Memory outputMemory() const { return (donor ? *donor : *written).buffer.memory(); }
+};
+
+struct Node {
+    /// Takes the values that the call reads. `positions` has the shape that it runs over.
+    Node(const Call& call, Cells cells, const Box& positions, int64_t number,
+         std::pmr::memory_resource* memory);
+    Node(const Node&) = delete;
+    ~Node();
+
+    LoadedKernel& kernel;
+    const int rank;
+    const Extents extents;
+    const int64_t number; ///< Later calls have higher ones.
+    std::pmr::vector<Binding> bindings;
+    std::pmr::vector<std::byte> constants;
+    /// How a reduction cuts its positions into blocks.
+    const codegen::LaunchHeader* blocks = nullptr;
+
+    int depth = 1;          ///< Of the longest chain of nodes that it ends.
+    bool isArriving = true; ///< The program is still inside this call.
+    bool isRunning = false; ///< A thread is running it, outside the lock.
+    bool hasRun = false;    ///< It stays only in case an output that was not stored is read.
+    /// A launch with it has failed, so it is run again only when its outputs are needed.
+    bool isSetAside = false;
+
+    const ir::Parameter& parameter(int index) const { return kernel.ir.parameters[index]; }
+    int parameterCount() const { return static_cast<int>(bindings.size()); }
+    int64_t positionCount() const { return codegen::productOf(extents); }
+    template <typename Shaped> bool hasShapeOf(const Shaped& other) const {
+        return rank == other.rank && extents == other.extents;
+    }
+    bool reads(const Value& value) const {
+        return std::ranges::any_of(bindings,
+                                   [&](const Binding& each) { return each.read.get() == &value; });
+    }
+    Space space() const { return {rank, extents, {}, extents}; }
+
+    /// Makes `value` the pending output of this parameter.
+    void produce(int index, std::shared_ptr<Value> value);
+    /// Gives parameter `target` of the call what parameter `index` has here. An output that nothing
+    /// can read gets no memory.
+    void bind(Call& call, int target, int index, bool isWritten) const;
+    void bindAll(Call& call) const;
+};
+
+/// In the order of their calls.
+using Nodes = std::pmr::list<Node>;
+
+} // namespace brook::runtime::graph

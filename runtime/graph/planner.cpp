@@ -1,0 +1,275 @@
+#include "graph/planner.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace brook::runtime::graph {
+namespace {
+
+using ir::ParameterKind;
+
+constexpr size_t mostMembers = 24;
+/// Of a fused kernel, so that it compiles quickly and keeps its values in registers.
+constexpr int64_t mostInstructions = 1200;
+
+// The cost model, in a GPU's instructions.
+constexpr double costOfByte = 8;
+constexpr double costOfLaunch = 3e7;
+constexpr double costOfFurtherInput = 32;
+
+constexpr const char* whyNotMovable =
+    "it is gathered or resized, and uses its position or resizes an input";
+
+/// Whether it gives the same values if its inputs are resized or gathered in place of its output.
+bool isMovable(const Node& node) {
+    for (int index = 0; index < node.parameterCount(); ++index)
+        if (const Binding& binding = node.bindings[index];
+            binding.read && node.parameter(index).isElementwise() && !node.hasShapeOf(binding.box))
+            return false;
+    return !node.kernel.traits.usesPosition;
+}
+
+bool paysToRepeat(const Node& node, double times) {
+    double saved = costOfLaunch;
+    double inputs = 0;
+    for (const Binding& binding : node.bindings) {
+        if (binding.written) saved += 2 * costOfByte * binding.written->bytes();
+        if (binding.read) ++inputs;
+    }
+    const double cost =
+        node.kernel.profile.costs().instructions + costOfFurtherInput * std::max(inputs - 1, 0.0);
+    return cost * (times - node.positionCount()) <= saved;
+}
+
+uint32_t liveOutputsOf(const Node& node) {
+    uint32_t bits = 0;
+    for (int index = 0; index < node.parameterCount(); ++index)
+        if (node.bindings[index].written) bits |= uint32_t{1} << index;
+    return bits;
+}
+
+class Planner {
+public:
+    Planner(Group& group, Nodes& nodes, const Device& device)
+        : group_(group), members_(group.members), nodes_(nodes), device_(device),
+          isCompiled_(device.fusionMethod() == FusionMethod::OneKernel) {}
+
+    std::optional<Obstacle> plan() {
+        if (const auto obstacle = addProducers()) return obstacle;
+        if (const auto obstacle = chooseStores()) return obstacle;
+        if (members_.size() > 1 && !fits())
+            return Obstacle{members_[members_.size() / 2 - 1].node,
+                            "one kernel would be too large"};
+        if (!group_.isReduction()) addSiblings();
+        return std::nullopt;
+    }
+
+private:
+    std::vector<Member>::iterator insert(const Member& member) {
+        const auto numberOf = [](const Member& each) { return each.node->number; };
+        return members_.insert(
+            std::ranges::lower_bound(members_, member.node->number, {}, numberOf), member);
+    }
+
+    // From the last member back, so that all the readers of each come before it.
+    std::optional<Obstacle> addProducers() {
+        members_.reserve(mostMembers);
+        members_.assign(1, {group_.root});
+        for (size_t done = 0; done < members_.size(); ++done) {
+            const Member reader = members_[members_.size() - 1 - done];
+            if (const char* why =
+                    done < mostMembers ? whyNotMember(reader) : "the chain is too long")
+                return Obstacle{reader.node, why};
+            for (int index = 0; index < reader.node->parameterCount(); ++index)
+                if (Node* producer = reader.node->bindings[index].producer())
+                    if (const char* why = addProducer(reader, index))
+                        return Obstacle{producer, why};
+        }
+        return std::nullopt;
+    }
+
+    const char* addProducer(const Member& reader, int index) {
+        if (const char* why = whyNotJoined(*reader.node, index, device_.fusionMethod())) return why;
+        Member wanted{reader.node->bindings[index].producer(), reader.gatherRank, reader.repeats};
+        if (const ir::Parameter& parameter = reader.node->parameter(index);
+            !parameter.isElementwise()) {
+            wanted.gatherRank = parameter.rank;
+            wanted.repeats *= reader.node->kernel.profile.costs().gathers[index];
+        }
+        const int known = group_.indexOf(wanted.node);
+        if (known < 0)
+            insert(wanted);
+        else if (members_[known].gatherRank != wanted.gatherRank)
+            return "its output is read in two different ways";
+        else if (wanted.gatherRank > 0)
+            members_[known].repeats += wanted.repeats;
+        return nullptr;
+    }
+
+    const char* whyNotMember(const Member& member) const {
+        if (group_.isInStep(member)) return nullptr;
+        if (!isMovable(*member.node)) return whyNotMovable;
+        const double times = static_cast<double>(group_.root->positionCount()) * member.repeats;
+        return member.repeats <= mostInstructions && paysToRepeat(*member.node, times)
+                   ? nullptr
+                   : "computing it at each use would cost more than storing it";
+    }
+
+    bool isAwaitedOutside(const Value& output) const {
+        if (output.readers == group_.readersOf(output)) return false;
+
+        return std::ranges::any_of(nodes_, [&](const Node& node) {
+            return !node.hasRun && group_.indexOf(&node) < 0 && node.reads(output);
+        });
+    }
+
+    std::optional<Obstacle> chooseStores() {
+        for (Member& member : members_) {
+            member.storedBits = member.node == group_.root ? liveOutputsOf(*member.node) : 0;
+            const bool canStore = group_.isInStep(member) && !(isCompiled_ && group_.isReduction());
+            for (int index = 0; member.node != group_.root && index < member.node->parameterCount();
+                 ++index) {
+                const Binding& binding = member.node->bindings[index];
+                const Value* output = binding.written.get();
+                if (!output) continue;
+                const bool isNamed = output->cell != nullptr;
+                const bool isWantedAgain = isAwaitedOutside(*output) ||
+                                           (isNamed && (binding.isKept || output->uses() > 0));
+                if (isWantedAgain && !canStore)
+                    return Obstacle{member.node, "its output is used more than once"};
+                const bool isResult = isNamed && output->readers == 0 && !group_.isReduction();
+                if (canStore && (isWantedAgain || isResult))
+                    member.storedBits |= uint32_t{1} << index;
+            }
+        }
+        return std::nullopt;
+    }
+
+    bool isReadEarlier(const Binding& wanted) const {
+        for (const Member& member : members_)
+            for (const Binding& binding : member.node->bindings)
+                if (binding.readsSameAs(wanted)) return &binding != &wanted;
+        return false;
+    }
+
+    bool fits() const {
+        if (!isCompiled_) return true;
+        using codegen::ArgumentLayout;
+        const auto bytesOf = [](ParameterKind kind, const ir::Parameter& parameter) {
+            return ArgumentLayout::bytesOf(kind, parameter.element.size) +
+                   (kind == ParameterKind::Constant ? 0 : sizeof(Memory));
+        };
+        // A reduction has two more buffers.
+        size_t bytes = ArgumentLayout::headerBytes + 2 * sizeof(Memory);
+        int64_t instructions = 0;
+        for (const Member& member : members_) {
+            instructions += member.repeats * member.node->kernel.profile.costs().instructions;
+            for (int index = 0; index < member.node->parameterCount(); ++index) {
+                const Binding& binding = member.node->bindings[index];
+                const ir::Parameter& parameter = member.node->parameter(index);
+                if (parameter.kind == ParameterKind::Constant || member.stores(index))
+                    bytes += bytesOf(parameter.kind, parameter);
+                if (binding.read && !binding.producer() && !isReadEarlier(binding))
+                    bytes += bytesOf(ParameterKind::Input, parameter);
+            }
+        }
+        return instructions <= mostInstructions &&
+               std::cmp_less_equal(bytes, device_.mostParameterBytes());
+    }
+
+    /// Whether it reads a stream that the group has at hand, and needs nothing else computed.
+    bool isSibling(const Node& node) const {
+        if (node.hasRun || node.isArriving || node.isRunning || node.isSetAside ||
+            !node.hasShapeOf(*group_.root) || group_.indexOf(&node) >= 0 ||
+            node.kernel.ir.fastMath != group_.root->kernel.ir.fastMath)
+            return false;
+        bool shares = false;
+        for (int index = 0; index < node.parameterCount(); ++index) {
+            const Binding& binding = node.bindings[index];
+            if (!binding.read) continue;
+            const bool isInStep =
+                node.parameter(index).isElementwise() && node.hasShapeOf(binding.box);
+            if (!binding.producer()) {
+                shares |= isInStep && group_.readersOf(*binding.read) > 0;
+                continue;
+            }
+            const int producer = group_.indexOf(binding.producer());
+            if (producer < 0 || !isInStep || !group_.isInStep(members_[producer]) ||
+                whyNotJoined(node, index, device_.fusionMethod()))
+                return false;
+            shares = true;
+        }
+        return shares;
+    }
+
+    void addSiblings() {
+        std::array<const Node*, mostMembers> siblings{};
+        size_t count = 0;
+        for (Node& node : nodes_) {
+            if (members_.size() == mostMembers || !isSibling(node)) continue;
+            const auto added = insert({.node = &node, .isSibling = true});
+            if (chooseStores() || !fits()) {
+                members_.erase(added);
+                break;
+            }
+            siblings[count++] = &node;
+        }
+        // A temporary does better in the group of the node that reads it.
+        while (count > 0) {
+            const Node* sibling = siblings[--count];
+            if (isTemporaryOfOthers(*sibling))
+                members_.erase(members_.begin() + group_.indexOf(sibling));
+        }
+        chooseStores();
+    }
+
+    bool isTemporaryOfOthers(const Node& node) const {
+        bool isAwaited = false;
+        for (const Binding& binding : node.bindings) {
+            const Value* output = binding.written.get();
+            if (output && (binding.isKept || group_.readersOf(*output) > 0)) return false;
+            isAwaited |= output && isAwaitedOutside(*output);
+        }
+        return isAwaited;
+    }
+
+    Group& group_;
+    std::vector<Member>& members_;
+    Nodes& nodes_;
+    const Device& device_;
+    bool isCompiled_;
+};
+
+} // namespace
+
+const char* whyNotJoined(const Node& reader, int parameter, FusionMethod method) {
+    const Binding& binding = reader.bindings[parameter];
+    const Node& producer = *binding.producer();
+    const bool isGathered = !reader.parameter(parameter).isElementwise();
+    if (!binding.readsWhole()) return "a domain of its output is read";
+    if (method == FusionMethod::OneKernel) {
+        if (producer.kernel.ir.fastMath != reader.kernel.ir.fastMath)
+            return "only one of the two has --fast-math";
+        if (producer.parameter(binding.read->parameter).element.fields !=
+            reader.parameter(parameter).element.fields)
+            return "its output is read as another type";
+    }
+    if (!isGathered && reader.hasShapeOf(binding.box)) return nullptr;
+    if (method != FusionMethod::OneKernel) return "the CPU stores what is gathered or resized";
+    if (isGathered && reader.kernel.traits.isReduction) return "a reduction gathers from it";
+    if (!isGathered && reader.kernel.traits.usesIndexOf)
+        return "it is resized, and its reader uses indexof";
+    return isMovable(producer) ? nullptr : whyNotMovable;
+}
+
+std::optional<Obstacle> planGroup(Group& group, Node& root, Nodes& nodes, const Device& device) {
+    group.root = &root;
+    return Planner(group, nodes, device).plan();
+}
+
+void planAlone(Group& group, Node& node) {
+    group.root = &node;
+    group.members.assign(1, {.node = &node, .storedBits = liveOutputsOf(node)});
+}
+
+} // namespace brook::runtime::graph

@@ -1,0 +1,233 @@
+#include "graph/scheduler.h"
+
+#include "graph/explain.h"
+#include "graph/planner.h"
+
+#include <set>
+
+namespace brook::runtime::graph {
+namespace {
+
+constexpr size_t mostNodes = 128;
+/// Values that only nodes can reach may take twice the memory that is saved, and this.
+constexpr size_t spareBytes = size_t{1} << 20;
+
+bool isIdle(const Node& node) { return !node.isArriving && !node.isRunning; }
+
+} // namespace
+
+/// Keeps other threads away from a group's members, for as long as they are in the group.
+class Scheduler::Claim {
+public:
+    Claim(Scheduler& scheduler, const Group& group) : scheduler_(scheduler), group_(group) {
+        for (const Member& member : group.members) member.node->isRunning = true;
+    }
+    Claim(const Claim&) = delete;
+    ~Claim() {
+        for (const Member& member : group_.members) member.node->isRunning = false;
+        scheduler_.wake();
+    }
+
+private:
+    Scheduler& scheduler_;
+    const Group& group_;
+};
+
+Scheduler::Scheduler(Device& device)
+    : device_(device),
+      executor_(device.fusionMethod() == FusionMethod::OneKernel ? makeKernelExecutor(device)
+                                                                 : makeBlockExecutor(device)) {}
+
+Node& Scheduler::add(const Call& call, Cells cells, const Box& positions) {
+    return nodes_.emplace_back(call, cells, positions, nodeCount_++, &memory_);
+}
+
+bool Scheduler::makeRoom(Lock& lock) {
+    while (nodes_.size() >= mostNodes) {
+        const auto oldest = std::ranges::find_if(
+            nodes_, [](const Node& node) { return isIdle(node) && !node.isSetAside; });
+        if (oldest == nodes_.end()) return false;
+        advance(lock, *oldest, oldest->hasRun ? Need::Maybe : Need::Later);
+    }
+    return true;
+}
+
+bool Scheduler::isBeingRead(const Value& value) const {
+    return std::ranges::any_of(
+        nodes_, [&](const Node& node) { return node.isRunning && node.reads(value); });
+}
+
+// From the last node back, since dropping one may leave its inputs with no reader.
+void Scheduler::dropDeadNodes() {
+    for (auto node = nodes_.end(); node != nodes_.begin();) {
+        if (!isIdle(*--node)) continue;
+        bool isLive = false;
+        for (Binding& binding : node->bindings) {
+            if (binding.written && !binding.written->cell) {
+                binding.written->buffer = {};
+                if (binding.written->readers == 0) binding.written.reset();
+            }
+            isLive |= binding.written != nullptr;
+        }
+        if (!isLive) node = nodes_.erase(node);
+    }
+}
+
+Value* Scheduler::findOutput(bool (*isWanted)(const Value&)) const {
+    for (const Node& node : nodes_)
+        for (const Binding& binding : node.bindings)
+            if (Value* output = binding.written.get(); output && output->cell && isWanted(*output))
+                return output;
+    return nullptr;
+}
+
+Node* Scheduler::plan(Group& group, Node& root) {
+    if (const std::optional<Obstacle> obstacle = planGroup(group, root, nodes_, device_)) {
+        explainStored(*obstacle->node, &root, obstacle->why);
+        return obstacle->node;
+    }
+    for (const Member& member : group.members)
+        if (member.node->isRunning) return member.node;
+    return nullptr;
+}
+
+std::optional<Failure> Scheduler::advance(Lock& lock, Node& node, Need need) {
+    const int64_t number = node.number;
+    Group group;
+    for (Node* next = &node; next; next = plan(group, *next)) {
+        if (!next->isRunning) continue;
+        wait(lock);
+        return std::nullopt;
+    }
+    try {
+        run(lock, group);
+    } catch (const Failure& failure) {
+        group.root->isSetAside = true;
+        const bool lacksMemory = dynamic_cast<const OutOfMemory*>(&failure) != nullptr;
+        if (lacksMemory) releaseUnfilledBuffers();
+        // The root may fit without its siblings.
+        if (lacksMemory && std::ranges::any_of(group.members, &Member::isSibling)) {
+            for (const Member& member : group.members) member.node->isSetAside |= member.isSibling;
+            return advance(lock, *group.root, need);
+        }
+        if (need == Need::Now) throw;
+        if (need == Need::Later || !lacksMemory) return failWithReaders(*group.root);
+        for (Node& each : nodes_) each.isSetAside |= each.number == number;
+    }
+    dropDeadNodes();
+    return std::nullopt;
+}
+
+bool Scheduler::reduce(Lock& lock, Node& reduction) {
+    Group group;
+    while (Node* first = plan(group, reduction)) advance(lock, *first, Need::Now);
+    return run(lock, group) != Outcome::Never;
+}
+
+template <typename Launch>
+void Scheduler::launchUnlocked(Lock& lock, const Group& group, const Launch& launch) {
+    group.chooseDonors();
+    try {
+        const Unlocked unlocked(lock);
+        launch();
+    } catch (const Interrupted&) {
+        group.failDonors();
+        throw;
+    }
+}
+
+Outcome Scheduler::run(Lock& lock, Group& group) {
+    const Claim claim(*this, group);
+    group.requireInputs();
+    nodesAtLastRun_ = nodeCount_;
+    Executor::Result result{Outcome::NotYet};
+    if (group.members.size() > 1) {
+        launchUnlocked(lock, group, [&] { result = executor_->run(group); });
+        explainGroup(group, result.why);
+    }
+    // The maps before a reduction that never fuses with them may still fuse with each other.
+    if (result.outcome == Outcome::Ran)
+        group.markStored();
+    else if (result.outcome == Outcome::NotYet || !group.isReduction())
+        runOneByOne(lock, group);
+    return result.outcome;
+}
+
+// Each node leaves as soon as it has run, so that the next can take the memory of its inputs.
+void Scheduler::runOneByOne(Lock& lock, Group& group) {
+    if (group.members.size() == 1) {
+        launchUnlocked(lock, group, [&] { runAlone(group, device_); });
+        return group.markStored();
+    }
+    for (const Member& member : group.members) member.node->isRunning = !member.isSibling;
+    std::erase_if(group.members, [](const Member& member) { return member.isSibling; });
+    Group single;
+    while (!group.members.empty()) {
+        Node* node = group.members.front().node;
+        planAlone(single, *node);
+        runOneByOne(lock, single);
+        if (node == group.root) return;
+        group.members.erase(group.members.begin());
+        nodes_.remove_if([&](const Node& each) { return &each == node; });
+        wake();
+    }
+}
+
+void Scheduler::releaseUnfilledBuffers() {
+    for (const Node& node : nodes_)
+        for (const Binding& binding : node.bindings)
+            if (isIdle(node) && binding.written) binding.written->buffer = {};
+}
+
+Failure Scheduler::failWithReaders(const Node& root) {
+    Failure failure = recordFailure(root.kernel.label, BR_ERROR_KERNEL);
+    std::set<const Node*> failed{&root};
+    const auto readsFailed = [&](const Binding& each) { return failed.contains(each.producer()); };
+    for (Node& node : nodes_) {
+        if (&node != &root && (!isIdle(node) || std::ranges::none_of(node.bindings, readsFailed)))
+            continue;
+        failed.insert(&node);
+        node.isSetAside = true;
+        for (const Binding& binding : node.bindings)
+            if (binding.written && binding.written->cell) binding.written->cell->error.add(failure);
+    }
+    return failure;
+}
+
+Scheduler::KeptMemory Scheduler::keptMemory() const {
+    KeptMemory kept;
+    for (const Node& node : nodes_) {
+        if (!isIdle(node)) continue;
+        for (const Binding& binding : node.bindings) {
+            const Value* input = binding.read.get();
+            const Value* output = binding.written.get();
+            if (input && !input->cell && !input->producer)
+                kept.bytes += input->bytes() / input->readers;
+            if (output && output->cell && !output->buffer.memory())
+                kept.savedBytes += output->bytes();
+        }
+    }
+    return kept;
+}
+
+void Scheduler::limitKeptMemory(Lock& lock) {
+    for (;;) {
+        const KeptMemory kept = keptMemory();
+        if (kept.bytes <= 2 * kept.savedBytes + spareBytes || !storeOldestOutput(lock)) return;
+    }
+}
+
+bool Scheduler::freeKeptMemory(Lock& lock) {
+    return keptMemory().bytes > 0 && storeOldestOutput(lock);
+}
+
+bool Scheduler::storeOldestOutput(Lock& lock) {
+    const Value* output = findOutput(
+        [](const Value& each) { return isIdle(*each.producer) && !each.producer->isSetAside; });
+    if (!output) return false;
+    explainStored(*output->producer, nullptr, "queued calls keep too much memory");
+    advance(lock, *output->producer, Need::Maybe);
+    return true;
+}
+
+} // namespace brook::runtime::graph

@@ -1,0 +1,35 @@
+#include "launch/copy_box.h"
+
+#include "base/observe/spans.h"
+
+namespace brook::runtime {
+
+void copyBox(Device& device, size_t elementBytes, const CopySide& to, const CopySide& from) {
+    const Extents& extents = to.box.extents;
+    const int64_t count = to.box.count();
+    if (count == 0) return;
+    const char* way = from.isOnHost ? "upload" : to.isOnHost ? "download" : nullptr;
+    const observe::Span span =
+        observe::transfer(device, way ? way : "copy", count * elementBytes * (way ? 1 : 2));
+    int across = 1;
+    int64_t rowLength = extents[0];
+    const auto continuesRow = [&] {
+        return extents[across] == 1 ||
+               (to.box.strides[across] == rowLength && from.box.strides[across] == rowLength);
+    };
+    for (; across < ir::maxRank && continuesRow(); ++across) rowLength *= extents[across];
+    const int64_t rowCount = across < ir::maxRank ? extents[across] : 1;
+    for (int64_t plane = 0; plane < count / (rowLength * rowCount); ++plane) {
+        const auto rowsOf = [&](const CopySide& side) {
+            const int64_t pitch = across < ir::maxRank ? side.box.strides[across] : rowLength;
+            int64_t first = side.box.offset();
+            int64_t rest = plane;
+            for (int dimension = across + 1; dimension < ir::maxRank; rest /= extents[dimension++])
+                first += rest % extents[dimension] * side.box.strides[dimension];
+            return Rows{side.memory, first * elementBytes, pitch * elementBytes, side.isOnHost};
+        };
+        device.copy(rowsOf(to), rowsOf(from), rowLength * elementBytes, rowCount);
+    }
+}
+
+} // namespace brook::runtime
