@@ -82,6 +82,7 @@ private:
         switch (instruction.op) {
         case Op::If: return {{Scalar::Bool}};
         case Op::Argument: return {{}, {firstOf(actual.results)}};
+        case Op::Report: return {actual.operands};
         case Op::Task: return {{}, {Scalar::I64}};
         case Op::GroupTotal:
         case Op::GroupPrefix: return {actual.results, actual.results};
