@@ -57,23 +57,26 @@ size_t MemoryPool::bytesInUse() {
 }
 
 void MemoryPool::releaseIdle() {
-    const std::lock_guard lock(mutex_);
-    while (!idle_.empty()) releaseOldest();
+    std::unique_lock lock(mutex_);
+    while (!idle_.empty()) releaseOldest(lock);
 }
 
 void MemoryPool::giveBack(Block block, bool isReusable) noexcept {
-    const std::lock_guard lock(mutex_);
+    std::unique_lock lock(mutex_);
     idle_.insert(isReusable ? idle_.end() : idle_.begin(), block);
     idleBytes_ += block.bytes;
-    if (!isReusable) releaseOldest();
-    while (idleBytes_ > mostIdleBytes_ || idle_.size() > mostIdleBlocks) releaseOldest();
+    if (!isReusable) releaseOldest(lock);
+    while (idleBytes_ > mostIdleBytes_ || idle_.size() > mostIdleBlocks) releaseOldest(lock);
 }
 
-void MemoryPool::releaseOldest() noexcept {
-    allocator_.release(idle_.front().memory, idle_.front().bytes);
-    idleBytes_ -= idle_.front().bytes;
-    allocatedBytes_ -= idle_.front().bytes;
+void MemoryPool::releaseOldest(std::unique_lock<std::mutex>& lock) noexcept {
+    const Block oldest = idle_.front();
+    idleBytes_ -= oldest.bytes;
+    allocatedBytes_ -= oldest.bytes;
     idle_.erase(idle_.begin());
+    lock.unlock(); // A driver waits for its kernels before it frees memory.
+    allocator_.release(oldest.memory, oldest.bytes);
+    lock.lock();
 }
 
 } // namespace brook::runtime

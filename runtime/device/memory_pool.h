@@ -83,7 +83,7 @@ private:
 
     void giveBack(Block block, bool isReusable) noexcept;
     void releaseIdle();
-    void releaseOldest() noexcept;
+    void releaseOldest(std::unique_lock<std::mutex>& lock) noexcept;
 
     Allocator& allocator_;
     size_t mostIdleBytes_;

@@ -214,7 +214,8 @@ TEST(OpenCl, AnUpdateInPlaceThatMayHaveRunIsNotRunAgain) {
         constexpr int callsToLaunch = 4; // Three arguments, and the kernel.
         driverDouble().failingCall = driverDouble().calls + callsToLaunch + 1;
         driverDouble().failingCount = 2;
-        EXPECT_THAT(errorsOf([&] { contentsOf(a); }), HasSubstr("clFinish failed"));
+        EXPECT_THAT(errorsOf([&] { contentsOf(a); }),
+                    HasSubstr("clEnqueueMarkerWithWaitList failed"));
         a.error();
         EXPECT_THAT(errorsOf([&] { contentsOf(a); }),
                     HasSubstr("the device failed while kernel 'increment' was running"));

@@ -156,7 +156,7 @@ void addObjects(cl_icd_dispatch& table) {
 
 void addCommands(cl_icd_dispatch& table) {
     DOUBLE(clFlush, (auto));
-    DOUBLE(clFinish, (auto));
+    DOUBLE(clWaitForEvents, (auto, auto));
     DOUBLE(clEnqueueMigrateMemObjects, (auto...));
     DOUBLE(clEnqueueMarkerWithWaitList, (auto, auto, auto, cl_event* event), *event = common<cl_event>());
     DOUBLE(clEnqueueNDRangeKernel, (auto, cl_kernel kernel, auto, auto, auto, const size_t* group, auto...),

@@ -1,19 +1,13 @@
+#include "drivers.h"
 #include "kernels.h"
 #include "streams.h"
 
 #include <brook/algorithms.h>
 #include <brook/interop.h>
 
-#include <dlfcn.h>
 #include <thread>
 
 namespace {
-
-/// The test binary must start where CUDA is not installed.
-template <typename... Arguments> int callCuda(const char* function, Arguments... arguments) {
-    void* address = dlsym(dlopen("libcuda.so.1", RTLD_NOW), function);
-    return reinterpret_cast<int (*)(Arguments...)>(address)(arguments...);
-}
 
 void expectWorkToKeep(void* theirs) {
     const auto expectKept = [&](const char* step) {

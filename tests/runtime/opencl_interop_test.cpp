@@ -1,17 +1,11 @@
+#include "drivers.h"
 #include "kernels.h"
 #include "streams.h"
 
 #include <brook/interop.h>
 
-#define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
-
-#include <dlfcn.h>
+#include <future>
 #include <thread>
-
-/// The test binary must start where OpenCL is not installed.
-#define OPENCL(name)                                                                               \
-    reinterpret_cast<decltype(&name)>(dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), #name))
 
 namespace {
 
@@ -25,11 +19,7 @@ protected:
     void SetUp() override {
         if (!std::string_view(brook::deviceName()).starts_with("opencl"))
             GTEST_SKIP() << "it needs the opencl back end";
-        const brook::OpenClAccess<float> access(Stream<float>{1});
-        OPENCL(clGetMemObjectInfo)(access.buffer(), CL_MEM_CONTEXT, sizeof(void*), &brooksContext,
-                                   nullptr);
-        OPENCL(clGetContextInfo)(brooksContext, CL_CONTEXT_DEVICES, sizeof(void*), &device,
-                                 nullptr);
+        findBrooksOpenClContext(brooksContext, device);
         context = OPENCL(clCreateContext)(nullptr, 1, &device, nullptr, nullptr, nullptr);
         queue = OPENCL(clCreateCommandQueue)(context, device, 0, nullptr);
         buffer = OPENCL(clCreateBuffer)(context, CL_MEM_READ_WRITE, bytes, nullptr, nullptr);
@@ -76,6 +66,23 @@ TEST_F(OpenClInterop, WorkIsOrderedBothWays) {
         fill(queue, buffer, 8);
     }
     EXPECT_EQ(contentsOf(stream), Floats(count, 8));
+    OPENCL(clReleaseEvent)(gate);
+}
+
+TEST_F(OpenClInterop, AThreadThatWaitsForTheDeviceHoldsNoOtherUp) {
+    if (isUnderOclgrind()) GTEST_SKIP() << "Oclgrind runs a queue on the thread that flushes it";
+    cl_event gate = OPENCL(clCreateUserEvent)(context, nullptr);
+    fill(queue, buffer, 5, gate);
+    const Stream<float> stream = brook::wrapOpenCl<float>(buffer, Shape(count), queue);
+    std::jthread waiter([&] {
+        increment(stream, stream);
+        EXPECT_EQ(contentsOf(stream), Floats(count, 6));
+    });
+    std::this_thread::sleep_for(std::chrono::milliseconds(500));
+    auto other = std::async([&] { return brook::wrapOpenCl<float>(buffer, Shape(1), queue); });
+    EXPECT_EQ(other.wait_for(std::chrono::seconds(30)), std::future_status::ready);
+    OPENCL(clSetUserEventStatus)(gate, CL_COMPLETE);
+    waiter.join();
     OPENCL(clReleaseEvent)(gate);
 }
 

@@ -109,13 +109,13 @@ public:
     void copy(const Rows& to, const Rows& from, size_t rowBytes, size_t rowCount) override {
         const ContextScope scope(context_);
         if (rowCount == 1 && copyStaged(to, from, rowBytes)) return;
-        // A download is over when it returns, and other threads should not wait for that.
-        if (to.isOnHost) {
-            flush();
-            return copyRows(to, from, rowBytes, rowCount);
-        }
-        enqueue(std::array{to.memory, from.memory},
-                [&] { copyRows(to, from, rowBytes, rowCount); });
+        const std::array blocks{to.memory, from.memory};
+        const auto copyThem = [&] { copyRows(to, from, rowBytes, rowCount); };
+        if (!to.isOnHost && !from.isOnHost) return enqueue(blocks, copyThem);
+        // The driver may wait for earlier kernels here, so the lock is not held.
+        flush();
+        copyThem();
+        if (from.isOnHost) enqueue(blocks, [] {});
     }
 
     void runNatively(std::span<const Memory> blocks, const std::function<void()>& work) override {

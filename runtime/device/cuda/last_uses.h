@@ -18,7 +18,7 @@ public:
     void forget(Memory memory);
 
     bool watchesAny(std::span<const Memory> blocks) const;
-    /// Must come just before work on these blocks goes into the default stream.
+    /// For work on these blocks that has gone into the default stream, or is the next to.
     void note(std::span<const Memory> blocks);
 
     /// An event that fires no sooner than the end of all work so far on this watched block.

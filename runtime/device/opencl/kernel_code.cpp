@@ -39,7 +39,7 @@ public:
     void launch(const codegen::Launch& launch, std::span<const std::byte> arguments,
                 std::span<const Memory> buffers) override {
         const Compiled& code = compiled(launch.variant);
-        const std::lock_guard lock(mutex_); // A cl_kernel holds its arguments.
+        std::unique_lock lock(mutex_); // A cl_kernel holds its arguments.
         const auto setBuffer = [&](size_t index, Memory memory) {
             loader().clSetKernelArg(code.kernel, index, sizeof memory, &memory);
         };
@@ -53,7 +53,13 @@ public:
         for (size_t index = 0; index < buffers.size(); ++index)
             setBuffer(1 + index, buffers[index]);
         if (code.tables.memory()) setBuffer(1 + buffers.size(), code.tables.memory());
-        enqueue(code, launch);
+        if (enqueue(code, launch)) return;
+        lock.unlock();
+        try {
+            device_.finish();
+        } catch (const Failure& cause) {
+            throw Interrupted(cause.what());
+        }
     }
 
 private:
@@ -70,10 +76,8 @@ private:
 
     // NVIDIA's driver gives 256 as the limit of kernels that run well in groups of 1024. So a
     // size that the source asks for is tried, and the limit only explains a failure.
-    void enqueue(const Compiled& code, const codegen::Launch& launch) try {
-        device_.enqueue(code.kernel, launch);
-    } catch (const Interrupted&) {
-        throw;
+    bool enqueue(const Compiled& code, const codegen::Launch& launch) try {
+        return device_.enqueue(code.kernel, launch);
     } catch (const Failure& cause) {
         if (static_cast<size_t>(launch.groupSize) <= code.maxGroupSize) throw;
         throw Failure(

@@ -16,8 +16,8 @@ public:
     virtual cl_device_id id() const = 0;
     virtual const Capabilities& capabilities() const = 0;
     virtual Program build(const std::string& source, bool fastMath) = 0;
-    /// The kernel's arguments have been set.
-    virtual void enqueue(cl_kernel kernel, const codegen::Launch& launch) = 0;
+    /// The kernel's arguments have been set. Gives false if the caller must wait for it to finish.
+    virtual bool enqueue(cl_kernel kernel, const codegen::Launch& launch) = 0;
 };
 
 std::unique_ptr<DeviceCode> makeKernelCode(KernelDevice& device, const KernelSource& kernel);

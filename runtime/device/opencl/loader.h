@@ -44,8 +44,7 @@
     X(clRetainMemObject)                                                                           \
     X(clRetainContext)                                                                             \
     X(clReleaseEvent)                                                                              \
-    X(clFlush)                                                                                     \
-    X(clFinish)
+    X(clFlush)
 
 namespace brook::runtime::opencl {
 

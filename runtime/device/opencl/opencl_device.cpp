@@ -72,7 +72,7 @@ public:
             loader().clReleaseMemObject.unchecked);
         // Drivers put off allocating, and then fail where the pool cannot help.
         cl_mem buffer = owner.get();
-        const std::lock_guard lock(queueMutex_);
+        const Lock lock = lockToEnqueue();
         loader().clEnqueueMigrateMemObjects(
             queue_, 1, &buffer, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, nullptr, nullptr);
         return owner.release();
@@ -89,13 +89,16 @@ public:
         const std::array<char, 16> zeros{};
         const size_t rounded =
             std::max<size_t>((bytes + zeros.size() - 1) / zeros.size(), 1) * zeros.size();
-        const std::lock_guard lock(queueMutex_);
+        const Lock lock = lockToEnqueue();
         loader().clEnqueueFillBuffer(queue_, bufferOf(memory), zeros.data(), zeros.size(), 0,
                                      rounded, 0, nullptr, nullptr);
     }
 
     void copy(const Rows& to, const Rows& from, size_t rowBytes, size_t rowCount) override {
-        const std::lock_guard lock(queueMutex_);
+        // A transfer blocks, so it waits for earlier work before it takes the lock.
+        const bool isTransfer = to.isOnHost || from.isOnHost;
+        if (isTransfer) finish();
+        const Lock lock = isTransfer ? Lock(queueMutex_) : lockToEnqueue();
         if (rowCount == 1) {
             copyRow(to, from, rowBytes);
             return;
@@ -132,21 +135,13 @@ public:
     }
 
     void finish() override {
-        start();
-        const std::lock_guard lock(queueMutex_);
-        hasUnmarkedWork_ = false;
-        loader().clFinish(queue_);
+        if (const Event marker = markerAfterAllWork())
+            loader().clWaitForEvents(1, std::array{marker.get()}.data());
     }
 
     bool isIdle() override {
-        // Another thread may be waiting for the queue.
-        const std::unique_lock lock(queueMutex_, std::try_to_lock);
-        if (!lock) return false;
-        if (std::exchange(hasUnmarkedWork_, false)) {
-            if (marker_) loader().clReleaseEvent(std::exchange(marker_, nullptr));
-            marker_ = opencl::enqueueMarker(queue_);
-        }
-        const cl_int status = marker_ ? opencl::statusOf(marker_) : CL_COMPLETE;
+        const Event marker = markerAfterAllWork();
+        const cl_int status = marker ? opencl::statusOf(marker.get()) : CL_COMPLETE;
         opencl::check("a kernel", std::min(status, CL_COMPLETE));
         return status == CL_COMPLETE;
     }
@@ -163,26 +158,41 @@ public:
         return program;
     }
 
-    void enqueue(cl_kernel kernel, const codegen::Launch& launch) override {
+    bool enqueue(cl_kernel kernel, const codegen::Launch& launch) override {
         if (capabilities_.isIntelCpu()) EndOfIntelRuntime::requireNotYet();
         const std::array<int64_t, 3>& grid = launch.grid;
         const std::array<size_t, 3> group{static_cast<size_t>(launch.groupSize), 1, 1};
         const std::array<size_t, 3> threads{grid[0] * group[0], static_cast<size_t>(grid[1]),
                                             static_cast<size_t>(grid[2])};
-        const std::lock_guard lock(queueMutex_);
+        const Lock lock = lockToEnqueue();
         loader().clEnqueueNDRangeKernel(queue_, kernel, 3, nullptr, threads.data(), group.data(), 0,
                                         nullptr, nullptr);
-        hasUnmarkedWork_ = !capabilities_.isCpu();
-        if (hasUnmarkedWork_ && loader().clFlush.unchecked(queue_) == CL_SUCCESS) return;
         // PoCL compiles on its own threads, which crash if the program ends meanwhile.
-        try {
-            loader().clFinish(queue_);
-        } catch (const Failure& cause) {
-            throw Interrupted(cause.what());
-        }
+        return !capabilities_.isCpu() && loader().clFlush.unchecked(queue_) == CL_SUCCESS;
     }
 
 private:
+    using Lock = std::unique_lock<std::mutex>;
+    using Event = std::shared_ptr<_cl_event>;
+
+    static Event markerIn(cl_command_queue queue) {
+        return {opencl::enqueueMarker(queue), loader().clReleaseEvent.unchecked};
+    }
+
+    Lock lockToEnqueue() {
+        Lock lock(queueMutex_);
+        hasUnmarkedWork_ = true;
+        return lock;
+    }
+
+    /// Null if there has been none. Unlike clFinish, waiting for it needs no lock.
+    Event markerAfterAllWork() {
+        const Lock lock(queueMutex_);
+        if (hasUnmarkedWork_) marker_ = markerIn(queue_);
+        hasUnmarkedWork_ = false;
+        return marker_;
+    }
+
     std::unique_ptr<observe::DeviceClock> makeClock() override {
         start();
         return std::make_unique<opencl::MarkerClock>([this] {
@@ -195,12 +205,9 @@ private:
         if (opencl::infoOf<cl_context>(first, CL_QUEUE_CONTEXT) !=
             opencl::infoOf<cl_context>(then, CL_QUEUE_CONTEXT))
             throw Failure("the queue belongs to another OpenCL context than the stream");
-        const std::lock_guard lock(queueMutex_);
-        cl_event marker = opencl::enqueueMarker(first);
-        const std::unique_ptr<_cl_event, cl_int (*)(cl_event)> owner(
-            marker, loader().clReleaseEvent.unchecked);
-        loader().clEnqueueBarrierWithWaitList(then, 1, &marker, nullptr);
-        hasUnmarkedWork_ = true;
+        const Lock lock = lockToEnqueue();
+        const Event marker = markerIn(first);
+        loader().clEnqueueBarrierWithWaitList(then, 1, std::array{marker.get()}.data(), nullptr);
     }
 
     void start() {
@@ -237,7 +244,7 @@ private:
     cl_command_queue queue_ = nullptr;
     /// NVIDIA's driver can crash when threads use one queue at once.
     std::mutex queueMutex_;
-    cl_event marker_ = nullptr;
+    Event marker_;
     bool hasUnmarkedWork_ = false;
 };
 
