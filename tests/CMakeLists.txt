@@ -126,12 +126,29 @@ foreach(group samples corpus)
     endforeach()
 endforeach()
 
+# Gives a test's source the path of a module, as the macro BROOK_<name>_MODULE.
+function(give_module_to source name path)
+    set_property(SOURCE ${source} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+    set_property(SOURCE ${source} APPEND PROPERTY OBJECT_DEPENDS ${path})
+    set_property(SOURCE ${source} APPEND PROPERTY COMPILE_DEFINITIONS "BROOK_${name}_MODULE=\"${path}\"")
+endfunction()
+
+# The same for one that brcc makes from `kernels`, with any further arguments as its options.
+function(compile_module_for source name kernels)
+    set(path ${CMAKE_CURRENT_BINARY_DIR}/${name}.brm)
+    add_custom_command(OUTPUT ${path} COMMAND brcc --module ${ARGN} -o ${path} ${CMAKE_CURRENT_SOURCE_DIR}/${kernels}
+                       DEPENDS brcc ${kernels} VERBATIM)
+    give_module_to(${source} ${name} ${path})
+endfunction()
+
 file(GLOB runtime_tests CONFIGURE_DEPENDS runtime/*.cpp)
 add_executable(runtime_tests ${runtime_tests})
 brook_compile_by_folder(runtime_tests ${runtime_tests})
 set_source_files_properties(runtime/brookgpu_test.cpp PROPERTIES UNITY_GROUP declared_by_hand)
 brook_target_sources(runtime_tests runtime/kernels.br runtime/faulty.br)
 brook_target_sources(runtime_tests runtime/fast_kernels.br OPTIONS --fast-math)
+compile_module_for(runtime/c_api_test.cpp API modules/c_api.br)
+compile_module_for(runtime/c_api_test.cpp SWAPPED modules/c_api.br -DSWAPPED)
 target_link_libraries(runtime_tests PRIVATE brook_algorithms GTest::gmock_main ${CMAKE_DL_LIBS})
 block()
     list(APPEND back_ends oclgrind intel)
@@ -167,13 +184,8 @@ brook_compile_by_folder(runtime_parts_tests ${runtime_parts_tests})
 target_link_libraries(runtime_parts_tests PRIVATE brook_runtime GTest::gmock_main)
 gtest_discover_tests(runtime_parts_tests TEST_PREFIX runtime_parts. TEST_FILTER -ModuleFile.* DISCOVERY_MODE PRE_TEST)
 
-set(fresh ${CMAKE_CURRENT_BINARY_DIR}/fresh.brm)
-set(frozen ${CMAKE_CURRENT_SOURCE_DIR}/modules/frozen.brm)
-add_custom_command(OUTPUT ${fresh} COMMAND brcc --module -o ${fresh} ${CMAKE_CURRENT_SOURCE_DIR}/modules/kernels.br
-                   DEPENDS brcc modules/kernels.br VERBATIM)
-set_source_files_properties(runtime_parts/loaded_module_test.cpp PROPERTIES
-                            SKIP_UNITY_BUILD_INCLUSION ON OBJECT_DEPENDS "${fresh};${frozen}"
-                            COMPILE_DEFINITIONS "BROOK_FRESH_MODULE=\"${fresh}\";BROOK_FROZEN_MODULE=\"${frozen}\"")
+compile_module_for(runtime_parts/loaded_module_test.cpp FRESH modules/kernels.br)
+give_module_to(runtime_parts/loaded_module_test.cpp FROZEN ${CMAKE_CURRENT_SOURCE_DIR}/modules/frozen.brm)
 block()
     list(APPEND back_ends cuda@0 cuda@1 cuda@2 cpu@0 cpu@1 cpu+fused)
     add_test_on_back_ends(modules $<TARGET_FILE:runtime_parts_tests> --gtest_filter=ModuleFile.*)

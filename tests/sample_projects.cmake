@@ -9,6 +9,9 @@ set(check ${CMAKE_CURRENT_SOURCE_DIR}/check_program)
 add_subdirectory(../samples/project samples/project)
 add_test_on_back_ends(samples.project ${check} $<TARGET_FILE:norm_static>)
 
+add_subdirectory(../samples/c samples/c)
+add_test_on_back_ends(samples.c ${check} $<TARGET_FILE:falling> ${CMAKE_CURRENT_BINARY_DIR}/samples/c/kernels.brm)
+
 add_subdirectory(../samples/python samples/python)
 foreach(library numpy numpy2 torch)
     add_test(NAME samples.${library} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/with_python ${library}

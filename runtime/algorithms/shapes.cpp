@@ -31,8 +31,8 @@ Shape withExtent(const Shape& shape, int dimension, int64_t extent) {
 
 long4 stridesOf(const Shape& shape) {
     long4 strides(1, 0, 0, 0);
-    for (int lane = 1; lane < shape.rank(); ++lane)
-        strides[lane] = strides[lane - 1] * shape[shape.rank() - lane];
+    for (int dimension = 1; dimension < shape.rank(); ++dimension)
+        strides[dimension] = strides[dimension - 1] * shape[shape.rank() - dimension];
     return strides;
 }
 

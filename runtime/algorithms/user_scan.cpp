@@ -34,7 +34,7 @@ public:
         return isAlike && ops_.size() == 1 ? std::optional(*ops_.begin()) : std::nullopt;
     }
     Scalar scalar() const { return element_.fields[0].type; }
-    int64_t lanes() const { return std::ssize(element_.fields); }
+    int64_t components() const { return std::ssize(element_.fields); }
 
     /// Whether an element contributes itself, so that results can be reduced again.
     bool isPlain() const {
@@ -136,9 +136,9 @@ void scanInto(In from, Out to, Reducer reducer, const AnyValue* start, int dimen
         return converted(aliasOf(each, shape, typeOf(scalar)), computedTypeOf(scalar));
     };
     Scan scan{*op, start != nullptr};
-    if (start) scan.first = asScalars(first, Shape(reduction.lanes()));
+    if (start) scan.first = asScalars(first, Shape(reduction.components()));
     deliver(converted(scanned(asScalars(values, Shape(lines.outer, lines.length,
-                                                      lines.inner * reduction.lanes())),
+                                                      lines.inner * reduction.components())),
                               scan),
                       scalar),
             to);

@@ -13,10 +13,6 @@ const char* brook::deviceName() {
 }
 
 void brook::finish() {
-    runtime::attempt("finish", BR_ERROR_KERNEL, [] {
-        runtime::Device& device = runtime::currentDevice();
-        device.requireAlive();
-        runtime::graph::Graph::of(device).storeResults();
-        device.finish();
-    });
+    runtime::attempt("finish", BR_ERROR_KERNEL,
+                     [] { runtime::graph::Graph::of(runtime::currentDevice()).finish(); });
 }

@@ -43,8 +43,8 @@ bool isOtherScalar(const TypeId& type) {
 
 /// What a scalar, a vector, an enum or an array of numbers is made of.
 std::optional<Scalar> scalarIn(const TypeId& type) {
-    const auto lanes = lanesOf(type.name.empty() ? type.spelling : type.name);
-    return lanes ? std::optional(lanes->scalar) : std::nullopt;
+    const auto numeric = numericTypeNamed(type.name.empty() ? type.spelling : type.name);
+    return numeric ? std::optional(numeric->scalar) : std::nullopt;
 }
 
 /// Whether they are made of one scalar or of one struct, however many each has.
@@ -90,8 +90,8 @@ bool TypeId::matchesLoosely(const TypeId& other) const {
 std::string TypeId::describe() const {
     if (isUnknown()) return concat("a type of ", size, " bytes");
     if (!name.empty()) return concat(isEnum(*this) ? "an enum of " : "", name);
-    if (const auto lanes = lanesOf(spelling))
-        return concat(spelling, '[', size / sizeOf(lanes->scalar) / lanes->count, ']');
+    if (const auto numeric = numericTypeNamed(spelling))
+        return concat(spelling, '[', size / sizeOf(numeric->scalar) / numeric->components, ']');
     return concat(spelling, " (", counted(size, "byte"), ')');
 }
 

@@ -12,6 +12,8 @@ using detail::StreamHandle;
 
 void run(LoadedKernel& kernel, Kernel::Arguments arguments, const CallOptions& options) {
     StreamCall call(kernel, arguments, options);
+    if (options.queue && *options.queue && call.device().memoryKind() == detail::HostMemory)
+        Call::refuse(concat("its streams are on ", call.device().name(), ", which takes no queue"));
     if (options.queue) call.device().takeOver(*options.queue);
     kernel.traits.isReduction ? runReduction(call) : runMap(call);
     if (options.queue) call.device().handOver(*options.queue);
@@ -35,8 +37,12 @@ Kernel::calledBy(const std::function<void(const BasicStream&, const BasicStream&
     return *answer;
 }
 
+detail::KernelImage& Kernel::imageFor(Arguments arguments) const {
+    return generic_ ? chooseInstance(*generic_, types_, arguments) : *image_;
+}
+
 LoadedKernel& Kernel::load(Arguments arguments) const {
-    return LoadedKernel::of(generic_ ? chooseInstance(*generic_, types_, arguments) : *image_);
+    return LoadedKernel::of(imageFor(arguments));
 }
 
 const ir::Kernel& Kernel::definitionFor(Arguments arguments) const { return load(arguments).ir; }

@@ -34,7 +34,7 @@ public:
     /// For a generic kernel, that of its first instance.
     detail::KernelImage& image() const { return *image_; }
     /// The kernel or instance that these arguments would call. Throws Failure.
-    LoadedKernel& load(Arguments arguments) const;
+    detail::KernelImage& imageFor(Arguments arguments) const;
     const ir::Kernel& definitionFor(Arguments arguments) const;
 
     /// As a part of an operation. Throws Failure.
@@ -53,6 +53,8 @@ public:
     }
 
 private:
+    LoadedKernel& load(Arguments arguments) const;
+
     template <typename Object> static Kernel of() {
         if constexpr (requires { Object::generic(); })
             return Object::generic();

@@ -46,8 +46,8 @@ View withElementBytes(const View& from, size_t bytes) {
 
 bool takesOtherComponents(const ir::Parameter& parameter, const TypeId& given) {
     if (parameter.isWritten() || parameter.element.isStruct) return false;
-    const auto components = lanesOf(given.name);
-    return components && components->scalar == parameter.element.fields[0].type;
+    const auto numeric = numericTypeNamed(given.name);
+    return numeric && numeric->scalar == parameter.element.fields[0].type;
 }
 
 void convertOtherComponents(StreamCall& call) {
@@ -55,7 +55,7 @@ void convertOtherComponents(StreamCall& call) {
         const ir::Element& element = call.parameter(index).element;
         const View* view = call.view(index);
         if (!view || view->cell->elementBytes == element.size) continue;
-        const int given = lanesOf(view->type().name)->count;
+        const int given = numericTypeNamed(view->type().name)->components;
         if (const int last = call.kernel().lastFieldUsed(index); last >= given)
             Call::refuse(concat("it reads component ", "xyzw"[last], " of '",
                                 call.parameter(index).name, "', which a stream of ",

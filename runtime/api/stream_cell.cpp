@@ -8,13 +8,15 @@ StreamCell::StreamCell(Device& device, const TypeId& type, int64_t elementCount)
 
 StreamCell::~StreamCell() {
     if (graph) graph->release(*this);
-    // The owner of foreign memory is free to reuse it once the last stream is gone.
-    if (!sharing || !sharing->isForeign || sharing->isHandedOver) return;
     try {
-        device->finish();
+        returnToOwner();
     } catch (const Failure&) {
         setLastFailure(recordFailure("releasing a stream", BR_ERROR_KERNEL));
     }
+}
+
+void StreamCell::returnToOwner() const {
+    if (sharing && sharing->isForeign && !sharing->isHandedOver.exchange(true)) device->finish();
 }
 
 detail::ElementType StreamCell::elementType() const {

@@ -41,6 +41,8 @@ public:
 
     /// Makes its value the bytes in `memory`, which something else owns.
     void borrow(Memory memory);
+    /// Waits for our work on foreign memory, which its owner may then reuse. Throws Failure.
+    void returnToOwner() const;
     bool sharesMemoryWith(const StreamCell& other) const;
     /// Throws Failure.
     void requireWritable() const;

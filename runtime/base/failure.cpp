@@ -14,21 +14,21 @@ std::atomic<bool> throwsOnError = false;
 thread_local BRerror lastCode = BR_NO_ERROR;
 thread_local pid_t processOfLastCode = 0; ///< A forked child has a copy of its parent's code.
 
-runtime::Failure describeException(std::string_view operation, BRerror code) {
+} // namespace
+
+runtime::Failure runtime::describeException(std::string_view operation, BRerror code) {
     try {
         throw;
-    } catch (const runtime::Failure& failure) {
-        return runtime::Failure(
-            failure.isRepeat ? failure.what() : concat(operation, ": ", failure.what()),
-            failure.code == BR_NO_ERROR ? code : failure.code, failure.isRepeat, failure.ids);
+    } catch (const Failure& failure) {
+        return Failure(failure.isRepeat ? failure.what() : concat(operation, ": ", failure.what()),
+                       failure.code == BR_NO_ERROR ? code : failure.code, failure.isRepeat,
+                       failure.ids);
     } catch (const std::bad_alloc&) {
-        return runtime::Failure(concat(operation, ": out of host memory"), code);
+        return Failure(concat(operation, ": out of host memory"), code);
     } catch (const std::exception& other) {
-        return runtime::Failure(concat(operation, ": ", other.what()), code);
+        return Failure(concat(operation, ": ", other.what()), code);
     }
 }
-
-} // namespace
 
 runtime::Failure runtime::recordFailure(std::string_view operation, BRerror code) {
     Failure failure = describeException(operation, code);

@@ -30,6 +30,8 @@ struct Interrupted : Failure {
     using Failure::Failure;
 };
 
+/// The exception in flight, with the operation's name and code unless it has its own.
+Failure describeException(std::string_view operation, BRerror code);
 /// Prints the exception in flight, unless failures are to throw, and counts it as uncollected.
 /// Gives what is to stay on the streams, which is a repeat from then on.
 Failure recordFailure(std::string_view operation, BRerror code);

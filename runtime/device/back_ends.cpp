@@ -88,11 +88,12 @@ bool meansDefault(std::string_view name) {
     return std::ranges::find(names, name) != names.end();
 }
 
-Device& chooseDevice(std::string_view runtime, std::string_view adapter) {
+Device& chooseDevice(std::string_view runtime, std::string_view adapter,
+                     std::array<std::string_view, 2> names) {
     fusionOptions(); // A wrong BRT_FUSION is told here, once.
     BackEnd* backEnd = meansDefault(runtime) ? &bestBackEnd() : backEndNamed(runtime);
     if (!backEnd)
-        throw Failure(concat("BRT_RUNTIME is '", runtime,
+        throw Failure(concat(names[0], " is '", runtime,
                              "', which is none of cuda, opencl, cpu and reference"));
     const Devices& devices = backEnd->devices();
     if (devices.empty())
@@ -102,7 +103,7 @@ Device& chooseDevice(std::string_view runtime, std::string_view adapter) {
     const auto [end, error] = std::from_chars(adapter.begin(), adapter.end(), index);
     if (!adapter.empty() &&
         (error != std::errc() || end != adapter.end() || index >= devices.size()))
-        throw Failure(concat("BRT_ADAPTER is '", adapter, "', but ", backEnd->name(), " has ",
+        throw Failure(concat(names[1], " is '", adapter, "', but ", backEnd->name(), " has ",
                              counted(devices.size(), "device"), ", numbered from 0"));
     devices[index]->requireAlive();
     return *devices[index];

@@ -33,8 +33,10 @@ BackEnd* backEndNamed(std::string_view name);
 /// Whether the name is empty, or that of one of the originals' GPU back ends.
 bool meansDefault(std::string_view name);
 
-/// What these values of BRT_RUNTIME and BRT_ADAPTER choose; either may be empty. Throws Failure.
-Device& chooseDevice(std::string_view runtime, std::string_view adapter);
+/// What these values of BRT_RUNTIME and BRT_ADAPTER choose; either may be empty. Throws Failure,
+/// which calls the two by `names`.
+Device& chooseDevice(std::string_view runtime, std::string_view adapter,
+                     std::array<std::string_view, 2> names = {"BRT_RUNTIME", "BRT_ADAPTER"});
 
 /// The environment's choice. Throws Failure, which is a repeat after the first time.
 Device& defaultDevice();

@@ -5,7 +5,7 @@
 namespace brook::runtime::graph {
 namespace {
 
-// These sizes were tuned on the machines and the chains that docs/performance.md lists.
+// These sizes suit the benchmark's chains, on the machines that docs/performance.md names.
 
 /// Below these, an output stays in the CPU's cache, or a GPU's time is that of launching.
 constexpr size_t smallOnCpu = size_t{1} << 20;

@@ -298,7 +298,8 @@ void Graph::compute(Cell& cell) {
         scheduler_.advance(lock, *value->producer, Need::Later);
 }
 
-void Graph::storeResults() {
+void Graph::finish() {
+    device_.requireAlive();
     Lock lock = scheduler_.lock();
     const auto isUnread = [](const Value& each) {
         return each.readers == 0 && each.uses() == 0 && !hasFailed(each);
@@ -313,6 +314,8 @@ void Graph::storeResults() {
             uncollected::merge(first->ids, failure->ids);
     }
     if (first) throw Failure(*first);
+    lock.unlock();
+    device_.finish();
 }
 
 } // namespace brook::runtime::graph

@@ -23,7 +23,7 @@
 // stream is allocated, zeroed or copied; `Node::isRunning` and `Value::isBusy` then keep other
 // threads away, and only a thread that needs that very node or value waits. A running group never
 // waits for the graph. The lock of a kernel's code is taken without the graph's, and holds up only
-// the threads that need code of the same kernel.
+// the threads that need code of the same kernel. A device waits for its kernels without its lock.
 #pragma once
 
 #include "base/options.h"
@@ -71,8 +71,9 @@ public:
     Value::State stateOf(const Cell& cell);
     /// Runs the node that the cell waits for, if there is one. A failure goes to the cell.
     void compute(Cell& cell);
-    /// Computes the outputs that nothing has read. Throws the first failure, after trying them all.
-    void storeResults();
+    /// Computes the outputs that nothing has read, and waits for the device. Throws the first
+    /// failure, after trying them all.
+    void finish();
 
 private:
     class Arrival;

@@ -28,7 +28,7 @@ public:
                           const module::Module* module = nullptr);
 
     const std::string label; ///< "kernel 'saxpy'"
-    fusion::Profile profile;
+    Profile profile;
 
     /// Whether what the stream held before the call can matter.
     bool readsOldValues(int parameter) const { return isRead_[parameter]; }

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-namespace brook::runtime::fusion {
+namespace brook::runtime {
 namespace {
 
 using namespace ir;
@@ -52,4 +52,4 @@ const Profile::Costs& Profile::costs() {
     return costs_;
 }
 
-} // namespace brook::runtime::fusion
+} // namespace brook::runtime

@@ -6,7 +6,7 @@
 
 #include <atomic>
 
-namespace brook::runtime::fusion {
+namespace brook::runtime {
 
 class Profile {
 public:
@@ -34,4 +34,4 @@ private:
     Costs costs_;
 };
 
-} // namespace brook::runtime::fusion
+} // namespace brook::runtime

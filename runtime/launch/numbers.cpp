@@ -30,11 +30,11 @@ void encode(const ir::Element& element, std::span<const ir::Constant> fields, st
     }
 }
 
-std::optional<Lanes> lanesOf(std::string_view name) {
+std::optional<NumericType> numericTypeNamed(std::string_view name) {
     const int count =
         !name.empty() && name.back() >= '2' && name.back() <= '4' ? name.back() - '0' : 1;
     const auto scalar = ir::scalarWithBrookName(name.substr(0, name.size() - (count > 1)));
-    return scalar ? std::optional(Lanes{*scalar, count}) : std::nullopt;
+    return scalar ? std::optional(NumericType{*scalar, count}) : std::nullopt;
 }
 
 std::optional<ir::Constant> decodeScalar(const detail::ElementType& type, const void* bytes) {

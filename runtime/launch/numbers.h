@@ -15,12 +15,12 @@ void encode(const ir::Element& element, std::span<const ir::Constant> fields, st
 /// The fields of these elements, one after another.
 std::vector<ir::Constant> decode(const ir::Element& element, std::span<const std::byte> bytes);
 
-struct Lanes {
+struct NumericType {
     ir::Scalar scalar = ir::Scalar::F32;
-    int count = 1;
+    int components = 1;
 };
 /// Of "float" or "float4". Nothing for any other type.
-std::optional<Lanes> lanesOf(std::string_view name);
+std::optional<NumericType> numericTypeNamed(std::string_view name);
 
 /// Nothing unless the type is a scalar.
 std::optional<ir::Constant> decodeScalar(const detail::ElementType& type, const void* bytes);

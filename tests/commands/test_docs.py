@@ -73,6 +73,24 @@ class Docs(Workspace):
         self.assertEqual(self.files(), ["Makefile", "foo.br", "foo.brm", "foo.d"])
         self.assertIn(f"libbrook.so.{FORMAT}`", (ROOT / "docs/modules.md").read_text())
 
+    def test_the_example_in_c(self):
+        self.write("twice.br", block("c-api.md", "brook"))
+        self.write("main.c", block("c-api.md", "c"))
+        script = block("c-api.md", "sh").replace("cc main.c", "cc $STRICT main.c")
+        static = script.replace("--libs brook)", "--libs --static brook) -static -lstdc++")
+        for commands in (script, static):
+            result = self.command(
+                "sh",
+                "-ec",
+                commands,
+                STRICT="-std=c99 -pedantic -Wall -Wextra -Werror",
+                PATH=f"{BUILD}/bin:/usr/bin",
+                PKG_CONFIG_PATH=f"{BUILD}/lib/pkgconfig",
+                LD_LIBRARY_PATH=f"{BUILD}/lib",
+                BRT_RUNTIME="cpu",
+            )
+            self.assertEqual(result.stdout, "6\n")
+
     def test_links_lead_somewhere(self):
         for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
             links = re.findall(r"\]\(([\w./]*)(?:#([\w-]+))?\)", page.read_text())

@@ -98,6 +98,6 @@ class Embedding(Workspace):
             "./a.out",
             BRT_RUNTIME="cpu",
             BRT_CPU_ISA="x86-64",
-            BRT_FUSION="off",
+            BRT_FUSION="0",
         )
         self.assertRegex(result.stdout, r"(?s)#1 .* in brook_twice_general_.* in main ")

@@ -123,7 +123,7 @@ TEST_F(Wrapping, ATensorHoldsValuesThatWereStillQueued) {
     EXPECT_EQ(contentsOf(brook::fromDlPack(tensor)), Floats(1 << 21, 1));
 }
 
-TEST_F(Wrapping, LanesAreTheLastDimension) {
+TEST_F(Wrapping, ComponentsAreTheLastDimension) {
     const Stream<float3> points = wrapped<float3>(streamOf({2, 3}, countingFrom(0, 6)));
     EXPECT_EQ(points.shape(), Shape(2));
     DLManagedTensor* tensor = brook::toDlPack(points);

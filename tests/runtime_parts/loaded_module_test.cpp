@@ -1,5 +1,6 @@
 #include "kernel/loaded_module.h"
 
+#include "../modules/include_file.h"
 #include "base/failure.h"
 
 #include <brook/Stream.h>
@@ -10,12 +11,8 @@
 #include <fstream>
 #include <numeric>
 
-// The files go into the program, which also runs where the sources are not.
-#define INCLUDE_FILE(name, path)                                                                   \
-    __asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n" #name "End:\n.popsection");  \
-    extern "C" __attribute__((visibility("hidden"))) const char name[], name##End[]
-INCLUDE_FILE(freshModule, BROOK_FRESH_MODULE);
-INCLUDE_FILE(frozenModule, BROOK_FROZEN_MODULE);
+INCLUDE_FILE(fresh, BROOK_FRESH_MODULE);
+INCLUDE_FILE(frozen, BROOK_FROZEN_MODULE);
 
 namespace brook::runtime {
 namespace {
@@ -24,9 +21,6 @@ using detail::Argument;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
-
-const std::string_view fresh(freshModule, freshModuleEnd);
-const std::string_view frozen(frozenModule, frozenModuleEnd);
 
 template <typename T> Stream<T> streamOf(const Shape& shape, const std::vector<T>& values) {
     const Stream<T> stream(shape);

@@ -26,7 +26,7 @@ public:
     }
 
 private:
-    void fill(const Shape& shape, int lanes, const float* first, const float* end);
+    void fill(const Shape& shape, int components, const float* first, const float* end);
 };
 
 } // namespace brook

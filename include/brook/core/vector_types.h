@@ -11,35 +11,35 @@ typedef unsigned int uint;
 typedef unsigned long ulong;
 
 // Old programs use a vector as a pointer to its components.
-#define BROOK_DETAIL_LANES(Lane)                                                                   \
+#define BROOK_DETAIL_COMPONENTS(Component)                                                         \
     typedef bool BrookDetailTruth;                                                                 \
-    operator Lane*() { return &x; }                                                                \
-    operator const Lane*() const { return &x; }
+    operator Component*() { return &x; }                                                           \
+    operator const Component*() const { return &x; }
 
 // The constructors take a T for each component, and `part` selects what is stored of it. One value
 // fills every component, as in a kernel; after two or more, the rest are zero.
-#define BROOK_DETAIL_VECTORS_OF(T, Lane, part, MORE)                                               \
+#define BROOK_DETAIL_VECTORS_OF(T, Component, part, MORE)                                          \
     struct T##2 {                                                                                  \
         T##2(T all = T()) : x(all part), y(all part) {}                                            \
         T##2(T x_, T y_) : x(x_ part), y(y_ part) {}                                               \
         MORE(T, T##2)                                                                              \
-        BROOK_DETAIL_LANES(Lane)                                                                   \
-        Lane x, y;                                                                                 \
+        BROOK_DETAIL_COMPONENTS(Component)                                                         \
+        Component x, y;                                                                            \
     };                                                                                             \
     struct T##3 {                                                                                  \
         T##3(T all = T()) : x(all part), y(all part), z(all part) {}                               \
         T##3(T x_, T y_, T z_ = T()) : x(x_ part), y(y_ part), z(z_ part) {}                       \
         MORE(T, T##3)                                                                              \
-        BROOK_DETAIL_LANES(Lane)                                                                   \
-        Lane x, y, z;                                                                              \
+        BROOK_DETAIL_COMPONENTS(Component)                                                         \
+        Component x, y, z;                                                                         \
     };                                                                                             \
     struct T##4 {                                                                                  \
         T##4(T all = T()) : x(all part), y(all part), z(all part), w(all part) {}                  \
         T##4(T x_, T y_, T z_ = T(), T w_ = T())                                                   \
             : x(x_ part), y(y_ part), z(z_ part), w(w_ part) {}                                    \
         MORE(T, T##4)                                                                              \
-        BROOK_DETAIL_LANES(Lane)                                                                   \
-        Lane x, y, z, w;                                                                           \
+        BROOK_DETAIL_COMPONENTS(Component)                                                         \
+        Component x, y, z, w;                                                                      \
     };                                                                                             \
     BROOK_DETAIL_NAMES(T)
 
@@ -53,8 +53,8 @@ typedef unsigned long ulong;
 // wins.
 template <typename Vector>
 typename Vector::BrookDetailTruth operator==(const Vector& a, const Vector& b) {
-    for (size_t lane = 0; lane < sizeof a / sizeof a.x; ++lane)
-        if (!((&a.x)[lane] <= (&b.x)[lane] && (&a.x)[lane] >= (&b.x)[lane])) return false;
+    for (size_t i = 0; i < sizeof a / sizeof a.x; ++i)
+        if (!((&a.x)[i] <= (&b.x)[i] && (&a.x)[i] >= (&b.x)[i])) return false;
     return true;
 }
 template <typename Vector>

@@ -26,7 +26,7 @@ DLDataType dataTypeOf(Scalar scalar) {
     return {code, static_cast<uint8_t>(bitsOf(scalar)), 1};
 }
 
-Lanes lanesOf(DLDataType type) {
+NumericType numericTypeOf(DLDataType type) {
     const int parts = type.code == kDLComplex ? 2 : 1;
     for (const ir::ScalarInfo& scalar : ir::scalarTable) {
         if (isFixedPoint(scalar.type)) continue;
@@ -75,16 +75,16 @@ View viewOf(const DLTensor& tensor, ForeignMemory foreign, const detail::Element
     std::vector<int64_t> extents(tensor.shape, tensor.shape + tensor.ndim);
     if (tensor.strides) foreign.strides.assign(tensor.strides, tensor.strides + tensor.ndim);
 
-    const Lanes given = lanesOf(tensor.dtype);
+    const NumericType given = numericTypeOf(tensor.dtype);
     const std::string name =
-        concat(brookName(given.scalar), given.count > 1 ? concat(given.count) : "");
-    const detail::ElementType own{size_t{sizeOf(given.scalar)} * given.count, name.c_str(),
+        concat(brookName(given.scalar), given.components > 1 ? concat(given.components) : "");
+    const detail::ElementType own{size_t{sizeOf(given.scalar)} * given.components, name.c_str(),
                                   nullptr};
     if (wanted) {
-        const auto lanes = runtime::lanesOf(wanted->name ? wanted->name : "");
+        const auto numeric = numericTypeNamed(wanted->name ? wanted->name : "");
         const bool folds = wanted->size > own.size && !extents.empty() &&
                            extents.back() * own.size == wanted->size;
-        if ((lanes && lanes->scalar != given.scalar) || (!folds && wanted->size != own.size))
+        if ((numeric && numeric->scalar != given.scalar) || (!folds && wanted->size != own.size))
             throw Failure(concat("a tensor of ", name, " with the shape (", join(extents, ", "),
                                  ") is no stream of ", TypeId::of(*wanted).describe()));
         if (folds) foldLast(extents, foreign.strides);
@@ -108,19 +108,20 @@ template <typename Managed> struct Exported {
     explicit Exported(const BasicStream& given) : kept(given) {
         const View& view = usableView(given);
         const StreamCell& cell = *view.cell;
-        const Lanes lanes = runtime::lanesOf(view.type().name)
-                                .value_or(Lanes{Scalar::U8, static_cast<int>(cell.elementBytes)});
+        const NumericType numeric =
+            numericTypeNamed(view.type().name)
+                .value_or(NumericType{Scalar::U8, static_cast<int>(cell.elementBytes)});
         for (int dimension = view.rank; dimension-- > 0;) {
             extents.push_back(view.extents[dimension]);
-            strides.push_back(view.strides[dimension] * lanes.count);
+            strides.push_back(view.strides[dimension] * numeric.components);
         }
-        extents.push_back(lanes.count);
+        extents.push_back(numeric.components);
         strides.push_back(1);
         DLTensor& tensor = managed.dl_tensor;
         tensor = {cell.value->buffer.memory(),
                   dlDeviceOf(*cell.device),
-                  view.rank + (lanes.count > 1),
-                  dataTypeOf(lanes.scalar),
+                  view.rank + (numeric.components > 1),
+                  dataTypeOf(numeric.scalar),
                   extents.data(),
                   strides.data(),
                   view.offset() * cell.elementBytes};

@@ -90,9 +90,9 @@ int64_t takeStrides(View& view, const std::vector<int64_t>& strides) {
 
 /// How many elements before the stream's first one its buffer must start, to be aligned.
 int32_t leadOf(const ForeignMemory& foreign, uintptr_t begin, const detail::ElementType& type) {
-    const auto lanes = lanesOf(type.name ? type.name : "");
+    const auto numeric = numericTypeNamed(type.name ? type.name : "");
     const size_t alignment = foreign.kind != detail::HostMemory ? std::gcd(widestAccess, type.size)
-                             : lanes                            ? sizeOf(lanes->scalar)
+                             : numeric                          ? sizeOf(numeric->scalar)
                                                                 : 1;
     if (foreign.kind == detail::OpenClMemory) {
         if (foreign.offset % type.size != 0 || foreign.offset / type.size > INT32_MAX / 2)

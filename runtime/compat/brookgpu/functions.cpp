@@ -72,7 +72,7 @@ stream* sentinelStream(int rank) {
 float4 streamSize(const brook::stream& given) {
     const brook::Shape shape = given.shape();
     float4 size;
-    for (int lane = 0; lane < shape.rank(); ++lane)
-        size[lane] = static_cast<float>(shape[shape.rank() - 1 - lane]);
+    for (int component = 0; component < shape.rank(); ++component)
+        size[component] = static_cast<float>(shape[shape.rank() - 1 - component]);
     return size;
 }

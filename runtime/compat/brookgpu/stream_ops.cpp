@@ -25,14 +25,14 @@ Offsets offsetsOf(const View& to, const View& index, const View& from) {
     const Numbers numbers(index);
     Offsets offsets(index.count());
     for (size_t element = 0; element < offsets.size(); ++element) {
-        for (size_t lane = std::min<size_t>(numbers.lanes, from.rank); lane-- > 0;) {
+        for (size_t component = std::min<size_t>(numbers.components, from.rank); component-- > 0;) {
             const double coordinate =
-                std::floor(numbers.values[element * numbers.lanes + lane] + 0.5);
-            if (!(coordinate >= 0 && coordinate < from.extents[lane]))
+                std::floor(numbers.values[element * numbers.components + component] + 0.5);
+            if (!(coordinate >= 0 && coordinate < from.extents[component]))
                 throw Failure(concat("index ", element, " is outside the source's shape ",
                                      describe(from.shape())));
             offsets[element] =
-                offsets[element] * from.extents[lane] + static_cast<int64_t>(coordinate);
+                offsets[element] * from.extents[component] + static_cast<int64_t>(coordinate);
         }
     }
     return offsets;

@@ -23,11 +23,11 @@ void streamPrint(const brook::stream& given, bool /*flatten*/) {
     using namespace brook::runtime;
     operate(given, "streamPrint", BR_ERROR_WRITE, [](const View& view) {
         const Numbers numbers(view);
-        const bool isVector = numbers.lanes > 1;
+        const bool isVector = numbers.components > 1;
         for (int64_t element = 0; element < view.count(); ++element) {
-            for (size_t lane = 0; lane < numbers.lanes; ++lane) {
-                if (isVector) std::fputs(lane == 0 ? "{" : ", ", stdout);
-                print(numbers.values[element * numbers.lanes + lane]);
+            for (size_t component = 0; component < numbers.components; ++component) {
+                if (isVector) std::fputs(component == 0 ? "{" : ", ", stdout);
+                print(numbers.values[element * numbers.components + component]);
             }
             std::putchar(isVector ? '}' : ' ');
             if ((element + 1) % view.extents[0] == 0) std::putchar('\n');

@@ -26,18 +26,19 @@ public:
 
 private:
     /// One thread's pair of pinned buffers. While one is on the bus, the thread copies the other.
-    struct Lane {
+    struct Channel {
         Queue queue = nullptr;
         std::array<Event, 2> crossed{};
         char* pinned = nullptr;
     };
 
-    int prepareLanes(int wanted);
-    static void upload(const Lane& lane, const Transfer& transfer, size_t first, size_t step);
-    static void download(const Lane& lane, const Transfer& transfer, size_t first, size_t step);
+    int prepareChannels(int wanted);
+    static void upload(const Channel& channel, const Transfer& transfer, size_t first, size_t step);
+    static void download(const Channel& channel, const Transfer& transfer, size_t first,
+                         size_t step);
 
     std::mutex mutex_;
-    std::array<Lane, 16> lanes_{};
+    std::array<Channel, 16> channels_{};
 };
 
 } // namespace brook::runtime::cuda

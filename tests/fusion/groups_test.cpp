@@ -116,7 +116,7 @@ TEST_F(Fusion, AnOutputThatNothingCanReadIsNotComputed) {
     EXPECT_EQ(newBytes(), 0);
 }
 
-TEST_F(Fusion, EveryTurnOfATimingLoopRuns) {
+TEST_F(Fusion, EveryIterationOfATimingLoopRuns) {
     const FloatStream x = filled(1), a = blank(), b = blank(), c = blank();
     const std::function<void()> turns[] = {
         [&] { scale(2, x, a); }, [&] { scale(2, x, a), scale(2, a, b); },
