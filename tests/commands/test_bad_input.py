@@ -82,7 +82,7 @@ class Modules(Workspace):
         self.write("loader.cpp", LOADER)
         self.brcc("module.br")
         self.command(CXX, "loader.cpp")
-        static = [f"-I{BUILD}/include", BUILD / "lib/libbrook.a"]
+        static = [f"-I{BUILD}/include", BUILD / "lib/libbrook.a", "-lz"]
         for link in (LINK, static):
             self.command(
                 CXX, "-shared", "-fPIC", "-o", "module.so", "module.cpp", *link

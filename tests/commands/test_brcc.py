@@ -218,7 +218,7 @@ class Library(Workspace):
     def test_a_static_program_takes_only_its_families(self):
         self.write("main.cpp", "#include <brook/algorithms.h>\n" + FILL)
         archives = [BUILD / "lib/libbrook_algorithms.a", BUILD / "lib/libbrook.a"]
-        self.command(CXX, f"-I{BUILD}/include", "main.cpp", *archives)
+        self.command(CXX, f"-I{BUILD}/include", "main.cpp", *archives, "-lz")
         self.command("./a.out", status=7)
         symbols = self.command("nm", "a.out").stdout
         self.assertIn("brookFill", symbols)

@@ -21,7 +21,7 @@ class Explain(Workspace):
         self.assertIn(
             "k.br:2: k: gpu: this loop takes 'a' and 'b' through shared", text
         )
-        self.assertIn("k.br:3: k: 'b' is affine in the loop's turn", text)
+        self.assertIn("k.br:3: k: 'b' is affine in the loop's iteration", text)
         self.assertIn("k.br:1: k: cpu: 32 lanes on x86-64-v4, 8 rows together", text)
 
     def test_says_what_blocked_a_faster_form(self):
@@ -45,3 +45,22 @@ class Explain(Workspace):
                 if " positions a thread" in line
             }
             self.assertEqual(len(tiled), source.read_text().count("kernel void"), text)
+
+
+class PrintAfter(Workspace):
+    SOURCE = "kernel void k(int a<>, out int b<>) { int c = 2; b = a / (c + 3) + a / b; }"
+
+    def after(self, name, status=0):
+        self.write("k.br", self.SOURCE)
+        return self.brcc(f"--print-after={name}", "k.br", status=status).stderr
+
+    def test_shows_what_that_pass_did(self):
+        self.assertNotIn("5:i32", self.after("remove-dead-code"))
+        simplified = self.after("simplify")
+        self.assertIn("5:i32", simplified)
+        self.assertNotIn("select", simplified)
+        self.assertIn("select", self.after("define-edge-cases"))
+
+    def test_an_unknown_name_lists_the_passes(self):
+        self.assertRegex(self.after("simplfy", status=1), "one of .*simplify, unroll")
+        self.assertEqual(self.files(), ["k.br"])

@@ -120,7 +120,8 @@ class Libraries(Workspace):
         self.assertIn(f"brook = 0.{FORMAT}.", ask("--print-requires", "brook-algorithms"))
 
     def test_have_versions_and_export_only_what_is_marked(self):
-        marked = [*(ROOT / "include").rglob("*.h*"), ROOT / "runtime/api/hooks.h"]
+        hooks = [ROOT / f"runtime/api/{n}.h" for n in ("hooks", "kernel", "prefix_sum")]
+        marked = [*(ROOT / "include").rglob("*.h*"), *hooks]
         words = {w for path in marked for w in re.findall(r"\w+", path.read_text())}
         for name in ("libbrook.so", "libbrook_algorithms.so"):
             library = BUILD / "lib" / name
@@ -129,5 +130,5 @@ class Libraries(Workspace):
             self.assertGreater(len(listing.splitlines()), 20)
             for symbol in listing.splitlines():
                 own = re.sub(r"^.* for |[(\[].*", "", symbol)
-                self.assertRegex(own, "^(brook::|stream[A-Z])")
+                self.assertRegex(own, "^(brook(::|_)|stream[A-Z])")
                 self.assertLessEqual(set(re.findall(r"\w+", own)), words, symbol)

@@ -90,7 +90,7 @@ class Embedding(Workspace):
             self.skipTest("there is no gdb")
         self.generate()
         self.command(CXX, "foo.cpp", *LINK)
-        steps = ["break main", "run", "break _ZGVbN4v_sinf", "continue", "backtrace"]
+        steps = ["rbreak ^brook_twice", "run", "nexti 40", "backtrace"]
         result = self.command(
             "gdb",
             "-batch",
@@ -100,4 +100,4 @@ class Embedding(Workspace):
             BRT_CPU_ISA="x86-64",
             BRT_FUSION="0",
         )
-        self.assertRegex(result.stdout, r"(?s)#1 .* in brook_twice_general_.* in main ")
+        self.assertRegex(result.stdout, r"(?s)#0 .* in brook_twice_.* in main ")

@@ -45,18 +45,18 @@ TEST(OtherComponents, MissingOnesMayGoUnread) {
     const Stream<float> result{2, 2};
     EXPECT_EQ(errorsOf([&] { sumOfTwo(pairs, result); }), "");
     EXPECT_EQ(contentsOf(result), (Floats{3, 7, 33, 77}));
-    thirdLane(lanesOf<float3>(Shape(1), Floats{1, 2, 3}), result);
+    thirdComponent(lanesOf<float3>(Shape(1), Floats{1, 2, 3}), result);
     EXPECT_EQ(contentsOf(result), Floats(4, 3));
 }
 
 TEST(OtherComponents, ReadingAMissingOneIsAnError) {
     const Stream<float> result{2};
-    EXPECT_EQ(errorsOf([&] { thirdLane(Stream<float2>{2}, result); }),
-              "brook: error: kernel 'thirdLane': it reads lane z of 'a', which a stream of float2 "
+    EXPECT_EQ(errorsOf([&] { thirdComponent(Stream<float2>{2}, result); }),
+              "brook: error: kernel 'thirdComponent': it reads component z of 'a', which a stream of float2 "
               "lacks; pass a stream of float4\n");
     EXPECT_EQ(result.error(), BR_ERROR_INVALID_PARAMATER);
     EXPECT_THAT(errorsOf([&] { sumOfTwo(Stream<float>{2}, result); }),
-                HasSubstr("lane y of 'table'"));
+                HasSubstr("component y of 'table'"));
 }
 
 TEST(OtherComponents, OutputsAndOtherScalarsAreStillRefused) {

@@ -165,32 +165,32 @@ public:
 
     int threads() const { return static_cast<int>(workers_.size()) + 1; }
 
-    void run(Job& job, int helpers) {
-        Team team{.missing = helpers};
-        recruit(job, team);
+    void run(Job& job, int wanted) {
+        Helpers helpers{.missing = wanted};
+        recruit(job, helpers);
         // Workers that were busy for another caller may have come free.
-        job.work(0, [&] { recruit(job, team); });
-        const std::span asked = std::span(workers_).first(team.end);
+        job.work(0, [&] { recruit(job, helpers); });
+        const std::span asked = std::span(workers_).first(helpers.end);
         for (Worker& worker : asked) worker.withdraw(job);
         for (Worker& worker : asked) worker.waitUntilDoneWith(job);
     }
 
 private:
-    struct Team {
+    struct Helpers {
         int missing = 0;
         size_t end = 0; ///< No worker from this one on has had an offer.
     };
 
-    void recruit(Job& job, Team& team) {
+    void recruit(Job& job, Helpers& helpers) {
         uint32_t sleepers = 0;
-        for (size_t index = 0; team.missing > 0 && index < workers_.size(); ++index) {
+        for (size_t index = 0; helpers.missing > 0 && index < workers_.size(); ++index) {
             Worker& worker = workers_[index];
             if (worker.isAbsent() && Clock::now() >= nextStart_.load() && !worker.start())
                 nextStart_ = Clock::now() + pauseAfterFailedStart;
             if (!worker.offer(job)) continue;
             if (worker.needsWaking()) sleepers |= worker.bellBit();
-            --team.missing;
-            team.end = std::max(team.end, index + 1);
+            --helpers.missing;
+            helpers.end = std::max(helpers.end, index + 1);
         }
         if (sleepers != 0) bell_.ring(sleepers);
     }
