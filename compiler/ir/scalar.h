@@ -74,6 +74,16 @@ constexpr bool isSigned(Scalar type) { return infoOf(type).kind == ScalarKind::S
 constexpr bool isInteger(Scalar type) {
     return isSigned(type) || infoOf(type).kind == ScalarKind::Unsigned;
 }
+/// C converts the operands of an operator to the type of the highest rank.
+constexpr int conversionRank(Scalar type) {
+    constexpr int aboveIntegers = 256;
+    const Scalar value = valueTypeOf(type);
+    if (value == Scalar::Bool) return 0;
+    return (isFloat(value) ? aboveIntegers : 0) + bitsOf(value) + (isSigned(value) ? 0 : 1);
+}
+constexpr Scalar widerOf(Scalar a, Scalar b) {
+    return conversionRank(a) < conversionRank(b) ? b : a;
+}
 Scalar unsignedOfSize(uint32_t bytes);
 Scalar signedOfSize(uint32_t bytes);
 /// The type whose bits a stored field has in memory.

@@ -101,7 +101,7 @@ public:
         // Any byte but 0 is a true bool, so bools are read as values and not as bits.
         const Scalar read = type_ == Scalar::Bool ? type_ : bits;
         const Pairs pairs{
-            converted(aliasOf(rows, rows.shape(), typeOf(read)), std::max(bits, Scalar::U32)),
+            converted(aliasOf(rows, rows.shape(), typeOf(read)), widerOf(bits, Scalar::U32)),
             carried ? aliasOf(*carried, rows.shape(), typeOf(Scalar::U32))
                     : scratchBeside(keys, Shape(1, 1), typeOf(Scalar::U32))};
         pairs_ = RowSorter(rows.shape(), ruleFor(type_, order), carried != nullptr)

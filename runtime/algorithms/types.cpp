@@ -16,9 +16,7 @@ bool convertsAtOnce(Scalar from, Scalar to) {
 
 } // namespace
 
-ElementType typeOf(Scalar scalar) {
-    return {sizeOf(scalar), brookName(scalar).begin(), nullptr};
-}
+ElementType typeOf(Scalar scalar) { return {sizeOf(scalar), brookName(scalar).begin(), nullptr}; }
 
 std::optional<Scalar> findScalar(const ElementType& type) {
     return type.name ? ir::scalarWithBrookName(type.name) : std::nullopt;
@@ -45,7 +43,7 @@ void requireRoomFor(int64_t highest, In given, const char* name) {
                       brookName(type)));
 }
 
-Scalar computedTypeOf(Scalar scalar) { return std::max(valueTypeOf(scalar), Scalar::I32); }
+Scalar computedTypeOf(Scalar scalar) { return widerOf(valueTypeOf(scalar), Scalar::I32); }
 
 Scalar withSign(Scalar scalar) {
     return isFloat(scalar) ? scalar : ir::signedOfSize(sizeOf(scalar));

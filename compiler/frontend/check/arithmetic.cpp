@@ -137,12 +137,11 @@ Values Arithmetic::subscripts(const Operand& value, bool mayBeNegative, SourceLo
 }
 
 Type Arithmetic::commonType(std::span<const Operand> operands, SourceLocation where) const {
-    // The scalars are listed in the order of C's usual conversions.
     Scalar scalar = Scalar::I32;
     int components = 1;
     for (const Operand& operand : operands) {
         requireNumeric(operand, where);
-        if (operand.asFloat.empty()) scalar = std::max(scalar, valueTypeOf(operand.type.scalar()));
+        if (operand.asFloat.empty()) scalar = widerOf(scalar, valueTypeOf(operand.type.scalar()));
         components = std::max(components, operand.type.components());
     }
     const auto isDouble = [](const Operand& each) { return each.type.scalar() == Scalar::F64; };

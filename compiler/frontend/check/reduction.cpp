@@ -39,7 +39,7 @@ void splitAccumulating(Kernel& kernel, const std::vector<Accumulation>& fields) 
     for (size_t field = 0; field < types.size(); ++field) {
         const Op op = fields[field].op;
         const Scalar wide =
-            fields[field].isOfTruths ? Scalar::Bool : std::max(types[field], Scalar::I32);
+            fields[field].isOfTruths ? Scalar::Bool : widerOf(types[field], Scalar::I32);
         const Value a = combine.convert(left[field], wide);
         joined.push_back(combine.convert(combine.binary(op, a, combine.convert(right[field], wide)),
                                          types[field]));

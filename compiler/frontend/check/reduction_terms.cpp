@@ -12,13 +12,8 @@ using Id = Terms::Id;
 
 namespace {
 
-bool isJoin(Op op) {
-    constexpr std::array joins{Op::Add, Op::Mul, Op::Min, Op::Max, Op::And, Op::Or, Op::Xor};
-    return std::ranges::find(joins, op) != joins.end();
-}
-
 /// Whether C would convert in this direction before an operator.
-bool widens(Scalar from, Scalar to) { return from <= to; }
+bool widens(Scalar from, Scalar to) { return conversionRank(from) <= conversionRank(to); }
 
 } // namespace
 
@@ -78,10 +73,10 @@ Id Terms::join(Op op, Id left, Id right, bool isAlwaysRun) {
     const Term& operand = terms_[right];
     const Op joined = op == Op::Sub ? Op::Add : op;
     if (operand.constant && isRightIdentity(op, *operand.constant)) {
-        if (isJoin(joined)) idleOps[state.column] = joined;
+        if (isIn(joined, OpInfo::Joins)) idleOps[state.column] = joined;
         return left;
     }
-    if (!isJoin(joined) || state.op.value_or(joined) != joined ||
+    if (!isIn(joined, OpInfo::Joins) || state.op.value_or(joined) != joined ||
         (state.isTruth && op != Op::And && op != Op::Or) ||
         (state.isReordered && (op == Op::Min || op == Op::Max)))
         return other;
