@@ -1,4 +1,5 @@
 #include "frontend/check/lowerer.h"
+#include "frontend/check/switch_dispatch.h"
 #include "frontend/scan/limits.h"
 #include "support/text.h"
 
@@ -159,34 +160,36 @@ Value Lowerer::firstCaseToRun(const Statement& statement) {
     const auto isDefault = [](const Statement& nested) {
         return nested.kind == Statement::Kind::Case && nested.expressions.empty();
     };
-    Value first = b_.i32(std::ranges::find_if(statement.body, isDefault) - statement.body.begin());
-    std::set<Value> seen;
+    const Value otherwise =
+        b_.i32(std::ranges::find_if(statement.body, isDefault) - statement.body.begin());
+    std::map<Constant, int> positions;
     for (int position = 0; position < std::ssize(statement.body); ++position) {
         const Statement& nested = statement.body[position];
         if (nested.kind != Statement::Kind::Case || isDefault(nested)) continue;
-        const Value label = b_.like(selected, checker_.integerValue(*nested.expressions[0]));
-        if (!seen.insert(label).second)
+        const Constant label =
+            Constant::fromInteger(type.scalar(), checker_.integerValue(*nested.expressions[0]));
+        if (!positions.emplace(label, position).second)
             diagnostics_.fail(nested.location, "an earlier case has the same value");
-        first = b_.select(b_.eq(selected, label), b_.i32(position), first);
     }
-    return first;
+    return lookUpCase(b_, selected, positions, otherwise);
 }
 
 void Lowerer::lowerSwitch(const Statement& statement) {
     const Value first = firstCaseToRun(statement);
     const std::vector<Statement>& body = statement.body;
+    std::vector<CaseArm> arms;
+    for (int position = 0; position < std::ssize(body); ++position) {
+        if (body[position].kind == Statement::Kind::Case) continue;
+        if (arms.empty() || arms.back().end != position) arms.push_back({position, position});
+        ++arms.back().end;
+    }
     Block cases = b_.capture([&] {
         b_.scope([&](int done) {
             const int outerBreak = std::exchange(breakLabel_, done);
-            for (int position = 0; position < std::ssize(body);) {
-                while (position < std::ssize(body) && body[position].kind == Statement::Kind::Case)
-                    ++position;
-                b_.ifThen(b_.lt(first, b_.i32(position)), [&] {
-                    while (position < std::ssize(body) &&
-                           body[position].kind != Statement::Kind::Case)
-                        this->statement(body[position++]);
-                });
-            }
+            runCases(b_, first, arms, [&](const CaseArm& arm) {
+                for (int position = arm.begin; position < arm.end; ++position)
+                    this->statement(body[position]);
+            });
             breakLabel_ = outerBreak;
         });
     });
