@@ -1,8 +1,13 @@
 // The pieces of a reduction that every mapping shares.
 //
-// The order of combining: a result's values, in row-major order, are joined in pairs, level by
-// level, and an odd last one moves up unchanged. Any aligned run of 2^n values is a subtree, so
-// devices may split the work as suits them and still agree in every bit.
+// Note [The order of joins]
+// A result's values, in row-major order, are joined in pairs, level by level. The earlier value is
+// the left operand, and an odd last one moves up unchanged. Any aligned run of 2^n values is a
+// subtree, so schedules may split the work into such runs as suits them and still agree in every
+// bit.
+//
+// One thread or lane climbs the tree with the two functions below. Only a level that is spread over
+// lanes or threads is written elsewhere, and that code cites this Note.
 #pragma once
 
 #include "codegen/common/binder.h"
