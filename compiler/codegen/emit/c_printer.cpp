@@ -91,16 +91,29 @@ public:
 
 private:
     template <typename... Pieces> void line(const Pieces&... pieces) {
-        if (location_.line > 0) printLocation();
-        text_.append(size_t{2} * std::min(depth_, 20), ' ');
+        if (continuesLine()) {
+            text_.back() = ' ';
+        } else {
+            if (location_.line > 0) printLocation();
+            lineStart_ = text_.size();
+            text_.append(size_t{2} * std::min(depth_, 20), ' ');
+        }
         append(text_, pieces..., '\n');
+    }
+
+    /// Each printed line needs a `#line`, so the statements of one source line share theirs.
+    bool continuesLine() const {
+        constexpr size_t fullLine = 400;
+        return location_.line > 0 && location_.line == printed_.line &&
+               location_.file == printed_.file && text_.size() - lineStart_ < fullLine;
     }
 
     void printLocation() {
         append(text_, "#line ", location_.line);
-        if (std::exchange(file_, location_.file) != location_.file)
-            append(text_, ' ', stringLiteral(options_.source->files[file_]));
+        if (printed_.line == 0 || printed_.file != location_.file)
+            append(text_, ' ', stringLiteral(options_.source->files[location_.file]));
         text_ += '\n';
+        printed_ = location_;
     }
 
     /// Code that the compiler made up stands at the kernel's name.
@@ -407,7 +420,7 @@ private:
                 break;
             case Op::Clear:
                 line("for (i32 _i = 0; _i < ", function_.variables[instruction.target].length,
-                     "; ++_i) ", variableName(instruction.target), "[_i] = 0;");
+                     "; ++_i) { ", variableName(instruction.target), "[_i] = 0; }");
                 break;
             default: define(instruction.results.at(0), expression(instruction));
             }
@@ -424,11 +437,12 @@ private:
     std::string_view own_; ///< Prefixes generated names, if the source's names are shown too.
     std::optional<SourceVariables> shown_;
     Location location_;
+    Location printed_; ///< By the last `#line`.
     std::string text_;
+    size_t lineStart_ = 0;
     int depth_ = 0;
     int innermostLoop_ = -1;
     int vectorCount_ = 0;
-    int file_ = -1;
 };
 
 } // namespace
