@@ -26,9 +26,7 @@ public:
             isWhole(), [&] { storeRuns(outputs); },
             [&] {
                 for (size_t point = 0; point < points_.size(); ++point)
-                    b_.ifThen(isInside(points_[point]), [&] {
-                        binder_.storeOutputs(outputs[point], positionOf(points_[point]));
-                    });
+                    storeIfInside(outputs[point], points_[point]);
             });
     }
 
@@ -61,6 +59,18 @@ private:
                     appendTo(all[parameter], outputs[point][parameter]);
             binder_.storeOutputs(all, positionOf(points_[first]));
         }
+    }
+
+    /// Addresses are found outside the condition, so that the points of a row share that code.
+    void storeIfInside(const ParameterValues& outputs, Point point) {
+        std::map<int, Address> addresses;
+        for (int output = 0; output < std::ssize(outputs); ++output)
+            if (!outputs[output].empty())
+                addresses.emplace(output, binder_.locate(output, positionOf(point)));
+        b_.ifThen(isInside(point), [&] {
+            for (const auto& [output, address] : addresses)
+                binder_.io().store(elementOf(output), address, outputs[output]);
+        });
     }
 
     /// The window's address, with every subscript but x clamped.
@@ -103,9 +113,8 @@ private:
             for (const Scalar type : elementOf(input).valueTypes())
                 zeros.push_back(b_.constant(type, 0));
             for (const Point point : points_) {
-                const auto load = [&] {
-                    return binder_.load(input, binder_.locate(input, positionOf(point)));
-                };
+                const Address address = binder_.locate(input, positionOf(point));
+                const auto load = [&] { return binder_.load(input, address); };
                 appendTo(all, b_.choose(isInside(point), load, [&] { return zeros; }));
             }
         }
