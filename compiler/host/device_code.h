@@ -41,15 +41,6 @@ public:
     std::string scope() const { return "brook_generated_" + tag_; }
 
 private:
-    /// Of all the kernels, for one instruction set.
-    struct MappedKernels {
-        std::vector<module::CpuPlan> plans; ///< By kernel.
-        std::vector<codegen::Entry> entries;
-    };
-
-    MappedKernels mapFor(const cpu::Isa& isa) const;
-    void addPtx(module::Module& module) const;
-
     std::string name_;
     std::span<const ir::Kernel> asWritten_;
     std::vector<ir::Kernel> kernels_; ///< Simplified.

@@ -76,3 +76,16 @@ class Ptx(Workspace):
         self.assertIn("ld.global.v4.", ptx)
         self.assertIn("st.global.v4.", ptx)
         self.assertNotIn("fma.", ptx)
+
+    def test_a_huge_kernel_keeps_its_arithmetic_and_its_arguments_in_place(self):
+        found = list(BUILD.glob("nvrtc/13/nvidia/*/lib/libnvrtc.so.*"))
+        if not found:
+            self.skipTest("tools/test has not installed NVRTC 13")
+        steps = "".join(f"o = o * a + t[a * {n}];\n" for n in range(150))
+        self.write(
+            "huge.br", f"kernel void k(float a<>, float t[], out float o<>) {{{steps}}}"
+        )
+        ptx = self.brcc("--emit=ptx", "huge.br", BRT_NVRTC=found[0]).stdout
+        # The driver may contract an operation that names no rounding.
+        self.assertNotRegex(ptx, r"fma\.|(add|mul)\.f32")
+        self.assertNotIn(".local", ptx)

@@ -31,6 +31,7 @@ struct Entry {
     bool prefetches = false;
     /// It never reads what it writes, so its stores obey its schedule's `bypassesCaches`.
     bool mayBypassCaches = false;
+    bool isRare = false; ///< Few calls reach it, so it should be short rather than fast.
 };
 
 /// Facts about a simplified kernel. Those that are added here only decide its schedules.

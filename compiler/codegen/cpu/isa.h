@@ -11,6 +11,7 @@ struct Isa {
     int registerBits = 128;
     char vectorAbiLetter = 'b'; ///< In the names of libmvec's functions.
 
+    int lanesInRegister() const { return registerBits / 32; }
     bool hasMaskRegisters() const { return registerBits == 512; }
     /// Whether it has instructions for gathers, fused multiply-add and rounding.
     bool hasAvx2() const { return registerBits >= 256; }

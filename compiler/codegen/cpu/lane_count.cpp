@@ -60,7 +60,7 @@ int chooseLanes(const Function& function, const analysis::Divergence& divergence
     const int registers = bytes > mostBytes || size > mostInstructions             ? 1
                           : hasChain && !hasArrays && size <= mostInstructions / 4 ? 4
                                                                                    : 2;
-    return registers * isa.registerBits / 32;
+    return registers * isa.lanesInRegister();
 }
 
 } // namespace brook::cpu

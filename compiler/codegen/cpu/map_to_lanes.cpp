@@ -92,6 +92,7 @@ Entry mapToLanes(const Kernel& kernel, const Schedules& schedules,
                       {.name = "cpu", .groupUnrolling = 1024, .hasVectorLanes = true});
     entry.mayBypassCaches =
         variant.as<module::CpuGroups>() && !contains(kernel.body.body, Op::ReadBack);
+    entry.isRare = schedules.isRare(variant);
     entry.prefetches = variant.as<module::CpuRunReduction>();
     return entry;
 }

@@ -3,6 +3,7 @@
 #include "codegen/common/guards.h"
 #include "codegen/cpu/stack_bound.h"
 #include "codegen/cpu/task_plan.h"
+#include "ir/builtins.h"
 
 #include <algorithm>
 #include <bit>
@@ -21,13 +22,45 @@ module::Extents blockFor(const codegen::LaneTiling& tiling) {
     return {8192, 4 * mostTileRows, 1, 1};
 }
 
+/// Whether it calls no function whose last bit may differ between instruction sets.
+bool isExact(const ir::Kernel& kernel) {
+    bool exact = !kernel.fastMath;
+    ir::walk(kernel.body.body, [&](const ir::Instruction& each) {
+        if (each.op == ir::Op::Call) exact &= ir::builtinAt(each.target).isExact;
+    });
+    return exact;
+}
+
+bool isStencil(const codegen::LaneTiling& tiling) {
+    return tiling.accesses && !tiling.transposes &&
+           !contains(tiling.accesses->function().body, ir::Op::Loop);
+}
+
+/// Whether the tiles take every call but those of a single row.
+bool tilesTakeNearlyAll(const codegen::LaneTiling& tiling, const codegen::Traits& traits) {
+    constexpr int bitsOfHugeStream = 30;
+    return isStencil(tiling) && !traits.usesIndexOf &&
+           std::ranges::all_of(tiling.accesses->guards(), [](const analysis::Guard& guard) {
+               return guard.bits >= bitsOfHugeStream;
+           });
+}
+
+/// Few stencils run on rows of three positions. And the runtime merges the rows of a kernel that
+/// ignores its position, unless the call resizes an input or has a domain.
+bool seldomMeetsNarrowRows(const ir::Kernel& kernel, const codegen::LaneTiling& tiling,
+                           const codegen::Traits& traits) {
+    return isStencil(tiling) || (!traits.usesPosition && !traits.isStreaming &&
+                                 !contains(kernel.body.body, ir::Op::Loop));
+}
+
 } // namespace
 
 int valuesPerPiece(const codegen::Traits& traits) {
     return static_cast<int>(std::bit_floor(std::clamp(4096U / traits.partialBytes, 32U, 1024U)));
 }
 
-Schedules::Schedules(const ir::Kernel& kernel, int registerBits) : traits_(kernel) {
+Schedules::Schedules(const ir::Kernel& kernel, int registerBits)
+    : traits_(kernel), registerBits_(registerBits) {
     if (kernel.isReduction())
         addReductions();
     else if (kernel.groupSize > 0)
@@ -46,7 +79,10 @@ void Schedules::addMaps(const ir::Kernel& kernel, int registerBits) {
         // Lanes that run across rows fill their vectors, but must gather, so this pays only for
         // short rows.
         const int widestRow = tiling.accesses ? 3 : traits_.isStreaming ? 16 : 56;
-        if (ir::countInstructions(kernel.body.body) <= mostInstructions)
+        isExact_ = isExact(kernel);
+        isGeneralRare_ = tilesTakeNearlyAll(tiling, traits_);
+        isNarrowRare_ = seldomMeetsNarrowRows(kernel, tiling, traits_);
+        if (ir::countInstructions(kernel.body.body) <= mostInstructions / (isNarrowRare_ ? 2 : 1))
             plan_.variants.push_back({"narrow", module::CpuNarrowRows{wholeVectors, widestRow}});
         if (tiling.accesses)
             plan_.variants.push_back(
@@ -59,6 +95,18 @@ void Schedules::addMaps(const ir::Kernel& kernel, int registerBits) {
                                            .guards = codegen::guardsOf(*tiling.accesses, kernel)}});
     }
     plan_.variants.push_back({"general", module::CpuRows{wholeVectors}});
+}
+
+bool Schedules::isRare(const module::CpuVariant& variant) const {
+    return variant.as<module::CpuNarrowRows>() ? isNarrowRare_
+                                               : variant.as<module::CpuRows>() && isGeneralRare_;
+}
+
+const Isa* Schedules::lenderOf(const module::CpuVariant& variant) const {
+    if (!isRare(variant) || !isExact_) return nullptr;
+    const Isa& oldest =
+        variant.as<module::CpuRows>() ? isas.front() : *std::ranges::find_if(isas, &Isa::hasAvx2);
+    return oldest.registerBits < registerBits_ ? &oldest : nullptr;
 }
 
 void Schedules::addGroups(const ir::Kernel& kernel) {

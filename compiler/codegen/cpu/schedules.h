@@ -1,6 +1,7 @@
 // Chooses a kernel's variants for one of the CPU's instruction sets, and writes their plan records.
 #pragma once
 
+#include "codegen/cpu/isa.h"
 #include "codegen/cpu/lane_tiling.h"
 
 #include <optional>
@@ -21,6 +22,11 @@ public:
     const std::optional<codegen::LaneTiling>& tiling() const { return tiling_; }
     const module::CpuPlan& plan() const { return plan_; }
 
+    /// Whether few calls reach the variant, so that its compile time matters more than its speed.
+    bool isRare(const module::CpuVariant& variant) const;
+    /// An older instruction set whose code for a rare variant gives the same bits, or null.
+    const Isa* lenderOf(const module::CpuVariant& variant) const;
+
 private:
     void addMaps(const ir::Kernel& kernel, int registerBits);
     void addGroups(const ir::Kernel& kernel);
@@ -29,6 +35,10 @@ private:
     codegen::Traits traits_;
     std::optional<codegen::LaneTiling> tiling_;
     module::CpuPlan plan_;
+    int registerBits_;
+    bool isNarrowRare_ = false;
+    bool isGeneralRare_ = false;
+    bool isExact_ = true;
 };
 
 } // namespace brook::cpu

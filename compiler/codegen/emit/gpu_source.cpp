@@ -32,13 +32,16 @@ std::string gpuSourceOf(const gpu::Schedules& schedules, codegen::Variant varian
            printVariant(schedules, variant);
 }
 
+std::string gpuEntriesOf(const gpu::Schedules& schedules) {
+    std::string source;
+    for (size_t index = 0; index < schedules.plan().variants.size(); ++index)
+        source += printVariant(schedules, static_cast<codegen::Variant>(index));
+    return source;
+}
+
 std::string gpuSourceOf(std::span<const ir::Kernel> kernels, const gpu::Target& target) {
     std::string source = preludeOf(target.language, !kernels.empty() && kernels[0].fastMath);
-    for (const ir::Kernel& kernel : kernels) {
-        const gpu::Schedules schedules(kernel, target);
-        for (size_t index = 0; index < schedules.plan().variants.size(); ++index)
-            source += printVariant(schedules, static_cast<codegen::Variant>(index));
-    }
+    for (const ir::Kernel& kernel : kernels) source += gpuEntriesOf(gpu::Schedules(kernel, target));
     return source;
 }
 

@@ -10,6 +10,9 @@ PrintOptions printOptionsFor(const gpu::Target& target, const codegen::Entry& en
 
 std::string gpuSourceOf(const gpu::Schedules& schedules, codegen::Variant variant);
 
+/// Every variant, without the prelude that they need.
+std::string gpuEntriesOf(const gpu::Schedules& schedules);
+
 /// Every variant of each of these simplified kernels.
 std::string gpuSourceOf(std::span<const ir::Kernel> kernels, const gpu::Target& target);
 

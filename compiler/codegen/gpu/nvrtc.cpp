@@ -79,7 +79,7 @@ std::vector<std::string> Nvrtc::optionsFor(bool fastMath) const {
             "--disable-warnings", fastMath ? "--use_fast_math" : "--fmad=false"};
 }
 
-std::string Nvrtc::compile(const std::string& source, bool fastMath) const {
+std::string Nvrtc::compile(const std::string& source, bool fastMath, Effort effort) const {
     NvrtcProgram program = nullptr;
     check(nvrtcCreateProgram(&program, source.c_str(), "brook.cu", 0, nullptr, nullptr));
     const std::unique_ptr<NvrtcProgram, int (*)(NvrtcProgram*)> owner(&program,
@@ -87,6 +87,10 @@ std::string Nvrtc::compile(const std::string& source, bool fastMath) const {
     const std::vector<std::string> words = optionsFor(fastMath);
     std::vector<const char*> options;
     for (const std::string& word : words) options.push_back(word.c_str());
+    // It leaves out textures and the runtime API, whose declarations take 10 ms to parse.
+    if (level_.cudaVersion >= 12040) options.push_back("--minimal");
+    if (effort == Effort::Quick && level_.cudaVersion >= 13000)
+        options.push_back("--Ofast-compile=min");
     if (nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data()) != 0)
         throw std::runtime_error(
             concat("NVRTC failed:\n", fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog)));
@@ -101,8 +105,8 @@ std::string whyNoNvrtc() {
 
 PtxLevel nvrtcLevel() { return requiredNvrtc().level(); }
 
-std::string compileToPtx(const std::string& source, bool fastMath) {
-    return requiredNvrtc().compile(source, fastMath);
+std::string compileToPtx(const std::string& source, bool fastMath, Effort effort) {
+    return requiredNvrtc().compile(source, fastMath, effort);
 }
 
 } // namespace brook::gpu

@@ -3,6 +3,7 @@
 
 #include "codegen/gpu/nvrtc_api.h"
 
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <vector>
@@ -23,6 +24,9 @@ struct PtxLevel {
     }
 };
 
+/// How hard NVRTC optimises. Before CUDA 13, it is always Full.
+enum class Effort : uint8_t { Quick, Full };
+
 class Nvrtc {
 public:
     /// The first of those installed that `suits`, or null. They last as long as the process.
@@ -34,7 +38,8 @@ public:
     PtxLevel level() const { return level_; }
     std::vector<std::string> optionsFor(bool fastMath) const;
     /// Throws std::runtime_error with NVRTC's log.
-    std::string compile(const std::string& source, bool fastMath) const;
+    std::string compile(const std::string& source, bool fastMath,
+                        Effort effort = Effort::Full) const;
 
 private:
     void check(int status) const;
@@ -52,6 +57,6 @@ std::string whyNoNvrtc();
 
 // brcc does not know the GPU, so these use the first NVRTC. They throw std::runtime_error.
 PtxLevel nvrtcLevel();
-std::string compileToPtx(const std::string& source, bool fastMath);
+std::string compileToPtx(const std::string& source, bool fastMath, Effort effort = Effort::Full);
 
 } // namespace brook::gpu

@@ -62,6 +62,7 @@ struct Compilation {
     std::unique_ptr<llvm::TargetMachine> machine;
 
     explicit Compilation(const Unit& source) : machine(machineFor(source.isa)) {
+        context.setDiscardValueNames(true);
         module.setTargetTriple(triple);
         module.setDataLayout(machine->createDataLayout());
         module.addModuleFlag(llvm::Module::Min, "cf-protection-branch", 1);
