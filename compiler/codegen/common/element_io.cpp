@@ -14,6 +14,9 @@ namespace {
 
 constexpr uint32_t widestAccess = 16;
 constexpr uint32_t wordBytes = 4;
+/// The scalars of one vector load or store. A large struct takes several, so that its code can be
+/// cut into segments.
+constexpr size_t longestRun = 32;
 
 /// Field `index` of several elements in a row.
 Field fieldAt(const Element& element, size_t index) {
@@ -85,6 +88,7 @@ void ElementIo::forEachRun(const Element& element, const Address& address, size_
                fieldAt(element, begin + count) ==
                    Field{first.type, static_cast<uint32_t>(first.offset + count * size)})
             ++count;
+        if (width_ == AccessWidth::Words) count = std::min(count, longestRun);
         size_t alignment = size;
         if (width_ == AccessWidth::Aligned16) {
             const size_t fitting = std::gcd(baseAlignment, size_t{first.offset}) / size;

@@ -86,7 +86,7 @@ LlvmValues LaneBuilder::usually(Value* condition, const std::function<LlvmValues
     std::array<LlvmValues, 2> values;
     for (size_t arm = 0; arm < 2; ++arm) {
         SetInsertPoint(blocks[arm]);
-        values[arm] = arm == 0 ? likely() : otherwise();
+        values[arm] = arm == 0 ? likely() : shareable(otherwise);
         blocks[arm] = GetInsertBlock();
         CreateBr(join);
     }
@@ -115,8 +115,27 @@ Value* LaneBuilder::registerByRegister(const LlvmValues& operands,
     return concatenate(parts);
 }
 
+LlvmValues LaneBuilder::region(Region::Kind kind, const std::function<LlvmValues()>& body) {
+    if (!keepsRegions_) return body();
+    const auto startBlock = [&] {
+        llvm::BasicBlock* block = newBlock();
+        CreateBr(block);
+        SetInsertPoint(block);
+        return block;
+    };
+    llvm::BasicBlock* first = startBlock();
+    LlvmValues values = body();
+    regions_.push_back({kind, first, startBlock()});
+    return values;
+}
+
 LlvmValues LaneBuilder::laneByLane(Value* mask, const LlvmValues& operands,
                                    const std::function<LlvmValues(const LlvmValues&)>& body) {
+    return shareable([&] { return loopOverLanes(mask, operands, body); });
+}
+
+LlvmValues LaneBuilder::loopOverLanes(Value* mask, const LlvmValues& operands,
+                                      const std::function<LlvmValues(const LlvmValues&)>& body) {
     // Lifetime markers let all such loops share their stack slots.
     std::vector<llvm::AllocaInst*> slots;
     const auto spill = [&](Value* vector) {

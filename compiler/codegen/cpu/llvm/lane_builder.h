@@ -3,6 +3,7 @@
 #pragma once
 
 #include "codegen/cpu/isa.h"
+#include "codegen/cpu/llvm/outliner.h"
 #include "ir/scalar.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -54,7 +55,21 @@ public:
     LlvmValues laneByLane(llvm::Value* mask, const LlvmValues& operands,
                           const std::function<LlvmValues(const LlvmValues&)>& body);
 
+    /// Until this is called, `region` marks nothing.
+    void keepRegions() { keepsRegions_ = true; }
+    /// Marks what `body` builds as a region for the outliner, and gives its values.
+    LlvmValues region(Region::Kind kind, const std::function<LlvmValues()>& body);
+    LlvmValues shareable(const std::function<LlvmValues()>& body) {
+        return region(Region::Kind::Shareable, body);
+    }
+    const std::vector<Region>& regions() const { return regions_; }
+
 private:
+    LlvmValues loopOverLanes(llvm::Value* mask, const LlvmValues& operands,
+                             const std::function<LlvmValues(const LlvmValues&)>& body);
+
+    bool keepsRegions_ = false;
+    std::vector<Region> regions_;
     llvm::Function& function_;
     const Isa& isa_;
     int lanes_;

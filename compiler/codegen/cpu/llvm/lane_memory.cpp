@@ -134,10 +134,13 @@ void storeOneByOne(LaneBuilder& b, const Access& access, LlvmValues values, Valu
 
 LlvmValues gather(LaneBuilder& b, const Access& access, Value* mask, bool isRare) {
     if (access.count > 1 && access.isInBounds && !isRare) {
-        const LlvmValues addresses = addressesOfLanes(b, access);
-        if (access.count * bytesOf(access) > access.stride && !LaneBuilder::isVector(access.row))
-            prefetchLaterVector(b, addresses);
-        return loadRecords(b, addresses, access.scalar, access.count);
+        return b.shareable([&] {
+            const LlvmValues addresses = addressesOfLanes(b, access);
+            if (access.count * bytesOf(access) > access.stride &&
+                !LaneBuilder::isVector(access.row))
+                prefetchLaterVector(b, addresses);
+            return loadRecords(b, addresses, access.scalar, access.count);
+        });
     }
     const bool isNative = b.isa().hasAvx2() && bytesOf(access) >= 4 && access.count == 1;
     if (!isNative && (isRare || !access.isInBounds)) return loadOneByOne(b, access, mask);

@@ -4,6 +4,7 @@
 #include "codegen/cpu/llvm/lane_arithmetic.h"
 #include "codegen/cpu/llvm/lane_variables.h"
 #include "codegen/cpu/llvm/narrow_integers.h"
+#include "codegen/cpu/segments.h"
 
 #include <llvm/IR/IntrinsicsX86.h>
 
@@ -34,11 +35,13 @@ bool runsUntested(const Block& block, const ir::Function& function) {
 class Vectorizer {
 public:
     Vectorizer(const codegen::Entry& entry, const Isa& isa, bool fastMath, llvm::Function& target)
-        : function_(entry.function), target_(target), divergence_(function_),
-          b_(target, isa, chooseLanes(function_, divergence_, isa)),
+        : function_(entry.function), target_(target), divergence_(function_), segments_(function_),
+          b_(target, isa,
+             entry.isRare ? isa.lanesInRegister() : chooseLanes(function_, divergence_, isa)),
           variables_(b_, function_, divergence_), values_(function_.values.size()),
           labels_(function_.labelCount), maskType_(b_.vectorType(ir::Scalar::Bool)),
           mask_(b_.allocate(maskType_)) {
+        if (segments_.isLong()) b_.keepRegions();
         if (entry.prefetches)
             prefetchBytes_ = b_.CreateSExt(
                 argument(b_.getInt32Ty(), BROOK_PARAMETER(CpuRunReduction, prefetchBytes)),
@@ -61,6 +64,7 @@ public:
         if (bypassesCaches_) b_.CreateIntrinsic(llvm::Intrinsic::x86_sse_sfence, {}, {});
         b_.CreateRetVoid();
         narrowIntegers(target_);
+        outline(target_, b_.regions());
     }
 
 private:
@@ -75,7 +79,10 @@ private:
 
     Operand operand(ir::Value value) {
         const auto known = function_.constantOf(value);
-        return known ? Operand{b_.constant(*known)} : values_[value.id];
+        if (known) return {b_.constant(*known)};
+        const auto lateLoad = lateArguments_.find(value);
+        if (lateLoad == lateArguments_.end()) return values_[value.id];
+        return {invariant(argument(b_.scalarType(function_.typeOf(value)), lateLoad->second))};
     }
 
     Value* argument(llvm::Type* type, size_t offset) {
@@ -83,18 +90,31 @@ private:
                              b_.CreateConstGEP1_64(b_.getInt8Ty(), target_.getArg(0), offset));
     }
 
-    /// At the start, where no store can seem to change them.
+    Value* loadBuffer(int buffer) {
+        return b_.CreateLoad(b_.getPtrTy(),
+                             b_.CreateConstGEP1_64(b_.getPtrTy(), target_.getArg(1), buffer));
+    }
+
+    Value* invariant(Value* load) {
+        llvm::cast<llvm::LoadInst>(load)->setMetadata(llvm::LLVMContext::MD_invariant_load,
+                                                      llvm::MDNode::get(b_.getContext(), {}));
+        return load;
+    }
+
+    /// Arguments are loaded at the start, where no store can seem to change them. If the function
+    /// is cut into segments, each loads its own instead.
     void loadArguments() {
         walk(function_.body, [&](const Instruction& instruction) {
             if (instruction.op == Op::Argument) {
                 const ir::Value result = instruction.results[0];
-                values_[result.id].value =
-                    argument(b_.scalarType(function_.typeOf(result)), instruction.index);
+                if (segments_.any())
+                    lateArguments_[result] = instruction.index;
+                else
+                    values_[result.id].value =
+                        argument(b_.scalarType(function_.typeOf(result)), instruction.index);
             } else if (infoOf(instruction.op).target == ir::TargetKind::Buffer &&
-                       !buffers_.contains(instruction.target)) {
-                buffers_[instruction.target] = b_.CreateLoad(
-                    b_.getPtrTy(),
-                    b_.CreateConstGEP1_64(b_.getPtrTy(), target_.getArg(1), instruction.target));
+                       !segments_.any() && !buffers_.contains(instruction.target)) {
+                buffers_[instruction.target] = loadBuffer(instruction.target);
             }
         });
     }
@@ -123,13 +143,36 @@ private:
         whenIdle_ = outer;
     }
 
+    void translateAs(Region::Kind kind, const std::function<void()>& body) {
+        b_.region(kind, [&] {
+            body();
+            return LlvmValues{};
+        });
+    }
+
+    /// Whether it is straight code whose lanes each have a row of their own, as in a resized input.
+    bool gathersAcrossRows(const Block& block) const {
+        const auto isAcrossRows = [&](const Instruction& each) {
+            return infoOf(each.op).target == ir::TargetKind::Buffer &&
+                   divergence_.varies(each.operands[0]);
+        };
+        const auto isControl = [](const Instruction& each) {
+            return infoOf(each.op).effect == ir::Effect::Control;
+        };
+        return std::ranges::any_of(block, isAcrossRows) && std::ranges::none_of(block, isControl);
+    }
+
     void uniformIf(const Instruction& branch) {
         const std::array arms{b_.newBlock(), b_.newBlock()};
         BasicBlock* join = b_.newBlock();
         b_.CreateCondBr(operand(branch.operands[0]).value, arms[0], arms[1]);
         for (size_t arm = 0; arm < 2; ++arm) {
             b_.SetInsertPoint(arms[arm]);
-            translate(branch.blocks[arm]);
+            const Block& block = branch.blocks[arm];
+            if (gathersAcrossRows(block))
+                translateAs(Region::Kind::Shareable, [&] { translate(block); });
+            else
+                translate(block);
             b_.CreateBr(join);
         }
         b_.SetInsertPoint(join);
@@ -171,6 +214,12 @@ private:
         if (tracksLanes) skipIfIdle(whenIdle_);
     }
 
+    /// Innermost loops repeat where a kernel does, as in the phases of several group functions.
+    void loop(const Instruction& control) {
+        if (contains(control.blocks[0], Op::Loop)) return labelled(control);
+        translateAs(Region::Kind::Shareable, [&] { labelled(control); });
+    }
+
     void leave(const Instruction& instruction) {
         const Label& label = labels_[instruction.target];
         if (!divergence_.leaveDiverges(instruction)) {
@@ -194,7 +243,8 @@ private:
         const bool loads = instruction.op == Op::Load;
         const std::span<const ir::Value> data =
             loads ? instruction.results : std::span(instruction.operands).subspan(2);
-        const Access access{.base = buffers_.at(instruction.target),
+        const Access access{.base = segments_.any() ? invariant(loadBuffer(instruction.target))
+                                                    : buffers_.at(instruction.target),
                             .row = operand(instruction.operands[0]).value,
                             .x = operand(instruction.operands[1]),
                             .scalar = b_.scalarType(function_.typeOf(data[0])),
@@ -236,14 +286,22 @@ private:
     }
 
     void translate(const Block& block) {
-        for (const Instruction& instruction : block) {
+        for (const Segments::Run& run : segments_.runsOf(block))
+            if (run.isSegment)
+                translateAs(Region::Kind::Segment, [&] { translateInLine(run.instructions); });
+            else
+                translateInLine(run.instructions);
+    }
+
+    void translateInLine(std::span<const Instruction> instructions) {
+        for (const Instruction& instruction : instructions) {
             const ir::Values& x = instruction.operands;
             switch (instruction.op) {
             case Op::If:
                 divergence_.varies(x[0]) ? divergentIf(instruction) : uniformIf(instruction);
                 break;
-            case Op::Scope:
-            case Op::Loop: labelled(instruction); break;
+            case Op::Scope: labelled(instruction); break;
+            case Op::Loop: loop(instruction); break;
             case Op::Leave: leave(instruction); break;
             case Op::Load:
             case Op::AtomicStore:
@@ -263,11 +321,13 @@ private:
     Value* prefetchBytes_ = nullptr;
     Value* bypassesCaches_ = nullptr;
     Divergence divergence_;
+    Segments segments_;
     LaneBuilder b_;
     LaneVariables variables_;
     std::vector<Operand> values_;
     std::vector<Label> labels_;
     std::map<int, Value*> buffers_;
+    std::map<ir::Value, int> lateArguments_; ///< The offsets of those that are loaded at each use.
     llvm::Type* maskType_;
     Value* mask_;
     /// Where the next lanes that wait resume: the end of the innermost arm or label that diverges.
