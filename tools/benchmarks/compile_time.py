@@ -1,72 +1,96 @@
-"""Times brcc on three files, beside the host compiler on what brcc writes.
+"""Measures brcc: its time and bytes for whole files, and how its time grows with a kernel's size.
 
 Usage: compile_time.py BRCC
 """
 
 import os
-import statistics
+import resource
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
+
+sys.dont_write_bytecode = True
+
+import compile_inputs  # noqa: E402
 
 ROOT = Path(__file__).resolve().parents[2]
 ROUNDS = 3
 
+FILES = {
+    "saxpy.br": (ROOT / "samples/saxpy.br").read_text(),
+    "nbody.br": (ROOT / "samples/nbody.br").read_text(),
+    "20 small stencils": compile_inputs.stencils(20),
+    "24 kernels of 32 gathers": compile_inputs.gathers(24),
+    "10 kernels of 50 lines": compile_inputs.arithmetic(10),
+}
 
-def long_source(line_count: int) -> str:
-    """Kernels of 50 lines, which differ so that nothing can be shared."""
-    lines: list[str] = []
-    while len(lines) < line_count:
-        number = len(lines)
-        lines += [
-            f"kernel void k{number}(float a<>, float b[], int n, out float o<>) {{",
-            "    float t = a;",
-            "    int i;",
-        ]
-        for step in range(number, number + 9):
-            lines += [
-                f"    t = t * {step}.5f + a;",
-                f"    if (t > {step}.0f) t = t - a * a;",
-                f"    t += abs(t - {step}.25f);",
-                f"    t = a < {step}.0f ? t : t * 0.5f;",
-                f"    t -= a * {step}.75f;",
-            ]
-        lines += ["    for (o = t, i = 0; i < n; i++) o += b[i];", "}"]
-    return "\n".join(lines) + "\n"
+# What grows, its source, and the first of three counts, each twice the last.
+GROWTHS: list[tuple[str, Callable[[int], str], int]] = [
+    ("`switch` cases", compile_inputs.cases, 500),
+    ("parameters", compile_inputs.parameters, 29),
+    ("struct members", compile_inputs.members, 256),
+    ("`groupSum` calls", compile_inputs.group_sums, 40),
+]
 
 
-def seconds_for(*command: str | Path) -> float:
+class Seconds(NamedTuple):
+    cpu: float  # User and system, of all threads and children.
+    wall: float
+
+
+def cpu_seconds_so_far() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def seconds_for(*command: str | Path) -> Seconds:
+    """The least of several rounds, since other work on the machine only adds time."""
     samples = []
     for _ in range(ROUNDS):
-        start = time.perf_counter()
+        cpu, wall = cpu_seconds_so_far(), time.perf_counter()
         subprocess.run(command, check=True)
-        samples.append(time.perf_counter() - start)
-    return statistics.median(samples)
-
-
-def report(brcc: str, name: str, source: Path, folder: Path) -> None:
-    ours = seconds_for(brcc, "-o", folder / "out", source)
-    compiler = os.environ.get("CXX", "g++")
-    output = folder / "out.cpp"
-    host = seconds_for(
-        compiler, "-O2", "-c", f"-I{ROOT}/include", f"-o{output}.o", output
+        samples.append(Seconds(cpu_seconds_so_far() - cpu, time.perf_counter() - wall))
+    return Seconds(
+        min(each.cpu for each in samples), min(each.wall for each in samples)
     )
-    lines = len(source.read_text().splitlines())
-    print(f"| {name} | {lines} | {ours:.2f} | {host:.2f} | **{host / ours:.2f}** |")
+
+
+def translate(brcc: str, text: str, folder: Path) -> Seconds:
+    source = folder / "source.br"
+    source.write_text(text)
+    return seconds_for(brcc, "-o", folder / "out", source)
+
+
+def report_files(brcc: str, folder: Path) -> None:
+    print("| File | brcc, CPU s | brcc, wall s | Written, KB | `g++ -O2`, s |")
+    print("|---|--:|--:|--:|--:|")
+    compiler = os.environ.get("CXX", "g++")
+    for name, text in FILES.items():
+        ours = translate(brcc, text, folder)
+        kilobytes = sum(path.stat().st_size for path in folder.glob("out*")) / 1000
+        flags = ["-O2", "-c", f"-I{ROOT}/include", f"-o{os.devnull}"]
+        host = seconds_for(compiler, *flags, folder / "out.cpp")
+        cells = f"{ours.cpu:.2f} | {ours.wall:.2f} | {kilobytes:.0f} | {host.cpu:.2f}"
+        print(f"| {name} | {cells} |", flush=True)
+
+
+def report_growths(brcc: str, folder: Path) -> None:
+    print("| One kernel with n | n | CPU s | at 2n | at 4n |\n|---|--:|--:|--:|--:|")
+    for name, source_of, count in GROWTHS:
+        times = [translate(brcc, source_of(count * n), folder) for n in (1, 2, 4)]
+        cells = " | ".join(f"{each.cpu:.2f}" for each in times)
+        print(f"| {name} | {count} | {cells} |", flush=True)
 
 
 def main(brcc: str) -> None:
-    print("| File | Lines | brcc, s | `g++ -O2`, s | Speed |\n|---|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        report(brcc, "small: saxpy.br", ROOT / "samples/saxpy.br", folder)
-        report(brcc, "typical: nbody.br", ROOT / "samples/nbody.br", folder)
-        for line_count in (500, 5000):
-            source = folder / "long.br"
-            source.write_text(long_source(line_count))
-            report(brcc, "kernels only", source, folder)
+        report_files(brcc, Path(name))
+        print()
+        report_growths(brcc, Path(name))
 
 
 if __name__ == "__main__":
