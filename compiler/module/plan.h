@@ -1,6 +1,7 @@
 // Plan records: all that a launcher needs to know of the code that was made for a kernel.
 //
-// Note [Plan records]
+// Note: plan records
+//
 // A kernel has several variants for each kind of device. A variant is one entry point, which
 // follows one schedule: a way to deal the positions out to threads or lanes. The schedule's record
 // holds each number that is built into the code, such as a tile's size. A launcher takes these

@@ -53,17 +53,21 @@ def headers_beside(sources: Commands) -> Commands:
     }
 
 
-def compiles(source: Path, command: list[str]) -> bool:
-    check = [*command, "-fsyntax-only", "-x", "c++", "-"]
-    return subprocess.run(check, input=f'#include "{source}"\n', text=True).returncode == 0
-
-
 def main() -> None:
-    united, single = commands_in(Path(sys.argv[1]).resolve())
+    build = Path(sys.argv[1]).resolve()
+    united, single = commands_in(build)
     files = united | headers_beside(united | single)
+    # The compiler warns of `#pragma once` in a file that it is given directly.
+    empty = build / "empty.cpp"
+    empty.write_text("")
+
+    def compiles(path: Path) -> bool:
+        check = [*files[path], "-fsyntax-only", "-include", str(path), str(empty)]
+        return subprocess.run(["ccache", *check]).returncode == 0
+
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        results = pool.map(compiles, files, files.values())
-        failed = [f"{path} does not compile alone" for path, ok in zip(files, results) if not ok]
+        results = zip(files, pool.map(compiles, files))
+        failed = [f"{path} does not compile alone" for path, ok in results if not ok]
     sys.exit("\n".join(failed) or None)
 
 

@@ -8,6 +8,8 @@
 #include <clang/Frontend/TextDiagnostic.h>
 #include <llvm/Support/Regex.h>
 
+#include <set>
+
 namespace brook::frontend {
 namespace {
 

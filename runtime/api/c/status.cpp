@@ -1,10 +1,13 @@
 #include "api/c/status.h"
 
+#include <array>
+#include <cstdio>
+
 namespace brook::runtime::c {
 namespace {
 
-// A thread_local string would be destroyed before the program's own handlers of exit run.
-thread_local std::array<char, 8192> lastMessage{};
+// As long as RuntimeError's. A thread_local string would be gone before the handlers of exit run.
+thread_local std::array<char, 1024> lastMessage{};
 
 } // namespace
 
