@@ -36,10 +36,23 @@ bool isStencil(const codegen::LaneTiling& tiling) {
            !contains(tiling.accesses->function().body, ir::Op::Loop);
 }
 
-/// Whether the tiles take every call but those of a single row.
+/// Whether each vector that it gathers lies in a row that moves with the position's.
+bool followsRows(const analysis::Accesses& accesses) {
+    using analysis::Atom;
+    const std::array origin{codegen::Point{}};
+    return std::ranges::all_of(
+        codegen::affineAccessesOf(accesses, accesses.function().body, origin),
+        [](const analysis::AffineAccess& access) {
+            return !access.has(Atom::position(0)) || access.has(Atom::position(1));
+        });
+}
+
+/// Tiles of two rows leave only calls of a single row, on which a kernel that reads the rows above
+/// and below has no use.
 bool tilesTakeNearlyAll(const codegen::LaneTiling& tiling, const codegen::Traits& traits) {
     constexpr int bitsOfHugeStream = 30;
     return isStencil(tiling) && !traits.usesIndexOf &&
+           (tiling.rows == 1 || followsRows(*tiling.accesses)) &&
            std::ranges::all_of(tiling.accesses->guards(), [](const analysis::Guard& guard) {
                return guard.bits >= bitsOfHugeStream;
            });
