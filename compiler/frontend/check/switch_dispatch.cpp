@@ -5,7 +5,10 @@ namespace {
 
 using namespace ir;
 
-constexpr size_t mostTestedInTurn = 32;
+/// Each step of a search is a gather. On an AMD EPYC, comparing with every label is faster for 40
+/// labels, and slower for 300.
+constexpr size_t mostComparedInTurn = 128;
+constexpr size_t mostTestedInTurn = 32; ///< Arms.
 
 int addTable(Builder& b, const char* name, std::vector<Constant> contents) {
     return b.addVariable(
@@ -16,7 +19,7 @@ int addTable(Builder& b, const char* name, std::vector<Constant> contents) {
 
 Value lookUpCase(Builder& b, Value selector, const std::map<Constant, int>& positions,
                  Value otherwise) {
-    if (positions.size() <= mostTestedInTurn) {
+    if (positions.size() <= mostComparedInTurn) {
         for (const auto& [label, position] : positions)
             otherwise = b.select(b.eq(selector, b.constant(label)), b.i32(position), otherwise);
         return otherwise;
