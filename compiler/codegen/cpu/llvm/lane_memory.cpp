@@ -134,13 +134,16 @@ void storeOneByOne(LaneBuilder& b, const Access& access, LlvmValues values, Valu
 
 LlvmValues gather(LaneBuilder& b, const Access& access, Value* mask, bool isRare) {
     if (access.count > 1 && access.isInBounds && !isRare) {
-        return b.shareable([&] {
+        const auto loadAll = [&] {
             const LlvmValues addresses = addressesOfLanes(b, access);
             if (access.count * bytesOf(access) > access.stride &&
                 !LaneBuilder::isVector(access.row))
                 prefetchLaterVector(b, addresses);
             return loadRecords(b, addresses, access.scalar, access.count);
-        });
+        };
+        // In line, one gather's loads overlap the next one's arithmetic. On an AMD EPYC, calls took
+        // 20 to 40% longer, which is the price of compile time only for the oldest processors.
+        return b.isa().hasAvx2() ? loadAll() : b.shareable(loadAll);
     }
     const bool isNative = b.isa().hasAvx2() && bytesOf(access) >= 4 && access.count == 1;
     if (!isNative && (isRare || !access.isInBounds)) return loadOneByOne(b, access, mask);

@@ -1,7 +1,7 @@
 // Moves regions of an entry point into functions of their own, to save compile time.
 //
 // Several of LLVM's passes take time that is quadratic in a function's size, so a long entry point
-// is cut into segments. Also, slow code, such as a gather of records, is long and gains little from
+// is cut into segments. Also, slow code, such as a loop over the lanes, is long and gains little from
 // being in line, so its copies share one function.
 #pragma once
 
