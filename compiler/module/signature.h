@@ -19,7 +19,7 @@ struct Type {
     int components = 0;   ///< 1 for a scalar, 2 to 4 for a vector. Otherwise zero.
     int length = 0;       ///< Of an array. Otherwise zero.
     /// A struct's fields. An array has one member with no name, which is its first element.
-    std::vector<Member> members{};
+    std::vector<Member> members; // With `{}`, Clang would need Member to be complete here.
 
     bool isNumeric() const { return components > 0; }
     bool isArray() const { return length > 0; }

@@ -21,7 +21,12 @@ using testing::ThrowsMessage;
 // bytes change when a member is added, removed or moved.
 
 Signature sampleSignature() {
-    const Type number{.name = "int3", .size = 12, .alignment = 4, .scalar = "int", .components = 3};
+    const Type number{.name = "int3",
+                      .size = 12,
+                      .alignment = 4,
+                      .scalar = "int",
+                      .components = 3,
+                      .members = {}};
     const Type array{.name = "int3[2]",
                      .size = 24,
                      .length = 2,

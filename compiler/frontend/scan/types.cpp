@@ -80,7 +80,8 @@ module::Type Type::record() const {
                       .alignment = static_cast<uint32_t>(alignment_),
                       .scalar = std::string(isNumeric() ? ir::brookName(scalar_) : ""),
                       .components = components_,
-                      .length = length_};
+                      .length = length_,
+                      .members = {}};
     if (isArray()) type.members.push_back({"", 0, element().record()});
     if (isStruct())
         for (const Member& member : members())
