@@ -18,18 +18,13 @@ View flat(const View& whole) {
     return whole.alias(1, {asCount(whole.count(), "positions"), 1, 1, 1}, whole.type());
 }
 
-BasicStream sumsOf(const BasicStream& line, bool isExclusive) {
-    const View& counts = usableView(line);
-    const View zero = View::scratch(counts.device(), 1, {1, 1, 1, 1}, counts.type());
-    return scannedByRuns(line, JOIN_PLUS, isExclusive, streamOf(zero),
-                         [](const BasicStream& totals) { return sumsOf(totals, false); });
-}
-
 /// For each position, the sum of the counts before it.
 View placesOf(const View& counts) {
-    const View line =
-        counts.alias(3, {1, static_cast<int32_t>(counts.count()), 1, 1}, counts.type());
-    return usableView(sumsOf(streamOf(line), true))
+    const stream zero = streamOf(View::scratch(counts.device(), 1, {1, 1, 1, 1}, counts.type()));
+    const std::function<BasicStream(const BasicStream&)> sumsOf = [&](const BasicStream& totals) {
+        return scannedByRuns(totals, JOIN_PLUS, false, zero, sumsOf);
+    };
+    return usableView(scannedByRuns(streamOf(flat(counts)), JOIN_PLUS, true, zero, sumsOf))
         .alias(counts.rank, counts.extents, counts.type());
 }
 
