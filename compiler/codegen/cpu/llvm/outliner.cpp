@@ -39,7 +39,7 @@ struct Shape {
     auto operator<=>(const Shape&) const = default;
 };
 
-/// Keeps the segments, and the outermost of the shareable regions that have enough copies.
+/// Keeps the segments, and the shareable regions that have enough copies, but nothing inside those.
 std::vector<Region> worthMoving(const std::vector<Region>& regions) {
     std::map<Shape, size_t> counts;
     std::vector<const std::pair<const Shape, size_t>*> shapes;
@@ -111,7 +111,7 @@ llvm::CallInst& moveOut(const Region& region, const llvm::CodeExtractorAnalysisC
 void outline(llvm::Function& function, const std::vector<Region>& regions) {
     const std::vector<Region> chosen = worthMoving(regions);
     if (chosen.empty()) return;
-    chooseHomesOfValues(function, chosen);
+    const Slots slots = chooseHomesOfValues(function, chosen);
     // With a true cache, the extractor would look at all the function's slots for every region.
     const std::unique_ptr<llvm::Function> empty(
         llvm::Function::Create(function.getFunctionType(), llvm::Function::ExternalLinkage));
@@ -121,14 +121,21 @@ void outline(llvm::Function& function, const std::vector<Region>& regions) {
         return llvm::FunctionComparator(left, right, &numbers).compare() < 0;
     };
     std::set<llvm::Function*, decltype(isBefore)> made(isBefore);
-    for (const Region& region : chosen) {
-        llvm::CallInst& call = moveOut(region, cache);
-        llvm::Function* callee = call.getCalledFunction();
-        const auto [equal, isNew] = made.insert(callee);
-        if (isNew) continue;
-        call.setCalledFunction(*equal);
-        callee->eraseFromParent();
-    }
+    const auto moveAll = [&](Region::Kind kind) {
+        for (const Region& region : chosen) {
+            if (region.kind != kind) continue;
+            llvm::CallInst& call = moveOut(region, cache);
+            llvm::Function* callee = call.getCalledFunction();
+            const auto [equal, isNew] = made.insert(callee);
+            if (isNew) continue;
+            call.setCalledFunction(*equal);
+            callee->eraseFromParent();
+        }
+    };
+    // Copies are equal only while each takes its slots as arguments, and not at its own offsets.
+    moveAll(Region::Kind::Shareable);
+    mergeSlots(function, slots);
+    moveAll(Region::Kind::Segment);
 }
 
 } // namespace brook::cpu

@@ -1,8 +1,8 @@
 // Moves regions of an entry point into functions of their own, to save compile time.
 //
 // Several of LLVM's passes take time that is quadratic in a function's size, so a long entry point
-// is cut into segments. Also, slow code, such as a loop over the lanes, is long and gains little from
-// being in line, so its copies share one function.
+// is cut into segments. Also, slow code, such as a loop over the lanes, is long and gains little
+// from being in line, so its copies share one function.
 #pragma once
 
 #include <llvm/IR/Function.h>

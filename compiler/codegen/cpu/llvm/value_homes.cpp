@@ -24,8 +24,8 @@ public:
     }
 
     void promoteVariables() {
-        std::vector<llvm::AllocaInst*> local;
-        std::vector<llvm::AllocaInst*> crossing;
+        Slots local;
+        Slots crossing;
         for (llvm::Instruction& instruction : function_.getEntryBlock())
             if (auto* slot = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
                 slot && isVariable(*slot))
@@ -59,23 +59,7 @@ public:
         for (llvm::Instruction* value : crossing) kept_.push_back(llvm::DemoteRegToStack(*value));
     }
 
-    /// So that a segment takes one pointer, and not one for each slot.
-    void mergeKeptSlots() {
-        if (kept_.empty()) return;
-        std::vector<llvm::Type*> types;
-        types.reserve(kept_.size());
-        for (const llvm::AllocaInst* slot : kept_) types.push_back(slot->getAllocatedType());
-        llvm::Type* all = llvm::StructType::get(function_.getContext(), types);
-        llvm::IRBuilder<> b(&function_.getEntryBlock().front());
-        llvm::Value* frame = b.CreateAlloca(all);
-        for (const auto [index, slot] : llvm::enumerate(kept_)) {
-            for (llvm::Use& use : llvm::make_early_inc_range(slot->uses())) {
-                b.SetInsertPoint(llvm::cast<llvm::Instruction>(use.getUser()));
-                use.set(b.CreateStructGEP(all, frame, index));
-            }
-            slot->eraseFromParent();
-        }
-    }
+    const Slots& kept() const { return kept_; }
 
 private:
     static const llvm::BasicBlock* blockOf(const llvm::User* user) {
@@ -111,18 +95,35 @@ private:
     }
 
     llvm::Function& function_;
-    std::vector<llvm::AllocaInst*> kept_;
+    Slots kept_;
     llvm::DenseMap<const llvm::BasicBlock*, const Region*> segments_; ///< The innermost.
 };
 
 } // namespace
 
-void chooseHomesOfValues(llvm::Function& function, const std::vector<Region>& regions) {
+Slots chooseHomesOfValues(llvm::Function& function, const std::vector<Region>& regions) {
     Homes homes(function, regions);
     homes.promoteVariables();
     homes.removeDeadValues();
     homes.demoteCrossingValues();
-    homes.mergeKeptSlots();
+    return homes.kept();
+}
+
+void mergeSlots(llvm::Function& function, const Slots& slots) {
+    if (slots.empty()) return;
+    std::vector<llvm::Type*> types;
+    types.reserve(slots.size());
+    for (const llvm::AllocaInst* slot : slots) types.push_back(slot->getAllocatedType());
+    llvm::Type* all = llvm::StructType::get(function.getContext(), types);
+    llvm::IRBuilder<> b(&function.getEntryBlock().front());
+    llvm::Value* frame = b.CreateAlloca(all);
+    for (const auto [index, slot] : llvm::enumerate(slots)) {
+        for (llvm::Use& use : llvm::make_early_inc_range(slot->uses())) {
+            b.SetInsertPoint(llvm::cast<llvm::Instruction>(use.getUser()));
+            use.set(b.CreateStructGEP(all, frame, index));
+        }
+        slot->eraseFromParent();
+    }
 }
 
 } // namespace brook::cpu
