@@ -56,7 +56,13 @@ public:
                     }))
                     crossing.push_back(&value);
         if (crossing.size() <= mostPassedByValue) return;
-        for (llvm::Instruction* value : crossing) kept_.push_back(llvm::DemoteRegToStack(*value));
+        for (llvm::Instruction* value : crossing) {
+            kept_.push_back(llvm::DemoteRegToStack(*value));
+            // LLVM's scheduler leaves a volatile store in place, and does not compare it with every
+            // other access in its block.
+            for (llvm::User* user : kept_.back()->users())
+                if (auto* store = llvm::dyn_cast<llvm::StoreInst>(user)) store->setVolatile(true);
+        }
     }
 
     const Slots& kept() const { return kept_; }
