@@ -36,28 +36,6 @@ bool isStencil(const codegen::LaneTiling& tiling) {
            !contains(tiling.accesses->function().body, ir::Op::Loop);
 }
 
-/// Whether each vector that it gathers lies in a row that moves with the position's.
-bool followsRows(const analysis::Accesses& accesses) {
-    using analysis::Atom;
-    const std::array origin{codegen::Point{}};
-    return std::ranges::all_of(
-        codegen::affineAccessesOf(accesses, accesses.function().body, origin),
-        [](const analysis::AffineAccess& access) {
-            return !access.has(Atom::position(0)) || access.has(Atom::position(1));
-        });
-}
-
-/// Tiles of two rows leave only calls of a single row, on which a kernel that reads the rows above
-/// and below has no use.
-bool tilesTakeNearlyAll(const codegen::LaneTiling& tiling, const codegen::Traits& traits) {
-    constexpr int bitsOfHugeStream = 30;
-    return isStencil(tiling) && !traits.usesIndexOf &&
-           (tiling.rows == 1 || followsRows(*tiling.accesses)) &&
-           std::ranges::all_of(tiling.accesses->guards(), [](const analysis::Guard& guard) {
-               return guard.bits >= bitsOfHugeStream;
-           });
-}
-
 /// Few stencils run on rows of three positions. And the runtime merges the rows of a kernel that
 /// ignores its position, unless the call resizes an input or has a domain.
 bool seldomMeetsNarrowRows(const ir::Kernel& kernel, const codegen::LaneTiling& tiling,
@@ -93,7 +71,6 @@ void Schedules::addMaps(const ir::Kernel& kernel, int registerBits) {
         // short rows.
         const int widestRow = tiling.accesses ? 3 : traits_.isStreaming ? 16 : 56;
         isExact_ = isExact(kernel);
-        isGeneralRare_ = tilesTakeNearlyAll(tiling, traits_);
         isNarrowRare_ = seldomMeetsNarrowRows(kernel, tiling, traits_);
         if (ir::countInstructions(kernel.body.body) <= mostInstructions / (isNarrowRare_ ? 2 : 1))
             plan_.variants.push_back({"narrow", module::CpuNarrowRows{wholeVectors, widestRow}});
@@ -111,14 +88,12 @@ void Schedules::addMaps(const ir::Kernel& kernel, int registerBits) {
 }
 
 bool Schedules::isRare(const module::CpuVariant& variant) const {
-    return variant.as<module::CpuNarrowRows>() ? isNarrowRare_
-                                               : variant.as<module::CpuRows>() && isGeneralRare_;
+    return isNarrowRare_ && variant.as<module::CpuNarrowRows>();
 }
 
 const Isa* Schedules::lenderOf(const module::CpuVariant& variant) const {
     if (!isRare(variant) || !isExact_) return nullptr;
-    const Isa& oldest =
-        variant.as<module::CpuRows>() ? isas.front() : *std::ranges::find_if(isas, &Isa::hasAvx2);
+    const Isa& oldest = *std::ranges::find_if(isas, &Isa::hasAvx2);
     return oldest.registerBits < registerBits_ ? &oldest : nullptr;
 }
 

@@ -37,7 +37,6 @@ private:
     module::CpuPlan plan_;
     int registerBits_;
     bool isNarrowRare_ = false;
-    bool isGeneralRare_ = false;
     bool isExact_ = true;
 };
 
