@@ -1,4 +1,4 @@
-// Note: fork.
+// Note: fork
 // A child has only the thread that forked, so a lock that another thread held would stay locked,
 // and its data half changed. Rather than mend each lock, `fork` waits until no other thread is
 // inside Brook, and keeps them out meanwhile. The child then has sound streams and queues.

@@ -52,7 +52,8 @@ TEST(OtherComponents, MissingOnesMayGoUnread) {
 TEST(OtherComponents, ReadingAMissingOneIsAnError) {
     const Stream<float> result{2};
     EXPECT_EQ(errorsOf([&] { thirdComponent(Stream<float2>{2}, result); }),
-              "brook: error: kernel 'thirdComponent': it reads component z of 'a', which a stream of float2 "
+              "brook: error: kernel 'thirdComponent': it reads component z of 'a', which a stream "
+              "of float2 "
               "lacks; pass a stream of float4\n");
     EXPECT_EQ(result.error(), BR_ERROR_INVALID_PARAMATER);
     EXPECT_THAT(errorsOf([&] { sumOfTwo(Stream<float>{2}, result); }),

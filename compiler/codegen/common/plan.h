@@ -1,5 +1,5 @@
 // How a call becomes launches. A Planner reads a kernel's plan records and nothing of its IR: see
-// Note [Plan records] in module/plan.h.
+// the Note in module/plan.h.
 #pragma once
 
 #include "codegen/common/arguments.h"

@@ -1,6 +1,6 @@
 // The pieces of a reduction that every mapping shares.
 //
-// Note [The order of joins]
+// Note: the order of joins
 // A result's values, in row-major order, are joined in pairs, level by level. The earlier value is
 // the left operand, and an odd last one moves up unchanged. Any aligned run of 2^n values is a
 // subtree, so schedules may split the work into such runs as suits them and still agree in every

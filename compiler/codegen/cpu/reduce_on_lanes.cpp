@@ -127,7 +127,7 @@ private:
     }
 
     /// Climbs the tree from the `count` values at `place`, until `wanted` are left. The lanes
-    /// share each level. See Note [The order of joins] in common/reduction_tree.h.
+    /// share each level. See the Note in common/reduction_tree.h.
     void combineLevels(const PartialArray& values, Value place, Value count, Value wanted) {
         const auto at = [&](Value index) { return b_.add(place, index); };
         const int levelSize = b_.variableWith("size", count);

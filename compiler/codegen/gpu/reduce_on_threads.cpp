@@ -128,7 +128,7 @@ private:
     }
 
     // A thread publishes its value once, in the round in which it is the right-hand operand. See
-    // Note [The order of joins] in common/reduction_tree.h.
+    // the Note in common/reduction_tree.h.
     void combineAcrossThreads(const PartialArray& mine) {
         const PartialArray published(binder_, target_.groupSize, Storage::Shared);
         const Value mostValues = b_.i64(int64_t{target_.groupSize} * perThread_);

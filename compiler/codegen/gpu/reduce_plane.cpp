@@ -165,7 +165,7 @@ private:
         }
     }
 
-    /// Two levels of the tree at a time. See Note [The order of joins] in common/reduction_tree.h.
+    /// Two levels of the tree at a time. See the Note in common/reduction_tree.h.
     void combineSlots() {
         const int doneBits = b_.variableWith("level", b_.i32(0));
         b_.loop([&](int done) {

@@ -1,4 +1,4 @@
-// Note: offers.
+// Note: offers
 // A caller offers its job to idle workers, each through its mailbox, and starts on the tasks
 // itself. When none is left, it withdraws the offers that no worker has accepted. So it waits only
 // for tasks that have begun, and never for a worker that is asleep, has no core, or failed to
