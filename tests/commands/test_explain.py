@@ -55,9 +55,9 @@ class PrintAfter(Workspace):
         return self.brcc(f"--print-after={name}", "k.br", status=status).stderr
 
     def test_shows_what_that_pass_did(self):
-        self.assertNotIn("5:i32", self.after("remove-dead-code"))
+        self.assertNotIn(" 5:i32", self.after("remove-dead-code"))
         simplified = self.after("simplify")
-        self.assertIn("5:i32", simplified)
+        self.assertIn(" 5:i32", simplified)
         self.assertNotIn("select", simplified)
         self.assertIn("select", self.after("define-edge-cases"))
 

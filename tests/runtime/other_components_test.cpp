@@ -27,8 +27,8 @@ TEST(OtherComponents, ExtraOnesAreDroppedWithOneWarning) {
             EXPECT_EQ(contentsOf(result), (Floats{5, 5, 5}));
         },
         testing::Eq("brook: warning: kernel 'increment': 'a' is declared float, so its stream of "
-                    "float3 loses y and z; declare it with the stream's type to say which lanes "
-                    "are meant\n"));
+                    "float3 loses y and z; declare it with the stream's type to say which "
+                    "components are meant\n"));
 }
 
 TEST(OtherComponents, SmallScalarsAndReductionsTakeThemToo) {
