@@ -9,12 +9,18 @@ from workspace import CXX, ROOT, Workspace
 
 class Checks(Workspace):
     def check(self, name, *words, status):
-        shutil.copytree(ROOT / "tools/checks", self.folder / "tools/checks", dirs_exist_ok=True)
+        shutil.copytree(
+            ROOT / "tools/checks", self.folder / "tools/checks", dirs_exist_ok=True
+        )
         script = f"tools/checks/{name}.py"
         return self.command(sys.executable, script, *words, status=status).stderr
 
     def test_an_include_of_a_later_layer(self):
-        for name in ("runtime/api/view.h", "runtime/base/once.h", "compiler/host/edits.h"):
+        for name in (
+            "runtime/api/view.h",
+            "runtime/base/once.h",
+            "compiler/host/edits.h",
+        ):
             self.write(name, "")
         self.write("runtime/graph/node.h", '#include "base/once.h"\n#include <map>\n')
         self.check("layers", status=0)

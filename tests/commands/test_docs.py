@@ -77,7 +77,9 @@ class Docs(Workspace):
         self.write("twice.br", block("c-api.md", "brook"))
         self.write("main.c", block("c-api.md", "c"))
         script = block("c-api.md", "sh").replace("cc main.c", "cc $STRICT main.c")
-        static = script.replace("--libs brook)", "--libs --static brook) -static -lstdc++")
+        static = script.replace(
+            "--libs brook)", "--libs --static brook) -static -lstdc++"
+        )
         for commands in (script, static):
             result = self.command(
                 "sh",

@@ -117,7 +117,9 @@ class Libraries(Workspace):
         for name in ("brook", "brook-algorithms"):
             self.assertEqual(ask("--variable=format", name), f"{FORMAT}\n")
             self.assertTrue(ask("--modversion", name).startswith(f"0.{FORMAT}."))
-        self.assertIn(f"brook = 0.{FORMAT}.", ask("--print-requires", "brook-algorithms"))
+        self.assertIn(
+            f"brook = 0.{FORMAT}.", ask("--print-requires", "brook-algorithms")
+        )
 
     def test_have_versions_and_export_only_what_is_marked(self):
         hooks = [ROOT / f"runtime/api/{n}.h" for n in ("hooks", "kernel", "prefix_sum")]
@@ -125,7 +127,9 @@ class Libraries(Workspace):
         words = {w for path in marked for w in re.findall(r"\w+", path.read_text())}
         for name in ("libbrook.so", "libbrook_algorithms.so"):
             library = BUILD / "lib" / name
-            self.assertIn(f"[{name}.{FORMAT}]", self.command("readelf", "-d", library).stdout)
+            self.assertIn(
+                f"[{name}.{FORMAT}]", self.command("readelf", "-d", library).stdout
+            )
             listing = self.command("nm", "-DCj", "--defined-only", library).stdout
             self.assertGreater(len(listing.splitlines()), 20)
             for symbol in listing.splitlines():

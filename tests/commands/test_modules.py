@@ -31,7 +31,9 @@ class ModuleFiles(Workspace):
         self.write("notes.txt", "mine")
         for name in ("notes.txt", "foo.br"):
             self.brcc("--module", "-o", name, "foo.br", status=1)
-        self.assertEqual([self.read("notes.txt"), self.read("foo.br")], ["mine", KERNEL])
+        self.assertEqual(
+            [self.read("notes.txt"), self.read("foo.br")], ["mine", KERNEL]
+        )
         self.brcc("--module", "foo.br")
         first = self.bytes_of("foo.brm")
         self.write("foo.br", KERNEL.replace("2", "missing"))
@@ -83,7 +85,9 @@ class Embedding(Workspace):
         ]:
             with self.subTest(flags):
                 self.command(compiler, "foo.cpp", *flags)
-                self.assertEqual(self.command("./a.out", BRT_RUNTIME="cpu").stdout, "42\n")
+                self.assertEqual(
+                    self.command("./a.out", BRT_RUNTIME="cpu").stdout, "42\n"
+                )
 
     def test_a_debugger_names_vector_code_and_finds_its_caller(self):
         if not shutil.which("gdb"):

@@ -28,7 +28,9 @@ def commands_in(build: Path) -> tuple[Commands, Commands]:
         words = shlex.split(entry["command"])
         command = words[: words.index("-o")]
         if source.parent.name == "Unity":
-            united |= {Path(name): command for name in INCLUDE.findall(source.read_text())}
+            united |= {
+                Path(name): command for name in INCLUDE.findall(source.read_text())
+            }
         elif source.suffix == ".cpp" and not source.is_relative_to(build):
             single[source] = command
     return united, single
@@ -42,7 +44,9 @@ def headers_beside(sources: Commands) -> Commands:
             proven |= {folder / name for folder in [*source.parents, ROOT / "include"]}
 
     def nearest(header: Path) -> Path:
-        place = ROOT / "runtime/api" if header.is_relative_to(ROOT / "include") else header
+        place = (
+            ROOT / "runtime/api" if header.is_relative_to(ROOT / "include") else header
+        )
         return max(sources, key=lambda each: len(os.path.commonpath([each, place])))
 
     return {

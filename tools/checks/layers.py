@@ -51,7 +51,7 @@ INCLUDE = re.compile(r'\s*#\s*include\s*["<](.*?)[">]')
 
 def layer_of(path: Path) -> str | None:
     holders = [layer for layer in LAYERS if path.is_relative_to(layer)]
-    return max(holders, key=len, default=None)
+    return max(holders, key=len) if holders else None
 
 
 def may_include(layer: str, other: str) -> bool:

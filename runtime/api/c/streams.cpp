@@ -7,13 +7,11 @@
 #include "api/stream_handle.h"
 #include "device/back_ends.h"
 
-#include <bit>
-
 namespace brook::runtime::c {
 namespace {
 
 Device& deviceOf(brook_device* device) {
-    return device ? *std::bit_cast<Device*>(device) : currentDevice();
+    return device ? *reinterpret_cast<Device*>(device) : currentDevice();
 }
 
 Shape shapeFrom(int rank, const int64_t* extents) {
@@ -53,7 +51,7 @@ using namespace brook::runtime::c;
 
 brook_status brook_find_device(const char* back_end, int index, brook_device** device) {
     return give(__func__, BROOK_NOT_SUPPORTED, device, "device", [&] {
-        return std::bit_cast<brook_device*>(&chooseDevice(
+        return reinterpret_cast<brook_device*>(&chooseDevice(
             required(back_end, "back_end"), brook::concat(index), {"'back_end'", "'index'"}));
     });
 }
@@ -94,7 +92,7 @@ brook_status brook_release_stream(brook_stream* stream) {
 brook_status brook_describe_stream(const brook_stream* stream, brook_stream_info* info) {
     return give(__func__, BROOK_FAILED, info, "info", [&] {
         const View& view = viewOf(stream);
-        brook_stream_info found{std::bit_cast<brook_device*>(&view.device()),
+        brook_stream_info found{reinterpret_cast<brook_device*>(&view.device()),
                                 stream->type,
                                 view.rank,
                                 {},
