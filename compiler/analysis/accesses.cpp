@@ -12,17 +12,19 @@ bool AffineAccess::walksRowWith(Atom atom) const {
                         [&](const Polynomial& each) { return each.has(atom); });
 }
 
-AffineAccess AffineAccess::moved(int x, int y) const {
+AffineAccess AffineAccess::moved(int x, int y, int z) const {
     AffineAccess result = *this;
     for (Polynomial& subscript : result.subscripts)
         subscript = subscript + subscript.coefficientOf(Atom::position(0)) * x +
-                    subscript.coefficientOf(Atom::position(1)) * y;
+                    subscript.coefficientOf(Atom::position(1)) * y +
+                    subscript.coefficientOf(Atom::position(2)) * z;
     return result;
 }
 
-Accesses::Accesses(Function function, std::span<const Parameter> parameters, Guards guards)
+Accesses::Accesses(Function function, std::span<const Parameter> parameters, Guards guards,
+                   bool floatsMayBeWhole)
     : guards_(std::move(guards)), function_(std::move(function)),
-      invariants_(function_, parameters), forms_(function_, invariants_) {
+      invariants_(function_, parameters), forms_(function_, invariants_, floatsMayBeWhole) {
     findJointLoops(function_.body);
     findAffineAccesses();
 }
@@ -94,6 +96,19 @@ std::vector<Reach> Accesses::footprintOf(int parameter) const {
 const CountedLoop* Accesses::jointCountOf(const Instruction& loop) const {
     const bool isJoint = loop.op == Op::Loop && jointLabels_.contains(loop.target);
     return isJoint ? forms_.countOf(loop.target) : nullptr;
+}
+
+bool Accesses::scalesByFloats() const {
+    const auto isFloatConstant = [&](Atom atom) {
+        return atom.kind == Atom::Kind::Invariant && isFloat(function_.typeOf({atom.id}));
+    };
+    for (const auto& [gather, access] : affine_)
+        for (const Polynomial& subscript : access.subscripts)
+            for (const auto& [product, coefficient] : subscript.terms())
+                if (access.subscripts.size() > 1 && std::ranges::any_of(product, isFloatConstant) &&
+                    product.front().kind == Atom::Kind::Position)
+                    return true;
+    return false;
 }
 
 bool Accesses::isCounter(Value value) const {

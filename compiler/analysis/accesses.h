@@ -19,8 +19,8 @@ struct AffineAccess {
     }
     /// Whether a step in the atom moves a fixed number of elements along one row.
     bool walksRowWith(Atom atom) const;
-    /// The same access, as made by the position that is `x` and `y` further on.
-    AffineAccess moved(int x, int y) const;
+    /// The same access, as made by the position that is so much further on.
+    AffineAccess moved(int x, int y, int z = 0) const;
 
     auto operator<=>(const AffineAccess&) const = default;
 };
@@ -38,7 +38,8 @@ struct Reach {
 class Accesses {
 public:
     /// Takes a body that `passes::analyzeAccesses` has prepared, and the guards that it rests on.
-    Accesses(ir::Function function, std::span<const ir::Parameter> parameters, Guards guards);
+    Accesses(ir::Function function, std::span<const ir::Parameter> parameters, Guards guards,
+             bool floatsMayBeWhole);
     Accesses(const Accesses&) = delete;
     Accesses& operator=(const Accesses&) = delete;
 
@@ -59,6 +60,10 @@ public:
 
     /// Whether the value follows from the iterations of loops alone, as their counters do.
     bool isCounter(ir::Value value) const;
+
+    /// Whether a float constant scales a position in a gather of several dimensions. That is a zoom
+    /// or a rotation, whose constants are seldom whole.
+    bool scalesByFloats() const;
 
     /// All of the above is true only of a call for which these guards hold.
     const Guards& guards() const { return guards_; }

@@ -69,9 +69,10 @@ bool hasOtherExits(const Instruction& loop) {
 
 } // namespace
 
-AffineForms::AffineForms(const Function& function, const Invariants& invariants)
+AffineForms::AffineForms(const Function& function, const Invariants& invariants,
+                         bool floatsMayBeWhole)
     : function_(function), invariants_(invariants), forms_(function.values.size()) {
-    formInvariants();
+    formInvariants(floatsMayBeWhole);
     scan(function.body);
 }
 
@@ -81,7 +82,7 @@ const CountedLoop* AffineForms::countOf(int label) const {
 }
 
 // Invariants get their forms first, since a loop's steps are needed at its start.
-void AffineForms::formInvariants() {
+void AffineForms::formInvariants(bool floatsMayBeWhole) {
     for (int id = 0; id < std::ssize(forms_); ++id)
         if (const auto known = function_.constantOf({id}); known && canHaveForm(known->type))
             forms_[id] = formOf(*known);
@@ -91,6 +92,7 @@ void AffineForms::formInvariants() {
             if (!invariants_.contains(result) || !canHaveForm(type)) continue;
             const MaybeForm form = compute(instruction);
             const bool isFree = form && (isFloat(type) || form->guards.empty());
+            if (!isFree && isFloat(type) && !floatsMayBeWhole) continue;
             forms_[result.id] = isFree ? *form : formOf({Atom::Kind::Invariant, result.id});
         }
     });

@@ -44,7 +44,9 @@ struct CountedLoop {
 /// Refers to the instructions of a simplified function by address.
 class AffineForms {
 public:
-    AffineForms(const ir::Function& function, const Invariants& invariants);
+    /// Without `floatsMayBeWhole`, no float becomes an atom.
+    AffineForms(const ir::Function& function, const Invariants& invariants,
+                bool floatsMayBeWhole = true);
 
     /// Null if the value has no affine form. Likewise `countOf`, if the loop has no known count.
     const Form* of(ir::Value value) const {
@@ -55,7 +57,7 @@ public:
 private:
     using MaybeForm = std::optional<Form>;
 
-    void formInvariants();
+    void formInvariants(bool floatsMayBeWhole);
     void scan(std::span<const ir::Instruction> instructions);
     void scanLoop(const ir::Instruction& loop);
     void forgetWhatChanges(const ir::Instruction& control);

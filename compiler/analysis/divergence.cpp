@@ -6,10 +6,12 @@ namespace brook::analysis {
 
 using namespace ir;
 
-Divergence::Divergence(const Function& function, std::span<const Parameter> parameters)
+Divergence::Divergence(const Function& function, std::span<const Parameter> parameters,
+                       bool hasOneLane)
     : function_(function), parameters_(parameters), liveness_(function),
       varyingValues_(function.values.size()), varyingVariables_(function.variables.size()),
       divergentLabels_(function.labelCount) {
+    if (hasOneLane) return;
     do {
         changed_ = false;
         scan(function.body);

@@ -14,9 +14,9 @@ namespace brook::analysis {
 
 class Divergence {
 public:
-    /// Refers to the function's instructions by address.
+    /// Refers to the function's instructions by address. With one lane, nothing differs.
     explicit Divergence(const ir::Function& function,
-                        std::span<const ir::Parameter> parameters = {});
+                        std::span<const ir::Parameter> parameters = {}, bool hasOneLane = false);
 
     bool varies(ir::Value value) const { return varyingValues_[value.id]; }
     /// Whether each lane needs its own copy.

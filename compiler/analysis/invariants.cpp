@@ -10,7 +10,7 @@ namespace brook::analysis {
 using namespace ir;
 
 Invariants::Invariants(const Function& function, std::span<const Parameter> parameters)
-    : function_(function), definitions_(function.values.size()), sizes_(function.values.size()) {
+    : definitions_(function.values.size()), sizes_(function.values.size()) {
     for (size_t id = 0; id < sizes_.size(); ++id) sizes_[id] = function.values[id].bits ? 1 : 0;
     walk(function.body, [&](const Instruction& instruction) {
         for (size_t field = 0; field < instruction.results.size(); ++field) {

@@ -22,7 +22,6 @@ public:
 private:
     int sizeOf(const ir::Instruction& instruction) const;
 
-    const ir::Function& function_;
     std::vector<const ir::Instruction*> definitions_;
     std::vector<int> sizes_; ///< Of each invariant's expression, as a tree.
 };

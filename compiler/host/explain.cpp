@@ -1,10 +1,10 @@
 #include "host/explain.h"
 
-#include "codegen/gpu/schedules.h"
-
+#include "analysis/accumulators.h"
 #include "codegen/cpu/isa.h"
 #include "codegen/cpu/lane_count.h"
 #include "codegen/cpu/map_to_lanes.h"
+#include "codegen/gpu/schedules.h"
 #include "support/text.h"
 
 namespace brook::host {
@@ -71,15 +71,12 @@ private:
         if (first && first->source == module::GpuReduction::Source::Runs)
             note({}, "gpu: whole streams and long rows load ", counted(first->runLength, "element"),
                  " at once");
-        else if (gpu_.traits().isStreaming)
-            note({}, "gpu: no wide loads, since it uses its position");
-        if (find<module::GpuPlaneReduction>(variants))
-            note({}, "gpu: columns and blocks keep ", gpu::valuesInSlot * gpu::slotsPerThread,
-                 " loads a thread in flight");
+        if (find<module::GpuSlotReduction>(variants))
+            note({}, "gpu: blocks of any shape load ", gpu::valuesInSlot,
+                 " neighbouring values at once");
         else
-            note({}, "gpu: columns and blocks load one value at a time, since ",
-                 gpu_.traits().isStreaming ? "the result is large"
-                                           : "it loops, gathers or is long");
+            note({}, "gpu: columns and blocks load one value at a time, since its body or its "
+                     "result is large");
     }
 
     void explainCpu() {
@@ -94,29 +91,91 @@ private:
         const std::string lanes =
             concat("cpu: ", cpu::chooseLanes(mapped, analysis::Divergence(mapped), isa),
                    " lanes on ", isa.name);
-        if (!tiling)
-            note({}, lanes);
-        else if (tiling->rows == 1)
-            note(tiling->obstacle, lanes, ", one row at a time, since ", tiling->whyOneRow);
-        else
+        if (tiling && tiling->rows > 1)
             note({}, lanes, ", ", tiling->rows, " rows together",
                  tiling->transposes ? ", transposed in registers" : "");
+        else if (tiling && tiling->accesses && schedules.traits().usesRows)
+            note(tiling->obstacle, lanes, ", one row at a time, since ", tiling->whyOneRow);
+        else
+            note({}, lanes);
+        if (const module::CpuVariant* scalar = find<module::CpuScalar>(variants))
+            note({}, "cpu: scalar code, ",
+                 scalar->as<module::CpuScalar>()->isLikelyFaster
+                     ? "since lanes would wait for each other at memory"
+                     : "if a call that comes back runs faster so");
+        if (!schedules.traits().freeJoins.empty())
+            note({}, "cpu: each lane keeps its own total, since no order changes the result");
     }
 
     void explainMap() {
         const gpu::TilePlan& plan = gpu_.tiles();
-        if (plan.tilings.empty())
+        if (plan.tilings.empty() && !explainRaggedLoop())
             note(plan.obstacle, "gpu: one position a thread, since ", plan.whyNone);
         for (const gpu::Tiling& tiling : plan.tilings) explainTiling(tiling);
+        explainAtomics();
+        explainChecks();
         if (!plan.accesses) return;
         walk(plan.accesses->function().body, [&](const Instruction& instruction) {
             if (instruction.op == Op::Gather) explainGather(*plan.accesses, instruction);
             if (instruction.op == Op::Loop && !plan.tilings.empty()) explainLoop(plan, instruction);
         });
-        if (!plan.tilings.empty() && !plan.accesses->guards().empty())
+        const auto isOfFloats = [](const analysis::Guard& guard) { return guard.bits < 24; };
+        if (!plan.tilings.empty() && std::ranges::any_of(plan.accesses->guards(), isOfFloats))
             note({}, "a call falls back to one position a thread unless its float subscripts and "
-                     "counters "
-                     "are below 2^22 and made of whole constants, and its int counters below 2^29");
+                     "counters are "
+                     "below 2^22 and made of whole constants; with ints, that limit is 2^29");
+    }
+
+    /// Gives whether a group shares one.
+    bool explainRaggedLoop() {
+        const auto* variant = find<module::GpuRaggedLoop>(gpu_.plan().variants);
+        const auto loop = variant ? passes::sharedLoopOf(kernel_) : std::nullopt;
+        if (loop)
+            note(loop->location, "gpu: ", variant->as<module::GpuRaggedLoop>()->groupSize,
+                 " neighbouring positions share this loop's loads, and keep its order",
+                 loop->hasOffsets ? "" : ", if a call that comes back runs faster so");
+        else if (passes::batchingOf(kernel_).isRagged)
+            note(
+                {},
+                "gpu: its loops load several iterations at once; neighbouring positions would "
+                "share a loop's loads if it counted up by one, in no other loop and with no break");
+        return loop && loop->hasOffsets;
+    }
+
+    void explainAtomics() {
+        const std::vector<analysis::Accumulator> accumulators = analysis::accumulatorsOf(kernel_);
+        const auto* variant = find<module::GpuAccumulation>(gpu_.plan().variants);
+        walk(kernel_.body.body, [&](const Instruction& each) {
+            if (each.op != Op::AtomicScatter || kernel_.parameters[each.target].isHidden()) return;
+            if (std::ranges::count(accumulators, each.target, &analysis::Accumulator::parameter) ==
+                0)
+                note(each.location, "all threads update ", nameOf(each.target),
+                     " itself, since the kernel reads it, "
+                     "stores in it, or uses an atomic's result");
+            else if (variant)
+                note(each.location, "gpu: each group accumulates in its own copy of ",
+                     nameOf(each.target), " if that has up to ",
+                     variant->as<module::GpuAccumulation>()->arrays[0].capacity, " elements");
+        });
+    }
+
+    void explainChecks() {
+        const std::vector<module::GpuVariant>& variants = gpu_.plan().variants;
+        const Kernel& proven = gpu_.kernelOf(static_cast<codegen::Variant>(variants.size() - 2));
+        std::map<std::tuple<int, int, int>, bool> isFree; ///< By file, line and parameter.
+        walk(proven.body.body, [&](const Instruction& each) {
+            if ((each.op != Op::Gather && !usesScatterArray(each.op)) ||
+                kernel_.parameters[each.target].isHidden())
+                return;
+            const int all = Proven::notNegative(kernel_.parameters[each.target].rank) - 1;
+            isFree.try_emplace({each.location.file, each.location.line, each.target}, true)
+                .first->second &= each.proven == all;
+        });
+        for (const auto& [place, needsNone] : isFree)
+            if (const auto [file, line, parameter] = place;
+                needsNone && gpu_.tiles().tilings.empty())
+                note({file, line}, nameOf(parameter),
+                     " needs no check of its subscripts, if a call's sizes keep them in range");
     }
 
     void explainTiling(const gpu::Tiling& tiling) {
@@ -145,21 +204,18 @@ private:
 
     void explainGather(const analysis::Accesses& accesses, const Instruction& gather) {
         const Pattern pattern = accesses.patternOf(gather);
-        constexpr std::array<std::string_view, 4> descriptions{
-            "is the same at every position", "is affine in the position",
-            "is affine in the loop's iteration",
-            "is irregular, so each position clamps and loads for itself"};
-        std::string words =
-            concat(nameOf(gather.target), ' ', descriptions[static_cast<size_t>(pattern)]);
-        if (const std::vector<analysis::Reach> footprint = accesses.footprintOf(gather.target);
-            !footprint.empty()) {
-            int dimension = 0;
-            append(words, ", and reaches ", join(footprint, ", ", [&](analysis::Reach reach) {
-                       return concat(reach.low, " to ", reach.high, " in ", "xyzw"[dimension++]);
-                   }));
-        }
-        if (const int length = gpu_.windowLengthOf(gather.target);
-            length > 1 && pattern == Pattern::Affine)
+        if (gpu_.tiles().tilings.empty() || pattern == Pattern::Uniform) return;
+        if (pattern == Pattern::Irregular)
+            return note(gather.location, nameOf(gather.target),
+                        " is irregular, so each position clamps and loads for itself");
+        const std::vector<analysis::Reach> footprint = accesses.footprintOf(gather.target);
+        if (footprint.empty()) return;
+        int dimension = 0;
+        std::string words = concat(
+            nameOf(gather.target), " reaches ", join(footprint, ", ", [&](analysis::Reach reach) {
+                return concat(reach.low, " to ", reach.high, " in ", "xyzw"[dimension++]);
+            }));
+        if (const int length = gpu_.windowLengthOf(gather.target); length > 1)
             append(words, "; gpu: inside a row, ", length, " elements load at once with no clamp");
         note(gather.location, words);
     }

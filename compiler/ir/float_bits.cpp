@@ -104,14 +104,20 @@ Values splitExponent(Builder& b, Value value) {
     return {b.select(isOrdinary, mantissa, value), b.select(isOrdinary, exponent, b.i32(0))};
 }
 
+Value convertHalfByBits(Builder& b, Op op, Value value) {
+    return op == Op::FromHalf ? halfToFloat(b, value) : floatToHalf(b, value);
+}
+
 Value decodeField(Builder& b, Scalar field, Value stored) {
-    if (field == Scalar::Half) return halfToFloat(b, stored);
+    if (field == Scalar::Half)
+        return b.emitValue({.op = Op::FromHalf, .operands = {stored}}, Scalar::F32);
     const Value value = b.convert(stored, valueTypeOf(field));
     return isFixedPoint(field) ? b.div(value, fixedScale(b, field)) : value;
 }
 
 Value encodeField(Builder& b, Scalar field, Value value) {
-    if (field == Scalar::Half) return floatToHalf(b, value);
+    if (field == Scalar::Half)
+        return b.emitValue({.op = Op::ToHalf, .operands = {value}}, Scalar::U16);
     if (isFixedPoint(field)) {
         const Value positive = b.select(b.lt(b.like(value, 0), value), value, b.like(value, 0));
         const Value one = b.like(value, 1);

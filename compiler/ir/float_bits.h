@@ -13,6 +13,9 @@ Value scaleByPowerOfTwo(Builder& b, Value value, Value exponent);
 /// C's frexp: the mantissa and an i32 exponent.
 Values splitExponent(Builder& b, Value value);
 
+/// A `fromhalf` or a `tohalf`, for a target that has neither.
+Value convertHalfByBits(Builder& b, Op op, Value value);
+
 /// The value of a field from its bits in memory, and back.
 Value decodeField(Builder& b, Scalar field, Value stored);
 Value encodeField(Builder& b, Scalar field, Value value);

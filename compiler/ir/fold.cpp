@@ -1,6 +1,7 @@
 #include "ir/fold.h"
 
 #include "ir/builtins.h"
+#include "ir/float_bits.h"
 
 #include <cmath>
 #include <limits>
@@ -119,6 +120,11 @@ std::optional<Constant> fold(const Instruction& instruction, Scalar resultType,
     switch (instruction.op) {
     case Op::Convert: return convertConstant(first, resultType);
     case Op::Bitcast: return Constant::fromBits(resultType, first.bits);
+    case Op::FromHalf:
+    case Op::ToHalf: {
+        Builder folder;
+        return folder.constantOf(convertHalfByBits(folder, instruction.op, folder.constant(first)));
+    }
     case Op::Select: return operands[first.bits ? 1 : 2];
     case Op::Call: {
         const auto evaluate = builtinAt(instruction.target).evaluate;

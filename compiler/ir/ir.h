@@ -31,6 +31,16 @@ struct Location {
     int line = 0; ///< Zero in code that the compiler made up.
 };
 
+/// What the interval analysis has shown of an instruction's operands, as bits.
+struct Proven {
+    /// Of arithmetic: it does not wrap around, or its dividend and divisor are not negative and
+    /// above zero.
+    static constexpr int safeOperands = 1;
+    // Of a subscript.
+    static constexpr int notNegative(int dimension) { return 1 << 2 * dimension; }
+    static constexpr int belowExtent(int dimension) { return 2 << 2 * dimension; }
+};
+
 struct Instruction;
 using Block = std::vector<Instruction>;
 
@@ -41,6 +51,7 @@ struct Instruction {
     int stride = 0;
     int alignment = 0;    ///< Of a load or store, in bytes.
     bool clamped = false; ///< The load is in bounds whatever values led to it.
+    int proven = 0;       ///< Bits of `Proven`.
     Join join = Join::None;
     Values operands{};
     Values results{};
@@ -129,6 +140,8 @@ struct Parameter {
     /// A bit for each dimension, from x, in which `indexof` or a float subscript names its
     /// elements.
     int floatDimensions = 0;
+    /// An output whose old values come from a buffer of their own, which may be the same memory.
+    bool hasOldBuffer = false;
 
     bool isHidden() const {
         return role == Role::Cursor || role == Role::Kept || role == Role::Log;

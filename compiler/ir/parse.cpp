@@ -216,6 +216,7 @@ private:
         if (reader_.accept("stride")) instruction.stride = reader_.count();
         if (reader_.accept("align")) instruction.alignment = reader_.count();
         instruction.clamped = reader_.accept("clamped");
+        if (reader_.accept("proven")) instruction.proven = reader_.count();
         if (reader_.accept("by"))
             instruction.join = reader_.acceptOneOf<Join>(joinNames).value_or(Join::None);
         if (reader_.accept("file")) instruction.location.file = reader_.count();
@@ -244,6 +245,7 @@ Parameter parseParameter(Reader& reader, ParameterKind kind) {
     if (reader.accept("rank")) parameter.rank = reader.count();
     while (reader.accept("extent")) parameter.extents.push_back(reader.count());
     if (reader.accept("floatdimensions")) parameter.floatDimensions = reader.count();
+    parameter.hasOldBuffer = reader.accept("old");
     while (!reader.peek().empty()) {
         const auto [offset, type] = reader.typed();
         element.fields.push_back({type, reader.number<uint32_t>(offset)});

@@ -62,6 +62,7 @@ private:
         if (instruction.stride) append(text_, " stride ", instruction.stride);
         if (instruction.alignment) append(text_, " align ", instruction.alignment);
         if (instruction.clamped) text_ += " clamped";
+        if (instruction.proven) append(text_, " proven ", instruction.proven);
         if (instruction.join != Join::None)
             append(text_, " by ", joinNames[static_cast<size_t>(instruction.join)]);
         if (instruction.location.file) append(text_, " file ", instruction.location.file);
@@ -100,6 +101,7 @@ std::string spell(const Parameter& parameter, size_t id) {
     if (parameter.rank) append(text, " rank ", parameter.rank);
     for (const int extent : parameter.extents) append(text, " extent ", extent);
     if (parameter.floatDimensions) append(text, " floatdimensions ", parameter.floatDimensions);
+    if (parameter.hasOldBuffer) text += " old";
     for (const Field& field : element.fields)
         append(text, ' ', field.offset, ':', irName(field.type));
     return text + '\n';

@@ -114,6 +114,8 @@ private:
         const Scalar result = firstOf(actual.results);
         const Op op = instruction.op;
         if (op == Op::Select) return {{Scalar::Bool, result, result}, {result}};
+        if (op == Op::FromHalf) return {{Scalar::U16}, {Scalar::F32}};
+        if (op == Op::ToHalf) return {{Scalar::F32}, {Scalar::U16}};
         if (op == Op::Convert || op == Op::Bitcast) {
             require(result != Scalar::Bool, "gives a bool");
             require(op == Op::Convert || sizeOf(type) == sizeOf(result), "changes the size");

@@ -37,6 +37,8 @@ struct Traits {
 struct Layout {
     std::vector<int> offsets; ///< In the argument block.
     std::vector<int> buffers; ///< Among the launch's buffers. A constant has -1.
+    /// Where an output's old values are read. With -1, they must be in its own buffer.
+    std::vector<int> oldBuffers;
     int bytes = 0;
     int bufferCount = 0;
 };
@@ -59,6 +61,16 @@ struct Guards {
     /// A function in the IR's text form, which sets variables from the argument block.
     std::string invariants;
     std::vector<Guard> all;
+};
+
+/// What code with fewer checks assumes of a call: that the sum of the terms is not negative.
+struct Assumption {
+    struct Term {
+        int64_t coefficient = 0;
+        std::vector<int> factors; ///< The offsets of ints in the argument block.
+    };
+
+    std::vector<Term> terms;
 };
 
 /// The groups that a kernel's source asks for.
@@ -90,15 +102,19 @@ struct Spread {
 
 /// How a map's threads lie over its positions.
 struct ThreadGrid {
-    std::array<Spread, 2> spreads{}; ///< Along x and y.
-    int xBits = 0;                   ///< A group has 2^xBits threads along x, and the rest along y.
+    std::array<Spread, 3> spreads{}; ///< Along x, y and z.
+    int groupBits = 0;               ///< A group has 2^groupBits threads.
+    int xBits = 0;                   ///< 2^xBits of them lie along x, and the rest along y.
     bool isFixed = false;            ///< Otherwise a launch may trade threads between x and y.
+    bool fillsDepth = false;         ///< The threads that x and y have no use for go along z.
+    bool mayShrink = false;          ///< A launch with few groups may make them smaller.
 
     struct Parameters {
-        std::array<int32_t, 2> threadBits{}; ///< A group has 2^bits threads along x and along y.
+        std::array<int32_t, 3> threadBits{}; ///< A group has 2^bits threads along x, y and z.
         /// The grid's third dimension holds z and w: `depthGroups` groups along z for each w.
         int32_t depthGroups = 0;
         int32_t isAligned = 0;       ///< Each run starts where the widest access may.
+        int32_t resizes = 0;         ///< An input is resized, and not merely repeated.
         int64_t depthReciprocal = 0; ///< 2^32 / depthGroups, rounded up.
     };
 };
@@ -106,7 +122,35 @@ struct ThreadGrid {
 /// A map with one position for each thread.
 struct GpuPositions {
     ThreadGrid grid;
-    bool isPlane = false; ///< It takes two dimensions only, and resizes no input.
+    bool takesAnyCall = false; ///< Otherwise it resizes no input, and its addresses are ints.
+    bool isPlane = false;      ///< It takes two dimensions only.
+    bool batchesLoads = false; ///< Its loops start several iterations' loads at once.
+    bool isRagged = false;     ///< The counts of those loops differ between positions.
+    std::vector<Assumption> assumptions{};
+};
+
+/// A map whose groups each accumulate in their own copies of small arrays. A group stands for
+/// several of the grid's, one after another. It resizes no input, and its addresses are ints.
+struct GpuAccumulation {
+    struct Array {
+        int viewOffset = 0;
+        int capacity = 0; ///< An array with more elements has no copies.
+    };
+
+    ThreadGrid grid;
+    std::vector<Array> arrays{};
+
+    struct Parameters {
+        ThreadGrid::Parameters grid{};
+        std::array<int32_t, 3> groups{};   ///< That cover the positions.
+        std::array<int32_t, 3> launched{}; ///< That are launched.
+    };
+};
+
+/// A map in which a group of neighbouring positions shares the loads of a loop over ragged ranges.
+struct GpuRaggedLoop {
+    int groupSize = 0;
+    bool rangesAdjoin = false; ///< Most likely. Otherwise only a measurement can recommend it.
 };
 
 /// A map whose threads each work on several positions together. It resizes no input.
@@ -149,11 +193,12 @@ struct GpuReduction {
     };
 };
 
-/// The first launch of a reduction over two dimensions, which resizes no input. A slot is a few
-/// neighbouring values of one result.
-struct GpuPlaneReduction {
+/// The first launch of a reduction, which resizes no input. A slot is a few neighbouring values of
+/// one result.
+struct GpuSlotReduction {
     int valuesInSlot = 1;
     int slotsPerThread = 1;
+    bool isPlane = false; ///< It takes two dimensions only, and repeats along x only aligned slots.
 
     struct Parameters {
         int32_t chunkBits = 0;    ///< A chunk has 2^bits slots.
@@ -161,7 +206,10 @@ struct GpuPlaneReduction {
         int32_t resultsFirst = 0; ///< Neighbouring groups work on neighbouring results.
         int32_t innerGroups = 0;  ///< The groups that pass before the chunk or the results change.
         int32_t isAligned = 0;    ///< Each slot is whole, and starts where the widest access may.
-        std::array<Ratio, 3> reciprocals{}; ///< Of block[0], results[0] and innerGroups.
+        /// `n * multiplier >> shift` divides n by each of the first three of `block`, the same of
+        /// `results`, and `innerGroups`.
+        std::array<uint32_t, 7> multipliers{};
+        std::array<uint8_t, 8> shifts{};
     };
 };
 
@@ -176,6 +224,13 @@ struct CpuRows {
 struct CpuNarrowRows {
     int grain = 1;
     int widestRow = 0; ///< Up to this length it is the faster.
+};
+
+/// A map in scalar code, for loops and atomics at which lanes would wait for each other. An item is
+/// one position.
+struct CpuScalar {
+    bool isLikelyFaster = false; ///< Otherwise only a measurement can recommend it.
+    std::vector<Assumption> assumptions{};
 };
 
 /// A map that works on several rows together. An item is one block of positions.
@@ -237,16 +292,17 @@ template <typename... Schedules> struct Variant {
         return std::get_if<Schedule>(&schedule);
     }
 };
-using GpuVariant = Variant<GpuPositions, GpuTiles, GpuGroups, GpuReduction, GpuPlaneReduction>;
-using CpuVariant =
-    Variant<CpuRows, CpuNarrowRows, CpuTiles, CpuGroups, CpuRunReduction, CpuColumnReduction>;
+using GpuVariant = Variant<GpuPositions, GpuTiles, GpuGroups, GpuAccumulation, GpuRaggedLoop,
+                           GpuReduction, GpuSlotReduction>;
+using CpuVariant = Variant<CpuRows, CpuNarrowRows, CpuScalar, CpuTiles, CpuGroups, CpuRunReduction,
+                           CpuColumnReduction>;
 
 // A plan lists the fastest variant first. A map's last variant takes any call. So does a
 // reduction's last but one, and its last combines partial results.
 constexpr size_t mostVariants = 16;
 
 struct GpuPlan {
-    int groupSize = 0; ///< A power of two. GpuGroups has its own.
+    int groupSize = 0; ///< Of a reduction. A power of two.
     /// The entry points take the argument block's address, since it is too large for a parameter.
     bool argumentsInMemory = false;
     std::vector<GpuVariant> variants{};

@@ -54,23 +54,37 @@ void checkVariantCount(size_t count, const Traits& traits) {
             "a plan has too few or too many variants");
 }
 
+template <typename Schedule, typename Plan> void checkAssumptions(const Plan& plan, int bytes) {
+    for (const auto& variant : plan.variants)
+        if (const auto* schedule = variant.template as<Schedule>())
+            for (const Assumption& assumption : schedule->assumptions)
+                for (const Assumption::Term& term : assumption.terms)
+                    for (const int offset : term.factors)
+                        require(offset >= 0 && offset + int64_t{sizeof(int32_t)} <= bytes,
+                                "an assumption lies outside the arguments");
+}
+
 void check(const Kernel& kernel, const Module& module) {
     check(kernel.signature);
     const Layout& layout = kernel.layout;
     require(layout.offsets.size() >= kernel.signature.parameters.size() &&
-                layout.buffers.size() == layout.offsets.size(),
+                layout.buffers.size() == layout.offsets.size() &&
+                layout.oldBuffers.size() == layout.offsets.size(),
             "a parameter has no place");
     for (size_t index = 0; index < layout.offsets.size(); ++index)
         require(layout.offsets[index] >= 0 && layout.offsets[index] < layout.bytes &&
-                    isIndexOrNone(layout.buffers[index], std::max(layout.bufferCount, 0)),
+                    isIndexOrNone(layout.buffers[index], std::max(layout.bufferCount, 0)) &&
+                    isIndexOrNone(layout.oldBuffers[index], std::max(layout.bufferCount, 0)),
                 "a parameter lies outside the arguments");
     require(isIndexOrNone(kernel.ptx, module.ptx.size()), "a kernel's PTX is missing");
     if (kernel.ptx >= 0) checkVariantCount(kernel.cuda.variants.size(), kernel.traits);
+    checkAssumptions<GpuPositions>(kernel.cuda, layout.bytes);
     if (!kernel.scalar.variants.empty())
         checkVariantCount(kernel.scalar.variants.size(), kernel.traits);
     const std::string& machineCode = module.machineCode.bytes;
     for (const VectorCode& code : kernel.vectorCode) {
         checkVariantCount(code.plan.variants.size(), kernel.traits);
+        checkAssumptions<CpuScalar>(code.plan, layout.bytes);
         require(code.entries.size() == code.plan.variants.size(), "a variant has no entry point");
         require(machineCode.empty() || std::ranges::max(code.entries) < machineCode.size(),
                 "an entry point lies outside the code");

@@ -11,15 +11,15 @@ namespace {
 
 using namespace ir;
 
-/// For `x / 0` and `INT_MIN / -1`, dividing by one instead gives the result that Brook defines.
-Value safeDivisor(Builder& b, Value dividend, Value divisor) {
-    const Scalar type = b.typeOf(divisor);
-    Value isBad = b.eq(divisor, b.like(divisor, 0));
-    if (isSigned(type)) {
-        const Value isLowest = b.eq(dividend, b.constant(Constant::lowest(type)));
-        isBad = b.bitOr(isBad, b.bitAnd(isLowest, b.eq(divisor, b.like(divisor, -1))));
-    }
-    return b.select(isBad, b.like(divisor, 1), divisor);
+/// Brook's `x / 0` is `x`, and `INT_MIN / -1` wraps around. The safe divisor does not depend on the
+/// dividend, so that divisions by one number share the work of inverting it.
+Value safeDivision(Builder& b, Op op, Value dividend, Value divisor) {
+    const Value negates =
+        isSigned(b.typeOf(divisor)) ? b.eq(divisor, b.like(divisor, -1)) : b.boolean(false);
+    const Value isBad = b.bitOr(b.eq(divisor, b.like(divisor, 0)), negates);
+    const Value result = b.binary(op, dividend, b.select(isBad, b.like(divisor, 1), divisor));
+    if (op == Op::Rem || b.constantOf(negates) == Constant{Scalar::Bool, 0}) return result;
+    return b.select(negates, b.neg(dividend), result);
 }
 
 Value saturatingConvert(Builder& b, Value value, Scalar type) {
@@ -59,15 +59,21 @@ Value extentOf(Builder& b, const Instruction& access, int dimension) {
 }
 
 Values clampedGather(Builder& b, Instruction gather, const Parameter& parameter) {
-    for (int dimension = 0; dimension < parameter.rank; ++dimension)
-        gather.operands[dimension] =
-            clampSubscript(b, gather.operands[dimension], extentOf(b, gather, dimension));
+    const int proven = std::exchange(gather.proven, 0);
+    for (int dimension = 0; dimension < parameter.rank; ++dimension) {
+        Value& subscript = gather.operands[dimension];
+        if (!(proven & Proven::notNegative(dimension))) subscript = b.max(subscript, b.i32(0));
+        if (!(proven & Proven::belowExtent(dimension)))
+            subscript = b.min(subscript, b.sub(extentOf(b, gather, dimension), b.i32(1)));
+    }
     return b.emit(std::move(gather), parameter.element.valueTypes());
 }
 
 Value isInside(Builder& b, const Instruction& scatter, const Parameter& parameter) {
     Value inside = b.boolean(true);
     for (int dimension = 0; dimension < parameter.rank; ++dimension) {
+        const int both = Proven::notNegative(dimension) | Proven::belowExtent(dimension);
+        if ((scatter.proven & both) == both) continue;
         const Value subscript = b.convert(scatter.operands[dimension], Scalar::U32);
         const Value extent = b.convert(extentOf(b, scatter, dimension), Scalar::U32);
         inside = b.bitAnd(inside, b.lt(subscript, extent));
@@ -119,12 +125,22 @@ std::optional<Values> defineArithmetic(Builder& b, Op op, const Values& x, Scala
     case Op::Div:
     case Op::Rem:
         if (isFloat(resultType)) break;
-        return Values{b.binary(op, x[0], safeDivisor(b, x[0], x[1]))};
+        return Values{safeDivision(b, op, x[0], x[1])};
     case Op::Shl:
     case Op::Shr:
         return Values{b.binary(op, x[0], b.bitAnd(x[1], b.like(x[1], bitsOf(resultType) - 1)))};
     case Op::Convert:
         if (!isFloat(b.typeOf(x[0])) || isFloat(resultType)) break;
+        if (target.convertsFloatsSafely && b.typeOf(x[0]) == Scalar::F32 &&
+            sizeOf(resultType) <= 4) {
+            const Value whole = b.convert(x[0], isSigned(resultType) ? Scalar::I32 : Scalar::U32);
+            const auto limit = [&](Constant value) {
+                return b.convert(b.constant(value), b.typeOf(whole));
+            };
+            return Values{b.convert(b.clamp(whole, limit(Constant::lowest(resultType)),
+                                            limit(Constant::highest(resultType))),
+                                    resultType)};
+        }
         return Values{saturatingConvert(b, x[0], resultType)};
     case Op::Min:
     case Op::Max:
@@ -140,6 +156,22 @@ Value clampSubscript(Builder& b, Value subscript, Value extent) {
     return b.clamp(subscript, b.i32(0), last);
 }
 
+Value divideUnsigned(Builder& b, Op op, const Values& x) {
+    const Value dividend = b.convert(x[0], Scalar::U32);
+    return b.convert(b.binary(op, dividend, b.convert(x[1], Scalar::U32)), Scalar::I32);
+}
+
+Function expandHalves(const Function& function) {
+    Builder b;
+    Copier(b, function)
+        .copy(function.body,
+              [&](const Instruction& each, const Values& x) -> std::optional<Values> {
+                  if (each.op != Op::FromHalf && each.op != Op::ToHalf) return std::nullopt;
+                  return Values{convertHalfByBits(b, each.op, x[0])};
+              });
+    return b.finish();
+}
+
 Function defineEdgeCases(const Function& function, const std::vector<Parameter>& parameters,
                          TargetArithmetic target) {
     Builder b;
@@ -147,6 +179,8 @@ Function defineEdgeCases(const Function& function, const std::vector<Parameter>&
     const auto define = [&](const Instruction& instruction,
                             const Values& operands) -> std::optional<Values> {
         const Op op = instruction.op;
+        if (isIn(op, OpInfo::Divides) && instruction.proven)
+            return Values{divideUnsigned(b, op, operands)};
         if (isOperator(op))
             return defineArithmetic(b, op, operands, function.typeOf(instruction.results[0]),
                                     target);

@@ -1,11 +1,17 @@
 #include "passes/pipeline.h"
 
 #include "ir/verify.h"
+#include "passes/batch_loads.h"
 #include "passes/delay_reads.h"
 #include "passes/group_functions.h"
+#include "passes/hide_operands.h"
+#include "passes/hoist_checks.h"
 #include "passes/join_barriers.h"
+#include "passes/lift_ragged_loop.h"
 #include "passes/load_ahead.h"
+#include "passes/privatize.h"
 #include "passes/remove_dead_code.h"
+#include "passes/share_ragged_loop.h"
 #include "passes/simplify.h"
 #include "passes/unroll.h"
 #include "support/text.h"
@@ -18,7 +24,7 @@ namespace {
 using namespace ir;
 
 /// Each has a function in pipeline.h.
-enum class Phase : uint8_t { Lowered, Optimize, Accesses, BeforeMapping, AfterMapping };
+enum class Phase : uint8_t { Lowered, Optimize, Accesses, Schedule, BeforeMapping, AfterMapping };
 
 /// One function on its way through a phase.
 struct Unit {
@@ -30,6 +36,8 @@ struct Unit {
     std::vector<bool> isBufferReadOnly{};
     analysis::Guards guards{}; ///< What unrolling has assumed of a call.
     bool isUnrolled = false;   ///< Since it was last simplified.
+    Rewrites rewrites{};
+    analysis::Assumptions assumptions{}; ///< What `prove-checks` has assumed of a call.
 };
 
 struct Pass {
@@ -51,6 +59,20 @@ bool mayWalkRows(const Unit& unit) {
     const Block& body = unit.kernel.body.body;
     return unit.target.hasVectorLanes && contains(body, Op::Loop) && contains(body, Op::Gather);
 }
+bool sharesLoop(const Unit& unit) { return unit.rewrites.raggedWords > 0; }
+bool privatizes(const Unit& unit) { return unit.rewrites.privateThreads > 0; }
+bool batchesLoads(const Unit& unit) { return unit.rewrites.batchedWords > 0; }
+bool hasSymbols(const Unit& unit) { return unit.rewrites.symbolOf != nullptr; }
+bool hoistsChecks(const Unit& unit) { return unit.rewrites.hoistsChecks; }
+bool knowsGrid(const Unit& unit) { return unit.target.grid.has_value(); }
+bool mayFoldCalls(const Unit& unit) {
+    return unit.target.offsetOfZero && !unit.kernel.fastMath && hasPinnedCalls(unit.function);
+}
+bool lacksHalves(const Unit& unit) {
+    const Block& body = unit.function.body;
+    return !unit.target.arithmetic.hasHalves &&
+           (contains(body, Op::FromHalf) || contains(body, Op::ToHalf));
+}
 
 void runJoinBarriers(Unit& unit) {
     unit.function = joinBarriers(unit.function, unit.kernel.parameters);
@@ -63,12 +85,43 @@ void runSimplify(Unit& unit) {
     unit.isUnrolled = false;
 }
 
+void runPinCalls(Unit& unit) { pinCalls(unit.function); }
+
 void runUnroll(Unit& unit) {
     unit.function = unrollShortLoops(unit.function, unit.parameters, unit.guards);
     unit.isUnrolled = true;
 }
 
 void runDelayReads(Unit& unit) { delayReads(unit.function); }
+
+void runLiftLoop(Unit& unit) {
+    const analysis::RaggedLoop loop = analysis::findRaggedLoop(unit.kernel).value();
+    if (!loop.enclosing.empty()) unit.function = liftRaggedLoop(unit.function, loop);
+}
+
+void runShareLoop(Unit& unit) {
+    unit.function = shareRaggedLoop(unit.function, analysis::findRaggedLoop(unit.kernel).value(),
+                                    unit.rewrites.raggedWords);
+}
+
+void runPrivatize(Unit& unit) {
+    unit.function =
+        privatize(unit.kernel, analysis::accumulatorsOf(unit.kernel), unit.rewrites.privateThreads);
+}
+
+void runBatchLoads(Unit& unit) {
+    unit.function = batchLoads(unit.function, unit.rewrites.batchedWords);
+    unit.isUnrolled = true;
+}
+
+void runProveChecks(Unit& unit) {
+    unit.assumptions = proveChecks(unit.function, unit.rewrites.symbolOf);
+}
+
+void runHoistChecks(Unit& unit) {
+    if (const auto loop = analysis::findRaggedLoop(unit.kernel))
+        unit.function = hoistChecks(unit.function, *loop);
+}
 
 // A group's kernel has no other variant to fall back on, so its unrolling may assume nothing.
 void runUnrollGroups(Unit& unit) {
@@ -88,6 +141,16 @@ void runDefineEdgeCases(Unit& unit) {
     unit.function = defineEdgeCases(unit.function, unit.kernel.parameters, unit.target.arithmetic);
 }
 
+void runExpandHalves(Unit& unit) { unit.function = expandHalves(unit.function); }
+
+void runHideOperands(Unit& unit) {
+    unit.function = hideOperands(unit.function, unit.target.offsetOfZero.value());
+}
+
+void runFoldByRanges(Unit& unit) {
+    unit.function = foldByRanges(unit.function, unit.target.grid.value());
+}
+
 void runLoadAhead(Unit& unit) { unit.function = loadAhead(unit.function, unit.isBufferReadOnly); }
 
 void runSealBarriers(Unit& unit) { sealBarrierRegions(unit.function); }
@@ -101,6 +164,8 @@ constexpr std::array pipeline{
 
     // Planners count instructions and analyses follow values, so both need variables forwarded.
     Pass{Phase::Optimize, "simplify", always, runSimplify},
+    // Before any schedule unrolls or specialises, and so folds an inexact call that others do not.
+    Pass{Phase::Optimize, "pin-calls", always, runPinCalls},
 
     // Unrolling makes subscripts affine in the position alone, once their counters are folded.
     Pass{Phase::Accesses, "unroll", hasLoop, runUnroll},
@@ -111,6 +176,16 @@ constexpr std::array pipeline{
     // After unrolling, which decides what loops are left for a read to move past.
     Pass{Phase::Accesses, "delay-reads", always, runDelayReads},
 
+    // A schedule shares a loop, privatizes or batches, and never two of those.
+    Pass{Phase::Schedule, "lift-ragged-loop", sharesLoop, runLiftLoop},
+    Pass{Phase::Schedule, "share-ragged-loop", sharesLoop, runShareLoop},
+    Pass{Phase::Schedule, "privatize", privatizes, runPrivatize},
+    Pass{Phase::Schedule, "batch-loads", batchesLoads, runBatchLoads},
+    Pass{Phase::Schedule, "simplify-batches", isUnrolled, runSimplify},
+    // These come last, since no instruction may move once it is marked.
+    Pass{Phase::Schedule, "prove-checks", hasSymbols, runProveChecks},
+    Pass{Phase::Schedule, "hoist-checks", hoistsChecks, runHoistChecks},
+
     // Before collectives are expanded, so that the limit counts each as one instruction.
     Pass{Phase::BeforeMapping, "unroll-groups", unrollsGroups, runUnrollGroups},
     Pass{Phase::BeforeMapping, "simplify-groups", isUnrolled, runSimplify},
@@ -119,9 +194,16 @@ constexpr std::array pipeline{
     // would hide subscripts from unrolling. A mapping's own arithmetic is safe as it stands.
     Pass{Phase::BeforeMapping, "define-edge-cases", always, runDefineEdgeCases},
 
+    // Not earlier, since a mapping converts the fields that it loads and stores.
+    Pass{Phase::AfterMapping, "expand-halves", lacksHalves, runExpandHalves},
+    // After the mapping, which would take the zero for a known argument.
+    Pass{Phase::AfterMapping, "hide-operands", mayFoldCalls, runHideOperands},
     // A mapping repeats addresses and arguments freely, and leaves it to this to share them.
     Pass{Phase::AfterMapping, "simplify-entry", optimizes, runSimplify},
     Pass{Phase::AfterMapping, "trim-entry", doesNotOptimize, runRemoveDeadCode},
+    // It follows values, so it needs a simplified entry point.
+    Pass{Phase::AfterMapping, "fold-by-ranges", knowsGrid, runFoldByRanges},
+    Pass{Phase::AfterMapping, "simplify-folded", knowsGrid, runSimplify},
     // It matches a clamped counter, which only a simplified entry point shows.
     Pass{Phase::AfterMapping, "load-ahead", mayWalkRows, runLoadAhead},
     Pass{Phase::AfterMapping, "simplify-loads", mayWalkRows, runSimplify},
@@ -163,20 +245,60 @@ std::vector<std::string_view> passNames() {
 }
 
 Kernel finishLowering(Kernel kernel) {
-    return runOnKernel(Phase::Lowered, std::move(kernel), {}, "lowering");
+    kernel = runOnKernel(Phase::Lowered, std::move(kernel), {}, "lowering");
+    // Each takes one more of a launch's buffers, of which a device allows only so many.
+    constexpr size_t mostParameters = 32;
+    if (kernel.groupSize == 0 && kernel.parameters.size() <= mostParameters)
+        walk(kernel.body.body, [&](const Instruction& each) {
+            if (each.op != Op::Read) return;
+            Parameter& parameter = kernel.parameters[each.target];
+            parameter.hasOldBuffer =
+                parameter.kind == ParameterKind::Output && !parameter.isHidden();
+        });
+    return kernel;
 }
 
 Kernel optimize(Kernel kernel) {
     return runOnKernel(Phase::Optimize, std::move(kernel), {}, "lowering or fusing");
 }
 
-std::shared_ptr<const analysis::Accesses> analyzeAccesses(const Kernel& kernel) {
+std::shared_ptr<const analysis::Accesses> analyzeAccesses(const Kernel& kernel,
+                                                          bool floatsMayBeWhole) {
     Function body = kernel.body;
     const Target anyTarget;
     Unit unit{body, kernel, anyTarget, kernel.name};
     run(Phase::Accesses, unit, "optimising");
-    return std::make_shared<analysis::Accesses>(std::move(body), kernel.parameters,
-                                                std::move(unit.guards));
+    const auto analyze = [&](bool mayBeWhole) {
+        return std::make_shared<analysis::Accesses>(body, kernel.parameters, unit.guards,
+                                                    mayBeWhole);
+    };
+    auto accesses = analyze(floatsMayBeWhole);
+    return accesses->scalesByFloats() ? analyze(false) : accesses;
+}
+
+std::optional<SharedLoop> sharedLoopOf(const Kernel& kernel) {
+    const auto loop = analysis::findRaggedLoop(kernel);
+    if (!loop) return std::nullopt;
+    if (!loop->enclosing.empty()) {
+        // What was the same for all that reached the loop may not be for all positions.
+        Kernel lifted = kernel;
+        lifted.body = liftRaggedLoop(kernel.body, *loop);
+        const auto moved = analysis::findRaggedLoop(lifted);
+        if (!moved || !moved->enclosing.empty()) return std::nullopt;
+    }
+    return SharedLoop{loop->loads.loop().location, loop->hasOffsets};
+}
+
+Rewritten rewriteForSchedule(Kernel kernel, const Rewrites& rewrites) {
+    const Target anyTarget;
+    Unit unit{.function = kernel.body,
+              .kernel = kernel,
+              .target = anyTarget,
+              .name = kernel.name,
+              .rewrites = rewrites};
+    run(Phase::Schedule, unit, "optimising");
+    if (sharesLoop(unit)) kernel.groupSize = raggedGroupSize;
+    return {std::move(kernel), std::move(unit.assumptions)};
 }
 
 Kernel prepareForMapping(Kernel kernel, const Target& target) {

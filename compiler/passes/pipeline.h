@@ -2,7 +2,8 @@
 //
 //     source -> front end -> finishLowering -> optimize
 //         then, to plan tiles:         analyzeAccesses
-//         and for each entry point:    prepareForMapping -> a mapping -> finishEntry
+//         and for each entry point:    rewriteForSchedule, if its schedule asks for that,
+//                                      -> prepareForMapping -> a mapping -> finishEntry
 //
 // Each of these verifies what it is given and what every pass makes of it, throws
 // ir::InternalError with the name of the step at fault, and tells the kernel's observer.
@@ -10,6 +11,7 @@
 
 #include "analysis/accesses.h"
 #include "passes/define_edge_cases.h"
+#include "passes/prove_ranges.h"
 
 #include <memory>
 
@@ -25,7 +27,24 @@ struct Target {
     /// registers. Zero leaves its loops alone.
     int64_t groupUnrolling = 0;
     bool hasVectorLanes = false;
-    bool emulatesThreads = false; ///< A CPU runs the threads of a group in a loop.
+    bool emulatesThreads = false;   ///< A CPU runs the threads of a group in a loop.
+    std::optional<GridSize> grid{}; ///< If the entry point is made for one launch.
+    /// In the argument block, for a device whose compiler must not see some constants.
+    std::optional<int> offsetOfZero{};
+};
+
+/// What a schedule wants of a kernel before it maps it. Zero or empty leaves a pass out.
+struct Rewrites {
+    int raggedWords = 0;    ///< For `shareRaggedLoop`.
+    int privateThreads = 0; ///< For `privatize`.
+    int batchedWords = 0;   ///< For `batchLoads`.
+    SymbolOf symbolOf{};    ///< For `proveChecks`.
+    bool hoistsChecks = false;
+};
+
+struct Rewritten {
+    ir::Kernel kernel;
+    analysis::Assumptions assumptions{};
 };
 
 /// In the order in which they run.
@@ -37,8 +56,19 @@ ir::Kernel finishLowering(ir::Kernel kernel);
 /// Takes a lowered or a fused kernel. Every result keeps its bits.
 ir::Kernel optimize(ir::Kernel kernel);
 
+/// Takes an optimised kernel. Without `floatsMayBeWhole`, no guard asks that of a float constant.
+std::shared_ptr<const analysis::Accesses> analyzeAccesses(const ir::Kernel& kernel,
+                                                          bool floatsMayBeWhole = true);
+
+/// The loop that `Rewrites::raggedWords` would have a group share.
+struct SharedLoop {
+    ir::Location location;
+    bool hasOffsets = false; ///< As in `analysis::RaggedLoop`.
+};
+std::optional<SharedLoop> sharedLoopOf(const ir::Kernel& kernel);
+
 /// Takes an optimised kernel.
-std::shared_ptr<const analysis::Accesses> analyzeAccesses(const ir::Kernel& kernel);
+Rewritten rewriteForSchedule(ir::Kernel kernel, const Rewrites& rewrites);
 
 /// Leaves only instructions that the target has, and that mean there what the language says.
 ir::Kernel prepareForMapping(ir::Kernel kernel, const Target& target);

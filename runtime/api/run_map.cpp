@@ -13,7 +13,7 @@ void runNow(StreamCall& call, const Space& space) {
     call.requireElements();
     if (check::appliesTo(call))
         return check::runChecked(call, space.rank, {space.first, space.end}, space.extents);
-    call.prepareInputs();
+    call.prepareInputs(/*mayMoveOutputs=*/true);
     call.prepareOutputs();
     ArgumentBlock block(call, space);
     launchMap(block);

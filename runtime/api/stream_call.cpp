@@ -105,8 +105,8 @@ void StreamCall::requireSeparateOutputs() const {
     }
 }
 
-const View& StreamCall::substitute(int index, View other) {
-    bindView(index, temporaries_.emplace_front(std::move(other)));
+const View& StreamCall::substitute(int index, const View& other) {
+    bindView(index, temporaries_.emplace_front(other));
     return *view(index);
 }
 
@@ -129,33 +129,59 @@ bool StreamCall::reduceInGraph(const codegen::LaunchHeader& blocks) {
     return graph().reduce(*this, cells_, blocks);
 }
 
-bool StreamCall::needsSnapshot(int index) const {
-    for (int output = 0; output < parameterCount(); ++output) {
-        if (!parameter(output).isWritten() || !view(output) ||
-            !view(output)->overlaps(*view(index)))
-            continue;
-        // Then each position reads the one element that it goes on to write.
-        const bool isInStep = parameter(index).isElementwise() &&
-                              parameter(output).isElementwise() && *view(index) == *view(output);
-        if (!isInStep) return true;
-    }
-    return false;
+bool StreamCall::conflicts(int input, int output) const {
+    if (!view(input) || parameter(input).isWritten() || !view(output) ||
+        !parameter(output).isWritten() || !view(output)->overlaps(*view(input)))
+        return false;
+    // Then each position reads the one element that it goes on to write.
+    const bool isInStep = parameter(input).isElementwise() && parameter(output).isElementwise() &&
+                          *view(input) == *view(output);
+    return !isInStep;
 }
 
-void StreamCall::prepareInputs() {
+bool StreamCall::canMove(int output, int input) const {
+    return parameter(output).kind == ParameterKind::Output && !isPartial_ &&
+           view(output)->isWhole() && !view(output)->cell->isPinned &&
+           view(output)->bytes() <= 2 * view(input)->bytes() &&
+           (!kernel().readsOldValues(output) || kernel().layout.oldBufferOf(output) >= 0);
+}
+
+void StreamCall::prepareInputs(bool mayMoveOutputs) {
     for (int index = 0; index < parameterCount(); ++index) {
         if (!view(index) || parameter(index).isWritten()) continue;
-        if (needsSnapshot(index)) substitute(index, view(index)->snapshot());
+        for (int output = 0; output < parameterCount(); ++output) {
+            if (!conflicts(index, output)) continue;
+            if (!mayMoveOutputs || !canMove(output, index)) {
+                substitute(index,
+                           view(index)->snapshot([&] { return labelOfSnapshot(index, output); }));
+                break;
+            }
+            movedOutputs_.push_front(output);
+        }
         bind(index, *view(index), view(index)->memoryToRead());
     }
 }
 
+observe::Label StreamCall::labelOfSnapshot(int input, int output) const {
+    observe::Label label = observe::labelOf(kernel().ir);
+    label.kind = observe::Kind::Transfer;
+    label.name = concat("hidden copy for ", label.name);
+    label.schedule = concat('\'', parameter(input).name, "' overlaps the output '",
+                            parameter(output).name, '\'');
+    return label;
+}
+
 void StreamCall::prepareOutputs() {
-    for (int index = 0; index < parameterCount(); ++index)
-        if (const View* output = view(index); output && parameter(index).isWritten())
-            bind(index, *output,
-                 isReplaced(index) ? replacements_.emplace_front(*output).memory()
-                                   : output->memoryToChange());
+    for (int index = 0; index < parameterCount(); ++index) {
+        const View* output = view(index);
+        if (!output || !parameter(index).isWritten()) continue;
+        const bool moves = std::ranges::count(movedOutputs_, index) > 0;
+        Memory old = moves ? output->memoryToRead() : nullptr;
+        bind(index, *output,
+             moves || isReplaced(index) ? replacements_.emplace_front(*output, moves).memory()
+                                        : output->memoryToChange());
+        bindOld(index, old);
+    }
 }
 
 void StreamCall::commit() {

@@ -21,7 +21,7 @@ public:
     /// and for a packed or hidden parameter.
     const View* view(int index) const { return static_cast<const View*>(box(index)); }
     /// Lets the kernel use another view in place of the one that was given.
-    const View& substitute(int index, View other);
+    const View& substitute(int index, const View& other);
     /// Says that the call leaves some positions out.
     void notePartial() { isPartial_ = true; }
 
@@ -30,7 +30,9 @@ public:
     bool reduceInGraph(const codegen::LaunchHeader& blocks);
 
     // To run it at once: these two bind the parameters to memory, and `commit` ends the call.
-    void prepareInputs();
+    /// With `mayMoveOutputs`, an output that overlaps an input gets new memory where it can, which
+    /// spares a copy of the input.
+    void prepareInputs(bool mayMoveOutputs = false);
     void prepareOutputs();
     void commit();
 
@@ -41,13 +43,16 @@ private:
     void bindValue(int index);
     void requireSeparateOutputs() const;
     bool isReplaced(int index) const;
-    bool needsSnapshot(int index) const;
+    bool conflicts(int input, int output) const;
+    bool canMove(int output, int input) const;
+    observe::Label labelOfSnapshot(int input, int output) const;
     graph::Graph& graph() const;
 
     const detail::Argument* arguments_;
     const CallOptions& options_;
     bool isPartial_ = false;
     bool hasOtherComponents_ = false;
+    std::pmr::forward_list<int> movedOutputs_{arena()};
     std::pmr::vector<graph::Cell*> cells_;
     std::pmr::forward_list<View> temporaries_{arena()};
     std::pmr::forward_list<Replacement> replacements_{arena()};

@@ -93,9 +93,12 @@ void View::copyFrom(const View& source) const {
     overwrite(*this, {source.memoryToRead(), source});
 }
 
-View View::snapshot() const {
+View View::snapshot(const std::function<observe::Label()>& label) const {
     View copy = scratch(device(), rank, extents, type());
-    copy.copyFrom(*this);
+    const CopySide source{memoryToRead(), *this};
+    Replacement replacement(copy);
+    copyBox(device(), cell->elementBytes, {replacement.memory(), copy}, source, label);
+    replacement.commit();
     return copy;
 }
 
@@ -106,13 +109,15 @@ View View::alias(int newRank, const Extents& newExtents, const TypeId& newType) 
     return view;
 }
 
-Replacement::Replacement(const View& view) : cell_(*view.cell), isWhole_(view.isWhole()) {
+Replacement::Replacement(const View& view, bool keepsOld)
+    : cell_(*view.cell), isWhole_(view.isWhole()) {
     if (!isWhole_) {
         memory_ = view.memoryToChange();
         return;
     }
     noteWrite(cell_);
     room_ = cell_.graph->roomToReplace(cell_, view);
+    if (keepsOld && !room_.memory()) room_ = takeBuffer(view.device(), *cell_.value, view);
     memory_ = (room_.memory() ? room_ : cell_.value->buffer).memory();
 }
 

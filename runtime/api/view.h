@@ -48,8 +48,8 @@ struct View : Box {
     std::vector<std::byte> contents() const;
     /// Of the same shape, on any device. The two may overlap.
     void copyFrom(const View& source) const;
-    /// A dense temporary with the same values.
-    View snapshot() const;
+    /// A dense temporary with the same values. `label` names the copy in the profile.
+    View snapshot(const std::function<observe::Label()>& label = {}) const;
     /// The memory of a whole stream, in any type and shape. It lasts until that stream is written.
     View alias(int newRank, const Extents& newExtents, const TypeId& newType) const;
 };
@@ -58,7 +58,8 @@ struct View : Box {
 /// for whatever else reads it.
 class Replacement {
 public:
-    explicit Replacement(const View& view);
+    /// With `keepsOld`, the view must be whole, and its present memory is left as it is.
+    explicit Replacement(const View& view, bool keepsOld = false);
 
     /// Of the whole stream.
     Memory memory() const { return memory_; }

@@ -34,4 +34,16 @@ FusionOptions FusionOptions::parse(std::string_view text) {
     return parsed;
 }
 
+TuningOptions TuningOptions::fromEnvironment() {
+    const std::string_view text = environment(Env::BRT_TUNING);
+    if (!text.empty() && text != "0" && text != "1" && text != "explain")
+        throw Failure(concat("BRT_TUNING is '", text, "', but it can only be 0, 1 or explain"));
+    TuningOptions options{text != "0" && !watchOptions().checks &&
+                              !environmentIfSet(Env::BROOK_DETAIL_VARIANT),
+                          text == "explain"};
+    if (const auto number = environmentIfSet(Env::BROOK_DETAIL_CANDIDATE))
+        options.candidate = std::stoul(std::string(*number));
+    return options;
+}
+
 } // namespace brook::runtime

@@ -41,4 +41,21 @@ inline FusionOptions& fusionOptions() {
     return chosen;
 }
 
+/// What BRT_TUNING asks for.
+struct TuningOptions {
+    bool isOn = true;
+    bool explains = false;
+    /// For tests: every call is specialised at once, and run by its candidate of this number.
+    std::optional<size_t> candidate{};
+
+    /// Throws Failure.
+    static TuningOptions fromEnvironment();
+};
+
+/// Throws Failure. Tests change it.
+inline TuningOptions& tuningOptions() {
+    static TuningOptions chosen = TuningOptions::fromEnvironment();
+    return chosen;
+}
+
 } // namespace brook::runtime

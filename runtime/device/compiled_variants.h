@@ -10,11 +10,11 @@ namespace brook::runtime {
 
 template <typename Handle> class CompiledVariants {
 public:
-    /// Does not wait for the compiling of other variants, if this one is there.
+    /// Does not wait for the compiling of other variants.
     template <typename Compile> Handle get(codegen::Variant variant, const Compile& compile) {
         std::atomic<Handle>& handle = handles_[indexOf(variant)];
         if (handle) return handle;
-        const std::lock_guard lock(mutex_);
+        const std::lock_guard lock(mutexes_[indexOf(variant)]);
         if (!handle) handle = compile();
         return handle;
     }
@@ -22,7 +22,7 @@ public:
     bool has(codegen::Variant variant) const { return handles_[indexOf(variant)]; }
 
 private:
-    std::mutex mutex_;
+    std::array<std::mutex, module::mostVariants> mutexes_;
     std::array<std::atomic<Handle>, module::mostVariants> handles_{};
 };
 

@@ -7,11 +7,13 @@
 #include "base/observe/timeline.h"
 #include "base/once.h"
 #include "device/device_code.h"
+#include "device/timing.h"
 #include "memory_pool.h"
 
 #include <brook/core/memory_kind.h>
 
 #include <atomic>
+#include <chrono>
 #include <memory>
 #include <span>
 
@@ -56,6 +58,10 @@ public:
     /// How many of the host's threads share a launch; 0 if it does not use the thread pool.
     virtual int poolThreads() const { return 0; }
     virtual FusionMethod fusionMethod() const = 0;
+    bool hasCompiler() const { return fusionMethod() == FusionMethod::OneKernel; }
+    /// About how long it takes to get new code. Work that has come back for that long is likely to
+    /// go on until the code is there.
+    std::chrono::milliseconds patience() const;
     /// Of a launch, beyond which its arguments take a transfer of their own.
     virtual int mostParameterBytes() const { return INT32_MAX; }
 
@@ -75,12 +81,17 @@ public:
     virtual void takeOver(void* /*theirs*/) {}
     virtual void finish() = 0;
     virtual bool isIdle() = 0;
+    /// Runs `work`, which gives it launches. Null if it cannot time them.
+    virtual std::unique_ptr<Timing> time(const std::function<void()>& work);
 
     /// Copies between two of its own blocks.
     void duplicate(Memory to, Memory from, size_t bytes);
     /// A new buffer that holds these bytes.
     Buffer upload(std::span<const std::byte> bytes);
 
+    /// The bytes that a large copy reads and writes in a second. It is measured on first use, and
+    /// is zero if that fails.
+    int64_t bandwidth();
     /// Null if the work is done by the time that it has been given.
     observe::Timeline* timeline();
 
@@ -96,6 +107,8 @@ private:
     bool hasDriver_;
     MemoryPool pool_;
     std::atomic<int64_t> launchCount_ = 0;
+    Once isMeasured_;
+    int64_t bandwidth_ = 0;
     Once isTimed_;
     std::unique_ptr<observe::Timeline> timeline_;
 };

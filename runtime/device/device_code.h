@@ -1,7 +1,7 @@
 // What a device is given of a kernel, and the code that it makes of that.
 #pragma once
 
-#include "codegen/common/plan.h"
+#include "codegen/common/known_call.h"
 #include "device/memory_pool.h"
 #include "module/module.h"
 
@@ -12,15 +12,16 @@
 namespace brook::runtime {
 
 struct KernelSource {
-    // A kernel that was fused at run time has none of these three.
-    const detail::KernelImage* const image;
-    const module::Module* const module;
-    const module::Kernel* const record;
+    // A kernel that was fused or specialised at run time has none of these three.
+    const detail::KernelImage* const image = nullptr;
+    const module::Module* const module = nullptr;
+    const module::Kernel* const record = nullptr;
 
     const ir::Kernel ir;
     const module::Traits traits = record ? record->traits : codegen::Traits(ir);
     const codegen::ArgumentLayout layout =
         record ? codegen::ArgumentLayout(record->layout) : codegen::ArgumentLayout(ir);
+    const codegen::KnownCall* const known = nullptr; ///< The call that it is specialised for.
 };
 
 /// A kernel's code for one device.

@@ -99,7 +99,7 @@ public:
         if (sweep_.positionsInStep * elementBytes_ > mostStepBytes)
             return {Outcome::Never, "the blocks that it reduces are too far apart for the cache"};
         addMaps();
-        block.describeAs([&] { return group_.describe(); });
+        block.describeAs([&] { return describe(); });
         launchReduction(block, [&](const codegen::Launch& launch) {
             Stage reduction(block, launch);
             connectInputs(reduction, *group_.root);
@@ -109,6 +109,12 @@ public:
     }
 
 private:
+    observe::Work describe() const {
+        observe::Work work = group_.describe();
+        work.label.schedule = "small blocks";
+        return work;
+    }
+
     int64_t stepsAtOnce() const {
         return std::max<int64_t>(blockLength_ / sweep_.positionsInStep, 1);
     }
@@ -134,7 +140,10 @@ private:
             const Place place = placeOutput(index, output);
             stage.buffers[node.kernel.layout.bufferOf(output)] = place;
             places_[binding.written.get()] = place;
-            if (binding.read && binding.read.get() != binding.donor)
+            const bool isElsewhere = binding.read && binding.read.get() != binding.donor;
+            if (const int old = node.kernel.layout.oldBufferOf(output); old >= 0)
+                stage.buffers[old] = isElsewhere ? placeOf(*binding.read) : place;
+            else if (isElsewhere)
                 stage.copies.emplace_back(placeOf(*binding.read), place);
         }
     }
@@ -183,7 +192,7 @@ private:
         size_t stackBytes = reduction ? reduction->stackBytes : 0;
         for (const Stage& map : maps_) stackBytes = std::max(stackBytes, map.stackBytes);
         device_.countLaunch();
-        const observe::Span span(device_, [&] { return group_.describe(); });
+        const observe::Span span(device_, [&] { return describe(); });
         share(true, {stepCount, cost_ * sweep_.positionsInStep, together, stackBytes},
               [&](int64_t begin, int64_t end, int thread) {
                   const DefaultArithmetic arithmetic;

@@ -22,7 +22,11 @@ void runAlone(const Group& group, Device& device) {
             unread.push_back(takeBuffer(device, size, binding.box));
             call.bind(index, binding.box, unread.back().memory());
         }
-        if (const Value* old = binding.read.get(); old && old != binding.donor)
+        const Value* old = binding.read.get();
+        if (!old || old == binding.donor) continue;
+        if (node.kernel.layout.oldBufferOf(index) >= 0)
+            call.bindOld(index, old->buffer.memory());
+        else
             device.duplicate(call.memory(index), old->buffer.memory(), old->bytes());
     }
     ArgumentBlock block(call, node.space());

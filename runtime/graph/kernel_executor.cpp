@@ -1,7 +1,7 @@
 #include "graph/executor.h"
 
+#include "base/background.h"
 #include "base/options.h"
-#include "graph/background.h"
 #include "launch/launch.h"
 #include "passes/fuse.h"
 
@@ -14,13 +14,9 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 using ir::ParameterKind;
-using namespace std::chrono_literals;
 
 constexpr size_t mostKernels = 1024;
-/// A group that has come back for as long as compiling takes is likely to go on until it is done.
 constexpr int fewestSightings = 4;
-constexpr Clock::duration patienceOnGpu = 100ms;
-constexpr Clock::duration patienceOnCpu = 3s;
 /// A program with such temporaries is not short, and may have no room for them.
 constexpr size_t bytesWorthWaiting = size_t{2} << 30;
 
@@ -196,7 +192,7 @@ public:
                 fused->compile(code, variant);
             };
             if (!isUrgent()) {
-                startInBackground(compile);
+                offerToBackground(fused.get(), compile);
                 return {Outcome::NotYet, "it is being compiled"};
             }
             // Tests should see a compiler's complaint, where a program can as well run unfused.
@@ -227,7 +223,7 @@ private:
 
     bool isDue(Fused& fused) const {
         return ++fused.sightings >= fewestSightings &&
-               Clock::now() - fused.firstSeen >= (device_.isGpu() ? patienceOnGpu : patienceOnCpu);
+               Clock::now() - fused.firstSeen >= device_.patience();
     }
 
     Device& device_;

@@ -49,14 +49,16 @@ int LoadedKernel::lastFieldUsed(int parameter) {
     return lastFieldsUsed_[parameter];
 }
 
-DeviceCode& LoadedKernel::codeOn(Device& device) {
-    const Code::value_type* first = firstCode_;
-    if (first && first->first == &device) return *first->second;
+LoadedKernel::OnDevice& LoadedKernel::on(Device& device) {
+    Code::value_type* first = firstCode_;
+    if (first && first->first == &device) return first->second;
     const std::lock_guard lock(mutex_);
     Code::value_type& entry = *code_.try_emplace(&device).first;
-    if (!entry.second) entry.second = device.pool().withRoom([&] { return device.load(*this); });
+    auto& [code, tuner] = entry.second;
+    if (!code) code = device.pool().withRoom([&] { return device.load(*this); });
+    if (!tuner) tuner.emplace(*this, device, *code);
     if (!first) firstCode_ = &entry;
-    return *entry.second;
+    return entry.second;
 }
 
 } // namespace brook::runtime

@@ -3,6 +3,7 @@
 
 #include "device/device.h"
 #include "kernel/profile.h"
+#include "kernel/tuning/tuner.h"
 
 #include <brook/core/generated.h>
 
@@ -36,7 +37,12 @@ public:
     int lastFieldUsed(int parameter);
     bool hasAtomicOutput() const { return hasAtomicOutput_; }
 
-    DeviceCode& codeOn(Device& device);
+    struct OnDevice {
+        std::unique_ptr<DeviceCode> code;
+        std::optional<Tuner> tuner;
+    };
+    OnDevice& on(Device& device);
+    DeviceCode& codeOn(Device& device) { return *on(device).code; }
 
 private:
     std::vector<bool> isRead_;
@@ -44,9 +50,9 @@ private:
     Once foundFields_;
     std::vector<int> lastFieldsUsed_;
     std::mutex mutex_;
-    using Code = std::map<const Device*, std::unique_ptr<DeviceCode>>;
+    using Code = std::map<const Device*, OnDevice>;
     Code code_;
-    std::atomic<const Code::value_type*> firstCode_ = nullptr; ///< Needs no lock.
+    std::atomic<Code::value_type*> firstCode_ = nullptr; ///< Needs no lock.
 };
 
 } // namespace brook::runtime

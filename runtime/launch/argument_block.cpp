@@ -10,14 +10,15 @@ using codegen::StreamView;
 
 namespace {
 
-/// Resizes an input by its strides alone, if it only needs whole rows or planes repeated.
-bool repeatRows(StreamView& view, const Extents& positions) {
-    if (view.extents[0] != positions[0] || view.strides[0] != 1) return false;
-    for (int dimension = 1; dimension < ir::maxRank; ++dimension)
+/// Resizes an input by its strides alone, if it only needs repeating along some dimensions.
+bool repeatByStrides(StreamView& view, const Extents& positions) {
+    if (view.extents[0] > 1 && view.strides[0] != 1) return false;
+    for (int dimension = 0; dimension < ir::maxRank; ++dimension)
         if (view.extents[dimension] != positions[dimension] && view.extents[dimension] != 1)
             return false;
-    for (int dimension = 1; dimension < ir::maxRank; ++dimension)
+    for (int dimension = 0; dimension < ir::maxRank; ++dimension)
         if (view.extents[dimension] == 1) view.strides[dimension] = 0;
+    if (positions[0] == 1) view.strides[0] = 1;
     return true;
 }
 
@@ -35,7 +36,8 @@ bool isFlat(const StreamView& view, const codegen::LaunchHeader& box) {
 
 ArgumentBlock::ArgumentBlock(Call& call, int rank, const codegen::LaunchHeader& header,
                              const Extents& extents, bool mayMerge)
-    : call_(call), code_(call.kernel().codeOn(call.device())), work_{header}, extents_(extents),
+    : call_(call), code_(call.kernel().codeOn(call.device())),
+      tuner_(*call.kernel().on(call.device()).tuner), work_{header}, extents_(extents),
       views_(call.parameterCount(), call.arena()),
       bytes_(call.kernel().layout.size(), call.arena()),
       buffers_(call.kernel().layout.bufferCount(), nullptr, call.arena()) {
@@ -51,7 +53,7 @@ ArgumentBlock::ArgumentBlock(Call& call, int rank, const codegen::LaunchHeader& 
         views_[index].strides = shifted(view->strides, shift, int64_t{0});
         views_[index].extents = shifted(view->extents, shift, 1);
         work_.resizes |=
-            call.kernel().traits.usesIndexOf || !repeatRows(views_[index], positions());
+            call.kernel().traits.usesIndexOf || !repeatByStrides(views_[index], positions());
     }
     work_.arguments = bytes_;
     const bool isWhole = header.first == Extents{} && header.end == extents;
@@ -112,22 +114,33 @@ void ArgumentBlock::write(int parameter, int rank) {
     const StreamView& view = views_[parameter];
     put(layout.offsetOf(parameter), view);
     setBuffer(layout.bufferOf(parameter), call_.memory(parameter));
+    const Box& box = *call_.box(parameter);
+    int64_t last = view.offset;
+    for (int dimension = 0; dimension < ir::maxRank; ++dimension)
+        last += (box.extents[dimension] - 1) * box.strides[dimension];
+    work_.isHuge |= last >= int64_t{1} << 30;
+    if (layout.oldBufferOf(parameter) >= 0)
+        setBuffer(layout.oldBufferOf(parameter), call_.oldMemory(parameter));
     if (!declared.isElementwise()) return;
     const Extents extents = positions();
     const auto align = [](int& alignment, int64_t index) {
         alignment = 1 << std::countr_zero(static_cast<uint64_t>(index | alignment));
     };
-    align(work_.startAlignment, view.offset);
-    align(work_.rowAlignment, view.offset);
-    for (int dimension = 1; dimension < ir::maxRank; ++dimension)
-        if (extents[dimension] > 1) align(work_.rowAlignment, view.strides[dimension]);
-    const int buffer = layout.bufferOf(parameter);
     const bool isInput = declared.kind == ir::ParameterKind::Input;
+    const bool repeatsAlongX = isInput && view.strides[0] == 0;
+    work_.repeatsAlongX |= repeatsAlongX;
+    if (!repeatsAlongX) {
+        align(work_.startAlignment, view.offset);
+        align(work_.rowAlignment, view.offset);
+        for (int dimension = 1; dimension < ir::maxRank; ++dimension)
+            if (extents[dimension] > 1) align(work_.rowAlignment, view.strides[dimension]);
+    }
+    const int buffer = layout.bufferOf(parameter);
     if (buffer < 32 && !(isInput && work_.resizes && view.extents != extents) &&
         isFlat(view, work_.header))
         work_.header.flatBuffers |= uint32_t{1} << buffer;
     if (!isInput) return;
-    codegen::Resize resize;
+    codegen::Resize resize{.isUnitStride = !repeatsAlongX};
     if (work_.resizes) {
         for (int dimension = 0; dimension < ir::maxRank; ++dimension)
             resize.ratios[dimension] =
@@ -139,7 +152,7 @@ void ArgumentBlock::write(int parameter, int rank) {
 }
 
 // A call's bytes are those of its streams, each counted once for reading and once for writing.
-observe::Work ArgumentBlock::describe(const codegen::Launch& launch) {
+observe::Work ArgumentBlock::describe(const codegen::Launch& launch, const Candidate* candidate) {
     observe::Work work =
         describeWork_ ? describeWork_() : observe::Work{observe::labelOf(call_.kernel().ir)};
     for (int index = 0; !describeWork_ && index < call_.parameterCount(); ++index) {
@@ -152,18 +165,24 @@ observe::Work ArgumentBlock::describe(const codegen::Launch& launch) {
                                   parameter.kind != ir::ParameterKind::Result;
         work.bytes += count * parameter.element.size * (goesBothWays ? 2 : 1);
     }
-    work.startsCall = !std::exchange(isDescribed_, true) &&
-                      !(call_.kernel().traits.isReduction && launch.variant == planner().merge());
+    const bool isMerge =
+        !candidate && call_.kernel().traits.isReduction && launch.variant == planner().merge();
+    work.startsCall = !schedule_ && !isMerge;
+    if (work.startsCall)
+        schedule_ = candidate ? candidate->name + ", by measure"
+                              : planner().describe(launch.variant, work_);
+    work.label.schedule = schedule_.value_or(work.label.schedule);
     if (!work.startsCall) work.bytes = 0;
     return work;
 }
 
-void ArgumentBlock::launch(const codegen::Launch& launch) {
+void ArgumentBlock::launch(const codegen::Launch& launch, const Candidate* candidate) {
+    DeviceCode& code = candidate ? candidate->code : code_;
     if (watchOptions().watches())
-        call_.device().pool().withRoom([&] { code_.compile(launch.variant); });
-    const observe::Span span(call_.device(), [&] { return describe(launch); });
+        call_.device().pool().withRoom([&] { code.compile(launch.variant); });
+    const observe::Span span(call_.device(), [&] { return describe(launch, candidate); });
     call_.device().countLaunch();
-    call_.device().pool().withRoom([&] { code_.launch(launch, bytesFor(launch), buffers_); });
+    call_.device().pool().withRoom([&] { code.launch(launch, bytesFor(launch), buffers_); });
 }
 
 } // namespace brook::runtime

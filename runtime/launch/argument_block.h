@@ -23,7 +23,9 @@ public:
     const codegen::Planner& planner() const { return code_.planner(); }
     const codegen::Work& work() const { return work_; }
     void setBuffer(int buffer, Memory memory) { buffers_[buffer] = memory; }
-    void launch(const codegen::Launch& launch);
+    Tuner& tuner() const { return tuner_; }
+    /// The launch is of the candidate's code, if one is given.
+    void launch(const codegen::Launch& launch, const Candidate* candidate = nullptr);
     /// Has the profile report its launches as other work, such as that of several fused calls.
     void describeAs(std::function<observe::Work()> describe) {
         describeWork_ = std::move(describe);
@@ -39,7 +41,7 @@ public:
     }
 
 private:
-    observe::Work describe(const codegen::Launch& launch);
+    observe::Work describe(const codegen::Launch& launch, const Candidate* candidate);
     Extents positions() const;
     void mergeDimensions();
     bool canMerge(int dimension, int next) const;
@@ -51,13 +53,14 @@ private:
 
     Call& call_;
     DeviceCode& code_;
+    Tuner& tuner_;
     codegen::Work work_;
     Extents extents_; ///< Of a map.
     std::pmr::vector<codegen::StreamView> views_;
     std::pmr::vector<std::byte> bytes_;
     std::pmr::vector<Memory> buffers_;
     std::function<observe::Work()> describeWork_;
-    bool isDescribed_ = false;
+    std::optional<std::string> schedule_; ///< For the profile, from the first launch on.
 };
 
 } // namespace brook::runtime

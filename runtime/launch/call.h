@@ -14,6 +14,8 @@ public:
     Call(LoadedKernel& kernel, Device& device) : Call(kernel) { device_ = &device; }
 
     void bind(int index, const Box& box, Memory memory) { operands_[index] = {&box, memory}; }
+    /// After `bind`, for an output with a buffer for old values: other memory that holds those.
+    void bindOld(int index, Memory memory) { operands_[index].old = memory; }
     void bindConstant(int index, const void* value) { operands_[index].constant = value; }
 
     LoadedKernel& kernel() const { return kernel_; }
@@ -23,6 +25,9 @@ public:
     /// Null for a constant, and for a parameter that has not been bound yet.
     const Box* box(int index) const { return operands_[index].box; }
     Memory memory(int index) const { return operands_[index].memory; }
+    Memory oldMemory(int index) const {
+        return operands_[index].old ? operands_[index].old : memory(index);
+    }
     const void* constant(int index) const { return operands_[index].constant; }
     /// Whether what the parameter's box holds before the call can matter.
     bool reads(int index) const {
@@ -52,6 +57,7 @@ private:
         const Box* box = nullptr;
         Memory memory = nullptr;
         const void* constant = nullptr;
+        Memory old = nullptr;
     };
 
     LoadedKernel& kernel_;

@@ -4,13 +4,16 @@
 
 namespace brook::runtime {
 
-void copyBox(Device& device, size_t elementBytes, const CopySide& to, const CopySide& from) {
+void copyBox(Device& device, size_t elementBytes, const CopySide& to, const CopySide& from,
+             const std::function<observe::Label()>& label) {
     const Extents& extents = to.box.extents;
     const int64_t count = to.box.count();
     if (count == 0) return;
     const char* way = from.isOnHost ? "upload" : to.isOnHost ? "download" : nullptr;
-    const observe::Span span =
-        observe::transfer(device, way ? way : "copy", count * elementBytes * (way ? 1 : 2));
+    const observe::Span span(device, [&] {
+        return observe::Work{label ? label() : observe::labelOfTransfer(way ? way : "copy"),
+                             count * static_cast<int64_t>(elementBytes) * (way ? 1 : 2)};
+    });
     int across = 1;
     int64_t rowLength = extents[0];
     const auto continuesRow = [&] {

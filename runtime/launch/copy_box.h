@@ -13,6 +13,7 @@ struct CopySide {
 };
 
 /// Copies between boxes of one shape, in as few pieces as their gaps allow.
-void copyBox(Device& device, size_t elementBytes, const CopySide& to, const CopySide& from);
+void copyBox(Device& device, size_t elementBytes, const CopySide& to, const CopySide& from,
+             const std::function<observe::Label()>& label = {});
 
 } // namespace brook::runtime

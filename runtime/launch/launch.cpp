@@ -1,30 +1,36 @@
 #include "launch/launch.h"
 
 namespace brook::runtime {
+namespace {
 
-void launchMap(ArgumentBlock& block) {
-    const codegen::Planner& planner = block.planner();
+void mapWith(ArgumentBlock& block, const Candidate* candidate) {
+    const codegen::Planner& planner = candidate ? candidate->code.planner() : block.planner();
     bool hasBegun = false;
+    const auto launchOne = [&](const codegen::Launch& launch) {
+        block.launch(launch, candidate);
+        hasBegun = true;
+    };
     try {
-        planner.planMap(planner.choose(block.work()), block.work(),
-                        [&](const codegen::Launch& launch) {
-                            block.launch(launch);
-                            hasBegun = true;
-                        });
+        planner.planMap(candidate ? candidate->variant : planner.choose(block.work()), block.work(),
+                        std::cref(launchOne));
     } catch (const Failure& cause) {
         if (hasBegun) throw Interrupted(cause.what(), cause.code);
         throw;
     }
 }
 
-void launchReduction(ArgumentBlock& block, const codegen::Launcher& runFirst) {
+/// A candidate runs only the first stage.
+void reduceWith(ArgumentBlock& block, const Candidate* candidate,
+                const codegen::Launcher& runFirst) {
     const LoadedKernel& kernel = block.call().kernel();
-    const codegen::Planner& planner = block.planner();
     codegen::Work work = block.work();
     Buffer partials;
     for (bool isFirst = true; isFirst || work.header.length > 1; isFirst = false) {
-        const codegen::Launch launch =
-            planner.planReductionPass(isFirst ? planner.choose(work) : planner.merge(), work);
+        const codegen::Planner& planner = candidate ? candidate->code.planner() : block.planner();
+        const codegen::Launch launch = planner.planReductionPass(candidate ? candidate->variant
+                                                                 : isFirst ? planner.choose(work)
+                                                                           : planner.merge(),
+                                                                 work);
         const int64_t chunks = launch.header.chunks;
         const size_t bytes = chunks * work.header.resultCount * kernel.traits.partialBytes;
         Buffer next = chunks > 1 ? block.call().device().pool().take(bytes) : Buffer();
@@ -33,10 +39,24 @@ void launchReduction(ArgumentBlock& block, const codegen::Launcher& runFirst) {
         if (isFirst && runFirst)
             runFirst(launch);
         else
-            block.launch(launch);
+            block.launch(launch, std::exchange(candidate, nullptr));
         partials = std::move(next);
         work.header.length = chunks;
     }
+}
+
+} // namespace
+
+void launchMap(ArgumentBlock& block) {
+    if (!block.tuner().caresFor(block.work())) return mapWith(block, nullptr);
+    block.tuner().run(block.work(), [&](const Candidate* candidate) { mapWith(block, candidate); });
+}
+
+void launchReduction(ArgumentBlock& block, const codegen::Launcher& runFirst) {
+    if (runFirst || !block.tuner().caresFor(block.work()))
+        return reduceWith(block, nullptr, runFirst);
+    block.tuner().run(block.work(),
+                      [&](const Candidate* candidate) { reduceWith(block, candidate, {}); });
 }
 
 } // namespace brook::runtime

@@ -21,7 +21,6 @@ class Explain(Workspace):
         self.assertIn(
             "k.br:2: k: gpu: this loop takes 'a' and 'b' through shared", text
         )
-        self.assertIn("k.br:3: k: 'b' is affine in the loop's iteration", text)
         self.assertIn("k.br:1: k: cpu: 32 lanes on x86-64-v4, 8 rows together", text)
 
     def test_says_what_blocked_a_faster_form(self):
@@ -32,8 +31,27 @@ class Explain(Workspace):
             }"""
         )
         self.assertIn("k.br:2: k: gpu: one position a thread, since this loop", text)
-        self.assertIn("k.br:3: k: 'a' is irregular", text)
-        self.assertIn("one row at a time, since its rows share no load", text)
+        self.assertIn("k.br:1: k: cpu: scalar code, since lanes would wait", text)
+
+    def test_says_which_loops_are_shared_and_which_arrays_are_copied(self):
+        text = self.explain(
+            """kernel void k(int first[], int key[], out int counts[], out int next[], out int o<>) {
+                for (int i = first[instance().x]; i < first[instance().x + 1]; i++)
+                    atomicAdd(counts[key[i]], 1);
+                o = atomicAdd(next[0], 1);
+            }"""
+        )
+        self.assertIn("k.br:2: k: gpu: 32 neighbouring positions share this loop", text)
+        self.assertIn("k.br:3: k: gpu: each group accumulates in its own copy", text)
+        self.assertIn("k.br:4: k: all threads update 'next' itself", text)
+        self.assertIn("k.br:4: k: 'next' needs no check", text)
+        self.assertNotIn("'key' needs no check", text)
+
+    def test_a_plain_map_hears_nothing_of_rows_loops_or_subscripts(self):
+        text = self.explain("kernel void k(float a<>, out float o<>) { o = 2 * a; }")
+        self.assertRegex(
+            text, r"^.*gpu: 4 x 1 positions a thread.*\n.*cpu: 32 lanes on x86-64-v4\n$"
+        )
 
     def test_every_kernel_of_the_tests_of_tiles_has_tiles(self):
         for name in ["tiles_of_gathers.br", "tiles_of_loops.br"]:
@@ -48,7 +66,9 @@ class Explain(Workspace):
 
 
 class PrintAfter(Workspace):
-    SOURCE = "kernel void k(int a<>, out int b<>) { int c = 2; b = a / (c + 3) + a / b; }"
+    SOURCE = (
+        "kernel void k(int a<>, out int b<>) { int c = 2; b = a / (c + 3) + a / b; }"
+    )
 
     def after(self, name, status=0):
         self.write("k.br", self.SOURCE)
@@ -62,5 +82,5 @@ class PrintAfter(Workspace):
         self.assertIn("select", self.after("define-edge-cases"))
 
     def test_an_unknown_name_lists_the_passes(self):
-        self.assertRegex(self.after("simplfy", status=1), "one of .*simplify, unroll")
+        self.assertRegex(self.after("simplfy", status=1), "one of .*simplify, .*unroll")
         self.assertEqual(self.files(), ["k.br"])

@@ -106,6 +106,37 @@ class Tools(Workspace):
         )
 
 
+class Profile(Workspace):
+    SOURCE = """kernel void red(float u[][], out float next<>) {
+    int x = instance().x, y = instance().y;
+    if ((x + y) % 2 == 0) next = u[y][x + 1];
+}
+kernel void rows(int n, float a[][], out float sum<>) {
+    for (int k = instance().x; k < n; k++) sum += a[0][k];
+}
+int main(int count, char** arguments) {
+    float u<64, 64>, sum<64>;
+    if (count > 1) red(u, u.domain(int2(0, 0), int2(32, 64))); else red(u, u);
+    rows(count > 1 ? 65 : 64, u, sum);
+    return 0;
+}
+"""
+
+    def test_names_schedules_what_refused_them_and_hidden_copies(self):
+        self.write("k.br", self.SOURCE)
+        self.brcc("--exe", "-o", "k", "k.br")
+        variables = {"BRT_PROFILE": "1", "BRT_RUNTIME": "cpu"}
+        whole = self.command("./k", **variables).stderr
+        if "tiles" not in whole:
+            self.skipTest("this processor has only the general variant")
+        self.assertRegex(whole, r"\d+%  red +k.br:1 +tiles\n")
+        self.assertRegex(whole, r"  rows +k.br:5 +scalar\n")
+        self.assertNotRegex(whole, r"%  (hidden )?copy")
+        part = self.command("./k", "domain", **variables).stderr
+        self.assertRegex(part, "hidden copy for red +k.br:1 +'u' overlaps the output")
+        self.assertIn("not scalar, since the sizes leave room for a subscript", part)
+
+
 class BesideCuda(Workspace):
     def test_cudas_vectors_reach_a_kernel(self):
         if not shutil.which("nvcc"):

@@ -45,18 +45,31 @@ Guards sampleGuards() {
         .all = {{.terms = {{.coefficient = -(int64_t{1} << 40), .factors = {0, 4}}}, .bits = 22}}};
 }
 
+std::vector<Assumption> sampleAssumptions() {
+    return {{.terms = {{.coefficient = -3, .factors = {16, 196}}}}};
+}
+
 GpuPlan sampleGpuPlan() {
-    const ThreadGrid grid{.spreads = {{{.run = 4, .repeats = 2}, {.run = 1, .repeats = 8}}},
-                          .xBits = 5,
-                          .isFixed = true};
+    const ThreadGrid grid{
+        .spreads = {{{.run = 4, .repeats = 2}, {.run = 1, .repeats = 8}, {.run = 2}}},
+        .groupBits = 7,
+        .xBits = 5,
+        .isFixed = true,
+        .mayShrink = true};
     GpuPlan plan{.groupSize = 256, .argumentsInMemory = true};
-    plan.variants = {{"a", GpuPositions{.grid = grid, .isPlane = false}},
-                     {"b", GpuTiles{.grid = grid,
-                                    .isStaged = true,
-                                    .windows = {{.viewOffset = 152, .length = 4}},
-                                    .guards = sampleGuards()}},
-                     {"c", GpuGroups{.shape = {.size = 24, .box = {2, 3, 4}}}},
-                     {"d", GpuPlaneReduction{.valuesInSlot = 4, .slotsPerThread = 2}}};
+    plan.variants = {
+        {"a", GpuPositions{.grid = grid,
+                           .takesAnyCall = true,
+                           .batchesLoads = true,
+                           .assumptions = sampleAssumptions()}},
+        {"b", GpuTiles{.grid = grid,
+                       .isStaged = true,
+                       .windows = {{.viewOffset = 152, .length = 4}},
+                       .guards = sampleGuards()}},
+        {"c", GpuGroups{.shape = {.size = 24, .box = {2, 3, 4}}}},
+        {"d", GpuSlotReduction{.valuesInSlot = 4, .slotsPerThread = 2, .isPlane = true}},
+        {"f", GpuAccumulation{.grid = grid, .arrays = {{.viewOffset = 152, .capacity = 100}}}},
+        {"g", GpuRaggedLoop{.groupSize = 32, .rangesAdjoin = true}}};
     using enum GpuReduction::Source;
     for (const auto source : {Runs, Blocks, Partials})
         plan.variants.push_back({"e", GpuReduction{.source = source,
@@ -78,6 +91,7 @@ CpuPlan sampleCpuPlan() {
         {"a", CpuRows{.grain = 64}},
         {"b", CpuNarrowRows{.grain = 64, .widestRow = 3}},
         {"c", tiles},
+        {"h", CpuScalar{.isLikelyFaster = true, .assumptions = sampleAssumptions()}},
         {"d", CpuGroups{.shape = {.size = 8},
                         .weight = 9,
                         .outputs = {{.viewOffset = 152, .elementBytes = 4}}}},
@@ -99,19 +113,20 @@ Module sample() {
                              .partialBytes = 4},
                   .layout = {.offsets = {1, 2, 3, 4, 5, 6, 7, 8},
                              .buffers = {-1, 0, 1, 2, 3, 4, 5, 6},
+                             .oldBuffers = {-1, -1, -1, 7, -1, -1, -1, -1},
                              .bytes = 200,
                              .bufferCount = 9},
                   .ptx = 0,
                   .cuda = sampleGpuPlan(),
                   .vectorCode = {{.isa = "x86-64",
                                   .plan = sampleCpuPlan(),
-                                  .entries = {0, 1, 2, 3, 4, 5, 6}}},
+                                  .entries = {0, 1, 2, 3, 4, 5, 6, 7}}},
                   .scalar = sampleCpuPlan()};
     return {.name = "sample.br",
             .kernels = {kernel},
             .generics = {{.signature = sampleSignature(),
                           .typeOfParameter = {-1, 0, 0, 0, 0, 0, 0, 0},
-                          .instances = {{.kernel = 0, .types = {{.name = "S"}}}}}},
+                          .instances = {{.kernel = 0, .types = {{.name = "S", .members = {}}}}}}},
             .cudaVersion = 13000,
             .cudaArchitecture = 75,
             .ptx = {{.textBytes = 4, .bytes = "ptx"}},
@@ -141,12 +156,12 @@ TEST(Format, TheArgumentBlockChangesOnlyWithItsNumber) {
     using namespace codegen;
     ASSERT_EQ(BROOK_FORMAT, 2) << "Bring this test up to date with the new format.";
 #define AT(Type, member) offsetof(Type, member)
-    EXPECT_THAT(
-        (std::vector{AT(LaunchHeader, first), AT(LaunchHeader, end), AT(LaunchHeader, block),
-                     AT(LaunchHeader, results), AT(LaunchHeader, resultCount),
-                     AT(LaunchHeader, length), AT(LaunchHeader, chunks),
-                     AT(LaunchHeader, flatBuffers), sizeof(LaunchHeader)}),
-        ElementsAre(0, 16, 32, 48, 64, 72, 80, 88, 96));
+    EXPECT_THAT((std::vector{AT(LaunchHeader, first), AT(LaunchHeader, end),
+                             AT(LaunchHeader, block), AT(LaunchHeader, results),
+                             AT(LaunchHeader, resultCount), AT(LaunchHeader, length),
+                             AT(LaunchHeader, chunks), AT(LaunchHeader, flatBuffers),
+                             AT(LaunchHeader, exclusiveBuffers), sizeof(LaunchHeader)}),
+                ElementsAre(0, 16, 32, 48, 64, 72, 80, 88, 92, 96));
     EXPECT_THAT(
         (std::vector{AT(StreamView, offset), AT(StreamView, strides), AT(StreamView, extents),
                      AT(Resize, ratios), AT(Resize, rankShift), AT(Resize, isUnitStride),
@@ -155,15 +170,16 @@ TEST(Format, TheArgumentBlockChangesOnlyWithItsNumber) {
 #undef AT
 #define AT BROOK_PARAMETER
     EXPECT_THAT((std::vector{AT(ThreadGrid, threadBits), AT(ThreadGrid, depthGroups),
-                             AT(ThreadGrid, isAligned), AT(ThreadGrid, depthReciprocal),
-                             AT(GpuReduction, threadBits), AT(GpuReduction, resultsFirst),
-                             AT(GpuReduction, isAligned)}),
-                ElementsAre(96, 104, 108, 112, 96, 100, 104));
-    EXPECT_THAT(
-        (std::vector{AT(GpuPlaneReduction, chunkBits), AT(GpuPlaneReduction, resultBits),
-                     AT(GpuPlaneReduction, resultsFirst), AT(GpuPlaneReduction, innerGroups),
-                     AT(GpuPlaneReduction, isAligned), AT(GpuPlaneReduction, reciprocals)}),
-        ElementsAre(96, 100, 104, 108, 112, 116));
+                             AT(ThreadGrid, isAligned), AT(ThreadGrid, resizes),
+                             AT(ThreadGrid, depthReciprocal), AT(GpuReduction, threadBits),
+                             AT(GpuReduction, resultsFirst), AT(GpuReduction, isAligned),
+                             AT(GpuAccumulation, groups), AT(GpuAccumulation, launched)}),
+                ElementsAre(96, 108, 112, 116, 120, 96, 100, 104, 128, 140));
+    EXPECT_THAT((std::vector{AT(GpuSlotReduction, chunkBits), AT(GpuSlotReduction, resultBits),
+                             AT(GpuSlotReduction, resultsFirst), AT(GpuSlotReduction, innerGroups),
+                             AT(GpuSlotReduction, isAligned), AT(GpuSlotReduction, multipliers),
+                             AT(GpuSlotReduction, shifts)}),
+                ElementsAre(96, 100, 104, 108, 112, 116, 144));
     EXPECT_THAT(
         (std::vector{AT(CpuTiles, block), AT(CpuTiles, blockCounts), AT(CpuGroups, bypassesCaches),
                      AT(CpuRunReduction, prefetchBytes), AT(CpuRunReduction, isDense)}),
@@ -223,6 +239,7 @@ TEST(ModuleReader, RefusesRecordsThatLeadNowhere) {
     expectRefusedAfter("PTX is missing", [](Module& m) { m.ptx.clear(); });
     expectRefusedAfter("outside the code", [](Module& m) { m.machineCode.bytes = "short"; });
     expectRefusedAfter("outside the arguments", [](Module& m) { m.kernels[0].layout.bytes = 4; });
+    expectRefusedAfter("an assumption", [](Module& m) { m.kernels[0].layout.bytes = 198; });
     expectRefusedAfter("too many variants",
                        [](Module& m) { m.kernels[0].cuda.variants.resize(17); });
     expectRefusedAfter("an instance", [](Module& m) { m.generics[0].instances[0].kernel = 1; });

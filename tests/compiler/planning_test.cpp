@@ -40,7 +40,7 @@ body {
 TEST(GridPlanner, CoversAnyShapeOnceWithinTheDevicesLimits) {
     std::mt19937 random(4);
     const gpu::Schedules schedules(copying, gpu::Target::cuda());
-    const gpu::GridPlanner planner(schedules.plan(), schedules.traits());
+    const gpu::GridPlanner planner(schedules.plan(), schedules.traits(), 132);
     for (int round = 0; round < 20000; ++round) {
         Work work{.header = {.end = {1, 1, 1, 1}}, .rowAlignment = round % 2 == 0 ? 16 : 1};
         for (int32_t& extent : work.header.end)

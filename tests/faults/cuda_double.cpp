@@ -56,18 +56,20 @@ int allocate(Address* address, size_t bytes) {
 }
 
 int attributeOf(int attribute) {
+    if (attribute == multiprocessorCount) return 132;
     const int capability = driverDouble().computeCapability;
     return attribute == capabilityMajor ? capability / 10 : capability % 10;
 }
 
 int loadModule(Module* module, const char* ptx) {
+    make(module);
+    if (std::string_view(ptx).starts_with("\177ELF")) return 0;
     int release = 0;
     int architecture = 0;
     // NOLINTBEGIN(bugprone-unchecked-string-to-number-conversion): NVRTC wrote it
     std::sscanf(std::strstr(ptx, "release "), "release %d", &release);
     std::sscanf(std::strstr(ptx, ".target sm_"), ".target sm_%d", &architecture);
     // NOLINTEND(bugprone-unchecked-string-to-number-conversion)
-    make(module);
     return release * 1000 > driverDouble().cudaVersion ||
                    architecture > driverDouble().computeCapability
                ? invalidPtx

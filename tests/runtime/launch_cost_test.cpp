@@ -1,3 +1,4 @@
+#include "fresh_process.h"
 #include "streams.h"
 
 #include "kernels.h"
@@ -57,9 +58,7 @@ TEST(Launches, ThatRepeatAllRunInOrder) {
     }
 }
 
-TEST(Launches, AllocateNothingOnceTheyHaveRun) {
-    if (std::string(brook::deviceName()).starts_with("opencl"))
-        GTEST_SKIP() << "an OpenCL driver's own allocations would be counted";
+void expectNoAllocations() {
     const long atStart = allocations;
     const brook::Stream<float> values{300, 300};
     const brook::Stream<float> totals{300, 1};
@@ -74,6 +73,13 @@ TEST(Launches, AllocateNothingOnceTheyHaveRun) {
     }
     EXPECT_EQ(allocations, before);
     EXPECT_EQ(contentsOf(totals), Floats(300, 300 * 100));
+}
+
+// Tuning allocates until it has settled, which takes no fixed number of calls.
+TEST(Launches, AllocateNothingOnceTheyHaveRun) {
+    if (std::string(brook::deviceName()).starts_with("opencl"))
+        GTEST_SKIP() << "an OpenCL driver's own allocations would be counted";
+    expectWith("BRT_TUNING", "0", expectNoAllocations, testing::IsEmpty());
 }
 
 } // namespace

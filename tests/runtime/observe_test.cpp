@@ -38,16 +38,17 @@ void work() {
 
 TEST(Profile, ListsKernelsAndTransfersWithTheirLines) {
     const std::string time = " +[0-9]+\\.[0-9]{3} +";
-    const std::string rate = " +[0-9]+\\.[0-9]{2}  ";
+    const std::string rate = " +[0-9]+\\.[0-9]{2} +[0-9]+%  ";
     expectWith(
         "BRT_PROFILE", "1", work,
         testing::AllOf(
-            ContainsRegex("^brook: profile\n +calls +device ms +bytes +GB/s +what +source\n"),
+            ContainsRegex("^brook: profile\n +calls +device ms +bytes +GB/s +of a copy +what "
+                          "+source +schedule\n"),
             ContainsRegex(" 3" + time + std::to_string(24 * count) + rate +
-                          "blend +[^ ]*kernels.br:26\n"),
+                          "blend +[^ ]*kernels.br:26 +[a-z]+"),
             ContainsRegex(" 1" + time + std::to_string(4 * count) + rate +
                           "upload +[^ ]*observe_test.cpp:" + std::to_string(uploadLine) + '\n'),
-            ContainsRegex(" 1" + time + "4 +[^ ]+  download +in kernel 'sum'\n")));
+            ContainsRegex(" 1" + time + "4 +[^ ]+ +[^ ]+  download +in kernel 'sum'\n")));
 }
 
 std::vector<json> named(const json& events, const std::string& name) {

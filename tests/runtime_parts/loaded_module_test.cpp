@@ -66,8 +66,9 @@ TEST_P(ModuleFile, ListsTheKernelsThatOtherFilesMayCall) {
     std::vector<std::string> names;
     for (const module::Kernel& kernel : module_.contents().kernels)
         names.push_back(kernel.signature.name);
-    EXPECT_THAT(names, testing::UnorderedElementsAre("wave", "shifted", "groupTotals", "sum",
-                                                     "speedOf", "negated<int>", "negated<float>"));
+    EXPECT_THAT(names,
+                testing::UnorderedElementsAre("wave", "shifted", "groupTotals", "rowSums", "tally",
+                                              "sum", "speedOf", "negated<int>", "negated<float>"));
     const auto& parameters = module_.contents().kernels[indexOf("shifted")].signature.parameters;
     ASSERT_EQ(parameters.size(), 3U);
     EXPECT_EQ(parameters[0].name, "grid");
@@ -141,6 +142,19 @@ TEST_P(ModuleFile, RunsGroups) {
     const Stream<int> output(Shape(10));
     call("groupTotals", {streamOf(output.shape(), counting<int>(10)), output});
     EXPECT_THAT(valuesOf(output), ElementsAre(28, 28, 28, 28, 28, 28, 28, 28, 17, 17));
+}
+
+TEST_P(ModuleFile, RunsRaggedLoopsOnOldValues) {
+    const Stream<int> totals = streamOf(Shape(3), std::vector{100, 200, 300});
+    call("rowSums", {streamOf(Shape(4), std::vector{0, 3, 3, 1000}),
+                     streamOf(Shape(1000), counting<int>(1000)), totals});
+    EXPECT_THAT(valuesOf(totals), ElementsAre(103, 200, 300 + 999 * 500 - 3));
+}
+
+TEST_P(ModuleFile, Accumulates) {
+    const Stream<int> counts(Shape(3));
+    call("tally", {streamOf(Shape(300'001), counting<int>(300'001)), counts});
+    EXPECT_THAT(valuesOf(counts), ElementsAre(100'001, 100'000, 100'000));
 }
 
 TEST_P(ModuleFile, ReducesWholeStreamsRowsAndColumns) {

@@ -32,6 +32,8 @@ ArgumentLayout::ArgumentLayout(const ir::Kernel& kernel) {
         record_.buffers.push_back(isConstant ? -1 : record_.bufferCount++);
         record_.bytes += bytesOf(parameter.kind, parameter.element.size);
     }
+    for (const ir::Parameter& parameter : kernel.parameters)
+        record_.oldBuffers.push_back(parameter.hasOldBuffer ? record_.bufferCount++ : -1);
     if (kernel.isReduction()) record_.bufferCount += 2;
 }
 

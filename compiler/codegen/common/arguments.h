@@ -42,7 +42,11 @@ struct LaunchHeader {
     /// A bit for each of the first 32 buffers, if it is a `<>` stream that has the launch's
     /// positions one after another.
     uint32_t flatBuffers = 0;
-    uint32_t unused = 0; ///< In place of padding, since launches are compared by their bytes.
+    /// The same, if no other thread uses the buffer meanwhile, so that atomics need no lock. On a
+    /// GPU it is zero.
+    uint32_t exclusiveBuffers = 0;
+
+    bool operator==(const LaunchHeader&) const = default;
 
     /// Of a map.
     int64_t positionCount() const;
@@ -71,8 +75,9 @@ struct StreamView {
 /// Follows the view of an input.
 struct Resize {
     std::array<Ratio, ir::maxRank> ratios{};
-    int32_t rankShift = 0;    ///< The launch's dimension that pairs with the input's x.
-    int32_t isUnitStride = 1; ///< Neighbours along x read neighbouring elements.
+    int32_t rankShift = 0; ///< The launch's dimension that pairs with the input's x.
+    /// Neighbours along x read neighbouring elements. If they all read one, the stride is zero.
+    int32_t isUnitStride = 1;
 };
 
 class ArgumentLayout {
@@ -93,6 +98,8 @@ public:
 
     int bufferCount() const { return record_.bufferCount; }
     int bufferOf(int parameter) const { return record_.buffers[parameter]; }
+    /// -1 unless it is an output that has such a buffer.
+    int oldBufferOf(int parameter) const { return record_.oldBuffers[parameter]; }
     /// A reduction has two more buffers, for partial results.
     int partialsIn() const { return bufferCount() - 2; }
     int partialsOut() const { return bufferCount() - 1; }

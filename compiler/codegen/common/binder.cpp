@@ -24,10 +24,14 @@ ParameterValues elementOf(const ParameterValues& values, int element, int count)
     return one;
 }
 
-Binder::Binder(Kernel kernel, AccessWidth width, passes::TargetArithmetic arithmetic)
-    : kernel_(std::move(kernel)), layout_(kernel_), arithmetic_(arithmetic), io_(builder_, width) {}
+Binder::Binder(Kernel kernel, AccessWidth width, passes::TargetArithmetic arithmetic,
+               const KnownCall* known)
+    : kernel_(std::move(kernel)), layout_(kernel_), arithmetic_(arithmetic), known_(known),
+      io_(builder_, width) {}
 
 Value Binder::argument(int offset, Scalar type) {
+    if (const auto value = known_ ? known_->argument(offset, type) : std::nullopt)
+        return builder_.constant(*value);
     return builder_.emitValue({.op = Op::Argument, .index = offset}, type);
 }
 
@@ -51,6 +55,18 @@ Value Binder::stride(int parameter, int dimension) {
 Address Binder::locateSubscripts(int parameter, std::span<const Value> subscripts) {
     Builder& b = builder_;
     Value row = argument(layout_.offsetOf(parameter), Scalar::I64);
+    if (addressesByInts_) {
+        const auto exactly = [&](Op op, Value left, Value right) {
+            return b.emitValue(
+                {.op = op, .proven = Proven::safeOperands, .operands = {left, right}}, Scalar::I32);
+        };
+        Value index = b.convert(row, Scalar::I32);
+        for (int dimension = static_cast<int>(subscripts.size()) - 1; dimension > 0; --dimension)
+            index = exactly(Op::Add, index,
+                            exactly(Op::Mul, subscripts[dimension],
+                                    b.convert(stride(parameter, dimension), Scalar::I32)));
+        return {layout_.bufferOf(parameter), b.i64(0), exactly(Op::Add, index, subscripts[0])};
+    }
     for (int dimension = static_cast<int>(subscripts.size()) - 1; dimension > 0; --dimension) {
         const Value subscript = b.convert(subscripts[dimension], Scalar::I64);
         row = b.add(row, b.mul(subscript, stride(parameter, dimension)));
@@ -73,6 +89,11 @@ Values Binder::gather(int parameter, const Values& subscripts) {
 
 Address Binder::locate(int parameter, const Coordinates& position) {
     return locateSubscripts(parameter, position);
+}
+
+Address Binder::locateRepeated(int parameter, Coordinates position) {
+    position[0] = builder_.select(isUnitStride(parameter), position[0], builder_.i32(0));
+    return locate(parameter, position);
 }
 
 Value Binder::resized(int input, int dimension, Value coordinate) {
@@ -100,11 +121,13 @@ Address Binder::locateResizedRow(int parameter, const Coordinates& position) {
 
 Address Binder::locateResized(int parameter, const Coordinates& position) {
     Builder& b = builder_;
-    Address address = locateResizedRow(parameter, position);
-    if (kernel_.parameters[parameter].kind != ParameterKind::Input) return address;
-
+    if (kernel_.parameters[parameter].kind != ParameterKind::Input)
+        return locate(parameter, position);
+    Address address =
+        locateResizedRow(parameter, {b.i32(0), position[1], position[2], position[3]});
     const Value x = b.convert(resized(parameter, 0, position[0]), Scalar::I64);
-    return {address.buffer, b.add(address.row, b.mul(x, stride(parameter, 0))), b.i32(0)};
+    address.row = b.add(address.row, b.mul(x, stride(parameter, 0)));
+    return address;
 }
 
 Value Binder::isUnitStride(int input) {
@@ -125,7 +148,20 @@ Value Binder::indexOf(int input, int dimension, const Coordinates& position) {
     return index;
 }
 
-Values Binder::load(int parameter, const Address& address, int count) {
+Values Binder::loadRun(int parameter, const Coordinates& position, int count) {
+    const auto repeated = [&] {
+        const Values one = load(parameter, locateRepeated(parameter, position));
+        Values all;
+        for (int index = 0; index < count; ++index) all.insert(all.end(), one.begin(), one.end());
+        return all;
+    };
+    return builder_.choose(
+        isUnitStride(parameter),
+        [&] { return load(parameter, locate(parameter, position), count); }, repeated);
+}
+
+Values Binder::load(int parameter, Address address, int count) {
+    if (layout_.oldBufferOf(parameter) >= 0) address.buffer = layout_.oldBufferOf(parameter);
     return io_.load(kernel_.parameters[parameter].element, address, count);
 }
 
@@ -171,7 +207,13 @@ std::optional<Values> Binder::bindAnywhere(const Instruction& instruction, const
 ParameterValues Binder::evaluate(const ParameterValues& inputs, const Coordinates& position,
                                  bool mayResize) {
     ParameterValues outputs(kernel_.parameters.size());
-    const auto bind = [&](const Instruction& instruction,
+    passes::inlineFunction(builder_, kernel_.body, binding(inputs, outputs, position, mayResize));
+    return outputs;
+}
+
+passes::Replace Binder::binding(const ParameterValues& inputs, ParameterValues& outputs,
+                                const Coordinates& position, bool mayResize) {
+    return [&, mayResize](const Instruction& instruction,
                           const Values& operands) -> std::optional<Values> {
         const int parameter = instruction.target;
         if (instruction.op == Op::Write) return outputs[parameter] = operands;
@@ -179,8 +221,6 @@ ParameterValues Binder::evaluate(const ParameterValues& inputs, const Coordinate
         if (instruction.op == Op::Read && !inputs[parameter].empty()) return inputs[parameter];
         return bindAt(position, instruction, operands);
     };
-    passes::inlineFunction(builder_, kernel_.body, bind);
-    return outputs;
 }
 
 std::optional<Values> Binder::bindAt(const Coordinates& position, const Instruction& instruction,
@@ -223,6 +263,7 @@ Values Binder::combine(const Values& left, const Values& right) {
 Entry Binder::finish(std::string_view variantName) {
     Entry entry{entryName(kernel_.name, variantName), builder_.finish(), layout_.size(), 0,
                 std::vector<bool>(layout_.bufferCount())};
+    entry.isSpecialized = known_ != nullptr;
     // An input may alias an output. A gather never does, since the runtime copies it first.
     for (int parameter = 0; parameter < static_cast<int>(kernel_.parameters.size()); ++parameter)
         if (kernel_.parameters[parameter].kind == ParameterKind::Gather)

@@ -4,7 +4,7 @@
 
 #include "codegen/common/coordinates.h"
 #include "codegen/common/element_io.h"
-#include "codegen/common/plan.h"
+#include "codegen/common/known_call.h"
 #include "passes/define_edge_cases.h"
 #include "passes/inline.h"
 
@@ -24,13 +24,20 @@ ParameterValues elementOf(const ParameterValues& values, int element, int count)
 
 class Binder {
 public:
-    /// Takes a kernel from `passes::prepareForMapping`.
-    Binder(ir::Kernel kernel, AccessWidth width, passes::TargetArithmetic arithmetic);
+    /// Takes a kernel from `passes::prepareForMapping`. Arguments that are `known` become
+    /// constants.
+    Binder(ir::Kernel kernel, AccessWidth width, passes::TargetArithmetic arithmetic,
+           const KnownCall* known = nullptr);
 
     ir::Builder& builder() { return builder_; }
     ElementIo& io() { return io_; }
     const ir::Kernel& kernel() const { return kernel_; }
     const ArgumentLayout& layout() const { return layout_; }
+    /// Null unless the entry point is made for one launch.
+    const KnownCall* known() const { return known_; }
+
+    /// Makes addresses cheaper. No call of the entry point may be huge.
+    void addressByInts() { addressesByInts_ = true; }
 
     ir::Value argument(int offset, ir::Scalar type);
     Coordinates coordinatesAt(int offset);
@@ -47,6 +54,8 @@ public:
 
     /// Where a `<>` stream of the launch's own shape has this position.
     Address locate(int parameter, const Coordinates& position);
+    /// The same for one that may be repeated along x.
+    Address locateRepeated(int parameter, Coordinates position);
     /// The same for a stream of any shape.
     Address locateResized(int parameter, const Coordinates& position);
     /// The same if `isUnitStride`, with x left as it is.
@@ -55,10 +64,15 @@ public:
 
     /// Calls `load` for each `<>` stream that the kernel reads.
     ParameterValues loadInputs(const std::function<ir::Values(int parameter)>& load);
-    ir::Values load(int parameter, const Address& address, int count = 1);
+    ir::Values load(int parameter, Address address, int count = 1);
+    /// The elements of `count` aligned positions along x, of a stream that may be repeated there.
+    ir::Values loadRun(int parameter, const Coordinates& position, int count);
     /// Runs the kernel's body at one position, and gives what it writes.
     ParameterValues evaluate(const ParameterValues& inputs, const Coordinates& position,
                              bool mayResize);
+    /// The same, for a mapping that copies the body itself. The arguments must outlive the result.
+    passes::Replace binding(const ParameterValues& inputs, ParameterValues& outputs,
+                            const Coordinates& position, bool mayResize);
     /// What the same body means at one position, for a mapping that copies it piece by piece. It
     /// reads and writes memory at once.
     std::optional<ir::Values> bindAt(const Coordinates& position,
@@ -80,6 +94,8 @@ private:
     ir::Kernel kernel_;
     ArgumentLayout layout_;
     passes::TargetArithmetic arithmetic_;
+    const KnownCall* known_;
+    bool addressesByInts_ = false;
     ir::Builder builder_;
     ElementIo io_;
 };

@@ -72,6 +72,55 @@ module::Guards guardsOf(const analysis::Accesses& accesses, const ir::Kernel& ke
     return record;
 }
 
+passes::SymbolOf symbolsOf(const ir::Kernel& kernel) {
+    return [&kernel, layout = ArgumentLayout(kernel)](const ir::Instruction& each, size_t field) {
+        const auto at = [](size_t offset) {
+            return analysis::Atom{analysis::Atom::Kind::Invariant, static_cast<int>(offset)};
+        };
+        const size_t inDimension = each.index * sizeof(int32_t);
+        if (each.op == ir::Op::Position) return at(offsetof(LaunchHeader, end) + inDimension);
+        const ir::Parameter& parameter = kernel.parameters[each.target];
+        const size_t start = layout.offsetOf(each.target);
+        if (each.op == ir::Op::Extent && each.index < parameter.rank)
+            return at(start + offsetof(StreamView, extents) + inDimension);
+        if (each.op == ir::Op::Read && parameter.kind == ir::ParameterKind::Constant &&
+            parameter.element.fields[field].type == ir::Scalar::I32)
+            return at(start + parameter.element.fields[field].offset);
+        return analysis::Atom{analysis::Atom::Kind::Invariant, -1};
+    };
+}
+
+std::vector<module::Assumption> recordOf(const analysis::Assumptions& assumptions) {
+    std::vector<module::Assumption> records;
+    for (const analysis::Polynomial& assumption : assumptions) {
+        std::vector<module::Assumption::Term>& terms = records.emplace_back().terms;
+        for (const auto& [product, coefficient] : assumption.terms()) {
+            terms.push_back({coefficient, {}});
+            for (const analysis::Atom atom : product) terms.back().factors.push_back(atom.id);
+        }
+    }
+    return records;
+}
+
+bool holdFor(std::span<const module::Assumption> assumptions, const Work& work) {
+    const auto header = std::as_bytes(std::span(&work.header, 1));
+    return std::ranges::all_of(assumptions, [&](const module::Assumption& assumption) {
+        int64_t sum = 0;
+        for (const module::Assumption::Term& term : assumption.terms) {
+            int64_t product = term.coefficient;
+            for (const size_t offset : term.factors) {
+                int32_t factor = 0;
+                const bool isInHeader = offset + sizeof factor <= header.size();
+                std::memcpy(&factor, &(isInHeader ? header : work.arguments)[offset],
+                            sizeof factor);
+                if (__builtin_mul_overflow(product, factor, &product)) return false;
+            }
+            if (__builtin_add_overflow(sum, product, &sum)) return false;
+        }
+        return sum >= 0;
+    });
+}
+
 GuardCheck::GuardCheck(const module::Guards& guards)
     : guards_(guards.all), invariants_(ir::parseFunction(guards.invariants)),
       definitions_(invariants_.values.size()), variables_(invariants_.variables.size()) {
@@ -112,7 +161,7 @@ double GuardCheck::magnitudeOf(int factor, const Work& work) const {
 
 bool GuardCheck::holdsFor(const Work& work) const {
     constexpr int32_t highestEnd = INT32_MAX - (1 << 16);
-    if (std::max(work.header.end[0], work.header.end[1]) > highestEnd) return false;
+    if (std::ranges::max(work.header.end) > highestEnd) return false;
     return std::ranges::all_of(guards_, [&](const module::Guard& guard) {
         double sum = 0;
         for (const module::Guard::Term& term : guard.terms) {

@@ -1,7 +1,9 @@
-// Guards, from the access analysis to a plan record, and from the record to a check of each call.
+// Guards and assumptions, from their analyses to a plan record, and from the record to a check of
+// each call.
 #pragma once
 
 #include "codegen/common/plan.h"
+#include "passes/prove_ranges.h"
 
 namespace brook::analysis {
 class Accesses;
@@ -10,6 +12,13 @@ class Accesses;
 namespace brook::codegen {
 
 module::Guards guardsOf(const analysis::Accesses& accesses, const ir::Kernel& kernel);
+
+/// Names each int of a call by its offset in the argument block. The kernel must outlive the
+/// result.
+passes::SymbolOf symbolsOf(const ir::Kernel& kernel);
+/// Takes assumptions about those symbols.
+std::vector<module::Assumption> recordOf(const analysis::Assumptions& assumptions);
+bool holdFor(std::span<const module::Assumption> assumptions, const Work& work);
 
 class GuardCheck {
 public:

@@ -1,5 +1,6 @@
 #include "codegen/common/plan.h"
 
+#include "analysis/free_joins.h"
 #include "codegen/common/element_io.h"
 #include "support/environment.h"
 #include "support/text.h"
@@ -41,12 +42,30 @@ std::string entryName(std::string_view kernel, std::string_view variant) {
 Variant Planner::choose(const Work& work) const {
     // Tests name the variant to start from, so that small calls reach it too.
     static const auto wanted = environmentIfSet(Env::BROOK_DETAIL_VARIANT);
-    for (size_t index = wanted ? std::strtoul(wanted->data(), nullptr, 10) : 0;
-         index < indexOf(general_); ++index) {
+    static const size_t first = wanted ? std::stoul(std::string(*wanted)) : 0;
+    for (size_t index = first; index < indexOf(general_); ++index) {
         const auto variant = static_cast<Variant>(index);
-        if ((wanted || suits(variant, work)) && isRight(variant, work)) return variant;
+        if ((wanted || suits(variant, work)) && takes(variant, work)) return variant;
     }
     return general_;
+}
+
+std::string Planner::describe(Variant chosen, const Work& work) const {
+    for (size_t index = 0; index < indexOf(chosen); ++index) {
+        const auto variant = static_cast<Variant>(index);
+        if (const char* why = suits(variant, work) ? obstacleTo(variant, work) : nullptr)
+            return concat(nameOf(chosen), "; not ", nameOf(variant), ", since ", why);
+    }
+    return nameOf(chosen);
+}
+
+std::vector<Variant> Planner::candidatesFor(const Work& work) const {
+    std::vector<Variant> candidates;
+    for (size_t index = 0; index <= indexOf(general_); ++index)
+        if (const auto variant = static_cast<Variant>(index);
+            takes(variant, work) && mayWin(variant, work))
+            candidates.push_back(variant);
+    return candidates;
 }
 
 int64_t countGroups(const module::GroupShape& shape, const LaunchHeader& header) {
@@ -69,6 +88,7 @@ Traits::Traits(const ir::Kernel& kernel)
         usesPosition |= isPosition;
         usesIndexOf |= op == Op::IndexOf;
         usesRows |= isPosition && instruction.index == 1;
+        usesDepth |= isPosition && instruction.index > 1;
         isIrregular |= op == Op::Loop || op == Op::Gather || usesScatterArray(op);
     });
     size_t fields = 0;
@@ -84,6 +104,7 @@ Traits::Traits(const ir::Kernel& kernel)
     }
     isStreaming = !isIrregular && cost <= streamingCost && fields > 0 && fields <= streamingFields;
     if (!kernel.isReduction()) return;
+    freeJoins = analysis::freeJoinsOf(kernel);
     partialBytes = static_cast<int>(partialElement(kernel).size);
     valuesPerThread = static_cast<int>(std::bit_floor(std::clamp(64U / partialBytes, 4U, 16U)));
 }

@@ -31,30 +31,37 @@ struct Entry {
     bool prefetches = false;
     /// It never reads what it writes, so its stores obey its schedule's `bypassesCaches`.
     bool mayBypassCaches = false;
-    bool isRare = false; ///< Few calls reach it, so it should be short rather than fast.
+    bool isRare = false;   ///< Few calls reach it, so it should be short rather than fast.
+    bool isScalar = false; ///< It is for the CPU, and has one lane.
+    /// It is made for one launch, so its addresses have numbers that show their alignment.
+    bool isSpecialized = false;
 };
 
 /// Facts about a simplified kernel. Those that are added here only decide its schedules.
 struct Traits : module::Traits {
     explicit Traits(const ir::Kernel& kernel);
 
-    bool usesRows = false; ///< It uses its position in y.
+    bool usesRows = false;  ///< It uses its position in y.
+    bool usesDepth = false; ///< It uses its position in z or w.
     /// The fewest neighbouring positions that move the largest `<>` element in the widest accesses.
     int run = 1;
-    int inputBytes = 0;      ///< Of the `<>` inputs, for one position.
-    int valuesPerThread = 0; ///< How many values one thread or lane combines in a stage.
+    int inputBytes = 0;            ///< Of the `<>` inputs, for one position.
+    int valuesPerThread = 0;       ///< How many values one thread or lane combines in a stage.
+    std::vector<ir::Op> freeJoins; ///< From `analysis::freeJoinsOf`.
 };
 
 /// A call after the runtime's checks, with dimensions merged where that changes nothing.
 struct Work {
     LaunchHeader header;
-    bool resizes = false;
+    bool resizes = false; ///< An input needs more than a stride of zero where its extent is one.
     std::span<const std::byte> arguments{}; ///< The kernel's parameters are filled in.
     // Powers of two that divide the first element of every `<>` stream, and that of every row.
     int startAlignment = 16;
     int rowAlignment = 16;
     /// Every input has the launch's shape and no gaps.
     bool inputsAreDense = true;
+    bool repeatsAlongX = false; ///< An input has a stride of zero there.
+    bool isHuge = false;        ///< A stream's last element lies 2^30 or more into its buffer.
 
     StreamView viewAt(int offset) const {
         StreamView view;
@@ -90,6 +97,14 @@ struct Launch {
 
 using Launcher = std::function<void(const Launch&)>;
 
+/// The obstacles that both kinds of device have.
+namespace obstacles {
+constexpr const char* resizes = "an input is stretched or shrunk";
+constexpr const char* guards =
+    "a float subscript or a counter may be too large to be exact, or is not whole";
+constexpr const char* assumptions = "the sizes leave room for a subscript out of range";
+} // namespace obstacles
+
 /// Plans the launches of one kernel.
 class Planner {
 public:
@@ -97,6 +112,15 @@ public:
 
     /// The variant that starts this call.
     Variant choose(const Work& work) const;
+    /// The variants that are worth timing on this call.
+    std::vector<Variant> candidatesFor(const Work& work) const;
+    /// Whether the variant would give this call's right result.
+    bool takes(Variant variant, const Work& work) const {
+        return variant == general_ || !obstacleTo(variant, work);
+    }
+    virtual const std::string& nameOf(Variant variant) const = 0;
+    /// The name of the variant that `choose` gave, and what kept the call from a faster one.
+    std::string describe(Variant chosen, const Work& work) const;
     /// The variant that can start any call.
     Variant general() const { return general_; }
     /// The variant that runs the later stages of a reduction.
@@ -111,10 +135,13 @@ protected:
     Planner(size_t count, const module::Traits& traits)
         : general_(static_cast<Variant>(count - (traits.isReduction ? 2 : 1))) {}
 
+    /// Whether it has any chance to be the fastest.
+    virtual bool mayWin(Variant variant, const Work& work) const = 0;
+
     // These two are asked only of the variants before the general one.
 
-    /// Whether the variant would give this call's right result.
-    virtual bool isRight(Variant variant, const Work& work) const = 0;
+    /// Why the variant would not give this call's right result, or null.
+    virtual const char* obstacleTo(Variant variant, const Work& work) const = 0;
     /// Whether it is likely to beat the variants that follow it.
     virtual bool suits(Variant variant, const Work& work) const = 0;
 

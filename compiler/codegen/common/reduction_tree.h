@@ -4,7 +4,7 @@
 // A result's values, in row-major order, are joined in pairs, level by level. The earlier value is
 // the left operand, and an odd last one moves up unchanged. Any aligned run of 2^n values is a
 // subtree, so schedules may split the work into such runs as suits them and still agree in every
-// bit.
+// bit. Where `analysis::freeJoinsOf` shows that no order can change the result, any will do.
 //
 // One thread or lane climbs the tree with the two functions below. Only a level that is spread over
 // lanes or threads is written elsewhere, and that code cites this Note.

@@ -53,7 +53,8 @@ std::set<AffineAccess> affineAccessesOf(const analysis::Accesses& accesses,
     std::set<AffineAccess> affine;
     walk(instructions, [&](const Instruction& instruction) {
         if (const AffineAccess* access = accesses.affineAccessOf(instruction))
-            for (const Point point : points) affine.insert(access->moved(point.x, point.y));
+            for (const Point point : points)
+                affine.insert(access->moved(point.x, point.y, point.z));
     });
     return affine;
 }
@@ -132,10 +133,10 @@ std::optional<Values> TileBody::bind(size_t point, const Instruction& instructio
     case Op::Gather: {
         const AffineAccess* atOrigin = accesses_.affineAccessOf(instruction);
         if (!atOrigin) return binder_.gather(parameter, operands);
-        const AffineAccess access = atOrigin->moved(points_[point].x, points_[point].y);
+        const auto [x, y, z] = points_[point];
+        const AffineAccess access = atOrigin->moved(x, y, z);
         const auto found = loaded_.find(access);
-        return found != loaded_.end() ? found->second
-                                      : binder_.gather(parameter, subscriptsOf(access));
+        return found != loaded_.end() ? found->second : gather(access);
     }
     case Op::Read:
         if (binder_.kernel().parameters[parameter].isElementwise())
@@ -165,8 +166,8 @@ std::set<int> TileBody::inputsOf(Stretch stretch) const {
 
 Coordinates TileBody::positionOf(Point point) {
     return {b_.add(atoms_.at(Atom::position(0)), b_.i32(point.x)),
-            b_.add(atoms_.at(Atom::position(1)), b_.i32(point.y)), atoms_.at(Atom::position(2)),
-            atoms_.at(Atom::position(3))};
+            b_.add(atoms_.at(Atom::position(1)), b_.i32(point.y)),
+            b_.add(atoms_.at(Atom::position(2)), b_.i32(point.z)), atoms_.at(Atom::position(3))};
 }
 
 Values TileBody::subscriptsOf(const AffineAccess& access, const std::map<Atom, Value>& given) {

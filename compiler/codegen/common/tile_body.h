@@ -12,6 +12,7 @@ namespace brook::codegen {
 struct Point {
     int x = 0;
     int y = 0;
+    int z = 0;
 };
 
 /// What these instructions' affine gathers read at all the points, in terms of the origin.
@@ -50,6 +51,10 @@ protected:
     virtual void preload(Stretch stretch) = 0;
     /// Comes just before one point runs the stretch, which keeps fewer values live.
     virtual void preloadFor(Point /*point*/, Stretch /*stretch*/) {}
+    /// For an access that is not in `loaded_`.
+    virtual ir::Values gather(const analysis::AffineAccess& access) {
+        return binder_.gather(access.parameter, subscriptsOf(access));
+    }
     virtual void runLoop(const ir::Instruction& loop, ir::Value iterations, const Iteration& body);
 
     /// The `<>` streams that a stretch reads.

@@ -97,11 +97,26 @@ void forEachPositionAcrossRows(Builder& b, const Coordinates& corner, const Coor
     });
 }
 
-Values loadInRow(Binder& binder, int input, const Coordinates& position) {
-    return binder.builder().choose(
-        binder.isUnitStride(input),
-        [&] { return binder.load(input, binder.locateResizedRow(input, position)); },
-        [&] { return binder.load(input, binder.locateResized(input, position)); });
+Value repeatsAlongRow(Binder& binder, int input) {
+    return binder.builder().eq(binder.stride(input, 0), binder.builder().i64(0));
+}
+
+Values loadInRow(Binder& binder, int input, const Coordinates& position, bool mayStretch) {
+    Builder& b = binder.builder();
+    const auto at = [&](Value x) {
+        return binder.load(
+            input, binder.locateResizedRow(input, {x, position[1], position[2], position[3]}));
+    };
+    const auto stretched = [&] {
+        return binder.load(input, binder.locateResized(input, position));
+    };
+    return b.choose(
+        binder.isUnitStride(input), [&] { return at(position[0]); },
+        [&] {
+            return b.choose(
+                mayStretch ? repeatsAlongRow(binder, input) : b.boolean(true),
+                [&] { return at(b.i32(0)); }, stretched);
+        });
 }
 
 ParameterValues evaluateInRow(Binder& binder, const Coordinates& position) {

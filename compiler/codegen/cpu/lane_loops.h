@@ -27,8 +27,12 @@ void forEachPositionAcrossRows(ir::Builder& b, const codegen::Coordinates& corne
                                const codegen::Coordinates& extents, ir::Value first, ir::Value end,
                                const FlatVisitor& visit);
 
-/// Loads a `<>` stream for lanes that lie along one row.
-ir::Values loadInRow(codegen::Binder& binder, int input, const codegen::Coordinates& position);
+/// Whether all of a row's positions read one element of the input.
+ir::Value repeatsAlongRow(codegen::Binder& binder, int input);
+/// Loads a `<>` stream for lanes that lie along one row. Without `mayStretch`, it must have a unit
+/// stride or repeat.
+ir::Values loadInRow(codegen::Binder& binder, int input, const codegen::Coordinates& position,
+                     bool mayStretch = true);
 
 /// Runs the kernel's body at such lanes, and gives what it writes.
 codegen::ParameterValues evaluateInRow(codegen::Binder& binder,

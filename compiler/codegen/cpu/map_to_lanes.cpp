@@ -59,15 +59,25 @@ void emitPositions(Binder& binder, bool crossesRows, Value begin, Value end) {
                         });
 }
 
+Function withOneLane(const Function& function) {
+    Builder b;
+    passes::inlineFunction(b, function, [&](const Instruction& each, const Values&) {
+        const bool isAboutLanes = each.op == Op::Lane || each.op == Op::LaneCount;
+        return isAboutLanes ? std::optional(Values{b.i32(each.op == Op::LaneCount)}) : std::nullopt;
+    });
+    return b.finish();
+}
+
 Entry map(const Kernel& kernel, const Schedules& schedules, const module::CpuVariant& variant,
           const passes::Target& target) {
     const bool hasVectors = target.hasVectorLanes;
+    const bool isScalar = variant.as<module::CpuScalar>();
     Binder binder(passes::prepareForMapping(kernel, target),
                   hasVectors ? AccessWidth::Words : AccessWidth::Unlimited, target.arithmetic);
     Builder& b = binder.builder();
     const Value begin = b.emitValue({.op = Op::Task, .index = 0}, Scalar::I64);
     const Value end = b.emitValue({.op = Op::Task, .index = 1}, Scalar::I64);
-    if (variant.as<module::CpuRows>() || variant.as<module::CpuNarrowRows>())
+    if (isScalar || variant.as<module::CpuRows>() || variant.as<module::CpuNarrowRows>())
         emitPositions(binder, variant.as<module::CpuNarrowRows>(), begin, end);
     else
         b.forRange(begin, end, b.i64(1), [&](Value item) {
@@ -79,6 +89,8 @@ Entry map(const Kernel& kernel, const Schedules& schedules, const module::CpuVar
                 emitReductionItem(binder, schedules.traits(), variant, hasVectors, item);
         });
     Entry entry = binder.finish(variant.name);
+    entry.isScalar = isScalar;
+    if (isScalar) entry.function = withOneLane(entry.function);
     entry.function = passes::finishEntry(std::move(entry.function), entry.name,
                                          entry.isBufferReadOnly, kernel, target);
     return entry;
@@ -88,8 +100,13 @@ Entry map(const Kernel& kernel, const Schedules& schedules, const module::CpuVar
 
 Entry mapToLanes(const Kernel& kernel, const Schedules& schedules,
                  const module::CpuVariant& variant) {
-    Entry entry = map(kernel, schedules, variant,
-                      {.name = "cpu", .groupUnrolling = 1024, .hasVectorLanes = true});
+    const bool isScalar = variant.as<module::CpuScalar>();
+    Entry entry = map(
+        isScalar ? schedules.scalarKernel() : kernel, schedules, variant,
+        {.name = "cpu",
+         .arithmetic = {.hasAtomicFloatSum = true, .hasHalves = schedules.registerBits() >= 256},
+         .groupUnrolling = 1024,
+         .hasVectorLanes = !isScalar});
     entry.mayBypassCaches =
         variant.as<module::CpuGroups>() && !contains(kernel.body.body, Op::ReadBack);
     entry.isRare = schedules.isRare(variant);

@@ -2,7 +2,9 @@
 
 #include "codegen/common/reduction_tree.h"
 #include "codegen/cpu/lane_loops.h"
+#include "codegen/cpu/lane_totals.h"
 #include "codegen/cpu/schedules.h"
+#include "codegen/cpu/task_plan.h"
 
 namespace brook::cpu {
 namespace {
@@ -53,6 +55,23 @@ private:
     void reduceRun(const module::CpuRunReduction& schedule, Value item) {
         const auto [result, number] = divide(b_, item, header(BROOK_HEADER(chunks)));
         const Chunk chunk = chunkAt(number, schedule.valuesPerChunk);
+        const Values total = hasVectors_ && !traits_.freeJoins.empty()
+                                 ? joinInAnyOrder(result, chunk)
+                                 : joinAsTree(schedule, result, chunk);
+        storePartial(binder_, partialIndex(number, result), b_.i32(0), total);
+    }
+
+    Values joinInAnyOrder(Value result, const Chunk& chunk) {
+        LaneTotals totals(b_, traits_.freeJoins, partialElement(binder_.kernel()).valueTypes());
+        fillFromRows(result, chunk,
+                     [&](Value /*number*/, const Values& value) { totals.add(value); });
+        const PartialArray values(binder_, wholeVectors, Storage::Shared);
+        values.set(laneOf(b_), totals.get());
+        combineLevels(values, b_.i32(0), b_.min(chunk.count, laneCountOf(b_)), b_.i32(1));
+        return values.get(b_.i32(0));
+    }
+
+    Values joinAsTree(const module::CpuRunReduction& schedule, Value result, const Chunk& chunk) {
         const int pieceLength = valuesPerPiece(traits_);
         const PartialArray values(binder_, pieceLength + schedule.valuesPerChunk / valuesPerNode,
                                   Storage::Shared);
@@ -65,7 +84,7 @@ private:
             b_.set(nodeCount, b_.add(place, reducePiece(values, place, result, piece)));
         });
         combineLevels(values, b_.i32(0), b_.get(nodeCount), b_.i32(1));
-        storePartial(binder_, partialIndex(number, result), b_.i32(0), values.get(b_.i32(0)));
+        return values.get(b_.i32(0));
     }
 
     /// Leaves the piece's nodes in `values` from `place` on, and gives their count.

@@ -1,9 +1,12 @@
 #include "codegen/cpu/schedules.h"
 
+#include "analysis/counted_loads.h"
+#include "analysis/divergence.h"
 #include "codegen/common/guards.h"
 #include "codegen/cpu/stack_bound.h"
 #include "codegen/cpu/task_plan.h"
 #include "ir/builtins.h"
+#include "passes/pipeline.h"
 
 #include <algorithm>
 #include <bit>
@@ -44,6 +47,43 @@ bool seldomMeetsNarrowRows(const ir::Kernel& kernel, const codegen::LaneTiling& 
                                  !contains(kernel.body.body, ir::Op::Loop));
 }
 
+/// Whether lanes may wait for each other at memory, and scalar code so be faster.
+enum class Waiting : uint8_t { Never, Perhaps, Likely };
+
+Waiting waitingIn(const ir::Instruction& loop, const ir::Kernel& kernel,
+                  const analysis::Divergence& divergence) {
+    // A longer iteration has enough arithmetic to pay for its lanes' gathers and scatters.
+    constexpr size_t longestLight = 40;
+    const ir::Block& body = loop.blocks[0];
+    const bool isLight = ir::countInstructions(body) <= longestLight &&
+                         !contains(body, ir::Op::Call) && !contains(body, ir::Op::Loop);
+    const bool isRagged = divergence.labelDiverges(loop.target);
+    const auto varies = [&](ir::Value value) { return divergence.varies(value); };
+    Waiting waiting = Waiting::Never;
+    if (isRagged && isLight)
+        if (const analysis::CountedLoads loads(kernel.body, loop);
+            loads.test() && !loads.loads().empty())
+            waiting = Waiting::Likely;
+    ir::walk(body, [&](const ir::Instruction& each) {
+        if (each.op != ir::Op::Gather && !usesScatterArray(each.op)) return;
+        const auto subscripts = std::span(each.operands).first(kernel.parameters[each.target].rank);
+        const bool walksOwnRow = !varies(subscripts[0]) && std::ranges::any_of(subscripts, varies);
+        if (walksOwnRow && isLight && each.op == ir::Op::Scatter) waiting = Waiting::Likely;
+        if (walksOwnRow || isRagged) waiting = std::max(waiting, Waiting::Perhaps);
+    });
+    return waiting;
+}
+
+Waiting waitingIn(const ir::Kernel& kernel) {
+    const analysis::Divergence divergence(kernel.body, kernel.parameters);
+    Waiting waiting = contains(kernel.body.body, ir::isAtomic) ? Waiting::Perhaps : Waiting::Never;
+    ir::walk(kernel.body.body, [&](const ir::Instruction& each) {
+        if (each.op == ir::Op::Loop)
+            waiting = std::max(waiting, waitingIn(each, kernel, divergence));
+    });
+    return waiting;
+}
+
 } // namespace
 
 int valuesPerPiece(const codegen::Traits& traits) {
@@ -69,9 +109,13 @@ void Schedules::addMaps(const ir::Kernel& kernel, int registerBits) {
         const codegen::LaneTiling& tiling = tiling_.emplace(kernel, registerBits);
         // Lanes that run across rows fill their vectors, but must gather, so this pays only for
         // short rows.
-        const int widestRow = tiling.accesses ? 3 : traits_.isStreaming ? 16 : 56;
+        const int widestRow = tiling.accesses ? 3
+                              : traits_.isStreaming || contains(kernel.body.body, ir::isAtomic)
+                                  ? 16
+                                  : 56;
         isExact_ = isExact(kernel);
         isNarrowRare_ = seldomMeetsNarrowRows(kernel, tiling, traits_);
+        if (ir::countInstructions(kernel.body.body) <= mostInstructions) addScalar(kernel);
         if (ir::countInstructions(kernel.body.body) <= mostInstructions / (isNarrowRare_ ? 2 : 1))
             plan_.variants.push_back({"narrow", module::CpuNarrowRows{wholeVectors, widestRow}});
         if (tiling.accesses)
@@ -87,12 +131,23 @@ void Schedules::addMaps(const ir::Kernel& kernel, int registerBits) {
     plan_.variants.push_back({"general", module::CpuRows{wholeVectors}});
 }
 
+void Schedules::addScalar(const ir::Kernel& kernel) {
+    const Waiting waiting = waitingIn(kernel);
+    if (waiting == Waiting::Never) return;
+    passes::Rewritten rewritten = passes::rewriteForSchedule(
+        kernel, {.symbolOf = codegen::symbolsOf(kernel), .hoistsChecks = true});
+    scalarKernel_ = std::move(rewritten.kernel);
+    plan_.variants.push_back(
+        {"scalar",
+         module::CpuScalar{waiting == Waiting::Likely, codegen::recordOf(rewritten.assumptions)}});
+}
+
 bool Schedules::isRare(const module::CpuVariant& variant) const {
     return isNarrowRare_ && variant.as<module::CpuNarrowRows>();
 }
 
 const Isa* Schedules::lenderOf(const module::CpuVariant& variant) const {
-    if (!isRare(variant) || !isExact_) return nullptr;
+    if (!(isRare(variant) || variant.as<module::CpuScalar>()) || !isExact_) return nullptr;
     const Isa& oldest = *std::ranges::find_if(isas, &Isa::hasAvx2);
     return oldest.registerBits < registerBits_ ? &oldest : nullptr;
 }

@@ -9,6 +9,7 @@ using module::CpuColumnReduction;
 using module::CpuGroups;
 using module::CpuNarrowRows;
 using module::CpuRunReduction;
+using module::CpuScalar;
 using module::CpuTiles;
 
 void planGroups(Launch& launch, const CpuGroups& groups, const Work& work) {
@@ -33,10 +34,13 @@ TaskPlanner::TaskPlanner(const module::CpuPlan& plan, const module::Traits& trai
     }
 }
 
-bool TaskPlanner::isRight(Variant variant, const Work& work) const {
+const char* TaskPlanner::obstacleTo(Variant variant, const Work& work) const {
+    if (const auto* scalar = recordOf(variant).as<CpuScalar>())
+        return holdFor(scalar->assumptions, work) ? nullptr : obstacles::assumptions;
     const auto* tiles = recordOf(variant).as<CpuTiles>();
-    return !tiles ||
-           ((tiles->mayResize || !work.resizes) && guards_[indexOf(variant)].holdsFor(work));
+    if (!tiles) return nullptr;
+    if (!tiles->mayResize && work.resizes) return obstacles::resizes;
+    return guards_[indexOf(variant)].holdsFor(work) ? nullptr : obstacles::guards;
 }
 
 bool TaskPlanner::suits(Variant variant, const Work& work) const {
@@ -45,8 +49,24 @@ bool TaskPlanner::suits(Variant variant, const Work& work) const {
     if (const auto* narrow = record.as<CpuNarrowRows>())
         return box.spanOf(0) <= narrow->widestRow && box.positionCount() > box.spanOf(0);
     if (const auto* tiles = record.as<CpuTiles>()) return box.spanOf(1) > tiles->rows / 2;
+    if (const auto* scalar = record.as<CpuScalar>()) return scalar->isLikelyFaster;
     constexpr int longRow = 32;
     return !record.as<CpuRunReduction>() || box.block[0] >= std::min(longRow, box.results[0]);
+}
+
+bool TaskPlanner::mayWin(Variant variant, const Work& work) const {
+    const module::CpuVariant& record = recordOf(variant);
+    const LaunchHeader& box = work.header;
+    // The rules of `suits` are rough, but not by more than this factor.
+    constexpr int doubt = 4;
+    if (const auto* narrow = record.as<CpuNarrowRows>())
+        return box.spanOf(0) <= doubt * narrow->widestRow && box.positionCount() > box.spanOf(0);
+    if (record.as<CpuTiles>()) return suits(variant, work) || box.positionCount() == box.spanOf(0);
+    if (record.as<CpuRunReduction>())
+        return doubt * int64_t{box.block[0]} >= std::min(wholeVectors / 2, box.results[0]);
+    if (record.as<CpuColumnReduction>())
+        return box.results[0] > 1 && box.block[0] <= doubt * wholeVectors / 2;
+    return true;
 }
 
 void TaskPlanner::planMap(Variant variant, const Work& work, const Launcher& run) const {
@@ -59,8 +79,8 @@ void TaskPlanner::planMap(Variant variant, const Work& work, const Launcher& run
         launch.grain = narrow->grain;
     else if (const auto* tiles = record.as<CpuTiles>())
         planTiles(launch, *tiles);
-    else
-        planGroups(launch, std::get<CpuGroups>(record.schedule), work);
+    else if (const auto* groups = record.as<CpuGroups>())
+        planGroups(launch, *groups, work);
     run(launch);
 }
 

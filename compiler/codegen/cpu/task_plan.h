@@ -28,6 +28,7 @@ public:
     TaskPlanner(const module::CpuPlan& plan, const module::Traits& traits, int threads,
                 int prefetchBytes);
 
+    const std::string& nameOf(Variant variant) const override { return recordOf(variant).name; }
     void planMap(Variant variant, const Work& work, const Launcher& run) const override;
     Launch planReductionPass(Variant variant, const Work& work) const override;
 
@@ -45,8 +46,9 @@ private:
     const module::CpuVariant& recordOf(Variant variant) const {
         return variants_[indexOf(variant)];
     }
-    bool isRight(Variant variant, const Work& work) const override;
+    const char* obstacleTo(Variant variant, const Work& work) const override;
     bool suits(Variant variant, const Work& work) const override;
+    bool mayWin(Variant variant, const Work& work) const override;
     void planTiles(Launch& launch, const module::CpuTiles& tiles) const;
 
     std::span<const module::CpuVariant> variants_;

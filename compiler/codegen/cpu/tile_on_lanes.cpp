@@ -34,7 +34,8 @@ public:
             atRowStart[Atom::position(dimension)] = start[dimension];
         Value fits = b_.boolean(true);
         for (const int input : inputsOf(accesses_.function().body))
-            fits = b_.bitAnd(fits, binder_.isUnitStride(input));
+            fits = b_.bitAnd(
+                fits, b_.bitOr(binder_.isUnitStride(input), repeatsAlongRow(binder_, input)));
         Value lowest = b_.i64(0);
         Value highest = b_.i64(INT32_MAX);
         for (const AffineAccess& access :
@@ -108,16 +109,16 @@ private:
         if (!isInterior() && point.y > 0)
             position[1] = b_.min(position[1], b_.sub(endRow_, b_.i32(1)));
         for (const int input : inputsOf(stretch))
-            inputs_[point.y][input] =
-                isInterior() ? binder_.load(input, binder_.locateResizedRow(input, position))
-                             : loadInRow(binder_, input, position);
+            inputs_[point.y][input] = loadInRow(binder_, input, position, !isInterior());
         for (const AffineAccess& atOrigin : certainAccessesOf(stretch)) {
             const AffineAccess access = atOrigin.moved(0, point.y);
-            if (loaded_.contains(access)) continue;
-            loaded_[access] = isInterior() && liesAlongLanes(access)
-                                  ? loadInsideRow(access, 1)
-                                  : binder_.gather(access.parameter, subscriptsOf(access));
+            if (!loaded_.contains(access)) loaded_[access] = gather(access);
         }
+    }
+
+    Values gather(const AffineAccess& access) override {
+        return isInterior() && liesAlongLanes(access) ? loadInsideRow(access, 1)
+                                                      : TileBody::gather(access);
     }
 
     Value endRow_;

@@ -9,6 +9,7 @@
 #include <cmath>
 #include <cstring>
 #include <map>
+#include <set>
 #include <utility>
 
 namespace brook::emit {
@@ -67,6 +68,11 @@ public:
           dialect_(dialectOf(options.language)), needsLabel_(function_.labelCount),
           own_(options.source ? "_" : "") {
         if (options.source) shown_.emplace(function_);
+        walk(function_.body, [&](const Instruction& each) {
+            for (const Value operand : each.operands) unreadSums_.erase(operand);
+            if (each.op == Op::AtomicStore && each.join == Join::Add)
+                unreadSums_.insert(each.results[0]);
+        });
     }
 
     std::string print() {
@@ -80,6 +86,7 @@ public:
         printSignature();
         depth_ = 1;
         if (options_.language == Language::Cpp) unpackCppParameters();
+        if (options_.language == Language::Cuda && entry_.isSpecialized) stateAlignment();
         if (options_.tablesInMemory) unpackTables();
         declareLocals();
         printBlock(function_.body);
@@ -178,6 +185,12 @@ private:
             line(bufferDeclaration(buffer), " = (char*)buffers[", buffer, "];");
     }
 
+    /// The compiler then joins neighbouring loads and stores itself.
+    void stateAlignment() {
+        for (size_t buffer = 0; buffer < entry_.isBufferReadOnly.size(); ++buffer)
+            line('b', buffer, " = (char*)__builtin_assume_aligned(b", buffer, ", 16);");
+    }
+
     void unpackTables() {
         for (const auto& [id, offset] : packTables(function_).offsets) {
             const std::string pointer = concat(dialect_.globalSpace, "const ",
@@ -252,8 +265,9 @@ private:
         const Values& x = instruction.operands;
         const Op op = instruction.op;
         const Scalar type = function_.typeOf(x[0]);
-        const bool wraps = isSigned(type) && (op == Op::Add || op == Op::Sub || op == Op::Mul ||
-                                              op == Op::Shl || op == Op::Neg);
+        const bool wraps =
+            isSigned(type) && !instruction.proven &&
+            (op == Op::Add || op == Op::Sub || op == Op::Mul || op == Op::Shl || op == Op::Neg);
         const auto operand = [&](Value value) {
             return wraps ? cast(unsignedOfSize(sizeOf(type)), value) : name(value);
         };
@@ -291,9 +305,13 @@ private:
                                   : type;
         const bool isShared = instruction.op == Op::AtomicSet;
         std::string text = concat(
-            "brook_atomic_", joinNames[static_cast<size_t>(instruction.join)], '(', bitsOf(type),
-            ", (", isShared ? dialect_.sharedPointerSpace : dialect_.globalSpace, irName(stored),
-            "*)&", isShared ? variableAccess(instruction) : memory(instruction, irName(type), 0));
+            "brook_atomic_", joinNames[static_cast<size_t>(instruction.join)],
+            unreadSums_.contains(instruction.results[0]) ? "_unread("
+            : isShared && instruction.join == Join::Add  ? "_shared("
+                                                         : "(",
+            bitsOf(type), ", (", isShared ? dialect_.sharedPointerSpace : dialect_.globalSpace,
+            irName(stored), "*)&",
+            isShared ? variableAccess(instruction) : memory(instruction, irName(type), 0));
         for (const Value value : std::span(instruction.operands).subspan(isShared ? 1 : 2))
             append(text, ", (", irName(stored), ')', reinterpreted(name(value), type, stored));
         return reinterpreted(text + ')', stored, type);
@@ -306,7 +324,15 @@ private:
         case Op::Min:
         case Op::Max: return extreme(instruction);
         case Op::Select: return concat(name(x[0]), " ? ", name(x[1]), " : ", name(x[2]));
-        case Op::Convert: return cast(type, x[0]);
+        case Op::Convert:
+            // C leaves a float that does not fit undefined, and these functions do not.
+            if (options_.language == Language::Cuda && function_.typeOf(x[0]) == Scalar::F32 &&
+                sizeOf(type) == 4)
+                return concat(isSigned(type) ? "__float2int_rz(" : "__float2uint_rz(", name(x[0]),
+                              ')');
+            return cast(type, x[0]);
+        case Op::FromHalf:
+        case Op::ToHalf: return concat(infoOf(instruction.op).name, '(', name(x[0]), ')');
         case Op::Bitcast: return reinterpreted(name(x[0]), function_.typeOf(x[0]), type);
         case Op::Call:
             return concat(functionName(builtinAt(instruction.target).name, type), '(',
@@ -434,7 +460,8 @@ private:
     const PrintOptions& options_;
     const Dialect& dialect_;
     std::vector<bool> needsLabel_;
-    std::string_view own_; ///< Prefixes generated names, if the source's names are shown too.
+    std::set<Value> unreadSums_; ///< The results of atomic additions that nothing uses.
+    std::string_view own_;       ///< Prefixes generated names, if the source's names are shown too.
     std::optional<SourceVariables> shown_;
     Location location_;
     Location printed_; ///< By the last `#line`.

@@ -71,16 +71,29 @@ typedef longlong2 i64x2;
 typedef ulonglong2 u64x2;
 typedef double2 f64x2;
 EXTREME(min, f32, "f") EXTREME(max, f32, "f") EXTREME(min, f64, "d") EXTREME(max, f64, "d")
+static __device__ __forceinline__ f32 fromhalf(u16 h) {
+  f32 x;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(h));
+  return x;
+}
+static __device__ __forceinline__ u16 tohalf(f32 x) {
+  u16 h;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(h) : "f"(x));
+  return h;
+}
 template <class T> struct Bits { typedef T Type; };
+template <> struct Bits<i32> { typedef u32 Type; };
 template <> struct Bits<i64> { typedef u64 Type; };
 template <class T> using BitsOf = typename Bits<T>::Type;
 template <class T> __device__ __forceinline__ BitsOf<T>* as_bits(T* p) { return (BitsOf<T>*)p; }
 template <class T> __device__ __forceinline__ T add_to(T* p, T x) {
   return atomicAdd(as_bits(p), (BitsOf<T>)x);
 }
-// The instruction flushes subnormals, which cannot matter beside an addend this large.
+// The instruction flushes subnormals, which cannot matter beside an addend this large. Adding a
+// zero changes only a negative zero.
 template <> __device__ __forceinline__ f32 add_to(f32* p, f32 x) {
   if (fabsf(x) >= 1e-30f) return atomicAdd(p, x);
+  if (x == 0) return f32_from_bits(atomicCAS((u32*)p, 0x80000000u, f32_bits(x)));
   for (u32 old = 0, found;; old = found)
     if ((found = atomicCAS((u32*)p, old, f32_bits(f32_from_bits(old) + x))) == old)
       return f32_from_bits(old);
@@ -92,7 +105,29 @@ template <> __device__ __forceinline__ f64 add_to(f64* p, f64 x) {
       return f64_from_bits(old);
 }
 #endif
+// Neighbouring threads with one address add their values up first, and the first of them goes on.
+template <class T> __device__ __forceinline__ T add_together(T* p, T x) {
+  if (__activemask() == ~0u) {
+    const u32 lane = threadIdx.x % 32;
+    const bool leads = __shfl_up_sync(~0u, (u64)p, 1) != (u64)p || lane == 0;
+    const u32 leaders = __ballot_sync(~0u, leads);
+    if (__popc(leaders) <= 24) {
+      const u32 followers = __ffs((leaders >> 1 | 1u << 31) >> lane) - 1;
+      for (u32 step = 1; step < 32; step *= 2) {
+        const T more = __shfl_down_sync(~0u, x, step);
+        if (step <= followers) x = (BitsOf<T>)x + (BitsOf<T>)more;
+      }
+      if (!leads) return 0;
+    }
+  }
+  return add_to(p, x);
+}
 #define brook_atomic_add(bits, p, x) add_to(p, x)
+// In shared memory, the instruction keeps subnormals.
+template <class T> __device__ __forceinline__ T add_to_shared(T* p, T x) { return add_to(p, x); }
+template <> __device__ __forceinline__ f32 add_to_shared(f32* p, f32 x) { return atomicAdd(p, x); }
+#define brook_atomic_add_shared(bits, p, x) add_to_shared(p, x)
+#define brook_atomic_add_unread(bits, p, x) add_together(p, x)
 #define brook_atomic_min(bits, p, x) atomicMin(p, x)
 #define brook_atomic_max(bits, p, x) atomicMax(p, x)
 #define brook_atomic_and(bits, p, x) atomicAnd(as_bits(p), (u##bits)x)
@@ -141,6 +176,8 @@ VECTORS(f64, double)
 #define ATOMIC32(name) atomic##name
 #define ATOMIC64(name) atom##name
 #define brook_atomic_add(bits, p, x) ATOMIC##bits(_add)(p, x)
+#define brook_atomic_add_unread brook_atomic_add
+#define brook_atomic_add_shared brook_atomic_add
 #define brook_atomic_min(bits, p, x) ATOMIC##bits(_min)(p, x)
 #define brook_atomic_max(bits, p, x) ATOMIC##bits(_max)(p, x)
 #define brook_atomic_and(bits, p, x) ATOMIC##bits(_and)(p, x)
@@ -210,6 +247,8 @@ template <class T> static T keep_extreme(T* p, T x, bool lowest) {
   return old;
 }
 #define brook_atomic_add(bits, p, x) __atomic_fetch_add(p, x, __ATOMIC_RELAXED)
+#define brook_atomic_add_unread brook_atomic_add
+#define brook_atomic_add_shared brook_atomic_add
 #define brook_atomic_min(bits, p, x) keep_extreme(p, x, true)
 #define brook_atomic_max(bits, p, x) keep_extreme(p, x, false)
 #define brook_atomic_and(bits, p, x) __atomic_fetch_and(p, x, __ATOMIC_RELAXED)

@@ -1,12 +1,12 @@
 #include "codegen/gpu/map_to_threads.h"
 
+#include "codegen/gpu/accumulate_on_threads.h"
+#include "codegen/gpu/grid_plan.h"
 #include "codegen/gpu/group_on_threads.h"
 #include "codegen/gpu/reduce_on_threads.h"
-#include "codegen/gpu/reduce_plane.h"
+#include "codegen/gpu/reduce_slots.h"
 #include "codegen/gpu/tile_on_threads.h"
 #include "passes/pipeline.h"
-
-#include <algorithm>
 
 namespace brook::gpu {
 namespace {
@@ -14,52 +14,88 @@ namespace {
 using namespace ir;
 using namespace codegen;
 
-void runAt(Binder& binder, bool mayResize, const Coordinates& position) {
-    const ParameterValues inputs = binder.loadInputs([&](int parameter) {
-        return binder.load(parameter, mayResize ? binder.locateResized(parameter, position)
-                                                : binder.locate(parameter, position));
+void emitPositions(Binder& binder, const module::GpuPositions& schedule) {
+    Builder& b = binder.builder();
+    const ThreadPlace place =
+        placeThread(binder, schedule.grid, launchedGroup(b), schedule.isPlane);
+    b.ifThen(place.isInside, [&] {
+        const ParameterValues inputs = loadInputsAt(binder, place.start, schedule.takesAnyCall);
+        binder.storeOutputs(binder.evaluate(inputs, place.start, schedule.takesAnyCall),
+                            place.start);
     });
-    binder.storeOutputs(binder.evaluate(inputs, position, mayResize), position);
 }
 
-void emitMap(Binder& binder, const Schedules& schedules, Variant variant) {
+/// Gives the most threads that a group may have.
+int emitVariant(Binder& binder, const Schedules& schedules, Variant variant) {
     const module::GpuVariant& record = schedules.plan().variants[indexOf(variant)];
-    const ThreadPlace place = placeThread(binder, record, schedules.target());
-    if (const auto* positions = record.as<module::GpuPositions>())
-        binder.builder().ifThen(place.isInside,
-                                [&] { runAt(binder, !positions->isPlane, place.start); });
+    if (const auto* positions = record.as<module::GpuPositions>()) {
+        emitPositions(binder, *positions);
+        return 1 << positions->grid.groupBits;
+    }
+    if (const auto* tiles = record.as<module::GpuTiles>()) {
+        emitTile(binder, schedules.tiles(), schedules.tiles().tilings[indexOf(variant)],
+                 placeThread(binder, tiles->grid, launchedGroup(binder.builder())));
+        return 1 << tiles->grid.groupBits;
+    }
+    if (const auto* accumulation = record.as<module::GpuAccumulation>())
+        emitAccumulation(binder, *accumulation);
+    else if (const auto* slots = record.as<module::GpuSlotReduction>())
+        emitSlotReduction(binder, *slots, schedules.target());
+    else if (const auto* reduction = record.as<module::GpuReduction>())
+        emitReductionStage(binder, *reduction, schedules.traits(), schedules.target());
     else
-        emitTile(binder, schedules.tiles(), schedules.tiles().tilings[indexOf(variant)], place);
+        emitGroup(binder);
+    return binder.kernel().groupSize > 0 ? binder.kernel().groupSize : schedules.target().groupSize;
 }
 
 passes::Target passTargetOf(const Target& target) {
     const bool isCuda = target.language == Language::Cuda;
     return {.name = isCuda ? "cuda" : "opencl",
-            .arithmetic = {.hasMinMax = isCuda, .hasAtomicFloatSum = isCuda, .hasWarps = isCuda},
+            .arithmetic = {.hasMinMax = isCuda,
+                           .hasAtomicFloatSum = isCuda,
+                           .hasWarps = isCuda,
+                           .hasHalves = isCuda,
+                           .convertsFloatsSafely = isCuda},
             .groupUnrolling = target.emulatesThreads ? 0 : 8192,
-            .emulatesThreads = target.emulatesThreads};
+            .emulatesThreads = target.emulatesThreads,
+            .offsetOfZero = BROOK_HEADER(exclusiveBuffers)};
+}
+
+/// The launches that the variant starts the known call with.
+std::vector<Launch> launchesOf(const Schedules& schedules, Variant variant) {
+    const GridPlanner planner(schedules.plan(), schedules.traits(), schedules.target().processors);
+    const Work work = schedules.known()->work();
+    if (schedules.kernel().isReduction()) return {planner.planReductionPass(variant, work)};
+    std::vector<Launch> launches;
+    planner.planMap(variant, work, [&](const Launch& launch) { launches.push_back(launch); });
+    return launches;
 }
 
 } // namespace
 
 Entry mapToThreads(const Schedules& schedules, Variant variant) {
-    const Kernel& kernel = schedules.kernel();
-    const Target& target = schedules.target();
-    const passes::Target forPasses = passTargetOf(target);
-    Binder binder(passes::prepareForMapping(kernel, forPasses), AccessWidth::Aligned16,
-                  forPasses.arithmetic);
+    passes::Target forPasses = passTargetOf(schedules.target());
+    std::optional<KnownCall> known;
+    if (schedules.known()) {
+        known = *schedules.known();
+        if (const std::vector<Launch> launches = launchesOf(schedules, variant);
+            launches.size() == 1) {
+            known->learn(launches[0]);
+            forPasses.grid = {launches[0].groupSize, launches[0].grid};
+        }
+    }
+    const Kernel& kernel = schedules.kernelOf(variant);
     const module::GpuVariant& record = schedules.plan().variants[indexOf(variant)];
-    const auto* groups = record.as<module::GpuGroups>();
-    if (record.as<module::GpuPlaneReduction>())
-        emitPlaneReduction(binder, target);
-    else if (const auto* reduction = record.as<module::GpuReduction>())
-        emitReductionStage(binder, *reduction, schedules.traits(), target);
-    else if (groups)
-        emitGroup(binder);
-    else
-        emitMap(binder, schedules, variant);
+    Binder binder(passes::prepareForMapping(kernel, forPasses), AccessWidth::Aligned16,
+                  forPasses.arithmetic, known ? &*known : nullptr);
+    const auto* positions = record.as<module::GpuPositions>();
+    // Tiles share one 64-bit address among the points of a row, and are slower without.
+    if (known ? !known->work().isHuge && !record.as<module::GpuTiles>()
+              : record.as<module::GpuAccumulation>() || (positions && !positions->takesAnyCall))
+        binder.addressByInts();
+    const int groupSize = emitVariant(binder, schedules, variant);
     Entry entry = binder.finish(record.name);
-    entry.groupSize = groups ? groups->shape.size : target.groupSize;
+    entry.groupSize = groupSize;
     const auto* tiles = record.as<module::GpuTiles>();
     entry.sharesProcessor = tiles && tiles->isStaged;
     entry.function = passes::finishEntry(std::move(entry.function), entry.name,

@@ -4,6 +4,7 @@
 #include "support/shared_library.h"
 #include "support/text.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <dlfcn.h>
@@ -53,9 +54,9 @@ Nvrtc::Nvrtc(const SharedLibrary& library) {
     check(nvrtcVersion(&major, &minor));
     int count = 0;
     check(nvrtcGetNumSupportedArchs(&count));
-    std::vector<int> architectures(count);
-    check(nvrtcGetSupportedArchs(architectures.data()));
-    level_ = {major * 1000 + minor * 10, std::ranges::min(architectures)};
+    architectures_.resize(count);
+    check(nvrtcGetSupportedArchs(architectures_.data()));
+    level_ = {major * 1000 + minor * 10, std::ranges::min(architectures_)};
 
     // NVRTC opens this by its bare name, which fails if its folder is not on the library path.
     dlopen(concat(library.folder(), "libnvrtc-builtins.so.", major, '.', minor).c_str(), RTLD_LAZY);
@@ -69,22 +70,28 @@ std::string Nvrtc::fetch(NvrtcProgram program, int (*getSize)(NvrtcProgram, size
                          int (*getText)(NvrtcProgram, char*)) const {
     size_t size = 0;
     check(getSize(program, &size));
-    std::vector<char> text(size + 1);
+    std::string text(size, '\0');
     check(getText(program, text.data()));
-    return text.data();
+    return text;
 }
 
-std::vector<std::string> Nvrtc::optionsFor(bool fastMath) const {
-    return {concat("--gpu-architecture=compute_", level_.architecture), "--std=c++17",
-            "--disable-warnings", fastMath ? "--use_fast_math" : "--fmad=false"};
+bool Nvrtc::knows(int architecture) const {
+    return std::ranges::count(architectures_, architecture) > 0;
 }
 
-std::string Nvrtc::compile(const std::string& source, bool fastMath, Effort effort) const {
+std::vector<std::string> Nvrtc::optionsFor(bool fastMath, int card) const {
+    return {card ? concat("--gpu-architecture=sm_", card)
+                 : concat("--gpu-architecture=compute_", level_.architecture),
+            "--std=c++17", "--disable-warnings", fastMath ? "--use_fast_math" : "--fmad=false"};
+}
+
+std::string Nvrtc::compile(const std::string& source, bool fastMath, Effort effort,
+                           int card) const {
     NvrtcProgram program = nullptr;
     check(nvrtcCreateProgram(&program, source.c_str(), "brook.cu", 0, nullptr, nullptr));
     const std::unique_ptr<NvrtcProgram, int (*)(NvrtcProgram*)> owner(&program,
                                                                       nvrtcDestroyProgram);
-    const std::vector<std::string> words = optionsFor(fastMath);
+    const std::vector<std::string> words = optionsFor(fastMath, card);
     std::vector<const char*> options;
     for (const std::string& word : words) options.push_back(word.c_str());
     // It leaves out textures and the runtime API, whose declarations take 10 ms to parse.
@@ -92,9 +99,12 @@ std::string Nvrtc::compile(const std::string& source, bool fastMath, Effort effo
     if (effort == Effort::Quick && level_.cudaVersion >= 13000)
         options.push_back("--Ofast-compile=min");
     if (nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data()) != 0)
-        throw std::runtime_error(
-            concat("NVRTC failed:\n", fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog)));
-    return fetch(program, nvrtcGetPTXSize, nvrtcGetPTX);
+        throw std::runtime_error(concat(
+            "NVRTC failed:\n", fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog).c_str()));
+    if (card) return fetch(program, nvrtcGetCUBINSize, nvrtcGetCUBIN);
+    std::string ptx = fetch(program, nvrtcGetPTXSize, nvrtcGetPTX);
+    ptx.erase(ptx.find_last_not_of('\0') + 1);
+    return ptx;
 }
 
 std::string whyNoNvrtc() {

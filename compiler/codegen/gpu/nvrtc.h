@@ -36,10 +36,12 @@ public:
 
     /// Its PTX is for its oldest architecture, which a driver finishes for any later card.
     PtxLevel level() const { return level_; }
-    std::vector<std::string> optionsFor(bool fastMath) const;
-    /// Throws std::runtime_error with NVRTC's log.
-    std::string compile(const std::string& source, bool fastMath,
-                        Effort effort = Effort::Full) const;
+    bool knows(int architecture) const;
+    std::vector<std::string> optionsFor(bool fastMath, int card = 0) const;
+    /// Gives PTX, or machine code if `card` is an architecture that it knows. Throws
+    /// std::runtime_error with NVRTC's log.
+    std::string compile(const std::string& source, bool fastMath, Effort effort = Effort::Full,
+                        int card = 0) const;
 
 private:
     void check(int status) const;
@@ -50,6 +52,7 @@ private:
     BROOK_NVRTC_FUNCTIONS(BROOK_POINTER)
 #undef BROOK_POINTER
     PtxLevel level_;
+    std::vector<int> architectures_;
 };
 
 /// Why there is no NVRTC at all, or an empty string.

@@ -20,6 +20,8 @@ using NvrtcProgram = NvrtcProgramObject*;
     X(nvrtcCompileProgram, int, NvrtcProgram, int, const char* const*)                             \
     X(nvrtcGetProgramLogSize, int, NvrtcProgram, size_t*)                                          \
     X(nvrtcGetProgramLog, int, NvrtcProgram, char*)                                                \
+    X(nvrtcGetCUBINSize, int, NvrtcProgram, size_t*)                                               \
+    X(nvrtcGetCUBIN, int, NvrtcProgram, char*)                                                     \
     X(nvrtcGetPTXSize, int, NvrtcProgram, size_t*)                                                 \
     X(nvrtcGetPTX, int, NvrtcProgram, char*)
 

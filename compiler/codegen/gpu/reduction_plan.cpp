@@ -7,8 +7,8 @@
 namespace brook::gpu {
 
 using namespace codegen;
-using module::GpuPlaneReduction;
 using module::GpuReduction;
+using module::GpuSlotReduction;
 
 namespace {
 
@@ -21,7 +21,7 @@ bool runsAreAligned(const GpuReduction& schedule, const Work& work) {
            (work.header.resultCount == 1 || work.header.length % schedule.runLength == 0);
 }
 
-bool slotsAreAligned(const GpuPlaneReduction& schedule, const Work& work) {
+bool slotsAreAligned(const GpuSlotReduction& schedule, const Work& work) {
     return work.header.block[0] % schedule.valuesInSlot == 0 &&
            work.rowAlignment % schedule.valuesInSlot == 0;
 }
@@ -33,16 +33,18 @@ bool canReduce(const GpuReduction& schedule, const Work& work) {
            (work.inputsAreDense && work.header.blocksAreRuns());
 }
 
-bool canReducePlane(const Work& work) {
+bool canReduce(const GpuSlotReduction& schedule, const Work& work) {
     const LaunchHeader& header = work.header;
     // Its code counts in ints, and needs room for the idle slots of the last group.
     constexpr int64_t most = INT32_MAX - (1 << 16);
-    return !work.resizes && header.length == int64_t{header.block[0]} * header.block[1] &&
-           header.resultCount == int64_t{header.results[0]} * header.results[1] &&
-           header.length <= most && header.resultCount <= most;
+    const bool isPlane = (!work.repeatsAlongX || slotsAreAligned(schedule, work)) &&
+                         header.length == int64_t{header.block[0]} * header.block[1] &&
+                         header.resultCount == int64_t{header.results[0]} * header.results[1];
+    return !work.resizes && (isPlane || !schedule.isPlane) && header.length <= most &&
+           header.resultCount <= most;
 }
 
-bool runsBeatPlane(const GpuReduction& runs, const GpuPlaneReduction& plane, const Work& work) {
+bool runsBeatPlane(const GpuReduction& runs, const GpuSlotReduction& plane, const Work& work) {
     // Neighbouring threads' runs share cache lines, which the L1 cache must hold until all are
     // used.
     constexpr int mostRunBytes = 64;
@@ -69,10 +71,11 @@ void planReduction(Launch& launch, const GpuReduction& schedule, const Work& wor
                                                   .isAligned = runsAreAligned(schedule, work)});
 }
 
-void planReduction(Launch& launch, const GpuPlaneReduction& schedule, const Work& work) {
+void planReduction(Launch& launch, const GpuSlotReduction& schedule, const Work& work) {
     LaunchHeader& header = launch.header;
     const int slotBits = bitsFor(int64_t{launch.groupSize} * schedule.slotsPerThread, INT32_MAX);
-    const bool isNarrow = header.block[0] < schedule.valuesInSlot && header.block[1] > 1;
+    const bool hasRows = header.length > header.block[0];
+    const bool isNarrow = header.block[0] < schedule.valuesInSlot && hasRows;
     const int64_t neighbours =
         std::min<int64_t>(coalescedElements / header.block[0], header.resultCount);
     const int resultBits = isNarrow ? bitsFor(neighbours, slotBits - 1) : 0;
@@ -83,17 +86,24 @@ void planReduction(Launch& launch, const GpuPlaneReduction& schedule, const Work
     // Groups that run at the same time should read neighbouring memory.
     const int64_t batches =
         divideRoundingUp(header.resultCount, int64_t{1} << (slotBits - chunkBits));
-    const bool resultsFirst = header.block[1] > 1;
-    const auto innerGroups = static_cast<int32_t>(resultsFirst ? batches : header.chunks);
     launch.grid[0] = batches * header.chunks;
-    launch.setParameters(GpuPlaneReduction::Parameters{
+    GpuSlotReduction::Parameters parameters{
         .chunkBits = chunkBits,
         .resultBits = resultBits,
-        .resultsFirst = resultsFirst,
-        .innerGroups = innerGroups,
-        .isAligned = slotsAreAligned(schedule, work),
-        .reciprocals = {Ratio::of(1, header.block[0]), Ratio::of(1, header.results[0]),
-                        Ratio::of(1, innerGroups)}});
+        .resultsFirst = hasRows,
+        .innerGroups = static_cast<int32_t>(hasRows ? batches : header.chunks),
+        .isAligned = slotsAreAligned(schedule, work)};
+    const std::array divisors{header.block[0],       header.block[1],   header.block[2],
+                              header.results[0],     header.results[1], header.results[2],
+                              parameters.innerGroups};
+    // This is exact for every dividend below 2^31.
+    for (size_t index = 0; index < divisors.size(); ++index) {
+        const int shift = 31 + bitsFor(divisors[index], INT32_MAX);
+        parameters.shifts[index] = static_cast<uint8_t>(shift);
+        parameters.multipliers[index] =
+            static_cast<uint32_t>((uint64_t{1} << shift) / divisors[index] + 1);
+    }
+    launch.setParameters(parameters);
 }
 
 } // namespace brook::gpu

@@ -2,53 +2,153 @@
 
 #include "codegen/common/guards.h"
 #include "codegen/gpu/windows.h"
+#include "passes/pipeline.h"
+#include "passes/privatize.h"
+#include "passes/share_ragged_loop.h"
 #include "support/text.h"
 
 #include <algorithm>
 
 namespace brook::gpu {
+namespace {
 
-Schedules::Schedules(const ir::Kernel& kernel, Target target)
-    : kernel_(kernel), target_(target), traits_(kernel), tiles_(kernel, target),
-      windowLengths_(kernel.parameters.size(), 1) {
+/// A longer kernel gets no variant that repeats its body, since each takes time to compile.
+constexpr size_t longestRepeated = 600;
+/// What a thread keeps in flight in a loop, in 32-bit words. More hides more latency, but takes
+/// registers.
+constexpr int wordsInFlight = 16;
+
+} // namespace
+
+Schedules::Schedules(const ir::Kernel& kernel, Target target, const codegen::KnownCall* known)
+    : kernel_(kernel), target_(target), known_(known), traits_(kernel),
+      tiles_(kernel, target, known), windowLengths_(kernel.parameters.size(), 1) {
     const codegen::ArgumentLayout layout(kernel);
     plan_.groupSize = target.groupSize;
     plan_.argumentsInMemory = target.passesArgumentsInMemory(layout.size(), layout.bufferCount());
     if (kernel.isReduction())
         addReductions();
     else if (kernel.groupSize > 0)
-        plan_.variants = {{"grouped", module::GpuGroups{{kernel.groupSize, kernel.groupBox}}}};
+        add("grouped", module::GpuGroups{{kernel.groupSize, kernel.groupBox}});
     else
         addMaps();
 }
 
+const ir::Kernel& Schedules::kernelOf(codegen::Variant variant) const {
+    const auto found = rewritten_.find(indexOf(variant));
+    return found == rewritten_.end() ? kernel_ : found->second;
+}
+
+void Schedules::add(const std::string& name, decltype(module::GpuVariant::schedule) schedule) {
+    const auto earlier = std::ranges::count_if(plan_.variants, [&](const module::GpuVariant& each) {
+        return each.name.starts_with(name);
+    });
+    plan_.variants.push_back({earlier > 0 ? concat(name, earlier + 1) : name, std::move(schedule)});
+}
+
+std::vector<module::Assumption> Schedules::rewrite(const passes::Rewrites& rewrites) {
+    passes::Rewritten rewritten = passes::rewriteForSchedule(kernel_, rewrites);
+    rewritten_.emplace(plan_.variants.size(), std::move(rewritten.kernel));
+    return codegen::recordOf(rewritten.assumptions);
+}
+
 void Schedules::addMaps() {
-    if (!tiles_.tilings.empty() && !tiles_.tilings[0].stages())
+    addTiles();
+    // Positions that are close in both dimensions gather the same cache lines, and loop alike. The
+    // group's widths were swept against the GPU benchmarks, whose card is an H100.
+    const bool hasLoop = contains(kernel_.body.body, ir::Op::Loop);
+    const bool isCompact = traits_.usesRows && !traits_.isStreaming;
+    const bool loopsWithoutLoads = hasLoop && !contains(kernel_.body.body, ir::Op::Gather);
+    const int xBits = !isCompact ? INT32_MAX : loopsWithoutLoads ? 4 : traits_.usesDepth ? 6 : 5;
+    const module::ThreadGrid grid{.groupBits = target_.groupBits(),
+                                  .xBits = std::min(xBits, target_.groupBits()),
+                                  .fillsDepth = true,
+                                  .mayShrink = target_.language == codegen::Language::Cuda &&
+                                               !traits_.isStreaming};
+
+    if (ir::countInstructions(kernel_.body.body) <= longestRepeated) {
+        batching_ = passes::batchingOf(kernel_);
+        addAccumulation(grid);
+        addRaggedLoop();
+        if (batching_.changesAny) {
+            addPositions("batches", grid, 2 * wordsInFlight);
+            if (known_) addPositions("batches", grid, 4 * wordsInFlight);
+        }
+    }
+    addPositions("plain", grid, 0);
+    if (known_ && !traits_.isStreaming) {
+        module::ThreadGrid line = grid;
+        line.xBits = line.groupBits = std::max(grid.groupBits - 1, 0);
+        addPositions("plain", line, 0);
+    }
+    add("general", module::GpuPositions{.grid = grid, .takesAnyCall = true});
+}
+
+void Schedules::addTiles() {
+    if (!known_ && !tiles_.tilings.empty() && !tiles_.tilings[0].stages())
         for (const Window& window : windowsOf(kernel_, *tiles_.accesses, tiles_.tilings[0]))
             windowLengths_[window.first.parameter] =
                 std::max(windowLengths_[window.first.parameter], window.count);
 
     const codegen::ArgumentLayout layout(kernel_);
     for (const Tiling& tiling : tiles_.tilings) {
-        module::GpuTiles tiles{.grid = {tiling.spreads, tiling.xBits, tiling.hasFixedShape()},
+        module::GpuTiles tiles{.grid = {.spreads = tiling.spreads,
+                                        .groupBits = bitsFor(tiling.groupSize, INT32_MAX),
+                                        .xBits = tiling.xBits,
+                                        .isFixed = tiling.hasFixedShape(),
+                                        .fillsDepth = known_ && !tiling.hasFixedShape()},
                                .isStaged = tiling.stages(),
                                .guards = codegen::guardsOf(*tiles_.accesses, kernel_)};
         for (int parameter = 0; parameter < std::ssize(windowLengths_); ++parameter)
             if (tiling.spreads[0].run > 1 && windowLengths_[parameter] > 1)
                 tiles.windows.push_back({layout.offsetOf(parameter), windowLengths_[parameter]});
-        plan_.variants.push_back(
-            {plan_.variants.empty() ? "tiles" : concat("tiles", plan_.variants.size() + 1),
-             std::move(tiles)});
+        add("tiles", std::move(tiles));
     }
+}
 
-    // Positions that are close in both dimensions gather the same cache lines, and loop alike. The
-    // group's width was swept against the GPU benchmarks, whose card is an H100.
-    constexpr int compactBits = 4;
-    const bool isCompact = traits_.usesRows && !traits_.isStreaming;
-    const module::ThreadGrid grid{
-        .xBits = std::min(isCompact ? compactBits : INT32_MAX, target_.groupBits())};
-    plan_.variants.push_back({"plane", module::GpuPositions{grid, true}});
-    plan_.variants.push_back({"general", module::GpuPositions{grid, false}});
+void Schedules::addAccumulation(const module::ThreadGrid& grid) {
+    const std::vector<analysis::Accumulator> accumulators = analysis::accumulatorsOf(kernel_);
+    const int capacity = passes::privateCapacityOf(kernel_, accumulators);
+    if (capacity == 0) return;
+    module::GpuAccumulation schedule{grid};
+    schedule.grid.mayShrink = false;
+    if (known_) {
+        // Each thread keeps several positions' loads in flight.
+        constexpr int repeats = 4;
+        const bool hasLongRows = known_->work().header.spanOf(0) >= repeats * target_.groupSize;
+        schedule.grid.spreads[hasLongRows ? 0 : 1].repeats =
+            hasLongRows || known_->work().header.spanOf(1) > 1 ? repeats : 1;
+    }
+    const codegen::ArgumentLayout layout(kernel_);
+    for (const analysis::Accumulator& each : accumulators)
+        schedule.arrays.push_back({layout.offsetOf(each.parameter), capacity});
+    rewrite({.privateThreads = target_.groupSize});
+    add("private", std::move(schedule));
+}
+
+void Schedules::addRaggedLoop() {
+    const auto loop = passes::sharedLoopOf(kernel_);
+    if (!loop || target_.groupSize < passes::raggedGroupSize) return;
+    for (int words = wordsInFlight; words >= (known_ ? wordsInFlight / 2 : wordsInFlight);
+         words /= 2) {
+        rewrite({.raggedWords = words});
+        add("ragged", module::GpuRaggedLoop{passes::raggedGroupSize,
+                                            loop->hasOffsets && !target_.emulatesThreads});
+    }
+}
+
+// Code for a known call needs no assumptions, since its numbers prove as much.
+void Schedules::addPositions(const std::string& name, module::ThreadGrid grid, int batchedWords) {
+    const bool isPlane = !known_ && !traits_.usesDepth;
+    grid.fillsDepth = !isPlane;
+    add(name,
+        module::GpuPositions{
+            .grid = grid,
+            .isPlane = isPlane,
+            .batchesLoads = batchedWords > 0,
+            .isRagged = batchedWords > 0 && batching_.isRagged,
+            .assumptions = rewrite({.batchedWords = batchedWords,
+                                    .symbolOf = known_ ? nullptr : codegen::symbolsOf(kernel_)})});
 }
 
 void Schedules::addReductions() {
@@ -62,13 +162,15 @@ void Schedules::addReductions() {
                                     .inputBytes = traits_.inputBytes,
                                     .combinesInGroup = groupBytes <= mostSharedBytes};
     };
-    if (traits_.isStreaming && !traits_.usesPosition)
-        plan_.variants.push_back({"runs", from(Source::Runs)});
-    if (traits_.isStreaming && groupBytes * slotsPerThread <= mostSharedBytes)
-        plan_.variants.push_back(
-            {"plane", module::GpuPlaneReduction{valuesInSlot, slotsPerThread}});
-    plan_.variants.push_back({"blocks", from(Source::Blocks)});
-    plan_.variants.push_back({"merge", from(Source::Partials)});
+    if (traits_.isStreaming && !traits_.usesPosition) add("runs", from(Source::Runs));
+    if (groupBytes * slotsPerThread <= mostSharedBytes) {
+        if (traits_.isStreaming)
+            add("plane", module::GpuSlotReduction{valuesInSlot, slotsPerThread, true});
+        if (ir::countInstructions(kernel_.body.body) <= longestRepeated)
+            add("slots", module::GpuSlotReduction{valuesInSlot, slotsPerThread, false});
+    }
+    add("blocks", from(Source::Blocks));
+    add("merge", from(Source::Partials));
 }
 
 } // namespace brook::gpu

@@ -2,21 +2,32 @@
 #pragma once
 
 #include "codegen/gpu/tiling.h"
+#include "passes/batch_loads.h"
+
+#include <map>
+
+namespace brook::passes {
+struct Rewrites;
+}
 
 namespace brook::gpu {
 
-/// The shape of every GpuPlaneReduction. Both numbers trade loads in flight against registers, and
+/// The shape of every GpuSlotReduction. Both numbers trade loads in flight against registers, and
 /// were swept against the GPU benchmarks, whose card is an H100.
 constexpr int valuesInSlot = 4;
 constexpr int slotsPerThread = 4;
 
 class Schedules {
 public:
-    /// The kernel is simplified, and must outlive this.
-    Schedules(const ir::Kernel& kernel, Target target);
+    /// The kernel is simplified. If it has been specialised for a call, the variants are for that
+    /// call alone. Both must outlive this.
+    Schedules(const ir::Kernel& kernel, Target target, const codegen::KnownCall* known = nullptr);
 
     const ir::Kernel& kernel() const { return kernel_; }
+    /// As the variant's schedule has rewritten it.
+    const ir::Kernel& kernelOf(codegen::Variant variant) const;
     const Target& target() const { return target_; }
+    const codegen::KnownCall* known() const { return known_; }
     const codegen::Traits& traits() const { return traits_; }
     /// Its tilings are the plan's first variants, in order.
     const TilePlan& tiles() const { return tiles_; }
@@ -27,14 +38,25 @@ public:
 
 private:
     void addMaps();
+    void addTiles();
+    void addAccumulation(const module::ThreadGrid& grid);
+    void addRaggedLoop();
+    void addPositions(const std::string& name, module::ThreadGrid grid, int batchedWords);
     void addReductions();
+    /// Numbers the name if it is taken.
+    void add(const std::string& name, decltype(module::GpuVariant::schedule) schedule);
+    /// For the variant that is added next.
+    std::vector<module::Assumption> rewrite(const passes::Rewrites& rewrites);
 
     const ir::Kernel& kernel_;
     Target target_;
+    const codegen::KnownCall* known_;
     codegen::Traits traits_;
     TilePlan tiles_;
     std::vector<int> windowLengths_;
+    passes::Batching batching_;
     module::GpuPlan plan_;
+    std::map<size_t, ir::Kernel> rewritten_; ///< By variant.
 };
 
 } // namespace brook::gpu

@@ -12,8 +12,15 @@ struct ThreadPlace {
     ir::Value isInside;
 };
 
-/// Takes a GpuPositions or a GpuTiles.
-ThreadPlace placeThread(codegen::Binder& binder, const module::GpuVariant& variant,
-                        const Target& target);
+/// A group's i32 numbers along the three dimensions of the grid.
+using GroupNumbers = std::array<ir::Value, 3>;
+GroupNumbers launchedGroup(ir::Builder& b);
+
+ThreadPlace placeThread(codegen::Binder& binder, const module::ThreadGrid& grid,
+                        const GroupNumbers& group, bool isPlane = false);
+
+/// Loads the `<>` streams at one position.
+codegen::ParameterValues loadInputsAt(codegen::Binder& binder, const codegen::Coordinates& position,
+                                      bool mayResize);
 
 } // namespace brook::gpu

@@ -31,15 +31,31 @@ public:
     }
 
 private:
+    /// What some of the points need next.
+    struct Wanted {
+        std::span<const Point> points;
+        std::set<int> inputs;
+        std::vector<Window> windows;
+    };
+
+    /// The call that the tiling was chosen for, in which its runs are aligned.
+    const KnownCall* fittedTo() const { return tiling_.stages() ? nullptr : binder_.known(); }
+
     const Element& elementOf(int parameter) const {
         return binder_.kernel().parameters[parameter].element;
     }
 
+    /// The thread's first position is inside, unless it only fetches for its group.
     Value isInside(Point point) {
         const Coordinates end = binder_.coordinatesAt(BROOK_HEADER(end));
         const Coordinates position = positionOf(point);
-        const Value isInRow = b_.lt(position[0], end[0]);
-        return b_.bitAnd(isInRow, b_.lt(position[1], end[1]));
+        Value inside = b_.boolean(true);
+        for (int dimension = 0; dimension < (tiling_.spreads[2].run > 1 ? 3 : 2); ++dimension)
+            if (!binder_.known() || tiling_.hasFixedShape() ||
+                binder_.known()->work().header.spanOf(dimension) % tiling_.spreads[dimension].run !=
+                    0)
+                inside = b_.bitAnd(inside, b_.lt(position[dimension], end[dimension]));
+        return inside;
     }
 
     /// Whether every run of `<>` elements can move at once.
@@ -73,78 +89,154 @@ private:
         });
     }
 
-    /// The window's address, with every subscript but x clamped.
+    /// Every subscript but x is clamped.
+    Values subscriptsOfWindow(const Window& window) {
+        return binder_.clamped(window.first.parameter, subscriptsOf(window.first), 1);
+    }
+
     Address locate(const Window& window) {
-        const int parameter = window.first.parameter;
-        return binder_.locateSubscripts(parameter,
-                                        binder_.clamped(parameter, subscriptsOf(window.first), 1));
+        return binder_.locateSubscripts(window.first.parameter, subscriptsOfWindow(window));
     }
 
     Value needNoClamp(const std::vector<Window>& windows) {
         Value areInside = b_.boolean(true);
         Value misalignment = b_.i32(0);
         for (const Window& window : windows) {
-            const Address address = locate(window);
+            const Value x = valueOf(window.first.subscripts[0]);
             const Value last =
                 b_.sub(binder_.extent(window.first.parameter, 0), b_.i32(window.count));
-            areInside = b_.bitAnd(areInside, b_.le(b_.i32(0), address.x));
-            areInside = b_.bitAnd(areInside, b_.le(address.x, last));
-            const Value start = b_.add(b_.convert(address.row, Scalar::I32), address.x);
+            areInside = b_.bitAnd(b_.bitAnd(areInside, b_.le(b_.i32(0), x)), b_.le(x, last));
+            // The address of the row's start, since the window's own may not exist.
+            Values rowStart = subscriptsOfWindow(window);
+            rowStart[0] = b_.i32(0);
+            const Address row = binder_.locateSubscripts(window.first.parameter, rowStart);
+            const Value start = b_.add(b_.add(b_.convert(row.row, Scalar::I32), row.x), x);
             misalignment = b_.bitOr(misalignment, b_.bitAnd(start, b_.i32(window.count - 1)));
         }
         return b_.bitAnd(areInside, b_.eq(misalignment, b_.i32(0)));
     }
 
-    Values loadWide(const std::set<int>& inputs, const std::vector<Window>& windows) {
+    Values loadWide(const Wanted& wanted, bool mayRepeat) {
         Values all;
-        for (const int input : inputs)
-            for (size_t first = 0; first < points_.size(); first += run_)
-                appendTo(all, binder_.load(input, binder_.locate(input, positionOf(points_[first])),
-                                           run_));
-        for (const Window& window : windows)
+        for (const int input : wanted.inputs)
+            for (size_t first = 0; first < wanted.points.size(); first += run_) {
+                const Coordinates position = positionOf(wanted.points[first]);
+                appendTo(all, mayRepeat
+                                  ? binder_.loadRun(input, position, run_)
+                                  : binder_.load(input, binder_.locate(input, position), run_));
+            }
+        for (const Window& window : wanted.windows)
             appendTo(all, binder_.load(window.first.parameter, locate(window), window.count));
         return all;
     }
 
-    Values loadOneByOne(const std::set<int>& inputs, const std::vector<Window>& windows) {
+    Values loadIfInside(int input, Point point, Address address) {
+        Values zeros;
+        for (const Scalar type : elementOf(input).valueTypes())
+            zeros.push_back(b_.constant(type, 0));
+        const auto load = [&] { return binder_.load(input, address); };
+        return b_.choose(isInside(point), load, [&] { return zeros; });
+    }
+
+    /// Choosing the address at each point instead would cost registers, also on the usual path.
+    Values loadAtPoints(int input, std::span<const Point> points, bool isRepeated) {
         Values all;
-        for (const int input : inputs) {
-            Values zeros;
-            for (const Scalar type : elementOf(input).valueTypes())
-                zeros.push_back(b_.constant(type, 0));
-            for (const Point point : points_) {
-                const Address address = binder_.locate(input, positionOf(point));
-                const auto load = [&] { return binder_.load(input, address); };
-                appendTo(all, b_.choose(isInside(point), load, [&] { return zeros; }));
-            }
+        Values element;
+        for (const Point point : points) {
+            const Coordinates position = positionOf(point);
+            if (!isRepeated)
+                element = loadIfInside(input, point, binder_.locate(input, position));
+            else if (point.x == 0)
+                element = loadIfInside(input, point, binder_.locateRepeated(input, position));
+            appendTo(all, element);
         }
-        for (const Window& window : windows)
-            for (int index = 0; index < window.count; ++index)
-                appendTo(all, binder_.gather(window.first.parameter,
-                                             subscriptsOf(along(window.first, index))));
         return all;
     }
 
-    void preload(Stretch stretch) override {
-        std::set<AffineAccess> affine = affineAccessesOf(accesses_, stretch, points_);
-        std::erase_if(affine, [&](const AffineAccess& access) { return loaded_.contains(access); });
-        const std::vector<Window> windows = takeWindows(binder_.kernel(), tiling_, affine);
-        for (const AffineAccess& access : affine)
-            loaded_[access] = binder_.gather(access.parameter, subscriptsOf(access));
+    Values loadOneByOne(const Wanted& wanted) {
+        Values all;
+        for (const int input : wanted.inputs)
+            appendTo(all, b_.choose(
+                              binder_.isUnitStride(input),
+                              [&] { return loadAtPoints(input, wanted.points, false); },
+                              [&] { return loadAtPoints(input, wanted.points, true); }));
+        for (const Window& window : wanted.windows)
+            for (int index = 0; index < window.count; ++index)
+                appendTo(all, gather(along(window.first, index)));
+        return all;
+    }
 
-        const std::set<int> inputs = inputsOf(stretch);
-        const Value canBeWide = inputs.empty() ? b_.boolean(true) : isWhole();
-        const Values all = b_.choose(
-            b_.bitAnd(canBeWide, needNoClamp(windows)), [&] { return loadWide(inputs, windows); },
-            [&] { return loadOneByOne(inputs, windows); });
+    /// A branch for each input would make its load wait for the last one's, so the usual case of no
+    /// repeated input has a path of its own.
+    Values load(const Wanted& wanted) {
+        const Value canBeWide = b_.bitAnd(wanted.inputs.empty() ? b_.boolean(true) : isWhole(),
+                                          needNoClamp(wanted.windows));
+        Value noneRepeats = b_.boolean(true);
+        for (const int input : wanted.inputs)
+            noneRepeats = b_.bitAnd(noneRepeats, binder_.isUnitStride(input));
+        // A stencil seldom repeats an input, and would have to load its windows a third time. A
+        // lone input's repeats are as fast one by one.
+        const bool hasPathForRepeats =
+            wanted.inputs.size() > 1 && wanted.windows.empty() && run_ > 1;
+        return b_.choose(
+            b_.bitAnd(canBeWide, noneRepeats), [&] { return loadWide(wanted, false); },
+            [&] {
+                return b_.choose(
+                    hasPathForRepeats ? canBeWide : b_.boolean(false),
+                    [&] { return loadWide(wanted, true); }, [&] { return loadOneByOne(wanted); });
+            });
+    }
+
+    /// For a window that lies wholly inside its row or wholly outside, with no branch.
+    void loadClamped(const Window& window) {
+        const int parameter = window.first.parameter;
+        Values subscripts = subscriptsOfWindow(window);
+        const Value last = b_.sub(binder_.extent(parameter, 0), b_.i32(window.count));
+        const Value isBefore = b_.lt(subscripts[0], b_.i32(0));
+        const Value isPast = b_.lt(last, subscripts[0]);
+        subscripts[0] = b_.clamp(subscripts[0], b_.i32(0), last);
+        const Values all =
+            binder_.load(parameter, binder_.locateSubscripts(parameter, subscripts), window.count);
+        const size_t fields = elementOf(parameter).fields.size();
+        for (size_t index = 0; index < all.size(); ++index) {
+            const Value ifNotBefore =
+                b_.select(isPast, all[all.size() - fields + index % fields], all[index]);
+            loaded_[along(window.first, static_cast<int64_t>(index / fields))].push_back(
+                b_.select(isBefore, all[index % fields], ifNotBefore));
+        }
+    }
+
+    void preload(Stretch stretch) override { preloadPlane(0, stretch); }
+
+    // Loading all planes at once would take too many registers.
+    void preloadFor(Point point, Stretch stretch) override {
+        if (point.z > 0 && point.x == 0 && point.y == 0) preloadPlane(point.z, stretch);
+    }
+
+    void preloadPlane(int plane, Stretch stretch) {
+        const size_t count = tiling_.pointsInPlane();
+        Wanted wanted{std::span(points_).subspan(plane * count, count), inputsOf(stretch), {}};
+        std::set<AffineAccess> affine = affineAccessesOf(accesses_, stretch, wanted.points);
+        std::erase_if(affine, [&](const AffineAccess& access) { return loaded_.contains(access); });
+        wanted.windows = takeWindows(binder_.kernel(), tiling_, affine, fittedTo());
+        for (const AffineAccess& access : affine) loaded_[access] = gather(access);
+        if (fittedTo())
+            for (const Window& window : std::exchange(wanted.windows, {})) {
+                for (int index = 0; index < window.count; ++index)
+                    loaded_.erase(along(window.first, index));
+                loadClamped(window);
+            }
+
+        const Values all = load(wanted);
         auto next = all.begin();
         const auto take = [&](int parameter) {
             const auto first = std::exchange(next, next + std::ssize(elementOf(parameter).fields));
             return Values(first, next);
         };
-        for (const int input : inputs)
-            for (ParameterValues& ofPoint : inputs_) ofPoint[input] = take(input);
-        for (const Window& window : windows)
+        for (const int input : wanted.inputs)
+            for (ParameterValues& ofPoint : std::span(inputs_).subspan(plane * count, count))
+                ofPoint[input] = take(input);
+        for (const Window& window : wanted.windows)
             for (int index = 0; index < window.count; ++index)
                 loaded_[along(window.first, index)] = take(window.first.parameter);
     }
@@ -169,7 +261,8 @@ private:
 
     // The next stretch of iterations is on its way from memory while this one is worked on.
     void runLoop(const Instruction& loop, Value iterations, const Iteration& body) override {
-        if (!plan_.stages.contains(loop.target)) return TileBody::runLoop(loop, iterations, body);
+        if (!tiling_.stages() || !plan_.stages.contains(loop.target))
+            return TileBody::runLoop(loop, iterations, body);
         const std::vector<Stage>& stages = plan_.stages.at(loop.target);
         const Atom iterationAtom = Atom::iteration(loop.target);
         const int length = iterationsInStage(binder_.kernel(), stages, tiling_);
@@ -187,11 +280,18 @@ private:
             for (StagedGather& each : staged) each.publish();
             b_.emit({.op = Op::Barrier});
             fetchAll(b_.add(first, b_.i32(length)));
-            const Value count = b_.min(b_.sub(iterations, first), b_.i32(length));
-            b_.forRange(b_.i32(0), count, b_.i32(1), [&](Value iteration) {
+            const auto runAt = [&](Value iteration) {
                 for (size_t index = 0; index < stages.size(); ++index)
                     takeElements(staged[index], stages[index], iteration);
                 body(b_.add(first, iteration));
+            };
+            const auto known = b_.constantOf(iterations);
+            if (!known || known->asInteger() % length != 0)
+                return b_.forRange(b_.i32(0), b_.min(b_.sub(iterations, first), b_.i32(length)),
+                                   b_.i32(1), runAt);
+            const int unrolled = std::min(length, 8);
+            b_.forRange(b_.i32(0), b_.i32(length), b_.i32(unrolled), [&](Value start) {
+                for (int index = 0; index < unrolled; ++index) runAt(b_.add(start, b_.i32(index)));
             });
         });
     }

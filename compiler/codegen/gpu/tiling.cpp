@@ -1,5 +1,7 @@
 #include "codegen/gpu/tiling.h"
 
+#include "codegen/common/guards.h"
+#include "codegen/gpu/fitted_tilings.h"
 #include "passes/pipeline.h"
 
 #include <bit>
@@ -99,11 +101,20 @@ private:
             return std::ranges::all_of(stagedLoops_, [&](const auto& loop) {
                 return iterationsInStage(kernel_, loop.second, tiling) > 0;
             });
-        size_t words = (elementWords_ + irregularWords_) * points / 2;
+        const size_t gathered = gatheredWords(tiling);
+        // A large tile pays for its registers only by sharing loads: a 25-point stencil in 3D,
+        // whose tile saves a quarter of them, took over twice as long as with no tile on an H200.
+        if (gathered > mostLoaded / 2 && 3 * gathered > 2 * points * gatheredWords(Tiling{}))
+            return false;
+        return gathered + (elementWords_ + irregularWords_) * points / 2 <= mostLoaded;
+    }
+
+    size_t gatheredWords(const Tiling& tiling) const {
+        size_t words = 0;
         for (const AffineAccess& access :
              codegen::affineAccessesOf(accesses_, accesses_.function().body, tiling.points()))
             words += wordsOf(kernel_.parameters[access.parameter].element);
-        return words <= mostLoaded;
+        return words;
     }
 
     /// The first variant moves whole accesses, and so needs aligned rows. The second does not. The
@@ -162,9 +173,10 @@ std::vector<codegen::Point> Tiling::points() const {
         return index / run * run * threadsAlong(dimension) + index % run;
     };
     std::vector<codegen::Point> all;
-    for (int row = 0; row < spreads[1].count(); ++row)
-        for (int column = 0; column < spreads[0].count(); ++column)
-            all.push_back({offset(0, column), offset(1, row)});
+    for (int plane = 0; plane < spreads[2].count(); ++plane)
+        for (int row = 0; row < spreads[1].count(); ++row)
+            for (int column = 0; column < spreads[0].count(); ++column)
+                all.push_back({offset(0, column), offset(1, row), plane});
     return all;
 }
 
@@ -190,13 +202,15 @@ int iterationsInStage(const Kernel& kernel, std::span<const Stage> stages, const
                : static_cast<int>(std::bit_floor(static_cast<unsigned>(iterations)));
 }
 
-TilePlan::TilePlan(const Kernel& kernel, const Target& target) {
+TilePlan::TilePlan(const Kernel& kernel, const Target& target, const codegen::KnownCall* known) {
     if (kernel.isReduction() || kernel.groupSize > 0) return;
     if (countInstructions(kernel.body.body) > mostInstructions) {
         whyNone = "the kernel is too long to repeat";
         return;
     }
     accesses = passes::analyzeAccesses(kernel);
+    if (known && !codegen::GuardCheck(codegen::guardsOf(*accesses, kernel)).holdsFor(known->work()))
+        accesses = passes::analyzeAccesses(kernel, /*floatsMayBeWhole=*/false);
     const Chooser chooser(kernel, *accesses);
     stages = chooser.stagedLoops();
     if (const Instruction* found = codegen::obstacleToTiles(*accesses)) {
@@ -209,7 +223,10 @@ TilePlan::TilePlan(const Kernel& kernel, const Target& target) {
     } else if (!chooser.hasWork()) {
         whyNone = "its speed is that of its loops";
     } else {
-        tilings = chooser.choose();
+        if (!known || !stages.empty()) tilings = chooser.choose();
+        if (known)
+            std::ranges::copy(fittedTilings(kernel, *accesses, *known, target),
+                              std::back_inserter(tilings));
         if (tilings.empty()) whyNone = "more would need too many registers, or widen no access";
     }
 }

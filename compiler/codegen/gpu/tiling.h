@@ -11,21 +11,23 @@ namespace brook::gpu {
 using module::Spread;
 
 struct Tiling {
-    std::array<Spread, 2> spreads{}; ///< Along x and y.
+    std::array<Spread, 3> spreads{}; ///< Along x, y and z.
     int xBits = 0;      ///< The group has 2^xBits threads along x, and the rest along y.
     int stageBytes = 0; ///< The shared memory for each staged loop.
+    int groupSize = preferredGroupSize;
 
     bool stages() const { return stageBytes > 0; }
 
-    int pointCount() const { return spreads[0].count() * spreads[1].count(); }
+    int pointsInPlane() const { return spreads[0].count() * spreads[1].count(); }
+    int pointCount() const { return pointsInPlane() * spreads[2].count(); }
     /// Otherwise a launch may trade threads between x and y.
     bool hasFixedShape() const { return stages() || spreads[0].repeats * spreads[1].repeats > 1; }
     int threadsAlong(int dimension) const {
-        return dimension == 0 ? 1 << xBits : preferredGroupSize >> xBits;
+        return dimension == 0 ? 1 << xBits : groupSize >> xBits;
     }
     /// How many positions the group covers in this dimension.
     int span(int dimension) const { return threadsAlong(dimension) * spreads[dimension].count(); }
-    /// A thread's positions, row by row.
+    /// A thread's positions, row by row and plane by plane.
     std::vector<codegen::Point> points() const;
 };
 
@@ -42,8 +44,8 @@ int iterationsInStage(const ir::Kernel& kernel, std::span<const Stage> stages,
                       const Tiling& tiling);
 
 struct TilePlan {
-    /// Takes a simplified kernel.
-    TilePlan(const ir::Kernel& kernel, const Target& target);
+    /// Takes a simplified kernel, and the call that it has been specialised for, if any.
+    TilePlan(const ir::Kernel& kernel, const Target& target, const codegen::KnownCall* known);
 
     std::shared_ptr<const analysis::Accesses> accesses; ///< Null if it was not worth analysing.
     std::vector<Tiling> tilings;                        ///< The faster first.

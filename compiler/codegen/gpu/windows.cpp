@@ -23,6 +23,22 @@ int accessLengthOf(const AffineAccess& access, const ir::Element& element, const
     return isWalked ? static_cast<int>(length) : 1;
 }
 
+/// The same where the shapes are known. Each window then lies wholly inside its row or outside it.
+int accessLengthOf(const AffineAccess& access, const ir::Element& element, const Tiling& tiling,
+                   const codegen::StreamView& view) {
+    int64_t length = codegen::elementsInWidestAccess(element);
+    for (const int64_t number : {view.offset, int64_t{view.extents[0]}})
+        length = std::gcd(length, number);
+    for (size_t dimension = 1; dimension < access.subscripts.size(); ++dimension)
+        length = std::gcd(length, view.strides[dimension]);
+    for (const auto& [product, coefficient] : access.subscripts[0].terms()) {
+        if (product.empty()) continue;
+        const bool isX = product == analysis::Polynomial::Product{Atom::position(0)};
+        length = std::gcd(length, coefficient * (isX ? tiling.spreads[0].run : 1));
+    }
+    return static_cast<int>(length);
+}
+
 } // namespace
 
 AffineAccess along(AffineAccess access, int64_t distance) {
@@ -31,9 +47,13 @@ AffineAccess along(AffineAccess access, int64_t distance) {
 }
 
 std::vector<Window> takeWindows(const ir::Kernel& kernel, const Tiling& tiling,
-                                std::set<AffineAccess>& affine) {
+                                std::set<AffineAccess>& affine, const codegen::KnownCall* known) {
+    const codegen::ArgumentLayout layout(kernel);
     const auto lengthOf = [&](const AffineAccess& access) {
-        return accessLengthOf(access, kernel.parameters[access.parameter].element, tiling);
+        const ir::Element& element = kernel.parameters[access.parameter].element;
+        return known ? accessLengthOf(access, element, tiling,
+                                      known->work().viewAt(layout.offsetOf(access.parameter)))
+                     : accessLengthOf(access, element, tiling);
     };
     std::map<AffineAccess, int> useCounts;
     for (const AffineAccess& access : affine)
@@ -53,7 +73,7 @@ std::vector<Window> windowsOf(const ir::Kernel& kernel, const analysis::Accesses
                               const Tiling& tiling) {
     std::set<AffineAccess> affine =
         codegen::affineAccessesOf(accesses, accesses.function().body, tiling.points());
-    return takeWindows(kernel, tiling, affine);
+    return takeWindows(kernel, tiling, affine, nullptr);
 }
 
 } // namespace brook::gpu

@@ -13,7 +13,8 @@ struct Window {
 
 /// Forms windows, and removes from `affine` the accesses that they cover.
 std::vector<Window> takeWindows(const ir::Kernel& kernel, const Tiling& tiling,
-                                std::set<analysis::AffineAccess>& affine);
+                                std::set<analysis::AffineAccess>& affine,
+                                const codegen::KnownCall* known);
 
 /// The windows of the whole kernel.
 std::vector<Window> windowsOf(const ir::Kernel& kernel, const analysis::Accesses& accesses,

@@ -12,7 +12,9 @@ enum class Kind : uint8_t { Call, Compile, Kernel, Transfer };
 struct Label {
     Kind kind = Kind::Call;
     std::string name{};
-    std::string source{}; ///< "foo.br:12"; for a fused kernel, one for each part.
+    std::string source{};   ///< "foo.br:12"; for a fused kernel, one for each part.
+    std::string schedule{}; ///< How a kernel ran, or why a copy was made.
+    int64_t bandwidth = 0;  ///< Of the device's memory, in bytes a second, if that is known.
 
     auto operator<=>(const Label&) const = default;
 };

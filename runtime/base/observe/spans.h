@@ -17,7 +17,10 @@ class Timeline;
 
 /// A device, which this layer knows only by the timeline of its work.
 template <typename Device>
-concept Timed = requires(Device& device) { device.timeline(); };
+concept Timed = requires(Device& device) {
+    device.timeline();
+    device.bandwidth();
+};
 
 /// The line of the program's `streamRead` or `streamWrite` that the thread is in, or nothing.
 std::string sourceOfCall();
@@ -41,8 +44,10 @@ public:
     }
     /// A span of a device's work. `describe` returns the Work, and is called only if needed.
     template <Timed Device, typename Describe> Span(Device& device, const Describe& describe) {
-        if (watchOptions().watches())
-            beginOn(watchOptions().timesDevices() ? device.timeline() : nullptr, describe());
+        if (!watchOptions().watches()) return;
+        Work work = describe();
+        if (watchOptions().profiles) work.label.bandwidth = device.bandwidth();
+        beginOn(watchOptions().timesDevices() ? device.timeline() : nullptr, std::move(work));
     }
     Span(const Span&) = delete;
     ~Span() {

@@ -3,9 +3,7 @@
 #include "base/failure.h"
 #include "codegen/cpu/isa.h"
 #include "device/cpu/machine_code.h"
-#include "device/cpu/tasks.h"
-
-#include <bit>
+#include "device/cpu/private_copies.h"
 
 namespace brook::runtime {
 namespace {
@@ -35,11 +33,15 @@ int prefetchBytes() {
 
 } // namespace
 
-CpuCode::CpuCode(const KernelSource& kernel, int isa, bool isThreaded)
-    : CpuCode(kernel, vectorCodeOf(kernel, isa), isThreaded) {}
+CpuCode::CpuCode(const KernelSource& kernel, int isa, bool isThreaded, MemoryPool& pool)
+    : CpuCode(kernel, vectorCodeOf(kernel, isa), isThreaded, pool) {}
 
-CpuCode::CpuCode(const KernelSource& kernel, const module::VectorCode* vectors, bool isThreaded)
-    : planner_(vectors ? vectors->plan : kernel.record->scalar, kernel.traits,
+CpuCode::CpuCode(const KernelSource& kernel, const module::VectorCode* vectors, bool isThreaded,
+                 MemoryPool& pool)
+    : kernel_(kernel), pool_(pool),
+      hasAtomics_(contains(kernel.ir.body.body, ir::Op::AtomicScatter)),
+      accumulators_(analysis::accumulatorsOf(kernel.ir)),
+      planner_(vectors ? vectors->plan : kernel.record->scalar, kernel.traits,
                isThreaded ? threadCount() : 1, prefetchBytes()),
       stackBytes_((vectors ? vectors->plan : kernel.record->scalar).stackBytes),
       isThreaded_(isThreaded) {
@@ -51,17 +53,37 @@ CpuCode::CpuCode(const KernelSource& kernel, const module::VectorCode* vectors, 
     const char* code = kernel.image->file->machineCode;
     if (!code) code = placeMachineCode(kernel.module->machineCode);
     for (size_t index = 0; index < vectors->entries.size(); ++index)
-        entries_[index] = std::bit_cast<detail::CpuEntry>(code + vectors->entries[index]);
+        entries_[index] =
+            reinterpret_cast<detail::CpuEntry>(const_cast<char*>(code) + vectors->entries[index]);
 }
 
 void CpuCode::launch(const codegen::Launch& launch, std::span<const std::byte> arguments,
                      std::span<const Memory> buffers) {
+    if (hasAtomics_) return launchWithAtomics(launch, arguments, buffers);
     const detail::CpuEntry entry = entryOf(launch.variant);
-    share(isThreaded_, {launch.grid[0], launch.itemCost, launch.grain, stackBytes_},
-          [&](int64_t begin, int64_t end, int /*thread*/) {
-              const DefaultArithmetic arithmetic;
-              entry(arguments.data(), buffers.data(), begin, end);
-          });
+    share(isThreaded_, itemsOf(launch), [&](int64_t begin, int64_t end, int /*thread*/) {
+        const DefaultArithmetic arithmetic;
+        entry(arguments.data(), buffers.data(), begin, end);
+    });
+}
+
+void CpuCode::launchWithAtomics(const codegen::Launch& launch, std::span<const std::byte> arguments,
+                                std::span<const Memory> buffers) {
+    const Items items = itemsOf(launch);
+    const bool isAlone = itemsInTask(isThreaded_, items) == items.count;
+    PrivateCopies copies(kernel_,
+                         std::span(accumulators_).first(isAlone ? 0 : accumulators_.size()),
+                         {.header = launch.header, .arguments = arguments}, buffers, pool_);
+    codegen::Launch exclusive = launch;
+    exclusive.header.exclusiveBuffers = isAlone ? UINT32_MAX : copies.bufferBits();
+    std::vector<std::byte> bytes(arguments.begin(), arguments.end());
+    exclusive.writeTo(bytes);
+    const detail::CpuEntry entry = entryOf(launch.variant);
+    share(isThreaded_, items, [&](int64_t begin, int64_t end, int thread) {
+        const DefaultArithmetic arithmetic;
+        entry(bytes.data(), copies.buffersOf(thread), begin, end);
+    });
+    copies.join();
 }
 
 } // namespace brook::runtime

@@ -38,7 +38,7 @@ public:
     }
 
     std::unique_ptr<DeviceCode> load(const KernelSource& kernel) override {
-        return std::make_unique<CpuCode>(kernel, isa_, isThreaded_);
+        return std::make_unique<CpuCode>(kernel, isa_, isThreaded_, pool());
     }
 
     Memory allocate(size_t bytes) override {

@@ -6,6 +6,7 @@
 #include "device/compiled_variants.h"
 #include "device/cuda/context.h"
 #include "device/cuda/event_clock.h"
+#include "device/cuda/event_timing.h"
 #include "device/cuda/graphs.h"
 #include "device/cuda/last_uses.h"
 #include "device/cuda/ptx_choice.h"
@@ -42,12 +43,16 @@ class CudaDevice final : public Device {
 public:
     CudaDevice(int device, const char* model, size_t memoryBytes)
         : Device("cuda", model, memoryBytes), level_(cuda::levelOfDevice(device)),
-          context_(device) {}
+          context_(device) {
+        driver().cuDeviceGetAttribute(&target_.processors, cuda::multiprocessorCount, device);
+    }
+
+    const gpu::Target& target() const { return target_; }
 
     detail::MemoryKind memoryKind() const override { return detail::CudaMemory; }
     bool isGpu() const override { return true; }
     FusionMethod fusionMethod() const override { return FusionMethod::OneKernel; }
-    int mostParameterBytes() const override { return gpu::Target::cuda().maxParameterBytes; }
+    int mostParameterBytes() const override { return target_.maxParameterBytes; }
 
     std::unique_ptr<DeviceCode> load(const KernelSource& kernel) override;
 
@@ -137,6 +142,18 @@ public:
         const int status = driver().cuStreamQuery.unchecked(nullptr);
         if (status != cuda::notReady) cuda::check("cuStreamQuery", status);
         return status == 0;
+    }
+
+    std::unique_ptr<Timing> time(const std::function<void()>& work) override {
+        auto timing = std::make_unique<cuda::EventTiming>(context_, sharesMemory_);
+        enqueue({}, [&] { timing->mark(); });
+        work();
+        try {
+            enqueue({}, [&] { timing->mark(); });
+        } catch (const Failure& cause) {
+            throw Interrupted(cause.what(), cause.code);
+        }
+        return timing;
     }
 
     /// `ptxOf` gives the text for what the driver and the GPU can take.
@@ -233,6 +250,7 @@ private:
         return &ptxEntries_.at(&ptx);
     }
 
+    gpu::Target target_ = gpu::Target::cuda();
     gpu::PtxLevel level_;
     cuda::PrimaryContext context_;
     cuda::StagedCopier stagedCopier_;
@@ -253,8 +271,10 @@ public:
     CudaCode(CudaDevice& device, const KernelSource& kernel, const cuda::PtxEntries* embedded)
         : device_(device), kernel_(kernel), embedded_(embedded),
           schedules_(embedded ? nullptr
-                              : std::make_unique<gpu::Schedules>(kernel.ir, gpu::Target::cuda())),
-          planner_(embedded ? kernel.record->cuda : schedules_->plan(), kernel.traits) {}
+                              : std::make_unique<gpu::Schedules>(kernel.ir, device.target(),
+                                                                 kernel.known)),
+          planner_(embedded ? kernel.record->cuda : schedules_->plan(), kernel.traits,
+                   device.target().processors) {}
 
     const codegen::Planner& planner() const override { return planner_; }
     void compile(codegen::Variant variant) override { functionOf(variant); }

@@ -23,6 +23,7 @@ constexpr int deviceMemory = 2;
 constexpr unsigned independentQueue = 1;
 constexpr unsigned untimedEvent = 2;
 constexpr int relaxedCapture = 2;
+constexpr int multiprocessorCount = 16;
 constexpr int capabilityMajor = 75;
 constexpr int capabilityMinor = 76;
 constexpr int pointerDevice = 9;

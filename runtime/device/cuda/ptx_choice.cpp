@@ -85,11 +85,14 @@ std::string compiledPtx(PtxLevel device, const gpu::Schedules& schedules,
     const gpu::Nvrtc* nvrtc = nvrtcFor(device);
     if (!nvrtc) throw Failure(whyNoNvrtcFor(device), BR_ERROR_NOT_SUPPORTED);
     const bool fastMath = schedules.kernel().fastMath;
+    // While the driver finishes PTX, it holds up launches. Specialising must not pause the program.
+    const int card =
+        schedules.known() && nvrtc->knows(device.architecture) ? device.architecture : 0;
     const std::string source = emit::gpuSourceOf(schedules, variant);
     const std::string key = concat("NVRTC ", nvrtc->level().cudaVersion, ' ',
-                                   join(nvrtc->optionsFor(fastMath), " "), '\n', source);
+                                   join(nvrtc->optionsFor(fastMath, card), " "), '\n', source);
     if (auto known = CodeCache::shared().find(key)) return std::move(*known);
-    std::string ptx = nvrtc->compile(source, fastMath);
+    std::string ptx = nvrtc->compile(source, fastMath, gpu::Effort::Full, card);
     CodeCache::shared().store(key, ptx);
     return ptx;
 }

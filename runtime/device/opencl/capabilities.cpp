@@ -41,6 +41,8 @@ Capabilities::Capabilities(cl_device_id device)
       stackBytes_(isCpu() ? roomOnThreadStack() : SIZE_MAX), target_(gpu::Target::openCl()) {
     target_.groupSize =
         static_cast<int>(std::bit_floor(std::min<size_t>(maxGroupSize_, target_.groupSize)));
+    target_.processors =
+        std::max(static_cast<int>(infoOf<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS)), 1);
     target_.emulatesThreads = (type_ & CL_DEVICE_TYPE_GPU) == 0;
     // The device's compiler puts constants of its own there too.
     target_.maxTableBytes = infoOf<cl_ulong>(device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE) / 2;

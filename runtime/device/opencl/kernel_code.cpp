@@ -28,8 +28,9 @@ struct Compiled {
 class KernelCode final : public DeviceCode, private gpu::GridPlanner {
 public:
     KernelCode(KernelDevice& device, const KernelSource& kernel)
-        : GridPlanner(gpu::Schedules(kernel.ir, device.capabilities().target()).plan(),
-                      kernel.traits),
+        : GridPlanner(
+              gpu::Schedules(kernel.ir, device.capabilities().target(), kernel.known).plan(),
+              kernel.traits, device.capabilities().target().processors),
           device_(device), kernel_(kernel), owned_(plan().variants.size()) {}
 
     const codegen::Planner& planner() const override { return *this; }
@@ -103,7 +104,7 @@ private:
     Compiled fitted(Variant variant) const {
         const bool hasOwnSize = kernel_.traits.groupSize > 0;
         for (gpu::Target smaller = target();; smaller.groupSize /= 2) {
-            const gpu::Schedules schedules(kernel_.ir, smaller);
+            const gpu::Schedules schedules(kernel_.ir, smaller, kernel_.known);
             const std::vector<module::GpuVariant>& offered = schedules.plan().variants;
             const auto found =
                 std::ranges::find(offered, recordOf(variant).name, &module::GpuVariant::name);
@@ -116,7 +117,8 @@ private:
                 module::GpuPlan fitting = plan(); // So that the variant keeps its index.
                 fitting.groupSize = smaller.groupSize;
                 fitting.variants[indexOf(variant)] = *found;
-                code.planner = std::make_unique<gpu::GridPlanner>(fitting, kernel_.traits);
+                code.planner =
+                    std::make_unique<gpu::GridPlanner>(fitting, kernel_.traits, smaller.processors);
                 if (hasOwnSize || static_cast<size_t>(entry.groupSize) <= code.maxGroupSize)
                     return code;
                 problem = describeLimit(code);

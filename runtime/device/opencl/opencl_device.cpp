@@ -147,6 +147,13 @@ public:
         return status == CL_COMPLETE;
     }
 
+    // Timing waits for the queue, which may be waiting for another program's.
+    std::unique_ptr<Timing> time(const std::function<void()>& work) override {
+        if (!isJoined_) return Device::time(work);
+        work();
+        return nullptr;
+    }
+
     opencl::Program build(const std::string& source, bool fastMath) override {
         if (capabilities_.isIntelCpu()) EndOfIntelRuntime::requireNotYet();
         if (capabilities_.isCpu()) EndOfCompiler::requireNotYet();
@@ -206,6 +213,7 @@ private:
         if (opencl::infoOf<cl_context>(first, CL_QUEUE_CONTEXT) !=
             opencl::infoOf<cl_context>(then, CL_QUEUE_CONTEXT))
             throw Failure("the queue belongs to another OpenCL context than the stream");
+        isJoined_ = true;
         const Lock lock = lockToEnqueue();
         const Event marker = markerIn(first);
         loader().clEnqueueBarrierWithWaitList(then, 1, std::array{marker.get()}.data(), nullptr);
@@ -247,6 +255,7 @@ private:
     std::mutex queueMutex_;
     Event marker_;
     bool hasUnmarkedWork_ = false;
+    std::atomic<bool> isJoined_ = false;
 };
 
 void addDevices(cl_platform_id platform, Devices& devices) {

@@ -198,6 +198,12 @@ Value* translateArithmetic(LaneBuilder& b, const ir::Function& function,
     case Op::Select: return b.CreateSelect(b.toBits(x), operands[1], operands[2]);
     case Op::Convert: return convert(b, x, type, result);
     case Op::Bitcast: return b.CreateBitCast(x, typeLike(b, x, b.scalarType(result)));
+    case Op::FromHalf:
+        return b.CreateFPExt(b.CreateBitCast(x, typeLike(b, x, b.getHalfTy())),
+                             typeLike(b, x, b.getFloatTy()));
+    case Op::ToHalf:
+        return b.CreateBitCast(b.CreateFPTrunc(x, typeLike(b, x, b.getHalfTy())),
+                               typeLike(b, x, b.getInt16Ty()));
     case Op::Call: return call(b, ir::builtinAt(instruction.target), operands, mask);
     default:
         return isFloat(type) ? floatOperation(b, op, x, operands.back())

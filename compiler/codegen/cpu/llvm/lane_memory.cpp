@@ -367,14 +367,24 @@ void store(LaneBuilder& b, const Access& access, LlvmValues values, Value* mask)
 
 Value* update(LaneBuilder& b, const Access& access, ir::Join join, ir::Scalar type,
               LlvmValues values, Value* mask) {
-    llvm::Type* bits = b.vectorOf(b.getIntNTy(ir::bitsOf(type)));
-    for (Value*& value : values) value = b.CreateBitCast(b.broadcast(value), bits);
+    llvm::Type* bits = b.getIntNTy(ir::bitsOf(type));
+    const auto shaped = [&](llvm::Type* scalar) { return mask ? b.vectorOf(scalar) : scalar; };
+    // Only a sum needs floats. The rest compare or move bits.
+    if (join != ir::Join::Add)
+        for (Value*& value : values)
+            value = b.CreateBitCast(mask ? b.broadcast(value) : value, shaped(bits));
     values.push_back(fieldAddress(b, access, access.x.value, 0));
-    const LlvmValues old = b.laneByLane(mask, values, [&](const LlvmValues& scalars) {
-        return LlvmValues{
-            updateScalar(b, scalars.back(), join, isSigned(type), scalars, access.isPadded)};
-    });
-    return b.CreateBitCast(old[0], b.vectorOf(access.scalar));
+    const auto updateAll = [&](bool isPrivate) {
+        const auto one = [&](const LlvmValues& scalars) {
+            return LlvmValues{
+                updateScalar(b, scalars.back(), join, isSigned(type), scalars, isPrivate)};
+        };
+        return mask ? b.laneByLane(mask, values, one) : one(values);
+    };
+    const LlvmValues old = b.usually(
+        access.isPadded ? b.getTrue() : access.isExclusive, [&] { return updateAll(true); },
+        [&] { return updateAll(false); });
+    return b.CreateBitCast(old[0], shaped(access.scalar));
 }
 
 } // namespace brook::cpu

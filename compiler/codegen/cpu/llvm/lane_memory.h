@@ -18,6 +18,7 @@ struct Access {
     /// No other thread sees this memory, and a progression may run `paddingOf` scalars past its
     /// end.
     bool isPadded = false;
+    llvm::Value* isExclusive = nullptr;    ///< An i1: no other thread sees it during this launch.
     llvm::Value* prefetchBytes = nullptr;  ///< How far ahead, if at all.
     llvm::Value* bypassesCaches = nullptr; ///< An i1, if wide stores ever do.
 };
@@ -27,7 +28,7 @@ inline int paddingOf(int lanes) { return 2 * lanes; }
 /// At least one lane of `mask` must be active.
 LlvmValues load(LaneBuilder& b, const Access& access, llvm::Value* mask);
 void store(LaneBuilder& b, const Access& access, LlvmValues values, llvm::Value* mask);
-/// An atomic instruction, lane after lane. Gives the old values.
+/// An atomic instruction, lane after lane. Gives the old values. Scalar code has no mask.
 llvm::Value* update(LaneBuilder& b, const Access& access, ir::Join join, ir::Scalar type,
                     LlvmValues values, llvm::Value* mask);
 

@@ -46,6 +46,19 @@ Progression clamped(LaneBuilder& b, Op op, ir::Scalar type, Progression given, V
     return given;
 }
 
+/// Lanes that wrap around a period go on stepping evenly, unless the period ends among them.
+std::optional<Progression> wrapped(LaneBuilder& b, const Progression& given, Value* remainder,
+                                   Value* period) {
+    if (given.step < 0) return std::nullopt;
+    Value* reach = b.getInt32(given.step * (b.lanes() - 1));
+    Value* room = b.CreateSub(b.getInt32(INT32_MAX), reach);
+    Value* isPlain =
+        b.CreateAnd(b.CreateICmpULE(given.first, room), b.CreateICmpSGT(period, reach));
+    Value* staysInside = b.CreateICmpSLT(remainder, b.CreateSub(period, reach));
+    return Progression{remainder, given.step,
+                       b.CreateAnd(b.CreateAnd(isPlain, staysInside), given.guard)};
+}
+
 } // namespace
 
 std::optional<Progression> progressionOf(LaneBuilder& b, Op op, ir::Scalar type,
@@ -68,6 +81,18 @@ std::optional<Progression> progressionOf(LaneBuilder& b, Op op, ir::Scalar type,
     case Op::Shl:
         return known && !isSwapped ? scaled(b, *given, int64_t{1} << known->getZExtValue())
                                    : std::nullopt;
+    case Op::Rem:
+        if (isSwapped || (known && known->getZExtValue() < 2U * b.lanes())) return std::nullopt;
+        return wrapped(b, *given, b.CreateURem(given->first, other), other);
+    case Op::And: {
+        // With a mask of low bits, this is a remainder too.
+        Value* period = b.CreateAdd(other, b.getInt32(1));
+        Progression ifLowBits = *given;
+        ifLowBits.guard = b.CreateAnd(b.CreateIsNull(b.CreateAnd(period, other)), given->guard);
+        if (known && !known->getValue().isMask()) return std::nullopt;
+        if (known && known->getZExtValue() < 2U * b.lanes()) return std::nullopt;
+        return wrapped(b, ifLowBits, b.CreateAnd(given->first, other), period);
+    }
     case Op::Min:
     case Op::Max: return clamped(b, op, type, *given, other);
     default: return std::nullopt;

@@ -1,5 +1,6 @@
 #include "codegen/cpu/llvm/vectorize.h"
 
+#include "codegen/common/binder.h"
 #include "codegen/cpu/lane_count.h"
 #include "codegen/cpu/llvm/lane_arithmetic.h"
 #include "codegen/cpu/llvm/lane_variables.h"
@@ -35,12 +36,14 @@ bool runsUntested(const Block& block, const ir::Function& function) {
 class Vectorizer {
 public:
     Vectorizer(const codegen::Entry& entry, const Isa& isa, bool fastMath, llvm::Function& target)
-        : function_(entry.function), target_(target), divergence_(function_), segments_(function_),
+        : function_(entry.function), target_(target), divergence_(function_, {}, entry.isScalar),
+          segments_(function_),
           b_(target, isa,
-             entry.isRare ? isa.lanesInRegister() : chooseLanes(function_, divergence_, isa)),
+             entry.isRare || entry.isScalar ? isa.lanesInRegister()
+                                            : chooseLanes(function_, divergence_, isa)),
           variables_(b_, function_, divergence_), values_(function_.values.size()),
           labels_(function_.labelCount), maskType_(b_.vectorType(ir::Scalar::Bool)),
-          mask_(b_.allocate(maskType_)) {
+          mask_(b_.allocate(maskType_)), isScalar_(entry.isScalar) {
         if (segments_.isLong()) b_.keepRegions();
         if (entry.prefetches)
             prefetchBytes_ = b_.CreateSExt(
@@ -239,27 +242,52 @@ private:
         return values;
     }
 
+    Value* isExclusive(int buffer) {
+        if (buffer >= 32) return b_.getFalse();
+        Value* bits = invariant(argument(b_.getInt32Ty(), BROOK_HEADER(exclusiveBuffers)));
+        return b_.CreateIsNotNull(b_.CreateAnd(bits, uint64_t{1} << buffer));
+    }
+
+    /// In scalar code, one branch that is always predicted costs less than two conditional moves,
+    /// and the load need not wait for it. Null unless the `min` ends a clamp.
+    Value* scalarClamp(const Instruction& least) {
+        const auto found = notBelowZero_.find(least.operands[0]);
+        if (found == notBelowZero_.end()) return nullptr;
+        Value* subscript = operand(found->second).value;
+        Value* last = operand(least.operands[1]).value;
+        Value* limit = b_.CreateBinaryIntrinsic(llvm::Intrinsic::smax, last, b_.getInt32(0));
+        const auto clamped = [&] {
+            return LlvmValues{
+                translateArithmetic(b_, function_, least, valuesOf(least.operands), mask())};
+        };
+        return b_.usually(
+            b_.CreateICmpULT(subscript, limit), [&] { return LlvmValues{subscript}; }, clamped)[0];
+    }
+
     void accessMemory(const Instruction& instruction) {
         const bool loads = instruction.op == Op::Load;
         const std::span<const ir::Value> data =
             loads ? instruction.results : std::span(instruction.operands).subspan(2);
-        const Access access{.base = segments_.any() ? invariant(loadBuffer(instruction.target))
-                                                    : buffers_.at(instruction.target),
-                            .row = operand(instruction.operands[0]).value,
-                            .x = operand(instruction.operands[1]),
-                            .scalar = b_.scalarType(function_.typeOf(data[0])),
-                            .stride = instruction.stride,
-                            .offset = instruction.index,
-                            .count = isAtomic(instruction.op) ? 1 : static_cast<int>(data.size()),
-                            .isInBounds = instruction.clamped,
-                            .prefetchBytes = prefetchBytes_,
-                            .bypassesCaches = bypassesCaches_};
+        const Access access{
+            .base = segments_.any() ? invariant(loadBuffer(instruction.target))
+                                    : buffers_.at(instruction.target),
+            .row = operand(instruction.operands[0]).value,
+            .x = operand(instruction.operands[1]),
+            .scalar = b_.scalarType(function_.typeOf(data[0])),
+            .stride = instruction.stride,
+            .offset = instruction.index,
+            .count = isAtomic(instruction.op) ? 1 : static_cast<int>(data.size()),
+            .isInBounds = instruction.clamped,
+            .isExclusive = isAtomic(instruction.op) ? isExclusive(instruction.target) : nullptr,
+            .prefetchBytes = prefetchBytes_,
+            .bypassesCaches = bypassesCaches_};
         if (loads) {
             for (const auto [result, value] : llvm::zip(data, load(b_, access, mask())))
                 values_[result.id] = {value};
         } else if (isAtomic(instruction.op)) {
-            values_[instruction.results[0].id] = {update(
-                b_, access, instruction.join, function_.typeOf(data[0]), valuesOf(data), mask())};
+            values_[instruction.results[0].id] = {update(b_, access, instruction.join,
+                                                         function_.typeOf(data[0]), valuesOf(data),
+                                                         isScalar_ ? nullptr : mask())};
         } else {
             store(b_, access, valuesOf(data), mask());
         }
@@ -277,6 +305,13 @@ private:
         case Op::Get:
             return {
                 variables_.get(instruction.target, x.empty() ? Operand{} : operand(x[0]), mask())};
+        case Op::Max:
+            if (isScalar_ && function_.constantOf(x[1]) == ir::Constant{ir::Scalar::I32, 0})
+                notBelowZero_[instruction.results[0]] = x[0];
+            break;
+        case Op::Min:
+            if (Value* clamped = scalarClamp(instruction)) return {clamped};
+            break;
         default: break;
         }
 
@@ -330,6 +365,8 @@ private:
     std::map<ir::Value, int> lateArguments_; ///< The offsets of those that are loaded at each use.
     llvm::Type* maskType_;
     Value* mask_;
+    bool isScalar_;
+    std::map<ir::Value, ir::Value> notBelowZero_; ///< For each `max(x, 0)` of scalar code, its x.
     /// Where the next lanes that wait resume: the end of the innermost arm or label that diverges.
     BasicBlock* whenIdle_ = nullptr;
 };

@@ -5,10 +5,11 @@
 
 namespace brook::gpu {
 
-/// The first stage of a reduction over blocks of any width and height. A group has a fixed number
+/// The first stage of a reduction over blocks of any shape. A group has a fixed number
 /// of slots. From the low bits of its number up, a slot has `resultBits` bits of its result,
 /// `chunkBits` bits of its place in the chunk, and the rest of its result. So narrow blocks put
 /// neighbouring threads on neighbouring results, and wide ones on neighbouring values.
-void emitPlaneReduction(codegen::Binder& binder, const Target& target);
+void emitSlotReduction(codegen::Binder& binder, const module::GpuSlotReduction& schedule,
+                       const Target& target);
 
 } // namespace brook::gpu

@@ -1,0 +1,211 @@
+#!/usr/bin/env python3
+"""Compares random kernels of subscripts, conditions and loops with the same text as C++.
+
+They aim at what the interval analysis may prove, and at the schedules for loops and atomics. Each
+array is a domain of a larger stream, so that a missing clamp reads or writes a value that shows.
+Status 77 says that no back end was there.
+"""
+
+import argparse
+import os
+import random
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+PARAMETERS = "int n, int m, int r, int huge"
+
+
+class Body:
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+        self.counters = []
+        self.count = 0
+        self.accumulates = self.random.random() < 0.3
+
+    def pick(self, *choices):
+        return self.random.choice(choices)
+
+    def index(self, along, depth=2):
+        """Mostly close to the range of the array, where a proof is likeliest to go wrong."""
+        own, size = ("x", "n") if along == "x" else ("y", "m")
+        if depth == 0 or self.random.random() < 0.25:
+            return self.pick(own, own, own, *self.counters * 2, "1", f"({size} - 1)")
+        inner = self.index(along, depth - 1)
+        small = self.pick("1", "1", "2", "r", *self.counters)
+        return self.pick(
+            f"({inner} + {small})",
+            f"({inner} - {small})",
+            f"({size} - 1 - {inner})",
+            f"({size} - {inner})",
+            f"REM({inner} + {size} - {small}, {size})",
+            f"REM({inner} + {small}, {self.pick(size, '4', 'r', 'huge')})",
+            f"DIV({inner}, {self.pick('2', 'r', size)})",
+            f"({inner} >> 1)",
+            f"({inner} * {self.pick('2', 'r', '-1', 'huge')})",
+            f"({inner} + huge - {self.pick('huge', '1')})",
+            f"({inner} & {self.pick('7', f'({size} - 1)', 'huge')})",
+            f"min({inner} + 1, {size} - {self.pick('1', '1', '0')})",
+            f"max({inner} - 1, {self.pick('0', '0', '-1')})",
+            f"({self.condition(along)} ? {inner} : {self.index(along, 0)})",
+            f"LINE({inner})",
+        )
+
+    def condition(self, along):
+        size = "n" if along == "x" else "m"
+        value = self.index(along, self.pick(0, 0, 0, 1))
+        low = self.pick("0", "0", "1", "r")
+        high = self.pick(size, f"{size} - 1", f"{size} - r")
+        return self.pick(
+            f"({value} >= {low} && {value} < {high})",
+            f"({value} > {low} && DIV({value}, 1 + r) <= {high})",
+            f"({value} < {low} || {value} >= {high})",
+            f"({value} == {low} || {value} == {high})",
+            f"({value} != {low} && {value} != {high})",
+            f"((unsigned){value} < (unsigned)({high}))",
+        )
+
+    def use(self):
+        x, y = self.index("x"), self.index("y")
+        if self.accumulates and self.random.random() < 0.5:
+            return f"ADD({y}, {x}, o & 15);"
+        value = self.pick(
+            f"GRID({y}, {x})", f"GRID({y}, {x})", f"LINE({y} * n + {x})", f"LINE({x})"
+        )
+        return f"o = o * 31 + {value};"
+
+    def loop(self, depth):
+        self.count += 1
+        i = f"i{self.count}"
+        head = self.pick(
+            f"int {i} = 0; {i} < n; {i}++",
+            f"int {i} = 1; {i} <= m; {i} += 2",
+            f"int {i} = -r; {i} <= r; {i}++",
+            f"int {i} = -1; {i} <= 1; {i}++",
+            f"int {i} = n - 1; {i} >= 0; {i}--",
+            f"int {i} = x; {i} < n && {i} < x + 3; {i}++",
+            f"int {i} = LINE(x); {i} < LINE(x + 1); {i}++",
+            f"int {i} = LINE(y); {i} < x; {i}++",
+        )
+        self.counters.append(i)
+        body = self.statements(depth - 1)
+        if self.random.random() < 0.4:
+            body += f" o += LINE(LINE({i})) ^ x;"
+        if self.random.random() < 0.1:
+            body += (
+                f" if ({self.condition('x')}) {self.pick('break', 'continue')}; o++;"
+            )
+        self.counters.pop()
+        return f"for ({head}) {{ {body} }}"
+
+    def statement(self, depth):
+        kind = self.random.random() if depth > 0 else 1
+        condition = self.condition(self.pick("x", "y"))
+        if kind < 0.3:
+            return self.loop(depth)
+        if kind < 0.5:
+            return f"if {condition} {{ {self.statements(depth - 1)} }} else {{ {self.use()} }}"
+        return f"if {condition} return;" if kind < 0.58 else self.use()
+
+    def statements(self, depth):
+        return " ".join(self.statement(depth) for _ in range(self.pick(1, 2, 3)))
+
+    def ragged_loop(self, depth):
+        """Under that many conditions, with early returns, and with code before and after."""
+        if depth == 0:
+            head = "for (e = LINE(x); e < LINE(x + 1); e++)"
+            return f"{head} {{ o += LINE(LINE(e)) ^ kept; {self.use()} }}"
+        leave = f"if {self.condition('x')} return;"
+        parts = [self.use(), "kept += o;", self.pick("", leave)]
+        parts += [self.ragged_loop(depth - 1), self.pick("", leave), "o += kept;"]
+        parts.append(self.pick("", "", "return;"))
+        branches = [" ".join(parts), self.use()]
+        self.random.shuffle(branches)
+        return f"if {self.condition('x')} {{ {branches[0]} }} else {{ {branches[1]} }} o += e;"
+
+    def text(self, seed):
+        if seed % 4 != 0:
+            return self.statements(2)
+        return f"int e = 3, kept = r; {self.ragged_loop(self.pick(1, 2, 3))}"
+
+
+def program(seeds):
+    kernels, functions, cases = [], [], []
+    for seed in seeds:
+        body = Body(seed)
+        text = body.text(seed)
+        sums = ", out int sums[][]" if body.accumulates else ""
+        kernels.append(
+            f"kernel void k{seed}({PARAMETERS}, int grid[][], int line[], out int o<>{sums}) {{\n"
+            f"    int x = instance().x, y = instance().y;\n    {text}\n}}"
+        )
+        functions.append(
+            f"static void h{seed}({PARAMETERS}, Arrays& a, int x, int y, int& o) {{ {text} }}"
+        )
+        given = ", a.sums.part()" if body.accumulates else ""
+        cases.append(
+            f'    compare("seed {seed}", h{seed}, []({PARAMETERS}, Arrays& a) '
+            f"{{ k{seed}(n, m, r, huge, a.grid.part(), a.linePart(), a.output.part(){given}); }});"
+        )
+    return "\n".join(
+        [
+            '#include "subscripts.h"',
+            "#define REM(a, b) ((a) % (b))",
+            "#define DIV(a, b) ((a) / (b))",
+            "#define GRID(y, x) grid[y][x]",
+            "#define LINE(x) line[x]",
+            "#define ADD(y, x, value) atomicAdd(sums[y][x], value)",
+            *kernels,
+            *[f"#undef {name}" for name in ["REM", "DIV", "GRID", "LINE", "ADD"]],
+            "#define REM remainderOf",
+            "#define DIV quotientOf",
+            "#define GRID a.grid.at",
+            "#define LINE(x) a.line.at(0, x)",
+            "#define ADD a.add",
+            "#define min std::min",
+            "#define max std::max",
+            *functions,
+            "int main() {",
+            *cases,
+            "    return check::finish();\n}\n",
+        ]
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("back_ends", nargs="*", help="as tests/on_back_end takes")
+    parser.add_argument("--build", type=Path, default=HERE.parents[1] / "build")
+    parser.add_argument("--first", type=int, default=1, help="the first seed")
+    parser.add_argument("--count", type=int, default=20, help="of kernels")
+    parser.add_argument("--keep", type=Path, help="a folder for the program")
+    options = parser.parse_args()
+    tools = options.build.resolve() / "bin"
+    statuses = set()
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = options.keep or Path(temporary)
+        source = folder / f"subscripts_{options.first}.br"
+        source.write_text(program(range(options.first, options.first + options.count)))
+        executable = source.with_suffix("")
+        flags = {"CXXFLAGS": "-O1 -w -s -fwrapv -std=c++17", "BRT_NVRTC": "none"}
+        includes = [f"-I{HERE}", f"-I{HERE.parent / 'corpus'}"]
+        subprocess.run(
+            [tools / "brcc", "-w", "--exe", "-o", executable, *includes, source],
+            env=os.environ | flags,
+            check=True,
+        )
+        for back_end in options.back_ends:
+            print(back_end, flush=True)
+            command = [
+                HERE.parent / "on_back_end",
+                tools / "brinfo",
+                back_end,
+                executable,
+            ]
+            statuses.add(subprocess.run(command).returncode)
+    return 1 if statuses - {0, 77} else 77 if statuses == {77} else 0
+
+
+sys.exit(main())
