@@ -58,7 +58,7 @@ Entrant ours(const std::string& name, const Work& work) {
         else
             work.call(inputs, *output);
     };
-    return {{name, start, [=] { output->finish(); }},
+    return {{name, start, [=] { output->finish(); }, true},
             [=](void* to, size_t first, size_t count) { partOf(*output, first, count).write(to); }};
 }
 

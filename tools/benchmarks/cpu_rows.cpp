@@ -1,6 +1,7 @@
 // The cpu back end against ISPC, C++ and PoCL. All use the same number of threads.
 #include "contest.h"
 #include "cpu_peers.h"
+#include "workloads/workloads.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -129,5 +130,6 @@ int main(int argumentCount, char** arguments) {
     setenv("BRT_RUNTIME", "cpu", 1);
     setenv("CUDA_VISIBLE_DEVICES", "", 1); // So that OpenCL's first device is PoCL.
     setenv("POCL_MAX_PTHREAD_COUNT", std::to_string(omp_get_max_threads()).c_str(), 1);
-    return run(argumentCount, arguments, {rows(), fusionRows(), libraryRows()});
+    return run(argumentCount, arguments,
+               {rows(), fusionRows(), libraryRows(), workloadRows(hostMemory)});
 }

@@ -2,6 +2,7 @@
 // libraries.
 #include "contest.h"
 #include "gpu_peers.h"
+#include "workloads/workloads.h"
 
 #include <cstdio>
 #include <numeric>
@@ -195,6 +196,8 @@ std::vector<Row> fusionRows() {
 
 int main(int argumentCount, char** arguments) {
     if (peer::hasDevice())
-        return run(argumentCount, arguments, {Rows().all, fusionRows(), libraryRows()});
+        return run(argumentCount, arguments,
+                   {Rows().all, fusionRows(), libraryRows(),
+                    workloadRows({peer::allocate, peer::copy, peer::clear, peer::wait})});
     std::puts("The GPU benchmarks are skipped: there is no CUDA device.");
 }

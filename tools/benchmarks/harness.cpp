@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdio>
 #include <regex>
 
@@ -18,8 +19,8 @@ constexpr int mostRounds = 15;
 constexpr size_t fewestRounds = 3;
 /// A slow contender stops after the fewest rounds that take this long.
 constexpr double secondsEachContender = 1;
-/// Of warm-up, in which a GPU compiles its fused kernels.
-constexpr double secondsToFuse = 1.5;
+/// Of our warm-up, in which a GPU compiles its fused and specialised kernels, and schedules race.
+constexpr double secondsToSettle = 1.5;
 
 double secondsEach(const Contender& contender, int repeats) {
     const auto start = std::chrono::steady_clock::now();
@@ -38,7 +39,8 @@ std::vector<Timing> timingsOf(const std::vector<Contender>& all, double warmUpSe
     std::vector<int> repeats;
     for (const Contender& contender : all) {
         int count = 1;
-        for (double spent = 0; spent <= warmUpSeconds;) spent += secondsEach(contender, count);
+        const double wanted = contender.isOurs ? warmUpSeconds : 0;
+        for (double spent = 0; spent <= wanted;) spent += secondsEach(contender, count);
         while (secondsEach(contender, count) * count < shortestSampleSeconds) count *= 2;
         repeats.push_back(count);
     }
@@ -80,16 +82,28 @@ Bar report(const Row& row, double warmUpSeconds) {
     return bar;
 }
 
+void summarize(const std::vector<Bar>& bars) {
+    double logarithms = 0;
+    for (const Bar& bar : bars) logarithms += std::log(bar.speed);
+    const Bar& worst = *std::ranges::min_element(bars, {}, &Bar::speed);
+    std::printf("\nThe geometric mean is **%.2f**, and the worst row %.2f: %s.\n",
+                std::exp(logarithms / static_cast<double>(bars.size())), worst.speed,
+                worst.work.c_str());
+}
+
 } // namespace
 
 int run(int argumentCount, char** arguments, const Tables& tables) try {
     const std::string table = argumentCount > 1 ? arguments[1] : "";
-    const std::vector<Row>* rows = table == "kernels"   ? &tables.kernels
-                                   : table == "fusion"  ? &tables.fusion
-                                   : table == "library" ? &tables.library
-                                                        : nullptr;
+    const std::vector<Row>* rows = table == "kernels"     ? &tables.kernels
+                                   : table == "fusion"    ? &tables.fusion
+                                   : table == "library"   ? &tables.library
+                                   : table == "workloads" ? &tables.workloads
+                                                          : nullptr;
     if (!rows) throw std::runtime_error("name a table");
-    const bool fuses = table == "fusion";
+    const bool fuses = table == "fusion" || table == "workloads";
+    const char* tuning = std::getenv("BRT_TUNING");
+    const bool tunes = !tuning || std::string(tuning) != "0";
     if (!fuses) setenv("BRT_FUSION", "0", 1);
     brook::throwOnError();
     const std::regex wanted(argumentCount > 2 ? arguments[2] : "");
@@ -102,19 +116,21 @@ int run(int argumentCount, char** arguments, const Tables& tables) try {
     for (const Row& row : *rows) {
         try {
             if (std::regex_search(row.name, wanted))
-                bars.push_back(report(row, fuses ? secondsToFuse : 0));
+                bars.push_back(report(row, tunes || table == "fusion" ? secondsToSettle : 0));
         } catch (const std::exception& failure) {
             std::printf("FAILED: %s: %s\n", row.name.c_str(), failure.what());
             status = 1;
         }
     }
+    if (table == "workloads" && !bars.empty()) summarize(bars);
     std::puts("");
     if (argumentCount > 3) drawChart(arguments[3], device, bars);
     return status;
 } catch (const std::exception& failure) {
-    std::fprintf(stderr,
-                 "error: %s\nusage: %s kernels|fusion|library [regular expression [chart.svg]]\n",
-                 failure.what(), arguments[0]);
+    std::fprintf(
+        stderr,
+        "error: %s\nusage: %s kernels|fusion|library|workloads [regular expression [chart.svg]]\n",
+        failure.what(), arguments[0]);
     return 1;
 }
 

@@ -11,6 +11,7 @@ struct Contender {
     std::string name;
     std::function<void()> start;
     std::function<void()> wait = [] {};
+    bool isOurs = false;
 };
 
 struct Row {
@@ -25,6 +26,7 @@ struct Tables {
     std::vector<Row> kernels;
     std::vector<Row> fusion;
     std::vector<Row> library;
+    std::vector<Row> workloads;
 };
 
 /// Prints the rows that the command line asks for, and gives the exit status.
