@@ -64,15 +64,16 @@ void expectNoAllocations() {
     const brook::Stream<float> totals{300, 1};
     ASSERT_GT(allocations, atStart);
 
+    // On a GPU, the first several dozen calls are held in case they can fuse, which allocates.
     long before = 0;
-    for (int round = 0; round < 100; ++round) {
-        if (round == 50) before = allocations;
+    for (int round = 0; round < 200; ++round) {
+        if (round == 150) before = allocations;
         increment(values, values);
         sum(values, totals);
         totals.finish();
     }
     EXPECT_EQ(allocations, before);
-    EXPECT_EQ(contentsOf(totals), Floats(300, 300 * 100));
+    EXPECT_EQ(contentsOf(totals), Floats(300, 300 * 200));
 }
 
 // Tuning allocates until it has settled, which takes no fixed number of calls.
