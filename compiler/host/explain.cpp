@@ -5,6 +5,7 @@
 #include "codegen/cpu/lane_count.h"
 #include "codegen/cpu/map_to_lanes.h"
 #include "codegen/gpu/schedules.h"
+#include "passes/pipeline.h"
 #include "support/text.h"
 
 namespace brook::host {
