@@ -2,6 +2,7 @@
 
 #include "analysis/counted_loads.h"
 #include "analysis/divergence.h"
+#include "ir/words.h"
 #include "passes/copier.h"
 
 #include <algorithm>
@@ -16,8 +17,7 @@ using analysis::CountedLoads;
 size_t wordsLoadedIn(const CountedLoads& loop, const Function& function) {
     size_t words = 0;
     for (const Instruction* load : loop.loads())
-        for (const Value result : load->results)
-            words += sizeOf(function.typeOf(result)) > 4 ? 2 : 1;
+        for (const Value result : load->results) words += wordsIn(function.typeOf(result));
     return words;
 }
 

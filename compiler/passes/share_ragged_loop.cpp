@@ -1,5 +1,6 @@
 #include "passes/share_ragged_loop.h"
 
+#include "ir/words.h"
 #include "passes/copier.h"
 
 #include <algorithm>
@@ -15,8 +16,7 @@ public:
     LoopSharer(const Function& source, const analysis::RaggedLoop& ragged, size_t words)
         : source_(source), ragged_(ragged), copier_(b_, source) {
         size_t wordsOfValue = 0;
-        for (const Value value : ragged.shared)
-            wordsOfValue += sizeOf(source.typeOf(value)) > 4 ? 2 : 1;
+        for (const Value value : ragged.shared) wordsOfValue += wordsIn(source.typeOf(value));
         valuesOfMember_ =
             static_cast<int>(std::bit_floor(std::max<size_t>(words / wordsOfValue, 1)));
         for (const Value value : ragged.shared)

@@ -36,8 +36,7 @@ bool isFlat(const StreamView& view, const codegen::LaunchHeader& box) {
 
 ArgumentBlock::ArgumentBlock(Call& call, int rank, const codegen::LaunchHeader& header,
                              const Extents& extents, bool mayMerge)
-    : call_(call), code_(call.kernel().codeOn(call.device())),
-      tuner_(*call.kernel().on(call.device()).tuner), work_{header}, extents_(extents),
+    : call_(call), loaded_(call.kernel().on(call.device())), work_{header}, extents_(extents),
       views_(call.parameterCount(), call.arena()),
       bytes_(call.kernel().layout.size(), call.arena()),
       buffers_(call.kernel().layout.bufferCount(), nullptr, call.arena()) {
@@ -177,7 +176,7 @@ observe::Work ArgumentBlock::describe(const codegen::Launch& launch, const Candi
 }
 
 void ArgumentBlock::launch(const codegen::Launch& launch, const Candidate* candidate) {
-    DeviceCode& code = candidate ? candidate->code : code_;
+    DeviceCode& code = candidate ? candidate->code : *loaded_.code;
     if (watchOptions().watches())
         call_.device().pool().withRoom([&] { code.compile(launch.variant); });
     const observe::Span span(call_.device(), [&] { return describe(launch, candidate); });

@@ -20,10 +20,10 @@ public:
     ArgumentBlock(Call& call, int rank, const codegen::LaunchHeader& header, const Extents& extents,
                   bool mayMerge = true);
 
-    const codegen::Planner& planner() const { return code_.planner(); }
+    const codegen::Planner& planner() const { return loaded_.code->planner(); }
     const codegen::Work& work() const { return work_; }
     void setBuffer(int buffer, Memory memory) { buffers_[buffer] = memory; }
-    Tuner& tuner() const { return tuner_; }
+    Tuner& tuner() const { return *loaded_.tuner; }
     /// The launch is of the candidate's code, if one is given.
     void launch(const codegen::Launch& launch, const Candidate* candidate = nullptr);
     /// Has the profile report its launches as other work, such as that of several fused calls.
@@ -33,7 +33,7 @@ public:
 
     // For an executor that calls the kernel's code itself.
     Call& call() const { return call_; }
-    DeviceCode& code() const { return code_; }
+    DeviceCode& code() const { return *loaded_.code; }
     std::span<const Memory> buffers() const { return buffers_; }
     std::span<const std::byte> bytesFor(const codegen::Launch& launch) {
         launch.writeTo(bytes_);
@@ -52,8 +52,7 @@ private:
     }
 
     Call& call_;
-    DeviceCode& code_;
-    Tuner& tuner_;
+    LoadedKernel::OnDevice& loaded_;
     codegen::Work work_;
     Extents extents_; ///< Of a map.
     std::pmr::vector<codegen::StreamView> views_;

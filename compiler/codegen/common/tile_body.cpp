@@ -1,4 +1,5 @@
 #include "codegen/common/tile_body.h"
+#include "ir/words.h"
 #include "passes/remove_dead_code.h"
 
 namespace brook::codegen {
@@ -6,12 +7,6 @@ namespace brook::codegen {
 using namespace ir;
 using analysis::AffineAccess;
 using analysis::Atom;
-
-namespace {
-
-size_t wordsIn(Scalar type) { return sizeOf(type) > 4 ? 2 : 1; }
-
-} // namespace
 
 size_t wordsOf(const Element& element) {
     size_t words = 0;

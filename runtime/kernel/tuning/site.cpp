@@ -142,15 +142,13 @@ bool Site::collectTiming() {
 }
 
 void Site::explainRace() const {
-    const codegen::LaunchHeader header = shapes_.work().header;
     const Candidate& leader = leader_ ? *leader_ : prepared_->field.load()->candidates().front();
     std::fprintf(
         stderr,
         "brook: tuning: %s: '%s' at %" PRId64 " positions: %s takes %.4g ms, and %s %.4g ms\n",
         kernel_.ir.describe(kernel_.ir.location).c_str(), kernel_.ir.name.c_str(),
-        kernel_.traits.isReduction ? header.resultCount * header.length : header.positionCount(),
-        challenger_->name.c_str(), 1e3 * race_->challengerSeconds(), leader.name.c_str(),
-        1e3 * race_->leaderSeconds());
+        positionsOf(kernel_, shapes_.work().header), challenger_->name.c_str(),
+        1e3 * race_->challengerSeconds(), leader.name.c_str(), 1e3 * race_->leaderSeconds());
 }
 
 void Site::noteSample(double seconds) {

@@ -24,6 +24,11 @@ namespace brook::runtime {
 /// Runs the call with a candidate, or else as its planner chooses.
 using RunWith = std::function<void(const Candidate*)>;
 
+/// A reduction's are those of its inputs.
+inline int64_t positionsOf(const KernelSource& kernel, const codegen::LaunchHeader& header) {
+    return kernel.traits.isReduction ? header.resultCount * header.length : header.positionCount();
+}
+
 class Site {
 public:
     Site(const KernelSource& kernel, Device& device, DeviceCode& code, const codegen::Work& work);

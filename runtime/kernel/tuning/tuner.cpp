@@ -18,10 +18,7 @@ Tuner::Tuner(const KernelSource& kernel, Device& device, DeviceCode& code)
 }
 
 bool Tuner::caresFor(const codegen::Work& work) const {
-    const codegen::LaunchHeader& header = work.header;
-    const int64_t positions =
-        kernel_.traits.isReduction ? header.resultCount * header.length : header.positionCount();
-    return tuningOptions().isOn && positions >= fewestPositions_;
+    return tuningOptions().isOn && positionsOf(kernel_, work.header) >= fewestPositions_;
 }
 
 void Tuner::run(const codegen::Work& work, const RunWith& runWith) {
