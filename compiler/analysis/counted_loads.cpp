@@ -32,6 +32,16 @@ const Instruction* CountedLoads::definitionOf(Value value) const {
     return found == definitions_.end() ? nullptr : found->second;
 }
 
+bool CountedLoads::endsOnlyAtTest() const {
+    std::set<int> inner;
+    int exits = 0;
+    for (const Instruction* each : instructions_) {
+        if (each->op == Op::Scope) inner.insert(each->target);
+        exits += each->op == Op::Leave && !inner.contains(each->target);
+    }
+    return test_ && exits == 1;
+}
+
 void CountedLoads::findCounters() {
     const Block& body = loop_.blocks[0];
     for (const Instruction& store : body) {

@@ -29,6 +29,9 @@ public:
     /// its condition is predictable. Otherwise null.
     const ir::Instruction* test() const { return test_; }
 
+    /// Whether it has a test, and no other way out.
+    bool endsOnlyAtTest() const;
+
     /// Whether it can be computed before the iteration that it belongs to.
     bool isPredictable(ir::Value value) const { return !unpredictable_.contains(value); }
     /// Of a predictable value: whether it depends on a counter.

@@ -1,5 +1,6 @@
 #include "analysis/ragged_loops.h"
 
+#include "analysis/accumulators.h"
 #include "analysis/divergence.h"
 #include "analysis/invariants.h"
 
@@ -14,14 +15,14 @@ class RaggedFinder {
 public:
     explicit RaggedFinder(const Kernel& kernel)
         : function_(kernel.body), divergence_(function_, kernel.parameters),
-          invariants_(function_, kernel.parameters) {}
+          invariants_(function_, kernel.parameters), accumulators_(accumulatorsOf(kernel)) {}
 
     std::optional<RaggedLoop> match(const Instruction& loop) const {
         if (loop.op != Op::Loop || contains(loop.blocks[0], Op::Loop)) return std::nullopt;
         const CountedLoads loads(function_, loop);
         const Instruction* negation =
             loads.test() ? definedBy(loads.test()->operands[0], Op::Xor) : nullptr;
-        if (!negation || !isOne(negation->operands[1]) || leaveCountOf(loop) != 1)
+        if (!negation || !isOne(negation->operands[1]) || !loads.endsOnlyAtTest())
             return std::nullopt;
         const Instruction* test = definedBy(negation->operands[0], Op::Lt);
         if (!test || function_.typeOf(test->operands[0]) != Scalar::I32 ||
@@ -34,8 +35,12 @@ public:
             const Values shared = sharedValuesOf(loads, test->operands[0]);
             constexpr size_t mostShared = 4;
             if (shared.empty() || shared.size() > mostShared) break;
-            return RaggedLoop{loads, counter, test->operands[1], shared,
-                              isNextOffset(test->operands[1])};
+            return RaggedLoop{loads,
+                              counter,
+                              test->operands[1],
+                              shared,
+                              isNextOffset(test->operands[1]),
+                              ownValuesOf(loads, counter)};
         }
         return std::nullopt;
     }
@@ -65,21 +70,37 @@ private:
         return known && known->bits == 1;
     }
 
-    /// Of the ways out of the loop.
-    static int leaveCountOf(const Instruction& loop) {
-        std::set<int> inner;
-        int count = 0;
-        walk(loop.blocks[0], [&](const Instruction& each) {
-            if (each.op == Op::Scope) inner.insert(each.target);
-            count += each.op == Op::Leave && !inner.contains(each.target);
-        });
-        return count;
-    }
-
     bool isNextOffset(Value end) const {
         const Instruction* gather = definedBy(end, Op::Gather);
         const Instruction* next = gather ? definedBy(gather->operands[0], Op::Add) : nullptr;
         return next && definedBy(next->operands[0], Op::Position) && isOne(next->operands[1]);
+    }
+
+    std::optional<Values> ownValuesOf(const CountedLoads& loads,
+                                      const CountedLoads::Counter& counter) const {
+        constexpr size_t mostValues = 16;
+        bool isFree = true;
+        std::set<Value> own;
+        for (const Instruction& statement : loads.loop().blocks[0]) {
+            if (&statement == loads.test()) continue;
+            const std::span one(&statement, 1);
+            walk(one, [&](const Instruction& each) {
+                if (each.op == Op::AtomicScatter)
+                    isFree &=
+                        std::ranges::count(accumulators_, each.target, &Accumulator::parameter) > 0;
+                else if (infoOf(each.op).target == TargetKind::Variable)
+                    isFree &= each.target == counter.get->target;
+                else if (infoOf(each.op).effect == Effect::Writes || each.op == Op::ReadBack)
+                    isFree = false;
+                for (const Value operand : each.operands)
+                    if (const Instruction* definition = loads.definitionOf(operand);
+                        divergence_.varies(operand) && definition != counter.get &&
+                        (!definition || definition->operands.empty()))
+                        own.insert(operand);
+            });
+        }
+        if (!isFree || own.size() > mostValues) return std::nullopt;
+        return Values(own.begin(), own.end());
     }
 
     Values sharedValuesOf(const CountedLoads& loads, Value counter) const {
@@ -108,6 +129,7 @@ private:
     const Function& function_;
     Divergence divergence_;
     Invariants invariants_;
+    std::vector<Accumulator> accumulators_;
 };
 
 } // namespace

@@ -18,6 +18,9 @@ struct RaggedLoop {
     ir::Values shared;
     /// The range is `first[i]` up to `first[i + 1]`, so neighbours' ranges are likely to adjoin.
     bool hasOffsets = false;
+    /// Set if its iterations may run in any order, on any member, since all they do is to
+    /// accumulate with atomics. It holds what they use of their own position's values.
+    std::optional<ir::Values> ownValues{};
     /// The ifs and scopes around it, outermost first.
     std::vector<const ir::Instruction*> enclosing{};
 };

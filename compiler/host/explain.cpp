@@ -99,7 +99,9 @@ private:
             note(tiling->obstacle, lanes, ", one row at a time, since ", tiling->whyOneRow);
         else
             note({}, lanes);
-        if (const module::CpuVariant* scalar = find<module::CpuScalar>(variants))
+        if (find<module::CpuRowWalks>(variants))
+            note({}, "cpu: each lane loads and stores several elements of its row at once");
+        else if (const module::CpuVariant* scalar = find<module::CpuScalar>(variants))
             note({}, "cpu: scalar code, ",
                  scalar->as<module::CpuScalar>()->isLikelyFaster
                      ? "since lanes would wait for each other at memory"

@@ -110,6 +110,9 @@ struct Element {
     bool isStruct = false;
     /// Of a parameter: its type with the names of its fields. The text form leaves it out.
     std::shared_ptr<const module::Type> declared{};
+    /// Unless this is zero, word w of element i is word `w * planeLength + i` of its buffer. Only
+    /// the runtime sets it, and the text form leaves it out.
+    int64_t planeLength = 0;
 
     std::vector<Scalar> valueTypes() const;
 };

@@ -152,8 +152,13 @@ private:
         require(static_cast<size_t>(instruction.target) < parameters_.size(), "names no parameter");
         const Parameter& parameter = parameters_[instruction.target];
         require(parameter.rank <= maxRank, "has too many subscripts");
-        const Types fields = parameter.element.valueTypes();
+        Types fields = parameter.element.valueTypes();
         Types subscripts(parameter.rank, Scalar::I32);
+        if (instruction.stride != 0) {
+            constexpr int longestRun = 64;
+            require(fields.size() == 1 && instruction.stride <= longestRun, "takes too long a run");
+            fields.assign(instruction.stride, Scalar{fields[0]});
+        }
         switch (instruction.op) {
         case Op::Read: return {{}, fields};
         case Op::Write: return {fields};

@@ -119,7 +119,7 @@ struct ThreadGrid {
     };
 };
 
-/// A map with one position for each thread.
+/// A map in which a thread has one position, or takes a run of them along z in turn.
 struct GpuPositions {
     ThreadGrid grid;
     bool takesAnyCall = false; ///< Otherwise it resizes no input, and its addresses are ints.
@@ -215,9 +215,23 @@ struct GpuSlotReduction {
 
 // The CPU's schedules. An entry point works through a range of numbered items.
 
+/// A stream whose stores bypass the caches, if a launch writes more than they hold. A schedule that
+/// lists any has `bypassesCaches` as its first parameter.
+struct CpuOutput {
+    int viewOffset = 0;
+    uint32_t elementBytes = 0;
+};
+
+struct CpuStoreParameters {
+    int32_t bypassesCaches = 0;
+};
+
 /// A map of any shapes, whose lanes lie along its rows. An item is one position.
 struct CpuRows {
     int grain = 1; ///< A task that starts at a multiple of this item splits no vector.
+    std::vector<CpuOutput> outputs{};
+
+    using Parameters = CpuStoreParameters;
 };
 
 /// The same for rows too short to fill a vector: the lanes run on from one row to the next.
@@ -233,6 +247,13 @@ struct CpuScalar {
     std::vector<Assumption> assumptions{};
 };
 
+/// A map whose lanes each move pieces of a row of their own, in the kernel's loops. An item is one
+/// position.
+struct CpuRowWalks {
+    int grain = 1;
+    std::vector<Assumption> assumptions{};
+};
+
 /// A map that works on several rows together. An item is one block of positions.
 struct CpuTiles {
     int rows = 1;
@@ -242,8 +263,10 @@ struct CpuTiles {
     bool hasInterior = false; ///< Tiles away from the edges have code with no clamps.
     bool transposes = false;
     Guards guards{};
+    std::vector<CpuOutput> outputs{};
 
     struct Parameters {
+        int32_t bypassesCaches = 0;
         Extents block{};
         Extents blockCounts{};
     };
@@ -251,18 +274,11 @@ struct CpuTiles {
 
 /// A map whose positions form groups. An item is one group.
 struct CpuGroups {
-    struct Output {
-        int viewOffset = 0;
-        uint32_t elementBytes = 0;
-    };
-
     GroupShape shape;
     int64_t weight = 1; ///< A group costs as much as so many positions.
-    std::vector<Output> outputs{};
+    std::vector<CpuOutput> outputs{};
 
-    struct Parameters {
-        int32_t bypassesCaches = 0; ///< The launch writes more than the caches hold.
-    };
+    using Parameters = CpuStoreParameters;
 };
 
 /// The first launch of a reduction, with the lanes along the input's rows. An item is one chunk of
@@ -294,8 +310,8 @@ template <typename... Schedules> struct Variant {
 };
 using GpuVariant = Variant<GpuPositions, GpuTiles, GpuGroups, GpuAccumulation, GpuRaggedLoop,
                            GpuReduction, GpuSlotReduction>;
-using CpuVariant = Variant<CpuRows, CpuNarrowRows, CpuScalar, CpuTiles, CpuGroups, CpuRunReduction,
-                           CpuColumnReduction>;
+using CpuVariant = Variant<CpuRows, CpuNarrowRows, CpuScalar, CpuRowWalks, CpuTiles, CpuGroups,
+                           CpuRunReduction, CpuColumnReduction>;
 
 // A plan lists the fastest variant first. A map's last variant takes any call. So does a
 // reduction's last but one, and its last combines partial results.

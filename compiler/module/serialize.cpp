@@ -85,6 +85,7 @@ void check(const Kernel& kernel, const Module& module) {
     for (const VectorCode& code : kernel.vectorCode) {
         checkVariantCount(code.plan.variants.size(), kernel.traits);
         checkAssumptions<CpuScalar>(code.plan, layout.bytes);
+        checkAssumptions<CpuRowWalks>(code.plan, layout.bytes);
         require(code.entries.size() == code.plan.variants.size(), "a variant has no entry point");
         require(machineCode.empty() || std::ranges::max(code.entries) < machineCode.size(),
                 "an entry point lies outside the code");

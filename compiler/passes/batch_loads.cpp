@@ -4,6 +4,7 @@
 #include "analysis/divergence.h"
 #include "ir/words.h"
 #include "passes/copier.h"
+#include "passes/define_edge_cases.h"
 
 #include <algorithm>
 #include <bit>
@@ -139,18 +140,10 @@ private:
 
     /// A subscript out of range is clamped, to an element that the batch may have written since.
     Values readBack(const Instruction& read, const Values& subscripts, const Values& early) {
-        Value isInside = b_.boolean(true);
-        for (int dimension = 0; dimension < std::ssize(subscripts); ++dimension) {
-            const Value extent = b_.emitValue(
-                {.op = Op::Extent, .target = read.target, .index = dimension}, Scalar::I32);
-            isInside = b_.bitAnd(isInside, b_.lt(b_.convert(subscripts[dimension], Scalar::U32),
-                                                 b_.convert(extent, Scalar::U32)));
-        }
+        const Instruction again = copier_.translated(read, subscripts);
         return b_.choose(
-            isInside, [&] { return early; },
-            [&] {
-                return b_.emit(copier_.translated(read, subscripts), copier_.resultTypesOf(read));
-            });
+            isInside(b_, again, static_cast<int>(subscripts.size())), [&] { return early; },
+            [&] { return b_.emit(again, copier_.resultTypesOf(read)); });
     }
 
     const Function& source_;

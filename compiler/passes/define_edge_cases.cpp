@@ -66,19 +66,9 @@ Values clampedGather(Builder& b, Instruction gather, const Parameter& parameter)
         if (!(proven & Proven::belowExtent(dimension)))
             subscript = b.min(subscript, b.sub(extentOf(b, gather, dimension), b.i32(1)));
     }
-    return b.emit(std::move(gather), parameter.element.valueTypes());
-}
-
-Value isInside(Builder& b, const Instruction& scatter, const Parameter& parameter) {
-    Value inside = b.boolean(true);
-    for (int dimension = 0; dimension < parameter.rank; ++dimension) {
-        const int both = Proven::notNegative(dimension) | Proven::belowExtent(dimension);
-        if ((scatter.proven & both) == both) continue;
-        const Value subscript = b.convert(scatter.operands[dimension], Scalar::U32);
-        const Value extent = b.convert(extentOf(b, scatter, dimension), Scalar::U32);
-        inside = b.bitAnd(inside, b.lt(subscript, extent));
-    }
-    return inside;
+    std::vector<Scalar> types = parameter.element.valueTypes();
+    if (gather.stride > 1) types.assign(gather.stride, Scalar{types[0]});
+    return b.emit(std::move(gather), types);
 }
 
 /// Turns an atomic that the target lacks into a loop of arithmetic and compare-and-swap.
@@ -108,7 +98,7 @@ Values definedAccess(Builder& b, const Instruction& access, const Parameter& par
                      TargetArithmetic target) {
     if (access.op == Op::Gather || access.op == Op::ReadBack)
         return clampedGather(b, access, parameter);
-    const Value inside = isInside(b, access, parameter);
+    const Value inside = isInside(b, access, parameter.rank);
     if (access.op == Op::AtomicScatter)
         return b.choose(
             inside, [&] { return Values{definedAtomic(b, access, target)}; },
@@ -149,6 +139,18 @@ std::optional<Values> defineArithmetic(Builder& b, Op op, const Values& x, Scala
     default: break;
     }
     return std::nullopt;
+}
+
+Value isInside(Builder& b, const Instruction& access, int rank) {
+    Value inside = b.boolean(true);
+    for (int dimension = 0; dimension < rank; ++dimension) {
+        const int both = Proven::notNegative(dimension) | Proven::belowExtent(dimension);
+        if ((access.proven & both) == both) continue;
+        const Value subscript = b.convert(access.operands[dimension], Scalar::U32);
+        const Value extent = b.convert(extentOf(b, access, dimension), Scalar::U32);
+        inside = b.bitAnd(inside, b.lt(subscript, extent));
+    }
+    return inside;
 }
 
 Value clampSubscript(Builder& b, Value subscript, Value extent) {

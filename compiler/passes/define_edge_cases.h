@@ -31,6 +31,8 @@ ir::Function expandHalves(const ir::Function& function);
 std::optional<ir::Values> defineArithmetic(ir::Builder& b, ir::Op op, const ir::Values& x,
                                            ir::Scalar resultType, TargetArithmetic target);
 ir::Value clampSubscript(ir::Builder& b, ir::Value subscript, ir::Value extent);
+/// Whether the subscripts of this access to an array are in range.
+ir::Value isInside(ir::Builder& b, const ir::Instruction& access, int rank);
 /// A div or rem of two i32, the first not negative and the second above zero. Signs cost time.
 ir::Value divideUnsigned(ir::Builder& b, ir::Op op, const ir::Values& x);
 

@@ -13,7 +13,9 @@
 #include "passes/remove_dead_code.h"
 #include "passes/share_ragged_loop.h"
 #include "passes/simplify.h"
+#include "passes/split_arrays.h"
 #include "passes/unroll.h"
+#include "passes/walk_rows.h"
 #include "support/text.h"
 
 #include <array>
@@ -53,6 +55,8 @@ bool doesNotOptimize(const Unit& unit) { return !unit.target.optimizes; }
 bool emulatesThreads(const Unit& unit) { return unit.target.emulatesThreads; }
 bool hasGroups(const Unit& unit) { return unit.kernel.groupSize > 0; }
 bool hasLoop(const Unit& unit) { return contains(unit.function.body, Op::Loop); }
+bool picksFields(const Unit& unit) { return picksFieldsInLoop(unit.function); }
+bool hasFixedArrays(const Unit& unit) { return canSplitArrays(unit.function); }
 bool isUnrolled(const Unit& unit) { return unit.isUnrolled; }
 bool unrollsGroups(const Unit& unit) { return hasGroups(unit) && unit.target.groupUnrolling > 0; }
 bool mayWalkRows(const Unit& unit) {
@@ -64,6 +68,7 @@ bool privatizes(const Unit& unit) { return unit.rewrites.privateThreads > 0; }
 bool batchesLoads(const Unit& unit) { return unit.rewrites.batchedWords > 0; }
 bool hasSymbols(const Unit& unit) { return unit.rewrites.symbolOf != nullptr; }
 bool hoistsChecks(const Unit& unit) { return unit.rewrites.hoistsChecks; }
+bool joinsRuns(const Unit& unit) { return unit.rewrites.walksRows; }
 bool knowsGrid(const Unit& unit) { return unit.target.grid.has_value(); }
 bool mayFoldCalls(const Unit& unit) {
     return unit.target.offsetOfZero && !unit.kernel.fastMath && hasPinnedCalls(unit.function);
@@ -91,6 +96,13 @@ void runUnroll(Unit& unit) {
     unit.function = unrollShortLoops(unit.function, unit.parameters, unit.guards);
     unit.isUnrolled = true;
 }
+
+void runUnrollFields(Unit& unit) {
+    unit.function = unrollFieldLoops(unit.function, unit.parameters);
+    unit.isUnrolled = true;
+}
+
+void runSplitArrays(Unit& unit) { unit.function = simplify(splitArrays(unit.function)); }
 
 void runDelayReads(Unit& unit) { delayReads(unit.function); }
 
@@ -122,6 +134,8 @@ void runHoistChecks(Unit& unit) {
     if (const auto loop = analysis::findRaggedLoop(unit.kernel))
         unit.function = hoistChecks(unit.function, *loop);
 }
+
+void runWalkRows(Unit& unit) { unit.function = walkRows(unit.kernel); }
 
 // A group's kernel has no other variant to fall back on, so its unrolling may assume nothing.
 void runUnrollGroups(Unit& unit) {
@@ -166,6 +180,10 @@ constexpr std::array pipeline{
     Pass{Phase::Optimize, "simplify", always, runSimplify},
     // Before any schedule unrolls or specialises, and so folds an inexact call that others do not.
     Pass{Phase::Optimize, "pin-calls", always, runPinCalls},
+    // For every schedule, since it shows which fields and which old values a kernel reads.
+    Pass{Phase::Optimize, "unroll-fields", picksFields, runUnrollFields},
+    Pass{Phase::Optimize, "simplify-fields", isUnrolled, runSimplify},
+    Pass{Phase::Optimize, "split-arrays", hasFixedArrays, runSplitArrays},
 
     // Unrolling makes subscripts affine in the position alone, once their counters are folded.
     Pass{Phase::Accesses, "unroll", hasLoop, runUnroll},
@@ -182,9 +200,10 @@ constexpr std::array pipeline{
     Pass{Phase::Schedule, "privatize", privatizes, runPrivatize},
     Pass{Phase::Schedule, "batch-loads", batchesLoads, runBatchLoads},
     Pass{Phase::Schedule, "simplify-batches", isUnrolled, runSimplify},
-    // These come last, since no instruction may move once it is marked.
+    // These come last, since a mark holds only where the analysis found its instruction.
     Pass{Phase::Schedule, "prove-checks", hasSymbols, runProveChecks},
     Pass{Phase::Schedule, "hoist-checks", hoistsChecks, runHoistChecks},
+    Pass{Phase::Schedule, "walk-rows", joinsRuns, runWalkRows},
 
     // Before collectives are expanded, so that the limit counts each as one instruction.
     Pass{Phase::BeforeMapping, "unroll-groups", unrollsGroups, runUnrollGroups},

@@ -40,6 +40,7 @@ struct Rewrites {
     int batchedWords = 0;   ///< For `batchLoads`.
     SymbolOf symbolOf{};    ///< For `proveChecks`.
     bool hoistsChecks = false;
+    bool walksRows = false;
 };
 
 struct Rewritten {

@@ -3,6 +3,7 @@
 #include "ir/float_bits.h"
 #include "ir/fold.h"
 #include "passes/copier.h"
+#include "passes/define_edge_cases.h"
 #include "passes/group_functions.h"
 
 #include <algorithm>
@@ -52,20 +53,18 @@ public:
     }
 
     void update(Value thread, const Values& operands) {
-        Value isInside = b_.boolean(true);
+        const Value inside = isInside(b_, {.target = accumulator_.parameter, .operands = operands},
+                                      static_cast<int>(extents_.size()));
         Value element = b_.i32(0);
-        for (size_t dimension = extents_.size(); dimension-- > 0;) {
-            isInside = b_.bitAnd(isInside, b_.lt(b_.convert(operands[dimension], Scalar::U32),
-                                                 b_.convert(extents_[dimension], Scalar::U32)));
+        for (size_t dimension = extents_.size(); dimension-- > 0;)
             element = b_.add(b_.mul(element, extents_[dimension]), operands[dimension]);
-        }
         const Value own = b_.bitAnd(thread, b_.sub(firstSlotOf(b_.i32(1)), b_.i32(1)));
         const Instruction inCopy{.op = Op::AtomicSet,
                                  .target = slots_,
                                  .join = accumulator_.join,
                                  .operands = {b_.add(firstSlotOf(element), own), operands.back()}};
         b_.ifThen(
-            fits_, [&] { b_.ifThen(isInside, [&] { b_.emitValue(inCopy, type_); }); },
+            fits_, [&] { b_.ifThen(inside, [&] { b_.emitValue(inCopy, type_); }); },
             [&] { updateArray(operands); });
     }
 

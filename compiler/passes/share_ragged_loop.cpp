@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace brook::passes {
 namespace {
@@ -37,6 +38,7 @@ public:
 
 private:
     int length() const { return valuesOfMember_ * raggedGroupSize; }
+    Value member() { return b_.emitValue({.op = Op::Member}, Scalar::I32); }
     Value asUnsigned(Value value) { return b_.convert(value, Scalar::U32); }
 
     /// `to - from`, which is not negative, but no more than `most`.
@@ -56,6 +58,7 @@ private:
         copySlice({ragged_.end});
         const Value end = copier_.valueFor(ragged_.end);
         const int counter = copier_.variableFor(ragged_.counter.get->target);
+        if (ragged_.ownValues) publishOwnValues(*ragged_.ownValues);
         b_.loop([&](int done) {
             const Value next = b_.get(counter);
             const Value hasMore = b_.lt(next, end);
@@ -68,19 +71,19 @@ private:
                                        distance(first, end, whole), b_.i32(0));
             fill(first, overGroup(Join::Max, to));
             b_.emit({.op = Op::Barrier});
-            b_.forRange(from, to, b_.i32(1), [&](Value place) { runIteration(place); });
+            const Value rest = ragged_.ownValues ? helpLongest(first, from, to) : from;
+            b_.forRange(rest, to, b_.i32(1), [&](Value place) { runIteration(place, {}); });
             b_.emit({.op = Op::Barrier});
         });
     }
 
     /// All of a member's loads start before it stores any. Only a short group goes round again.
     void fill(Value first, Value count) {
-        const Value member = b_.emitValue({.op = Op::Member}, Scalar::I32);
         const Value members = b_.emitValue({.op = Op::MemberCount}, Scalar::I32);
         const Value last = b_.sub(count, b_.i32(1));
         b_.forRange(b_.i32(0), count, b_.mul(members, b_.i32(valuesOfMember_)), [&](Value start) {
             std::vector<std::pair<Value, Values>> computed;
-            Value place = b_.add(start, member);
+            Value place = b_.add(start, member());
             for (int index = 0; index < valuesOfMember_; ++index) {
                 copier_.define(*ragged_.counter.get, {b_.add(first, b_.min(place, last))});
                 copySlice(ragged_.shared);
@@ -96,18 +99,68 @@ private:
         });
     }
 
-    /// The loads that the shared values replace are left as dead code.
-    void runIteration(Value place) {
+    void publishOwnValues(const Values& own) {
+        copySlice(own);
+        for (const Value value : own) {
+            const int array =
+                b_.addVariable({"own", source_.typeOf(value), raggedGroupSize, Storage::Shared});
+            b_.set(array, member(), copier_.valueFor(value));
+            ownArrays_[value] = array;
+        }
+    }
+
+    /// All members take a share of the stretch's longest range, if that is long. Gives where this
+    /// member's own iterations start after that.
+    Value helpLongest(Value first, Value from, Value to) {
+        constexpr int shortestShared = 8;
+        const int bits = std::bit_width(static_cast<unsigned>(length()));
+        const auto packed = [&](Value high, Value low) {
+            return b_.bitOr(b_.shl(high, bits), low);
+        };
+        const auto lowOf = [&](Value both) { return b_.bitAnd(both, b_.i32((1 << bits) - 1)); };
+        const Value own = b_.max(b_.sub(to, from), b_.i32(0));
+        const Value longest = overGroup(Join::Max, packed(packed(own, from), member()));
+        const Value owner = lowOf(longest);
+        const Value start = lowOf(b_.shr(longest, bits));
+        const Value count = b_.shr(longest, 2 * bits);
+        const Value isLong = b_.le(b_.i32(shortestShared), count);
+
+        const int counter = copier_.variableFor(ragged_.counter.get->target);
+        const Value next = b_.get(counter);
+        std::map<Value, Value> borrowed;
+        for (const auto& [value, array] : ownArrays_) borrowed[value] = b_.get(array, owner);
+        const auto defineAll = [&] {
+            for (auto& [value, other] : borrowed) {
+                const Value old = copier_.valueFor(value);
+                copier_.define(value, std::exchange(other, old));
+            }
+        };
+        const std::map<Value, Value> ofOwner = borrowed;
+        defineAll();
+        b_.forRange(b_.add(start, member()), b_.select(isLong, b_.add(start, count), b_.i32(0)),
+                    b_.emitValue({.op = Op::MemberCount}, Scalar::I32), [&](Value place) {
+                        b_.set(counter, b_.add(first, place));
+                        runIteration(place, ofOwner);
+                    });
+        defineAll();
+        const Value isDone = b_.bitAnd(isLong, b_.eq(owner, member()));
+        b_.set(counter, b_.select(isDone, b_.add(first, to), next));
+        return b_.select(isDone, to, from);
+    }
+
+    /// The loads that the shared values replace are left as dead code. So is what `given` replaces.
+    void runIteration(Value place, const std::map<Value, Value>& given) {
         const auto replace = [&](const Instruction& each,
                                  const Values& operands) -> std::optional<Values> {
-            if (std::ranges::find_first_of(each.results, ragged_.shared) == each.results.end())
-                return std::nullopt;
             Values results =
                 b_.emit(copier_.translated(each, operands), copier_.resultTypesOf(each));
-            for (size_t index = 0; index < arrays_.size(); ++index)
-                for (size_t field = 0; field < results.size(); ++field)
-                    if (each.results[field] == ragged_.shared[index])
+            for (size_t field = 0; field < results.size(); ++field) {
+                const Value result = each.results[field];
+                if (given.contains(result)) results[field] = given.at(result);
+                for (size_t index = 0; index < arrays_.size(); ++index)
+                    if (result == ragged_.shared[index])
                         results[field] = b_.get(arrays_[index], place);
+            }
             return results;
         };
         for (const Instruction& each : ragged_.loads.loop().blocks[0])
@@ -119,7 +172,8 @@ private:
     Builder b_;
     Copier copier_;
     int valuesOfMember_ = 1;
-    std::vector<int> arrays_; ///< One for each shared value.
+    std::vector<int> arrays_;        ///< One for each shared value.
+    std::map<Value, int> ownArrays_; ///< Each member's `ownValues`.
 };
 
 } // namespace

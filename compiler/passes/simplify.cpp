@@ -22,7 +22,7 @@ public:
     }
 
 private:
-    using Key = std::tuple<Op, int, int, Scalar, Values>;
+    using Key = std::tuple<Op, int, int, int, Scalar, Values>;
 
     void copyBlock(const Block& block) {
         for (const Instruction& instruction : block) {
@@ -83,8 +83,8 @@ private:
         const std::vector<Scalar> types = copier_.resultTypesOf(instruction);
         Instruction copy = copier_.translated(instruction, std::move(operands));
         if (infoOf(copy.op).effect != Effect::Pure) return builder_.emit(std::move(copy), types);
-        const auto [entry, added] =
-            available_.try_emplace({copy.op, copy.target, copy.index, types[0], copy.operands});
+        const auto [entry, added] = available_.try_emplace(
+            {copy.op, copy.target, copy.index, copy.stride, types[0], copy.operands});
         if (added) {
             entry->second = builder_.emit(std::move(copy), types);
             availableLog_.push_back(entry);

@@ -10,4 +10,10 @@ ir::Function unrollShortLoops(const ir::Function& function,
                               std::span<const ir::Parameter> parameters, analysis::Guards& guards,
                               int64_t mostAdded = 1536);
 
+/// The same for loops whose counter picks a field, as in `cell.f[i]` or `v[i]`. Until then, each
+/// iteration reads and writes every field that it might pick. It assumes nothing of a call.
+bool picksFieldsInLoop(const ir::Function& function);
+ir::Function unrollFieldLoops(const ir::Function& function,
+                              std::span<const ir::Parameter> parameters);
+
 } // namespace brook::passes

@@ -120,6 +120,9 @@ void ArgumentBlock::write(int parameter, int rank) {
     work_.isHuge |= last >= int64_t{1} << 30;
     if (layout.oldBufferOf(parameter) >= 0)
         setBuffer(layout.oldBufferOf(parameter), call_.oldMemory(parameter));
+    for (int other = 0; declared.isWritten() && other < call_.parameterCount(); ++other)
+        work_.writesInPlace |=
+            call_.reads(other) && call_.oldMemory(other) == call_.memory(parameter);
     if (!declared.isElementwise()) return;
     const Extents extents = positions();
     const auto align = [](int& alignment, int64_t index) {

@@ -88,10 +88,11 @@ CpuPlan sampleCpuPlan() {
                    .guards = sampleGuards()};
     CpuPlan plan{.variants = {}, .stackBytes = 1 << 20};
     plan.variants = {
-        {"a", CpuRows{.grain = 64}},
+        {"a", CpuRows{.grain = 64, .outputs = {{.viewOffset = 152, .elementBytes = 2}}}},
         {"b", CpuNarrowRows{.grain = 64, .widestRow = 3}},
         {"c", tiles},
         {"h", CpuScalar{.isLikelyFaster = true, .assumptions = sampleAssumptions()}},
+        {"i", CpuRowWalks{.grain = 8, .assumptions = sampleAssumptions()}},
         {"d", CpuGroups{.shape = {.size = 8},
                         .weight = 9,
                         .outputs = {{.viewOffset = 152, .elementBytes = 4}}}},
@@ -120,7 +121,7 @@ Module sample() {
                   .cuda = sampleGpuPlan(),
                   .vectorCode = {{.isa = "x86-64",
                                   .plan = sampleCpuPlan(),
-                                  .entries = {0, 1, 2, 3, 4, 5, 6, 7}}},
+                                  .entries = {0, 1, 2, 3, 4, 5, 6, 7, 8}}},
                   .scalar = sampleCpuPlan()};
     return {.name = "sample.br",
             .kernels = {kernel},
@@ -154,7 +155,7 @@ TEST(Format, TheRecordsChangeOnlyWithItsNumber) {
 // Whoever changes a number here must raise BROOK_FORMAT.
 TEST(Format, TheArgumentBlockChangesOnlyWithItsNumber) {
     using namespace codegen;
-    ASSERT_EQ(BROOK_FORMAT, 2) << "Bring this test up to date with the new format.";
+    ASSERT_EQ(BROOK_FORMAT, 3) << "Bring this test up to date with the new format.";
 #define AT(Type, member) offsetof(Type, member)
     EXPECT_THAT((std::vector{AT(LaunchHeader, first), AT(LaunchHeader, end),
                              AT(LaunchHeader, block), AT(LaunchHeader, results),
@@ -181,9 +182,10 @@ TEST(Format, TheArgumentBlockChangesOnlyWithItsNumber) {
                              AT(GpuSlotReduction, shifts)}),
                 ElementsAre(96, 100, 104, 108, 112, 116, 144));
     EXPECT_THAT(
-        (std::vector{AT(CpuTiles, block), AT(CpuTiles, blockCounts), AT(CpuGroups, bypassesCaches),
+        (std::vector{AT(CpuRows, bypassesCaches), AT(CpuTiles, bypassesCaches), AT(CpuTiles, block),
+                     AT(CpuTiles, blockCounts), AT(CpuGroups, bypassesCaches),
                      AT(CpuRunReduction, prefetchBytes), AT(CpuRunReduction, isDense)}),
-        ElementsAre(96, 112, 96, 96, 100));
+        ElementsAre(96, 96, 100, 116, 96, 96, 100));
 #undef AT
 
     ir::Kernel kernel;

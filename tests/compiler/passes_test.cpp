@@ -3,6 +3,7 @@
 #include "passes/define_edge_cases.h"
 #include "passes/remove_dead_code.h"
 #include "passes/simplify.h"
+#include "passes/split_arrays.h"
 
 #include <gtest/gtest.h>
 
@@ -98,6 +99,28 @@ TEST(Simplify, ReadsAScatterArrayAgainAfterAWrite) {
         write @1 %1
     })";
     expectChange(simplified, rereading, rereading);
+}
+
+TEST(SplitArrays, TakesOnlyThoseWhoseSubscriptsAreConstantsInRange) {
+    expectChange([](const Function& function) { return simplify(splitArrays(function)); }, R"({
+        private $0 "fixed" i32 2
+        private $1 "beyond" i32 2
+        %0:i32 = read @1
+        clear $0
+        set $0 1:i32 %0
+        set $1 2:i32 5:i32
+        %1:i32 = get $0 0:i32
+        %2:i32 = get $1 1:i32
+        %3:i32 = sub %1 %2
+        write @1 %3
+    })",
+                 R"({
+        private $0 "beyond" i32 2
+        set $0 2:i32 5:i32
+        %0:i32 = get $0 1:i32
+        %1:i32 = sub 0:i32 %0
+        write @1 %1
+    })");
 }
 
 TEST(RemoveDeadCode, DropsTheOldValueOfAnOutputThatEveryPathSets) {

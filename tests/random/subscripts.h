@@ -21,21 +21,26 @@ struct Arrays {
             .domain(start, start + line.width);
     }
 
-    void add(int y, int x, int value) {
-        if (y >= 0 && y < sums.height && x >= 0 && x < sums.width) sums.at(y, x) += value;
+    void put(int y, int x, int value) {
+        if (y >= 0 && y < sums.height && x >= 0 && x < sums.width) sums.at(y, x) = value;
     }
+    void add(int y, int x, int value) { put(y, x, sums.at(y, x) + value); }
 };
 
 using OnHost = void (*)(int n, int m, int r, int huge, Arrays& arrays, int x, int y, int& output);
 using OnDevice = void (*)(int n, int m, int r, int huge, Arrays& arrays);
 
-/// The first calls have the sizes that a proof would assume, and the others break one assumption.
+/// The wide calls have rows with an interior. The first have the sizes that a proof would assume,
+/// and the others break one assumption.
 inline void compare(const char* name, OnHost onHost, OnDevice onDevice) {
     struct Call {
         int n, m, r, huge, width, height, gridWidth, gridHeight;
     };
     check::Random random(5);
     for (const Call call : {Call{24, 12, 2, 24, 24, 12, 24, 12},
+                            {203, 5, 1, 203, 203, 5, 203, 5},
+                            {150, 4, 3, INT_MAX - 90, 256, 4, 256, 4},
+                            {29, 29, 1, 3, 29, 29, 29, 29},
                             {21, 13, 1, 1000, 21, 13, 21, 13},
                             {24, 12, 0, INT_MAX, 24, 12, 24, 12},
                             {22, 11, -1, INT_MIN, 24, 12, 24, 12},

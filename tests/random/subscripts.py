@@ -24,6 +24,7 @@ class Body:
         self.counters = []
         self.count = 0
         self.accumulates = self.random.random() < 0.3
+        self.walks = seed % 8 == 2
 
     def pick(self, *choices):
         return self.random.choice(choices)
@@ -116,6 +117,8 @@ class Body:
         """Under that many conditions, with early returns, and with code before and after."""
         if depth == 0:
             head = "for (e = LINE(x); e < LINE(x + 1); e++)"
+            if self.accumulates and self.random.random() < 0.7:
+                return f"{head} ADD({self.index('y')}, LINE(e), (kept ^ e) & 15);"
             return f"{head} {{ o += LINE(LINE(e)) ^ kept; {self.use()} }}"
         leave = f"if {self.condition('x')} return;"
         parts = [self.use(), "kept += o;", self.pick("", leave)]
@@ -125,7 +128,24 @@ class Body:
         self.random.shuffle(branches)
         return f"if {self.condition('x')} {{ {branches[0]} }} else {{ {branches[1]} }} o += e;"
 
+    def row_walk(self):
+        """The first row of positions writes along the rows of an array. None reads another's."""
+        head = self.pick(
+            "int i = 0; i < n; i++",
+            "int i = 1; i < n; i++",
+            "int i = r; i < n - r; i++",
+            "int i = n - 2; i >= 0; i--",
+        )
+        near = [f"i + {self.pick('0', '0', '0', '1', '-1', 'r')}" for _ in range(3)]
+        steps = [f"o = o * 31 + GRID(x, {near[0]});", f"PUT(x, {near[1]}, o);"]
+        steps.append(self.pick("", "", f"o ^= GET(x, {near[2]});", "if (o & 1) o++;"))
+        self.random.shuffle(steps)
+        return f"for ({head}) {{ {' '.join(steps)} }}"
+
     def text(self, seed):
+        if self.walks:
+            loops = " ".join(self.row_walk() for _ in range(self.pick(1, 2)))
+            return f"if (y == 0 && x < m - 1) {{ {loops} }}"
         if seed % 4 != 0:
             return self.statements(2)
         return f"int e = 3, kept = r; {self.ragged_loop(self.pick(1, 2, 3))}"
@@ -136,7 +156,8 @@ def program(seeds):
     for seed in seeds:
         body = Body(seed)
         text = body.text(seed)
-        sums = ", out int sums[][]" if body.accumulates else ""
+        scatters = body.accumulates or body.walks
+        sums = ", out int sums[][]" if scatters else ""
         kernels.append(
             f"kernel void k{seed}({PARAMETERS}, int grid[][], int line[], out int o<>{sums}) {{\n"
             f"    int x = instance().x, y = instance().y;\n    {text}\n}}"
@@ -144,7 +165,7 @@ def program(seeds):
         functions.append(
             f"static void h{seed}({PARAMETERS}, Arrays& a, int x, int y, int& o) {{ {text} }}"
         )
-        given = ", a.sums.part()" if body.accumulates else ""
+        given = ", a.sums.part()" if scatters else ""
         cases.append(
             f'    compare("seed {seed}", h{seed}, []({PARAMETERS}, Arrays& a) '
             f"{{ k{seed}(n, m, r, huge, a.grid.part(), a.linePart(), a.output.part(){given}); }});"
@@ -157,13 +178,17 @@ def program(seeds):
             "#define GRID(y, x) grid[y][x]",
             "#define LINE(x) line[x]",
             "#define ADD(y, x, value) atomicAdd(sums[y][x], value)",
+            "#define PUT(y, x, value) sums[y][x] = value",
+            "#define GET(y, x) sums[y][x]",
             *kernels,
-            *[f"#undef {name}" for name in ["REM", "DIV", "GRID", "LINE", "ADD"]],
+            *[f"#undef {name}" for name in "REM DIV GRID LINE ADD PUT GET".split()],
             "#define REM remainderOf",
             "#define DIV quotientOf",
             "#define GRID a.grid.at",
             "#define LINE(x) a.line.at(0, x)",
             "#define ADD a.add",
+            "#define PUT a.put",
+            "#define GET a.sums.at",
             "#define min std::min",
             "#define max std::max",
             *functions,

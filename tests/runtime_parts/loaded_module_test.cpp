@@ -66,9 +66,9 @@ TEST_P(ModuleFile, ListsTheKernelsThatOtherFilesMayCall) {
     std::vector<std::string> names;
     for (const module::Kernel& kernel : module_.contents().kernels)
         names.push_back(kernel.signature.name);
-    EXPECT_THAT(names,
-                testing::UnorderedElementsAre("wave", "shifted", "groupTotals", "rowSums", "tally",
-                                              "sum", "speedOf", "negated<int>", "negated<float>"));
+    EXPECT_THAT(names, testing::UnorderedElementsAre("wave", "shifted", "groupTotals", "rowSums",
+                                                     "runningTotals", "tally", "sum", "speedOf",
+                                                     "negated<int>", "negated<float>"));
     const auto& parameters = module_.contents().kernels[indexOf("shifted")].signature.parameters;
     ASSERT_EQ(parameters.size(), 3U);
     EXPECT_EQ(parameters[0].name, "grid");
@@ -149,6 +149,20 @@ TEST_P(ModuleFile, RunsRaggedLoopsOnOldValues) {
     call("rowSums", {streamOf(Shape(4), std::vector{0, 3, 3, 1000}),
                      streamOf(Shape(1000), counting<int>(1000)), totals});
     EXPECT_THAT(valuesOf(totals), ElementsAre(103, 200, 300 + 999 * 500 - 3));
+}
+
+TEST_P(ModuleFile, WalksAlongRows) {
+    const int length = 20;
+    const Stream<int> totals{length, length};
+    const Stream<int> row{length};
+    call("runningTotals", {{&length, sizeof length},
+                           streamOf(totals.shape(), std::vector(totals.size(), 2)),
+                           totals,
+                           row});
+    const std::vector<int> found = valuesOf(totals);
+    for (int index = 0; index < length * length; ++index)
+        ASSERT_EQ(found[index], 2 * (index % length + 1)) << index;
+    EXPECT_THAT(valuesOf(row), testing::Each(2 * length));
 }
 
 TEST_P(ModuleFile, Accumulates) {

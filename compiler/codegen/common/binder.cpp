@@ -201,7 +201,7 @@ std::optional<Values> Binder::bindAnywhere(const Instruction& instruction, const
         return Values{};
     }
     address.clamped = true;
-    return io_.load(parameter.element, address);
+    return io_.load(parameter.element, address, std::max(instruction.stride, 1));
 }
 
 ParameterValues Binder::evaluate(const ParameterValues& inputs, const Coordinates& position,

@@ -53,6 +53,8 @@ void insert(Builder& b, Values& words, Field field, Value stored) {
 } // namespace
 
 int elementsInWidestAccess(const Element& element) {
+    if (element.planeLength > 0)
+        return static_cast<int>(std::gcd(widestAccess / wordBytes, element.planeLength));
     return static_cast<int>(widestAccess / std::gcd(widestAccess, element.size));
 }
 
@@ -73,6 +75,49 @@ void ElementIo::forEachWordRun(const Element& element, const Address& address, s
         instruction.stride = static_cast<int>(element.size);
         access(std::move(instruction), std::move(run));
     });
+}
+
+void ElementIo::forEachPlaneRun(
+    const Element& element, const Address& address, int count,
+    const std::function<void(Instruction, std::vector<size_t>)>& visit) {
+    const size_t planes = element.size / wordBytes;
+    const int width = std::gcd(count, elementsInWidestAccess(element));
+    for (size_t plane = 0; plane < planes; ++plane) {
+        const Value row = builder_.add(
+            address.row, builder_.i64(static_cast<int64_t>(plane) * element.planeLength));
+        for (int first = 0; first < count; first += width) {
+            std::vector<size_t> words;
+            for (int index = first; index < first + width; ++index)
+                words.push_back(index * planes + plane);
+            visit({.target = address.buffer,
+                   .index = first * int{wordBytes},
+                   .stride = wordBytes,
+                   .alignment = width * int{wordBytes},
+                   .clamped = address.clamped,
+                   .operands = {row, address.x}},
+                  std::move(words));
+        }
+    }
+}
+
+Values ElementIo::loadPlanes(const Element& element, const Address& address, int count) {
+    Values words(count * element.size / wordBytes);
+    forEachPlaneRun(element, address, count, [&](Instruction load, const std::vector<size_t>& run) {
+        load.op = Op::Load;
+        const Values loaded = builder_.emit(std::move(load), std::vector(run.size(), Scalar::U32));
+        for (size_t index = 0; index < run.size(); ++index) words[run[index]] = loaded[index];
+    });
+    return words;
+}
+
+void ElementIo::storePlanes(const Element& element, const Address& address, const Values& words) {
+    const auto count = static_cast<int>(words.size() * wordBytes / element.size);
+    forEachPlaneRun(element, address, count,
+                    [&](Instruction store, const std::vector<size_t>& run) {
+                        store.op = Op::Store;
+                        for (const size_t word : run) store.operands.push_back(words[word]);
+                        builder_.emit(std::move(store));
+                    });
 }
 
 void ElementIo::forEachRun(const Element& element, const Address& address, size_t begin, size_t end,
@@ -114,8 +159,10 @@ Values ElementIo::load(const Element& element, const Address& address, int count
         const std::vector<Scalar> types(run.size(), memoryTypeOf(run[0]));
         std::ranges::copy(builder_.emit(std::move(instruction), types), std::back_inserter(loaded));
     };
-    const bool asWords = movesAsWords(element, fieldCount);
-    if (asWords)
+    const bool asWords = element.planeLength > 0 || movesAsWords(element, fieldCount);
+    if (element.planeLength > 0)
+        loaded = loadPlanes(element, address, count);
+    else if (asWords)
         forEachWordRun(element, address, count * element.size / wordBytes, access);
     else
         forEachRun(element, address, 0, fieldCount, access);
@@ -133,7 +180,8 @@ void ElementIo::store(const Element& element, const Address& address, const Valu
                       size_t firstField) {
     // Padding stays as it was, as it does on the CPU.
     const bool asWords =
-        firstField == 0 && movesAsWords(element, values.size()) && !hasPadding(element);
+        element.planeLength > 0 ||
+        (firstField == 0 && movesAsWords(element, values.size()) && !hasPadding(element));
     Values stored;
     if (asWords)
         stored.assign(values.size() / element.fields.size() * element.size / wordBytes,
@@ -143,6 +191,7 @@ void ElementIo::store(const Element& element, const Address& address, const Valu
         const Value bits = encodeField(builder_, field.type, values[index]);
         asWords ? insert(builder_, stored, field, bits) : stored.push_back(bits);
     }
+    if (element.planeLength > 0) return storePlanes(element, address, stored);
 
     auto next = stored.begin();
     const Access access = [&](Instruction instruction, const std::vector<Scalar>& run) {

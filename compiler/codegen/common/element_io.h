@@ -47,6 +47,12 @@ private:
     void forEachWordRun(const ir::Element& element, const Address& address, size_t wordCount,
                         const Access& access);
 
+    /// The same for words that lie in planes. `visit` gets the numbers of each access's words.
+    void forEachPlaneRun(const ir::Element& element, const Address& address, int count,
+                         const std::function<void(ir::Instruction, std::vector<size_t>)>& visit);
+    ir::Values loadPlanes(const ir::Element& element, const Address& address, int count);
+    void storePlanes(const ir::Element& element, const Address& address, const ir::Values& words);
+
     ir::Builder& builder_;
     AccessWidth width_;
 };

@@ -25,14 +25,15 @@ struct Entry {
     int argumentBytes = 0;
     int groupSize = 0;                  ///< The threads of a GPU's group.
     std::vector<bool> isBufferReadOnly; ///< Nothing changes what the entry reads there.
-    /// Two groups must fit a GPU's processor, so that one works while the other waits at a barrier.
-    bool sharesProcessor = false;
+    /// So many groups must fit a GPU's processor, which sets the registers that a thread has. With
+    /// zero, the device's compiler chooses.
+    int residentGroups = 0;
     /// It computes so much between its loads that a CPU would not have enough of them in flight.
     bool prefetches = false;
     /// It never reads what it writes, so its stores obey its schedule's `bypassesCaches`.
     bool mayBypassCaches = false;
-    bool isRare = false;   ///< Few calls reach it, so it should be short rather than fast.
-    bool isScalar = false; ///< It is for the CPU, and has one lane.
+    bool hasFewLanes = false; ///< It is for the CPU, and has no more than fill one register.
+    bool isScalar = false;    ///< It is for the CPU, and has one lane.
     /// It is made for one launch, so its addresses have numbers that show their alignment.
     bool isSpecialized = false;
 };
@@ -61,6 +62,7 @@ struct Work {
     /// Every input has the launch's shape and no gaps.
     bool inputsAreDense = true;
     bool repeatsAlongX = false; ///< An input has a stride of zero there.
+    bool writesInPlace = false; ///< An output has the memory of an input, or of its own old values.
     bool isHuge = false;        ///< A stream's last element lies 2^30 or more into its buffer.
 
     StreamView viewAt(int offset) const {

@@ -54,6 +54,12 @@ std::set<AffineAccess> affineAccessesOf(const analysis::Accesses& accesses,
     return affine;
 }
 
+bool sharesPlanes(const std::set<AffineAccess>& accesses) {
+    return std::ranges::any_of(accesses, [&](const AffineAccess& each) {
+        return each.has(Atom::position(2)) && accesses.contains(each.moved(0, 0, 1));
+    });
+}
+
 const Instruction* obstacleToTiles(const analysis::Accesses& accesses) {
     const Instruction* obstacle = nullptr;
     walk(accesses.function().body, [&](const Instruction& instruction) {
@@ -70,9 +76,13 @@ TileBody::TileBody(Binder& binder, const analysis::Accesses& accesses, std::vect
       inputs_(points_.size(), ParameterValues(binder.kernel().parameters.size())),
       copiers_(points_.size(), passes::Copier(b_, accesses.function())), outputs_(inputs_) {}
 
-std::vector<ParameterValues> TileBody::run(const Coordinates& origin) {
+void TileBody::moveTo(const Coordinates& origin) {
     for (int dimension = 0; dimension < maxRank; ++dimension)
         atoms_[Atom::position(dimension)] = origin[dimension];
+}
+
+std::vector<ParameterValues> TileBody::run(const Coordinates& origin) {
+    moveTo(origin);
     runBlock(accesses_.function().body);
     return outputs_;
 }
@@ -120,6 +130,7 @@ void TileBody::runLoop(const Instruction& /*loop*/, Value iterations, const Iter
 
 std::optional<Values> TileBody::bind(size_t point, const Instruction& instruction,
                                      const Values& operands) {
+    if (auto cheaper = shortcut(points_[point], instruction, operands)) return cheaper;
     const int parameter = instruction.target;
     switch (instruction.op) {
     case Op::Position:
@@ -191,8 +202,6 @@ Value TileBody::valueOf(const analysis::Polynomial& polynomial,
     return b_.add(sum, b_.i32(polynomial.constantTerm()));
 }
 
-/// Computes an invariant afresh, since its definition in the body may be out of scope or come
-/// later.
 Value TileBody::invariant(Value original) {
     const Function& source = accesses_.function();
     if (const auto known = source.constantOf(original)) return b_.constant(*known);

@@ -20,6 +20,9 @@ std::set<analysis::AffineAccess> affineAccessesOf(const analysis::Accesses& acce
                                                   std::span<const ir::Instruction> instructions,
                                                   std::span<const Point> points);
 
+/// Whether the next position along z reads some of the same elements.
+bool sharesPlanes(const std::set<analysis::AffineAccess>& accesses);
+
 /// Why a kernel cannot run in tiles, or null. Tiles may run at positions that a call leaves out.
 const ir::Instruction* obstacleToTiles(const analysis::Accesses& accesses);
 
@@ -44,7 +47,8 @@ protected:
 
     TileBody(Binder& binder, const analysis::Accesses& accesses, std::vector<Point> points);
 
-    /// Gives what each point writes.
+    void moveTo(const Coordinates& origin);
+    /// Moves there, and gives what each point writes.
     std::vector<ParameterValues> run(const Coordinates& origin);
 
     /// These two must fill `inputs_` for what the stretch reads, and may add to `loaded_`.
@@ -54,6 +58,11 @@ protected:
     /// For an access that is not in `loaded_`.
     virtual ir::Values gather(const analysis::AffineAccess& access) {
         return binder_.gather(access.parameter, subscriptsOf(access));
+    }
+    /// The instruction's results, if the tile has a cheaper way to them.
+    virtual std::optional<ir::Values> shortcut(Point /*point*/, const ir::Instruction& /*original*/,
+                                               const ir::Values& /*operands*/) {
+        return std::nullopt;
     }
     virtual void runLoop(const ir::Instruction& loop, ir::Value iterations, const Iteration& body);
 
@@ -65,6 +74,9 @@ protected:
                             const std::map<analysis::Atom, ir::Value>& given = {});
     ir::Value valueOf(const analysis::Polynomial& polynomial,
                       const std::map<analysis::Atom, ir::Value>& given = {});
+    /// Computes an invariant afresh, since its definition in the body may be out of scope or come
+    /// later.
+    ir::Value invariant(ir::Value original);
 
     Binder& binder_;
     ir::Builder& b_;
@@ -81,7 +93,6 @@ private:
                                    const ir::Values& operands);
     std::optional<ir::Values> bindAnywhere(const ir::Instruction& instruction,
                                            const ir::Values& operands);
-    ir::Value invariant(ir::Value original);
 
     std::vector<passes::Copier> copiers_; ///< By point.
     std::vector<ParameterValues> outputs_;

@@ -42,6 +42,18 @@ bool isShortChain(const Instruction& loop, uint32_t bytesHeld,
            !contains(body, Op::Store);
 }
 
+/// Whether it computes on bytes alone, which then stay narrow and would not fill a register.
+bool movesOnlyBytes(const Function& function, const analysis::Divergence& divergence) {
+    bool isNarrow = true;
+    walk(function.body, [&](const Instruction& each) {
+        if (each.op == Op::Load || each.op == Op::Store) isNarrow &= each.stride == 1;
+        for (const Value result : each.results)
+            isNarrow &= !isFloat(function.typeOf(result)) || !divergence.varies(result);
+        isNarrow &= !isAtomic(each.op);
+    });
+    return isNarrow;
+}
+
 } // namespace
 
 int chooseLanes(const Function& function, const analysis::Divergence& divergence, const Isa& isa) {
@@ -57,9 +69,11 @@ int chooseLanes(const Function& function, const analysis::Divergence& divergence
     });
     const size_t size = countInstructions(function.body);
     const bool hasArrays = std::ranges::any_of(function.variables, &Variable::isArray);
-    const int registers = bytes > mostBytes || size > mostInstructions             ? 1
-                          : hasChain && !hasArrays && size <= mostInstructions / 4 ? 4
-                                                                                   : 2;
+    const int registers = bytes > mostBytes || size > mostInstructions ? 1
+                          : (hasChain && !hasArrays && size <= mostInstructions / 4) ||
+                                  movesOnlyBytes(function, divergence)
+                              ? 4
+                              : 2;
     return registers * isa.lanesInRegister();
 }
 

@@ -1,5 +1,6 @@
 #include "codegen/cpu/lane_tiling.h"
 
+#include "codegen/cpu/border_tests.h"
 #include "passes/pipeline.h"
 
 #include <algorithm>
@@ -43,13 +44,15 @@ LaneTiling::LaneTiling(const Kernel& kernel, int registerBits) {
     }
     auto analysis = passes::analyzeAccesses(kernel);
     const std::set<AffineAccess> affine = vectorAccessesOf(*analysis, points());
-    if (affine.empty()) return;
+    const bool wraps = std::ranges::any_of(cpu::borderTestsOf(*analysis), &cpu::BorderTest::wraps);
+    if (affine.empty() && !wraps) return;
     accesses = std::move(analysis);
+    sharesPlanes = codegen::sharesPlanes(affine);
     const PointCost cost(*accesses);
     constexpr size_t mostInstructionsPerLoad = 16;
-    hasInterior =
-        !obstacleToTiles(*accesses) && cost.instructions <= mostInstructionsPerLoad * affine.size();
-    if (!Traits(kernel).usesRows) return;
+    hasInterior = !obstacleToTiles(*accesses) &&
+                  (wraps || cost.instructions <= mostInstructionsPerLoad * affine.size());
+    if (!Traits(kernel).usesRows || affine.empty()) return;
     if (const Instruction* loop = obstacleToTiles(*accesses)) {
         obstacle = loop->location;
         whyOneRow = "this loop is conditional, ends early, or has a count that is not the same at "
@@ -65,6 +68,16 @@ LaneTiling::LaneTiling(const Kernel& kernel, int registerBits) {
         sharesColumns |= access.has(Atom::Kind::Iteration) && !access.has(y);
     }
     transposes = transposedWords > 0;
+    // Two rows in one page of memory confuse the prefetcher, so they must at least share loads.
+    // Those under a condition do not.
+    const Block& top = accesses->function().body;
+    const auto isConditional = [](const Instruction& each) {
+        return (each.op == Op::If || each.op == Op::Scope) && !contains(each.blocks[0], Op::Loop) &&
+               std::ranges::any_of(each.blocks,
+                                   [](const Block& arm) { return contains(arm, Op::Gather); });
+    };
+    if (!transposes && !sharesColumns && (sharesPlanes || std::ranges::any_of(top, isConditional)))
+        return;
     // A carried value takes two vector registers, and half of the registers are left for the rest.
     const size_t mostCarried = registerBits / 64;
     const size_t mostTransposed = registerBits / 32;

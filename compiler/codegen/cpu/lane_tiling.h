@@ -27,6 +27,8 @@ struct LaneTiling {
     bool transposes = false;
     /// Whether tiles above one another read the same elements in their loops.
     bool sharesColumns = false;
+    /// Whether tiles behind one another read the same elements, as those of a 3D stencil do.
+    bool sharesPlanes = false;
     std::string whyOneRow;
     ir::Location obstacle;
 };

@@ -19,9 +19,14 @@ public:
 private:
     struct Total {
         ir::Op join;
-        ir::Scalar type;
-        int variable; ///< A float is kept as an int of the same order, whose min and max are quick.
+        int variable;
+        // A float's total is kept by one instruction, which cannot tell the zeros apart, nor an
+        // infinity from nothing but NaNs. Its lowest bits, as signed and unsigned ints, can.
+        int lowestSigned = -1;
+        int lowestUnsigned = -1;
     };
+
+    ir::Value exactExtreme(const Total& total);
 
     ir::Builder& b_;
     std::vector<Total> totals_;

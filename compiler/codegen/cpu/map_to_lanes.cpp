@@ -77,7 +77,8 @@ Entry map(const Kernel& kernel, const Schedules& schedules, const module::CpuVar
     Builder& b = binder.builder();
     const Value begin = b.emitValue({.op = Op::Task, .index = 0}, Scalar::I64);
     const Value end = b.emitValue({.op = Op::Task, .index = 1}, Scalar::I64);
-    if (isScalar || variant.as<module::CpuRows>() || variant.as<module::CpuNarrowRows>())
+    if (isScalar || variant.as<module::CpuRows>() || variant.as<module::CpuRowWalks>() ||
+        variant.as<module::CpuNarrowRows>())
         emitPositions(binder, variant.as<module::CpuNarrowRows>(), begin, end);
     else
         b.forRange(begin, end, b.i64(1), [&](Value item) {
@@ -101,15 +102,20 @@ Entry map(const Kernel& kernel, const Schedules& schedules, const module::CpuVar
 Entry mapToLanes(const Kernel& kernel, const Schedules& schedules,
                  const module::CpuVariant& variant) {
     const bool isScalar = variant.as<module::CpuScalar>();
+    const Kernel* rewritten = schedules.rewrittenFor(variant);
     Entry entry = map(
-        isScalar ? schedules.scalarKernel() : kernel, schedules, variant,
+        rewritten ? *rewritten : kernel, schedules, variant,
         {.name = "cpu",
          .arithmetic = {.hasAtomicFloatSum = true, .hasHalves = schedules.registerBits() >= 256},
          .groupUnrolling = 1024,
          .hasVectorLanes = !isScalar});
+    const auto listsOutputs = [](const auto& schedule) {
+        if constexpr (requires { schedule.outputs; }) return !schedule.outputs.empty();
+        return false;
+    };
     entry.mayBypassCaches =
-        variant.as<module::CpuGroups>() && !contains(kernel.body.body, Op::ReadBack);
-    entry.isRare = schedules.isRare(variant);
+        std::visit(listsOutputs, variant.schedule) && !contains(kernel.body.body, Op::ReadBack);
+    entry.hasFewLanes = isScalar || schedules.isRare(variant) || variant.as<module::CpuRowWalks>();
     entry.prefetches = variant.as<module::CpuRunReduction>();
     return entry;
 }

@@ -33,6 +33,12 @@ private:
     Value narrow(Value value) { return b_.convert(value, Scalar::I32); }
     Value header(int offset) { return binder_.argument(offset, Scalar::I64); }
 
+    bool loadsRuns() const { return hasVectors_ && traits_.isStreaming && !traits_.usesPosition; }
+    Value isDense() {
+        return b_.convert(binder_.argument(BROOK_PARAMETER(CpuRunReduction, isDense), Scalar::I32),
+                          Scalar::Bool);
+    }
+
     Values contributionAt(const Coordinates& position) {
         return evaluateInRow(binder_, position)[binder_.kernel().resultParameter()];
     }
@@ -62,8 +68,20 @@ private:
     }
 
     Values joinInAnyOrder(Value result, const Chunk& chunk) {
-        LaneTotals totals(b_, traits_.freeJoins, partialElement(binder_.kernel()).valueTypes());
-        fillFromRows(result, chunk,
+        const std::vector<Scalar> types = partialElement(binder_.kernel()).valueTypes();
+        LaneTotals totals(b_, traits_.freeJoins, types);
+        // The whole vectors of dense inputs need no mask, and no test of their strides.
+        const Value whole = b_.select(b_.bitAnd(isDense(), b_.boolean(loadsRuns())),
+                                      b_.bitAnd(chunk.count, b_.neg(laneCountOf(b_))), b_.i32(0));
+        if (loadsRuns()) {
+            // Totals that lived on through the other loop would not stay in registers here.
+            LaneTotals ofWhole(b_, traits_.freeJoins, types);
+            b_.forRange(b_.i32(0), whole, laneCountOf(b_), [&](Value done) {
+                ofWhole.add(combineRun(result, chunk, b_.add(done, laneOf(b_)), 1));
+            });
+            totals.add(ofWhole.get());
+        }
+        fillFromRows(result, {b_.add(chunk.start, wide(whole)), b_.sub(chunk.count, whole)},
                      [&](Value /*number*/, const Values& value) { totals.add(value); });
         const PartialArray values(binder_, wholeVectors, Storage::Shared);
         values.set(laneOf(b_), totals.get());
@@ -90,18 +108,14 @@ private:
     /// Leaves the piece's nodes in `values` from `place` on, and gives their count.
     Value reducePiece(const PartialArray& values, Value place, Value result, const Chunk& piece) {
         // How many neighbouring values of a dense input each lane combines while loading them.
-        const int together = hasVectors_ && traits_.isStreaming && !traits_.usesPosition
-                                 ? std::min(traits_.run, 8)
-                                 : 1;
-        const Value isDense = b_.bitAnd(
-            b_.convert(binder_.argument(BROOK_PARAMETER(CpuRunReduction, isDense), Scalar::I32),
-                       Scalar::Bool),
-            b_.eq(b_.bitAnd(piece.count, b_.i32(together - 1)), b_.i32(0)));
+        const int together = loadsRuns() ? std::min(traits_.run, 8) : 1;
+        const Value isWhole =
+            b_.bitAnd(isDense(), b_.eq(b_.bitAnd(piece.count, b_.i32(together - 1)), b_.i32(0)));
         const Store store = [&](Value number, const Values& value) {
             values.set(b_.add(place, number), value);
         };
         const Values count = b_.choose(
-            together > 1 ? isDense : b_.boolean(false),
+            together > 1 ? isWhole : b_.boolean(false),
             [&] { return Values{fillFromRun(result, piece, together, store)}; },
             [&] { return Values{fillFromRows(result, piece, store)}; });
         const Value nodes =
@@ -123,26 +137,27 @@ private:
     }
 
     Value fillFromRun(Value result, const Chunk& piece, int together, const Store& store) {
-        const Value first = b_.add(b_.mul(result, header(BROOK_HEADER(length))), piece.start);
         const Value count = b_.div(piece.count, b_.i32(together));
-        Coordinates origin;
-        origin.fill(b_.i32(0));
         forEachLane(b_, count, [&](Value number) {
-            const ParameterValues inputs = binder_.loadInputs([&](int input) {
-                const Address start = binder_.locate(input, origin);
-                return binder_.load(
-                    input,
-                    {start.buffer, b_.add(start.row, first), b_.mul(number, b_.i32(together))},
-                    together);
-            });
-            std::vector<Values> contributions;
-            for (int index = 0; index < together; ++index)
-                contributions.push_back(
-                    binder_.evaluate(elementOf(inputs, index, together), origin,
-                                     false)[binder_.kernel().resultParameter()]);
-            store(number, combineUnrolled(binder_, std::move(contributions)));
+            store(number, combineRun(result, piece, b_.mul(number, b_.i32(together)), together));
         });
         return count;
+    }
+
+    /// Combines `count` values of dense inputs, from `offset` in the piece on.
+    Values combineRun(Value result, const Chunk& piece, Value offset, int count) {
+        const Value first = b_.add(b_.mul(result, header(BROOK_HEADER(length))), piece.start);
+        Coordinates origin;
+        origin.fill(b_.i32(0));
+        const ParameterValues inputs = binder_.loadInputs([&](int input) {
+            const Address start = binder_.locate(input, origin);
+            return binder_.load(input, {start.buffer, b_.add(start.row, first), offset}, count);
+        });
+        std::vector<Values> contributions;
+        for (int index = 0; index < count; ++index)
+            contributions.push_back(binder_.evaluate(elementOf(inputs, index, count), origin,
+                                                     false)[binder_.kernel().resultParameter()]);
+        return combineUnrolled(binder_, std::move(contributions));
     }
 
     /// Climbs the tree from the `count` values at `place`, until `wanted` are left. The lanes

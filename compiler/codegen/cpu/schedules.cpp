@@ -7,6 +7,7 @@
 #include "codegen/cpu/task_plan.h"
 #include "ir/builtins.h"
 #include "passes/pipeline.h"
+#include "passes/walk_rows.h"
 
 #include <algorithm>
 #include <bit>
@@ -20,9 +21,18 @@ using codegen::wholeVectors;
 /// Long rows suit the prefetcher. Where tiles share lines, a narrow block keeps those in the cache.
 /// The narrow blocks' sizes were swept against the CPU benchmarks.
 module::Extents blockFor(const codegen::LaneTiling& tiling) {
-    if (tiling.transposes) return {wholeVectors, 4 * mostTileRows, 1, 1};
+    if (tiling.transposes) return {wholeVectors / 2, 16 * mostTileRows, 1, 1};
     if (tiling.sharesColumns) return {wholeVectors, 8 * mostTileRows, 1, 1};
-    return {8192, 4 * mostTileRows, 1, 1};
+    return {8192, (tiling.sharesPlanes ? 2 : 4) * mostTileRows, 1, 1};
+}
+
+std::vector<module::CpuOutput> outputsOf(const ir::Kernel& kernel) {
+    const codegen::ArgumentLayout layout(kernel);
+    std::vector<module::CpuOutput> outputs;
+    for (int index = 0; index < std::ssize(kernel.parameters); ++index)
+        if (const ir::Parameter& parameter = kernel.parameters[index]; parameter.isWritten())
+            outputs.push_back({layout.offsetOf(index), parameter.element.size});
+    return outputs;
 }
 
 /// Whether it calls no function whose last bit may differ between instruction sets.
@@ -115,7 +125,7 @@ void Schedules::addMaps(const ir::Kernel& kernel, int registerBits) {
                                   : 56;
         isExact_ = isExact(kernel);
         isNarrowRare_ = seldomMeetsNarrowRows(kernel, tiling, traits_);
-        if (ir::countInstructions(kernel.body.body) <= mostInstructions) addScalar(kernel);
+        if (ir::countInstructions(kernel.body.body) <= mostInstructions) addForWaitingLanes(kernel);
         if (ir::countInstructions(kernel.body.body) <= mostInstructions / (isNarrowRare_ ? 2 : 1))
             plan_.variants.push_back({"narrow", module::CpuNarrowRows{wholeVectors, widestRow}});
         if (tiling.accesses)
@@ -126,20 +136,34 @@ void Schedules::addMaps(const ir::Kernel& kernel, int registerBits) {
                                            .mayResize = !traits_.usesIndexOf,
                                            .hasInterior = tiling.hasInterior,
                                            .transposes = tiling.transposes,
-                                           .guards = codegen::guardsOf(*tiling.accesses, kernel)}});
+                                           .guards = codegen::guardsOf(*tiling.accesses, kernel),
+                                           .outputs = outputsOf(kernel)}});
     }
-    plan_.variants.push_back({"general", module::CpuRows{wholeVectors}});
+    const bool isLight = traits_.isStreaming && registerBits >= 256;
+    plan_.variants.push_back(
+        {"general", module::CpuRows{wholeVectors, isLight ? outputsOf(kernel)
+                                                          : std::vector<module::CpuOutput>()}});
 }
 
-void Schedules::addScalar(const ir::Kernel& kernel) {
+void Schedules::addForWaitingLanes(const ir::Kernel& kernel) {
     const Waiting waiting = waitingIn(kernel);
     if (waiting == Waiting::Never) return;
-    passes::Rewritten rewritten = passes::rewriteForSchedule(
-        kernel, {.symbolOf = codegen::symbolsOf(kernel), .hoistsChecks = true});
-    scalarKernel_ = std::move(rewritten.kernel);
+    const passes::SymbolOf symbolOf = codegen::symbolsOf(kernel);
+    passes::Rewritten scalar =
+        passes::rewriteForSchedule(kernel, {.symbolOf = symbolOf, .hoistsChecks = true});
+    const std::vector<module::Assumption> assumptions = codegen::recordOf(scalar.assumptions);
+    if (passes::walksRows(scalar.kernel)) {
+        rewritten_["walks"] = passes::rewriteForSchedule(scalar.kernel, {.walksRows = true}).kernel;
+        plan_.variants.push_back({"walks", module::CpuRowWalks{registerBits_ / 32, assumptions}});
+    }
+    rewritten_["scalar"] = std::move(scalar.kernel);
     plan_.variants.push_back(
-        {"scalar",
-         module::CpuScalar{waiting == Waiting::Likely, codegen::recordOf(rewritten.assumptions)}});
+        {"scalar", module::CpuScalar{waiting == Waiting::Likely, assumptions}});
+}
+
+const ir::Kernel* Schedules::rewrittenFor(const module::CpuVariant& variant) const {
+    const auto found = rewritten_.find(variant.name);
+    return found == rewritten_.end() ? nullptr : &found->second;
 }
 
 bool Schedules::isRare(const module::CpuVariant& variant) const {
@@ -147,7 +171,7 @@ bool Schedules::isRare(const module::CpuVariant& variant) const {
 }
 
 const Isa* Schedules::lenderOf(const module::CpuVariant& variant) const {
-    if (!(isRare(variant) || variant.as<module::CpuScalar>()) || !isExact_) return nullptr;
+    if (!(isRare(variant) || rewrittenFor(variant)) || !isExact_) return nullptr;
     const Isa& oldest = *std::ranges::find_if(isas, &Isa::hasAvx2);
     return oldest.registerBits < registerBits_ ? &oldest : nullptr;
 }
@@ -156,13 +180,10 @@ void Schedules::addGroups(const ir::Kernel& kernel) {
     // A kernel that asks for groups of one has cut its work into long pieces itself.
     constexpr int64_t longPiece = int64_t{1} << 20;
     const bool hasLongPieces = kernel.groupSize == 1 && contains(kernel.body.body, ir::Op::Loop);
-    module::CpuGroups groups{.shape = {kernel.groupSize, kernel.groupBox},
-                             .weight = hasLongPieces ? longPiece : kernel.groupSize};
-    const codegen::ArgumentLayout layout(kernel);
-    for (int index = 0; index < std::ssize(kernel.parameters); ++index)
-        if (const ir::Parameter& parameter = kernel.parameters[index]; parameter.isWritten())
-            groups.outputs.push_back({layout.offsetOf(index), parameter.element.size});
-    plan_.variants.push_back({"grouped", std::move(groups)});
+    plan_.variants.push_back(
+        {"grouped", module::CpuGroups{.shape = {kernel.groupSize, kernel.groupBox},
+                                      .weight = hasLongPieces ? longPiece : kernel.groupSize,
+                                      .outputs = outputsOf(kernel)}});
 }
 
 void Schedules::addReductions() {

@@ -4,6 +4,7 @@
 #include "codegen/cpu/isa.h"
 #include "codegen/cpu/lane_tiling.h"
 
+#include <map>
 #include <optional>
 
 namespace brook::cpu {
@@ -20,26 +21,26 @@ public:
     const codegen::Traits& traits() const { return traits_; }
     /// Only a map with no groups has one, and only from AVX2 on.
     const std::optional<codegen::LaneTiling>& tiling() const { return tiling_; }
-    /// The kernel as the scalar variant runs it, if there is one.
-    const ir::Kernel& scalarKernel() const { return scalarKernel_; }
+    /// The kernel as the variant's schedule has rewritten it, or null.
+    const ir::Kernel* rewrittenFor(const module::CpuVariant& variant) const;
     int registerBits() const { return registerBits_; }
     const module::CpuPlan& plan() const { return plan_; }
 
     /// Whether few calls reach the variant, so that its compile time matters more than its speed.
     bool isRare(const module::CpuVariant& variant) const;
-    /// An older instruction set whose code for a rare or scalar variant gives the same bits, or
-    /// null.
+    /// An older instruction set whose code gives the same bits, for a variant that is rare or has
+    /// no use for wider vectors. Otherwise null.
     const Isa* lenderOf(const module::CpuVariant& variant) const;
 
 private:
     void addMaps(const ir::Kernel& kernel, int registerBits);
-    void addScalar(const ir::Kernel& kernel);
+    void addForWaitingLanes(const ir::Kernel& kernel);
     void addGroups(const ir::Kernel& kernel);
     void addReductions();
 
     codegen::Traits traits_;
     std::optional<codegen::LaneTiling> tiling_;
-    ir::Kernel scalarKernel_;
+    std::map<std::string, ir::Kernel> rewritten_; ///< By the name of its variant.
     module::CpuPlan plan_;
     int registerBits_;
     bool isNarrowRare_ = false;

@@ -8,19 +8,10 @@ namespace {
 using module::CpuColumnReduction;
 using module::CpuGroups;
 using module::CpuNarrowRows;
+using module::CpuRowWalks;
 using module::CpuRunReduction;
 using module::CpuScalar;
 using module::CpuTiles;
-
-void planGroups(Launch& launch, const CpuGroups& groups, const Work& work) {
-    constexpr int64_t largestCache = int64_t{64} << 20;
-    int64_t bytesWritten = 0;
-    for (const CpuGroups::Output& output : groups.outputs)
-        bytesWritten += productOf(work.viewAt(output.viewOffset).extents) * output.elementBytes;
-    launch.setParameters(CpuGroups::Parameters{.bypassesCaches = bytesWritten >= largestCache});
-    launch.grid[0] = countGroups(groups.shape, work.header);
-    launch.itemCost *= groups.weight;
-}
 
 } // namespace
 
@@ -37,6 +28,8 @@ TaskPlanner::TaskPlanner(const module::CpuPlan& plan, const module::Traits& trai
 const char* TaskPlanner::obstacleTo(Variant variant, const Work& work) const {
     if (const auto* scalar = recordOf(variant).as<CpuScalar>())
         return holdFor(scalar->assumptions, work) ? nullptr : obstacles::assumptions;
+    if (const auto* walks = recordOf(variant).as<CpuRowWalks>())
+        return holdFor(walks->assumptions, work) ? nullptr : obstacles::assumptions;
     const auto* tiles = recordOf(variant).as<CpuTiles>();
     if (!tiles) return nullptr;
     if (!tiles->mayResize && work.resizes) return obstacles::resizes;
@@ -50,6 +43,8 @@ bool TaskPlanner::suits(Variant variant, const Work& work) const {
         return box.spanOf(0) <= narrow->widestRow && box.positionCount() > box.spanOf(0);
     if (const auto* tiles = record.as<CpuTiles>()) return box.spanOf(1) > tiles->rows / 2;
     if (const auto* scalar = record.as<CpuScalar>()) return scalar->isLikelyFaster;
+    if (const auto* walks = record.as<CpuRowWalks>())
+        return box.spanOf(0) >= walks->grain && box.positionCount() >= walks->grain * threads_ / 2;
     constexpr int longRow = 32;
     return !record.as<CpuRunReduction>() || box.block[0] >= std::min(longRow, box.results[0]);
 }
@@ -73,21 +68,40 @@ void TaskPlanner::planMap(Variant variant, const Work& work, const Launcher& run
     const module::CpuVariant& record = recordOf(variant);
     Launch launch{.variant = variant, .header = work.header, .itemCost = cost_};
     launch.grid[0] = work.header.positionCount();
-    if (const auto* rows = record.as<module::CpuRows>())
+    const auto chooseStores = [&](std::span<const module::CpuOutput> outputs) {
+        launch.setParameters(module::CpuStoreParameters{bypassesCaches(outputs, work)});
+    };
+    if (const auto* rows = record.as<module::CpuRows>()) {
         launch.grain = rows->grain;
-    else if (const auto* narrow = record.as<CpuNarrowRows>())
+        chooseStores(rows->outputs);
+    } else if (const auto* narrow = record.as<CpuNarrowRows>()) {
         launch.grain = narrow->grain;
-    else if (const auto* tiles = record.as<CpuTiles>())
-        planTiles(launch, *tiles);
-    else if (const auto* groups = record.as<CpuGroups>())
-        planGroups(launch, *groups, work);
+    } else if (const auto* walks = record.as<CpuRowWalks>()) {
+        launch.grain = walks->grain;
+    } else if (const auto* tiles = record.as<CpuTiles>()) {
+        planTiles(launch, *tiles, work);
+    } else if (const auto* groups = record.as<CpuGroups>()) {
+        chooseStores(groups->outputs);
+        launch.grid[0] = countGroups(groups->shape, work.header);
+        launch.itemCost *= groups->weight;
+    }
     run(launch);
 }
 
+// Such a store does not read its line first, which is no saving if a load has just done that.
+bool TaskPlanner::bypassesCaches(std::span<const module::CpuOutput> outputs, const Work& work) {
+    constexpr int64_t largestCache = int64_t{64} << 20;
+    int64_t bytes = 0;
+    for (const module::CpuOutput& output : outputs)
+        bytes += productOf(work.viewAt(output.viewOffset).extents) * output.elementBytes;
+    return bytes >= largestCache && !work.writesInPlace;
+}
+
 // Halves the blocks, first in height, until each thread has several.
-void TaskPlanner::planTiles(Launch& launch, const CpuTiles& tiles) const {
+void TaskPlanner::planTiles(Launch& launch, const CpuTiles& tiles, const Work& work) const {
     constexpr int blocksPerThread = 8;
-    CpuTiles::Parameters parameters{.block = tiles.block};
+    CpuTiles::Parameters parameters{.bypassesCaches = bypassesCaches(tiles.outputs, work),
+                                    .block = tiles.block};
     Extents& block = parameters.block;
     while (true) {
         for (int dimension = 0; dimension < ir::maxRank; ++dimension)

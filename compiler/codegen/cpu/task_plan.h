@@ -49,7 +49,8 @@ private:
     const char* obstacleTo(Variant variant, const Work& work) const override;
     bool suits(Variant variant, const Work& work) const override;
     bool mayWin(Variant variant, const Work& work) const override;
-    void planTiles(Launch& launch, const module::CpuTiles& tiles) const;
+    static bool bypassesCaches(std::span<const module::CpuOutput> outputs, const Work& work);
+    void planTiles(Launch& launch, const module::CpuTiles& tiles, const Work& work) const;
 
     std::span<const module::CpuVariant> variants_;
     std::vector<GuardCheck> guards_; ///< By variant.

@@ -1,5 +1,6 @@
 #include "codegen/cpu/tile_on_lanes.h"
 
+#include "codegen/cpu/border_tests.h"
 #include "codegen/cpu/lane_loops.h"
 
 namespace brook::cpu {
@@ -20,15 +21,16 @@ bool liesAlongLanes(const AffineAccess& access) {
 }
 
 /// In the interior, a tile has all its rows and lanes, and clamps no access that lies along the
-/// lanes or is transposed.
+/// lanes or is transposed. Its lanes agree on every test of a border.
 class LaneTile final : TileBody {
 public:
     /// Only a tile at an edge has an `endRow`.
     LaneTile(Binder& binder, const LaneTiling& tiling, std::vector<Point> points, Value endRow = {})
         : TileBody(binder, *tiling.accesses, std::move(points)), endRow_(endRow) {}
 
+    /// The last x at which the interior tiles from `start` on may start, or -1 if there are none.
     /// `start` is the first lane's position.
-    Value fitsAt(const Coordinates& start) {
+    Value enterInterior(const Coordinates& start) {
         std::map<Atom, Value> atRowStart{{Atom::position(0), b_.i32(0)}};
         for (int dimension = 1; dimension < maxRank; ++dimension)
             atRowStart[Atom::position(dimension)] = start[dimension];
@@ -51,8 +53,20 @@ public:
                 fits = b_.bitAnd(fits, b_.le(b_.i64(std::ssize(points_)), room));
             }
         }
+        for (const BorderTest& test : borderTestsOf(accesses_)) {
+            const auto [value, end] =
+                outcomeAt(b_, test, start[0], [&](Value original) { return invariant(original); });
+            outcomes_[test.test] = value;
+            highest = b_.min(highest, b_.sub(end, wide(laneCountOf(b_))));
+        }
+        walk(accesses_.function().body, [&](const Instruction& each) {
+            if (const Instruction* wrap = wrapOf(each))
+                fits = b_.bitAnd(
+                    fits, b_.le(invariant(wrap->operands[1]), binder_.extent(each.target, 0)));
+        });
         const Value x = wide(start[0]);
-        return b_.bitAnd(fits, b_.bitAnd(b_.le(lowest, x), b_.le(x, highest)));
+        fits = b_.bitAnd(fits, b_.bitAnd(b_.le(lowest, x), b_.le(x, highest)));
+        return b_.select(fits, b_.convert(highest, Scalar::I32), b_.i32(-1));
     }
 
     /// The first `skipped` lanes store nothing.
@@ -86,18 +100,22 @@ private:
         return affine;
     }
 
-    Values loadInsideRow(const AffineAccess& access, int count) {
-        const Values subscripts = binder_.clamped(access.parameter, subscriptsOf(access), 1);
-        Address address = binder_.locateSubscripts(access.parameter, subscripts);
+    Values loadInsideRow(int parameter, const Values& subscripts, int count) {
+        Address address =
+            binder_.locateSubscripts(parameter, binder_.clamped(parameter, subscripts, 1));
         address.clamped = true;
-        return binder_.load(access.parameter, address, count);
+        return binder_.load(parameter, address, count);
     }
 
     void preload(Stretch stretch) override {
+        // Accesses under different conditions share their addresses only if those are found here.
+        for (const AffineAccess& access : affineAccessesOf(accesses_, stretch, points_))
+            binder_.locateSubscripts(access.parameter,
+                                     binder_.clamped(access.parameter, subscriptsOf(access), 1));
         const int rows = static_cast<int>(points_.size());
         for (const AffineAccess& access : certainAccessesOf(stretch)) {
             if (!transposes(access) || loaded_.contains(access)) continue;
-            const Values all = loadInsideRow(access, rows);
+            const Values all = loadInsideRow(access.parameter, subscriptsOf(access), rows);
             for (int row = 0; row < rows; ++row)
                 loaded_[access.moved(0, row)] = elementOf({all}, row, rows)[0];
         }
@@ -116,12 +134,30 @@ private:
         }
     }
 
+    /// The remainder that gives a gather its x, if the interior knows its outcome. Otherwise null.
+    const Instruction* wrapOf(const Instruction& gather) const {
+        if (gather.op != Op::Gather) return nullptr;
+        const Instruction* x = accesses_.invariants().definitionOf(gather.operands[0]);
+        return x && x->op == Op::Rem && outcomes_.contains(x) ? x : nullptr;
+    }
+
+    std::optional<Values> shortcut(Point point, const Instruction& original,
+                                   const Values& operands) override {
+        if (wrapOf(original)) return loadInsideRow(original.target, operands, 1);
+        const auto found = outcomes_.find(&original);
+        if (found == outcomes_.end()) return std::nullopt;
+        return Values{original.op == Op::Rem ? b_.add(positionOf(point)[0], found->second)
+                                             : found->second};
+    }
+
     Values gather(const AffineAccess& access) override {
-        return isInterior() && liesAlongLanes(access) ? loadInsideRow(access, 1)
-                                                      : TileBody::gather(access);
+        return isInterior() && liesAlongLanes(access)
+                   ? loadInsideRow(access.parameter, subscriptsOf(access), 1)
+                   : TileBody::gather(access);
     }
 
     Value endRow_;
+    std::map<const Instruction*, Value> outcomes_; ///< Of the interior's border tests.
 };
 
 /// Runs the tiles of one strip, from `corner` to the end of its block.
@@ -135,7 +171,7 @@ public:
     void emit() {
         b_.loop([&](int done) {
             // Interior tiles get a loop of their own, which keeps their addresses in registers.
-            if (tiling_.hasInterior) b_.loop([&](int edge) { interiorTile(edge); });
+            if (tiling_.hasInterior) interiorTiles();
             const Value x = b_.get(x_);
             b_.leaveIf(b_.le(end_[0], x), done);
             edgeTiles(x);
@@ -160,21 +196,27 @@ private:
         });
     }
 
-    void interiorTile(int whenNone) {
-        const bool overlaps = isTall();
-        const Value x = b_.get(x_);
+    void interiorTiles() {
         const Value lastStart = b_.sub(end_[0], laneCountOf(b_));
-        Coordinates start = corner_;
-        start[0] = overlaps ? b_.min(x, lastStart) : x;
-        const Value first = binder_.argument(BROOK_HEADER(first), Scalar::I32);
-        const Value hasAllLanes =
-            overlaps ? b_.bitAnd(b_.le(first, lastStart), b_.lt(x, end_[0])) : b_.le(x, lastStart);
+        const auto startAt = [&](Value x) {
+            return Coordinates{isTall() ? b_.min(x, lastStart) : x, corner_[1], corner_[2],
+                               corner_[3]};
+        };
         LaneTile tile(binder_, tiling_, tiling_.points());
-        const Value fits =
-            b_.bitAnd(b_.bitAnd(b_.le(tileEnd_, end_[1]), tile.fitsAt(start)), hasAllLanes);
-        b_.leaveIf(b_.bitNot(fits), whenNone);
-        tile.emit(start, overlaps ? b_.sub(x, start[0]) : b_.i32(0));
-        b_.set(x_, b_.add(x, laneCountOf(b_)));
+        const Value lastInside = tile.enterInterior(startAt(b_.get(x_)));
+        const Value first = binder_.argument(BROOK_HEADER(first), Scalar::I32);
+        Value last = b_.min(lastInside, lastStart);
+        if (isTall())
+            last = b_.select(b_.bitAnd(b_.le(first, lastStart), b_.le(lastStart, lastInside)),
+                             b_.sub(end_[0], b_.i32(1)), last);
+        last = b_.select(b_.le(tileEnd_, end_[1]), last, b_.i32(-1));
+        b_.loop([&](int edge) {
+            const Value x = b_.get(x_);
+            b_.leaveIf(b_.lt(last, x), edge);
+            const Coordinates start = startAt(x);
+            tile.emit(start, isTall() ? b_.sub(x, start[0]) : b_.i32(0));
+            b_.set(x_, b_.add(x, laneCountOf(b_)));
+        });
     }
 
     Binder& binder_;
@@ -191,8 +233,12 @@ private:
 void emitBlockOfTiles(Binder& binder, const LaneTiling& tiling, Value number) {
     Builder& b = binder.builder();
     const Coordinates size = binder.coordinatesAt(BROOK_PARAMETER(CpuTiles, block));
-    const Coordinates block =
-        unflatten(b, number, binder.coordinatesAt(BROOK_PARAMETER(CpuTiles, blockCounts)));
+    // A 3D stencil's blocks follow each other along z, which keeps their shared planes in the
+    // cache.
+    Coordinates counts = binder.coordinatesAt(BROOK_PARAMETER(CpuTiles, blockCounts));
+    if (tiling.sharesPlanes) std::swap(counts[0], counts[2]);
+    Coordinates block = unflatten(b, number, counts);
+    if (tiling.sharesPlanes) std::swap(block[0], block[2]);
     const Coordinates corner =
         zip(b, Op::Add, binder.coordinatesAt(BROOK_HEADER(first)), zip(b, Op::Mul, block, size));
     const Coordinates end =

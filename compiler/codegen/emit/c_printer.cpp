@@ -173,7 +173,7 @@ private:
                 concat(dialect_.globalSpace, "const char* ", dialect_.restrictKeyword, "tables"));
         if (options_.language == Language::Cuda)
             line("extern \"C\" __global__ __launch_bounds__(", entry_.groupSize,
-                 entry_.sharesProcessor ? ", 2" : "", ')');
+                 entry_.residentGroups > 0 ? concat(", ", entry_.residentGroups) : "", ')');
         else
             line("__kernel __attribute__((reqd_work_group_size(", entry_.groupSize, ", 1, 1)))");
         line("void ", entry_.name, '(', join(parameters, ", "), ") {");
@@ -304,14 +304,19 @@ private:
                                   ? unsignedOfSize(sizeOf(type))
                                   : type;
         const bool isShared = instruction.op == Op::AtomicSet;
-        std::string text = concat(
-            "brook_atomic_", joinNames[static_cast<size_t>(instruction.join)],
-            unreadSums_.contains(instruction.results[0]) ? "_unread("
-            : isShared && instruction.join == Join::Add  ? "_shared("
-                                                         : "(",
-            bitsOf(type), ", (", isShared ? dialect_.sharedPointerSpace : dialect_.globalSpace,
-            irName(stored), "*)&",
-            isShared ? variableAccess(instruction) : memory(instruction, irName(type), 0));
+        const std::string place =
+            isShared ? variableAccess(instruction) : memory(instruction, irName(type), 0);
+        // Programs poll with an update that changes nothing, for which a load is enough.
+        if (options_.language == Language::Cuda && instruction.join == Join::Or &&
+            function_.constantOf(instruction.operands.back()) == Constant{type, 0})
+            return concat("*(volatile ", irName(type), "*)&", place);
+        std::string text = concat("brook_atomic_", joinNames[static_cast<size_t>(instruction.join)],
+                                  unreadSums_.contains(instruction.results[0]) ? "_unread("
+                                  : isShared && instruction.join == Join::Add  ? "_shared("
+                                                                               : "(",
+                                  bitsOf(type), ", (",
+                                  isShared ? dialect_.sharedPointerSpace : dialect_.globalSpace,
+                                  irName(stored), "*)&", place);
         for (const Value value : std::span(instruction.operands).subspan(isShared ? 1 : 2))
             append(text, ", (", irName(stored), ')', reinterpreted(name(value), type, stored));
         return reinterpreted(text + ')', stored, type);

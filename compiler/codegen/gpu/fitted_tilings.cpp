@@ -59,6 +59,23 @@ public:
         return best;
     }
 
+    /// For a 3D stencil. Its tile is as large as `mostWords` allow, but has two rows at most.
+    std::optional<Tiling> march(size_t mostWords) const {
+        const ir::Block& body = accesses_.function().body;
+        if (contains(body, ir::Op::Loop) ||
+            !codegen::sharesPlanes(codegen::affineAccessesOf(accesses_, body, Tiling{}.points())))
+            return std::nullopt;
+        for (int count = 2 * longestRun(); count > 0; count /= 2) {
+            const int run = std::min(count, longestRun());
+            Tiling tiling{.spreads = {{{run}, {count / run}, {marchDepth}}}, .marches = true};
+            tiling.xBits = bitsFor(64 / std::min(run, 4), INT32_MAX);
+            while (!suitsShape(tiling) && tiling.spreads[2].run > marchDepth / 4)
+                tiling.spreads[2].run /= 2;
+            if (!std::isinf(costOf(tiling, mostWords))) return tiling;
+        }
+        return std::nullopt;
+    }
+
 private:
     std::vector<Tiling> doublingsOf(const Tiling& tiling) const {
         std::vector<Tiling> all;
@@ -101,9 +118,10 @@ private:
                                                  tiling.spreads[dimension].count());
         // Tests want their small calls to reach every tiling.
         static const bool ignoresSizes = environmentIfSet(Env::BROOK_DETAIL_CANDIDATE).has_value();
-        return ignoresSizes || tiling.pointCount() == 1 ||
+        const int ofThread = tiling.pointsInPlane() * tiling.spreads[2].count();
+        return ignoresSizes || ofThread == 1 ||
                (threads >= threadsForEachProcessor * target_.processors / 2 &&
-                static_cast<double>(threads * tiling.pointCount()) <=
+                static_cast<double>(threads * ofThread) <=
                     mostWaste * static_cast<double>(work_.header.positionCount()));
     }
 
@@ -182,6 +200,7 @@ std::vector<Tiling> fittedTilings(const ir::Kernel& kernel, const analysis::Acce
     const TileSearch search(kernel, accesses, call, target);
     const int run = search.longestRun();
     std::vector<Tiling> found;
+    if (const auto marching = search.march(many)) found.push_back(*marching);
     for (const auto& tiling : {search.grow(run, many), search.grow(run, few),
                                search.grow(1, run > 1 ? some : few / 2)}) {
         const auto isSame = [&](const Tiling& other) {

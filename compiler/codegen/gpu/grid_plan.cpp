@@ -125,6 +125,10 @@ bool GridPlanner::suits(Variant variant, const Work& work) const {
     if (const auto* positions = record.as<GpuPositions>()) {
         // With more threads than this on each processor, some always have work.
         constexpr int64_t enoughThreads = 512;
+        if (positions->grid.spreads[2].run > 1) {
+            const Cover cover = coverOf(positions->grid, work.header);
+            return cover.groups >= 16 * processors_ && cover.places < 2 * count;
+        }
         // Checking the assumptions would take the host longer than it saves the device.
         if (count <= plan_.groupSize && !positions->assumptions.empty())
             return positions->batchesLoads;

@@ -5,6 +5,7 @@
 #include "passes/copier.h"
 
 #include <bit>
+#include <utility>
 
 namespace brook::gpu {
 namespace {
@@ -45,10 +46,17 @@ private:
         const auto clearAt = [&](Value index) {
             b_.set(copier_.variableFor(variable), index, b_.constant(info.type, 0));
         };
-        const int whole = info.length - info.length % kernel_.groupSize;
-        if (whole > 0)
-            b_.forRange(b_.i32(0), b_.i32(whole), b_.i32(kernel_.groupSize),
-                        [&](Value first) { clearAt(b_.add(first, thread_)); });
+        // The device's compiler makes one store of each run.
+        int whole = 0;
+        for (const int run : {4, 1}) {
+            const int step = run * kernel_.groupSize;
+            const int start = std::exchange(whole, info.length - info.length % step);
+            if (start == whole) continue;
+            b_.forRange(b_.i32(start), b_.i32(whole), b_.i32(step), [&](Value first) {
+                for (int index = 0; index < run; ++index)
+                    clearAt(b_.add(b_.add(first, b_.mul(thread_, b_.i32(run))), b_.i32(index)));
+            });
+        }
         if (whole < info.length)
             b_.ifThen(b_.lt(thread_, b_.i32(info.length - whole)),
                       [&] { clearAt(b_.add(thread_, b_.i32(whole))); });

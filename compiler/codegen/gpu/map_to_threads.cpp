@@ -19,9 +19,10 @@ void emitPositions(Binder& binder, const module::GpuPositions& schedule) {
     const ThreadPlace place =
         placeThread(binder, schedule.grid, launchedGroup(b), schedule.isPlane);
     b.ifThen(place.isInside, [&] {
-        const ParameterValues inputs = loadInputsAt(binder, place.start, schedule.takesAnyCall);
-        binder.storeOutputs(binder.evaluate(inputs, place.start, schedule.takesAnyCall),
-                            place.start);
+        forEachPlane(binder, place.start, schedule.grid.spreads[2].run, [&](const Coordinates& at) {
+            const ParameterValues inputs = loadInputsAt(binder, at, schedule.takesAnyCall);
+            binder.storeOutputs(binder.evaluate(inputs, at, schedule.takesAnyCall), at);
+        });
     });
 }
 
@@ -89,15 +90,15 @@ Entry mapToThreads(const Schedules& schedules, Variant variant) {
     Binder binder(passes::prepareForMapping(kernel, forPasses), AccessWidth::Aligned16,
                   forPasses.arithmetic, known ? &*known : nullptr);
     const auto* positions = record.as<module::GpuPositions>();
-    // Tiles share one 64-bit address among the points of a row, and are slower without.
-    if (known ? !known->work().isHuge && !record.as<module::GpuTiles>()
+    // Unstaged tiles share one 64-bit address among the points of a row, and are slower without.
+    const auto* tiles = record.as<module::GpuTiles>();
+    if (known ? !known->work().isHuge && (!tiles || tiles->isStaged)
               : record.as<module::GpuAccumulation>() || (positions && !positions->takesAnyCall))
         binder.addressByInts();
     const int groupSize = emitVariant(binder, schedules, variant);
     Entry entry = binder.finish(record.name);
     entry.groupSize = groupSize;
-    const auto* tiles = record.as<module::GpuTiles>();
-    entry.sharesProcessor = tiles && tiles->isStaged;
+    entry.residentGroups = schedules.residentThreadsOf(variant) / groupSize;
     entry.function = passes::finishEntry(std::move(entry.function), entry.name,
                                          entry.isBufferReadOnly, kernel, forPasses);
     return entry;

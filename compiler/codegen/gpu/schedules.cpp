@@ -39,11 +39,13 @@ const ir::Kernel& Schedules::kernelOf(codegen::Variant variant) const {
     return found == rewritten_.end() ? kernel_ : found->second;
 }
 
-void Schedules::add(const std::string& name, decltype(module::GpuVariant::schedule) schedule) {
+void Schedules::add(const std::string& name, decltype(module::GpuVariant::schedule) schedule,
+                    int residentThreads) {
     const auto earlier = std::ranges::count_if(plan_.variants, [&](const module::GpuVariant& each) {
         return each.name.starts_with(name);
     });
     plan_.variants.push_back({earlier > 0 ? concat(name, earlier + 1) : name, std::move(schedule)});
+    residentThreads_.push_back(residentThreads);
 }
 
 std::vector<module::Assumption> Schedules::rewrite(const passes::Rewrites& rewrites) {
@@ -60,8 +62,11 @@ void Schedules::addMaps() {
     const bool isCompact = traits_.usesRows && !traits_.isStreaming;
     const bool loopsWithoutLoads = hasLoop && !contains(kernel_.body.body, ir::Op::Gather);
     const int xBits = !isCompact ? INT32_MAX : loopsWithoutLoads ? 4 : traits_.usesDepth ? 6 : 5;
-    const module::ThreadGrid grid{.groupBits = target_.groupBits(),
-                                  .xBits = std::min(xBits, target_.groupBits()),
+    // Loops that keep arrays take many registers, which smaller groups share out with less waste.
+    const bool keepsArrays = hasLoop && kernel_.body.arrayBytes(ir::Storage::Private) >= 128;
+    const int groupBits = std::min(target_.groupBits(), keepsArrays ? 7 : INT32_MAX);
+    const module::ThreadGrid grid{.groupBits = groupBits,
+                                  .xBits = std::min(xBits, groupBits),
                                   .fillsDepth = true,
                                   .mayShrink = target_.language == codegen::Language::Cuda &&
                                                !traits_.isStreaming};
@@ -75,6 +80,7 @@ void Schedules::addMaps() {
             if (known_) addPositions("batches", grid, 4 * wordsInFlight);
         }
     }
+    if (!known_ && tiles_.tilings.empty()) addMarch(grid);
     addPositions("plain", grid, 0);
     if (known_ && !traits_.isStreaming) {
         module::ThreadGrid line = grid;
@@ -102,7 +108,9 @@ void Schedules::addTiles() {
         for (int parameter = 0; parameter < std::ssize(windowLengths_); ++parameter)
             if (tiling.spreads[0].run > 1 && windowLengths_[parameter] > 1)
                 tiles.windows.push_back({layout.offsetOf(parameter), windowLengths_[parameter]});
-        add("tiles", std::move(tiles));
+        // One group works while the other waits at a barrier.
+        add("tiles", std::move(tiles),
+            tiling.stages() && !tiling.isLarge() ? 2 * tiling.groupSize : 0);
     }
 }
 
@@ -112,6 +120,7 @@ void Schedules::addAccumulation(const module::ThreadGrid& grid) {
     if (capacity == 0) return;
     module::GpuAccumulation schedule{grid};
     schedule.grid.mayShrink = false;
+    schedule.grid.groupBits = target_.groupBits();
     if (known_) {
         // Each thread keeps several positions' loads in flight.
         constexpr int repeats = 4;
@@ -135,6 +144,20 @@ void Schedules::addRaggedLoop() {
         add("ragged", module::GpuRaggedLoop{passes::raggedGroupSize,
                                             loop->hasOffsets && !target_.emulatesThreads});
     }
+}
+
+// A thread that walks along z finds the planes behind it in the L1 cache.
+void Schedules::addMarch(module::ThreadGrid grid) {
+    if (!tiles_.accesses ||
+        !codegen::sharesPlanes(codegen::affineAccessesOf(
+            *tiles_.accesses, tiles_.accesses->function().body, Tiling{}.points())))
+        return;
+    grid.spreads[2].run = marchDepth;
+    grid.xBits = std::min(grid.groupBits, 5);
+    grid.mayShrink = false;
+    addPositions("march", grid, 0);
+    // Left to itself, the device's compiler saves registers by making some loads wait for others.
+    residentThreads_.back() = 1 << grid.groupBits;
 }
 
 // Code for a known call needs no assumptions, since its numbers prove as much.

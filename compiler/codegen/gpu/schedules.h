@@ -33,6 +33,11 @@ public:
     const TilePlan& tiles() const { return tiles_; }
     const module::GpuPlan& plan() const { return plan_; }
 
+    /// The threads that must fit a processor's registers at once, or zero.
+    int residentThreadsOf(codegen::Variant variant) const {
+        return residentThreads_[indexOf(variant)];
+    }
+
     /// The most elements of a gather that the first tiling loads at once.
     int windowLengthOf(int parameter) const { return windowLengths_[parameter]; }
 
@@ -41,10 +46,12 @@ private:
     void addTiles();
     void addAccumulation(const module::ThreadGrid& grid);
     void addRaggedLoop();
+    void addMarch(module::ThreadGrid grid);
     void addPositions(const std::string& name, module::ThreadGrid grid, int batchedWords);
     void addReductions();
     /// Numbers the name if it is taken.
-    void add(const std::string& name, decltype(module::GpuVariant::schedule) schedule);
+    void add(const std::string& name, decltype(module::GpuVariant::schedule) schedule,
+             int residentThreads = 0);
     /// For the variant that is added next.
     std::vector<module::Assumption> rewrite(const passes::Rewrites& rewrites);
 
@@ -56,6 +63,7 @@ private:
     std::vector<int> windowLengths_;
     passes::Batching batching_;
     module::GpuPlan plan_;
+    std::vector<int> residentThreads_;       ///< By variant.
     std::map<size_t, ir::Kernel> rewritten_; ///< By variant.
 };
 

@@ -5,6 +5,22 @@ namespace brook::gpu {
 using namespace ir;
 using namespace codegen;
 
+namespace {
+
+/// Places the threads of a square of 16 by 16 so that a warp is 8 wide and 4 high, and a thread
+/// shares its column with its neighbour and its row with the next but one. Only such pairs get 16
+/// bytes of shared memory for the price of one thread.
+Value placeInPairs(Builder& b, Value thread, int dimension) {
+    const auto bits = [&](int first, int count, int worth) {
+        return b.mul(b.bitAnd(b.shr(thread, first), b.like(thread, (1 << count) - 1)),
+                     b.like(thread, worth));
+    };
+    if (dimension == 0) return b.add(bits(1, 3, 1), bits(5, 1, 8));
+    return b.add(b.add(bits(0, 1, 1), bits(4, 1, 2)), bits(6, 2, 4));
+}
+
+} // namespace
+
 GroupNumbers launchedGroup(Builder& b) {
     GroupNumbers numbers;
     for (int dimension = 0; dimension < std::ssize(numbers); ++dimension)
@@ -37,7 +53,10 @@ ThreadPlace placeThread(Binder& binder, const module::ThreadGrid& grid, const Gr
 
     Coordinates inGroup;
     inGroup.fill(constant(0));
-    Value thread = b.convert(b.emitValue({.op = Op::Lane}, Scalar::I32), Scalar::U32);
+    const Value thread = b.convert(b.emitValue({.op = Op::Lane}, Scalar::I32), Scalar::U32);
+    Value rest = thread;
+    const bool isPaired = binder.known() && grid.isFixed && grid.xBits == 4 &&
+                          grid.groupBits == 8 && grid.spreads[1].run > 1;
     const int spreadDimensions = grid.fillsDepth ? 3 : 2;
     for (int dimension = 0; dimension < spreadDimensions; ++dimension) {
         const Value bits =
@@ -48,9 +67,10 @@ ThreadPlace placeThread(Binder& binder, const module::ThreadGrid& grid, const Gr
         const Spread spread = grid.spreads[dimension];
         const Value threadsBefore = b.binary(Op::Shl, ofGroup[dimension], bits);
         ofGroup[dimension] = b.mul(threadsBefore, constant(spread.count()));
-        inGroup[dimension] =
-            b.mul(b.bitAnd(thread, b.sub(count, constant(1))), constant(spread.run));
-        thread = b.binary(Op::Shr, thread, bits);
+        inGroup[dimension] = b.mul(isPaired ? placeInPairs(b, thread, dimension)
+                                            : b.bitAnd(rest, b.sub(count, constant(1))),
+                                   constant(spread.run));
+        rest = b.binary(Op::Shr, rest, bits);
     }
 
     const Coordinates first = binder.coordinatesAt(BROOK_HEADER(first));
@@ -73,6 +93,18 @@ ThreadPlace placeThread(Binder& binder, const module::ThreadGrid& grid, const Gr
                 b.bitAnd(place.isInside, b.lt(start, b.convert(end[dimension], Scalar::U32)));
     }
     return place;
+}
+
+void forEachPlane(Binder& binder, Coordinates start, int count,
+                  const std::function<void(const Coordinates&)>& visit) {
+    if (count == 1) return visit(start);
+    Builder& b = binder.builder();
+    const Value first = start[2];
+    const Value left = b.sub(binder.coordinatesAt(BROOK_HEADER(end))[2], first);
+    b.forRange(b.i32(0), b.min(left, b.i32(count)), b.i32(1), [&](Value plane) {
+        start[2] = b.add(first, plane);
+        visit(start);
+    });
 }
 
 ParameterValues loadInputsAt(Binder& binder, const Coordinates& position, bool mayResize) {

@@ -23,4 +23,8 @@ ThreadPlace placeThread(codegen::Binder& binder, const module::ThreadGrid& grid,
 codegen::ParameterValues loadInputsAt(codegen::Binder& binder, const codegen::Coordinates& position,
                                       bool mayResize);
 
+/// Visits `start` and the positions behind it, `count` in all or up to the launch's end.
+void forEachPlane(codegen::Binder& binder, codegen::Coordinates start, int count,
+                  const std::function<void(const codegen::Coordinates&)>& visit);
+
 } // namespace brook::gpu

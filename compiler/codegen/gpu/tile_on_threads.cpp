@@ -21,7 +21,15 @@ public:
           place_(place), run_(tiling.spreads[0].run) {}
 
     void emit() {
-        const std::vector<ParameterValues> outputs = run(place_.start);
+        if (!tiling_.marches) return emitAt(place_.start);
+        startMarch();
+        forEachPlane(binder_, place_.start, tiling_.spreads[2].run,
+                     [&](const Coordinates& origin) { emitAt(origin); });
+    }
+
+private:
+    void emitAt(const Coordinates& origin) {
+        const std::vector<ParameterValues> outputs = run(origin);
         b_.ifThen(
             isWhole(), [&] { storeRuns(outputs); },
             [&] {
@@ -30,7 +38,21 @@ public:
             });
     }
 
-private:
+    /// Loads the elements that each later plane gets from the one before it.
+    void startMarch() {
+        moveTo(place_.start);
+        std::set<AffineAccess> kept =
+            affineAccessesOf(accesses_, accesses_.function().body, points_);
+        std::erase_if(kept, [all = kept](const AffineAccess& each) {
+            return !all.contains(each.moved(0, 0, 1));
+        });
+        loadAffine(kept);
+        for (const AffineAccess& access : kept)
+            for (const Value field : loaded_.at(access))
+                kept_[access].push_back(b_.variableWith("kept", field));
+        loaded_.clear();
+    }
+
     /// What some of the points need next.
     struct Wanted {
         std::span<const Point> points;
@@ -50,7 +72,7 @@ private:
         const Coordinates end = binder_.coordinatesAt(BROOK_HEADER(end));
         const Coordinates position = positionOf(point);
         Value inside = b_.boolean(true);
-        for (int dimension = 0; dimension < (tiling_.spreads[2].run > 1 ? 3 : 2); ++dimension)
+        for (int dimension = 0; dimension < (tiling_.planesAtOnce() > 1 ? 3 : 2); ++dimension)
             if (!binder_.known() || tiling_.hasFixedShape() ||
                 binder_.known()->work().header.spanOf(dimension) % tiling_.spreads[dimension].run !=
                     0)
@@ -188,25 +210,46 @@ private:
     }
 
     /// For a window that lies wholly inside its row or wholly outside, with no branch.
-    void loadClamped(const Window& window) {
-        const int parameter = window.first.parameter;
-        Values subscripts = subscriptsOfWindow(window);
-        const Value last = b_.sub(binder_.extent(parameter, 0), b_.i32(window.count));
+    Values loadClamped(int parameter, Values subscripts, int count) {
+        subscripts = binder_.clamped(parameter, subscripts, 1);
+        const Value last = b_.sub(binder_.extent(parameter, 0), b_.i32(count));
         const Value isBefore = b_.lt(subscripts[0], b_.i32(0));
         const Value isPast = b_.lt(last, subscripts[0]);
         subscripts[0] = b_.clamp(subscripts[0], b_.i32(0), last);
         const Values all =
-            binder_.load(parameter, binder_.locateSubscripts(parameter, subscripts), window.count);
+            binder_.load(parameter, binder_.locateSubscripts(parameter, subscripts), count);
         const size_t fields = elementOf(parameter).fields.size();
+        Values clamped;
         for (size_t index = 0; index < all.size(); ++index) {
             const Value ifNotBefore =
                 b_.select(isPast, all[all.size() - fields + index % fields], all[index]);
-            loaded_[along(window.first, static_cast<int64_t>(index / fields))].push_back(
-                b_.select(isBefore, all[index % fields], ifNotBefore));
+            clamped.push_back(b_.select(isBefore, all[index % fields], ifNotBefore));
         }
+        return clamped;
     }
 
-    void preload(Stretch stretch) override { preloadPlane(0, stretch); }
+    /// Gives the windows that are left for `load`.
+    std::vector<Window> loadAffine(std::set<AffineAccess> affine) {
+        std::erase_if(affine, [&](const AffineAccess& access) { return loaded_.contains(access); });
+        std::vector<Window> windows = takeWindows(binder_.kernel(), tiling_, affine, fittedTo());
+        for (const AffineAccess& access : affine) loaded_[access] = gather(access);
+        if (!fittedTo()) return windows;
+        for (const auto& [first, count] : windows) {
+            const Values all = loadClamped(first.parameter, subscriptsOf(first), count);
+            for (int index = 0; index < count; ++index)
+                loaded_[along(first, index)] = codegen::elementOf({all}, index, count)[0];
+        }
+        return {};
+    }
+
+    void preload(Stretch stretch) override {
+        for (const auto& [access, variables] : kept_)
+            for (const int variable : variables) loaded_[access].push_back(b_.get(variable));
+        preloadPlane(0, stretch);
+        for (const auto& [access, variables] : kept_)
+            for (size_t field = 0; field < variables.size(); ++field)
+                b_.set(variables[field], loaded_.at(access.moved(0, 0, 1))[field]);
+    }
 
     // Loading all planes at once would take too many registers.
     void preloadFor(Point point, Stretch stretch) override {
@@ -216,16 +259,7 @@ private:
     void preloadPlane(int plane, Stretch stretch) {
         const size_t count = tiling_.pointsInPlane();
         Wanted wanted{std::span(points_).subspan(plane * count, count), inputsOf(stretch), {}};
-        std::set<AffineAccess> affine = affineAccessesOf(accesses_, stretch, wanted.points);
-        std::erase_if(affine, [&](const AffineAccess& access) { return loaded_.contains(access); });
-        wanted.windows = takeWindows(binder_.kernel(), tiling_, affine, fittedTo());
-        for (const AffineAccess& access : affine) loaded_[access] = gather(access);
-        if (fittedTo())
-            for (const Window& window : std::exchange(wanted.windows, {})) {
-                for (int index = 0; index < window.count; ++index)
-                    loaded_.erase(along(window.first, index));
-                loadClamped(window);
-            }
+        wanted.windows = loadAffine(affineAccessesOf(accesses_, stretch, wanted.points));
 
         const Values all = load(wanted);
         auto next = all.begin();
@@ -242,11 +276,13 @@ private:
     }
 
     void fetch(StagedGather& staged, const Stage& stage, Atom iterationAtom, Value firstIteration) {
-        staged.fetch([&](Value offset, Value iteration) {
+        staged.fetch([&](Value offset, Value iteration, int count) {
             std::map<Atom, Value> given{{iterationAtom, b_.add(firstIteration, iteration)}};
             if (stage.axis >= 0)
                 given[Atom::position(stage.axis)] = b_.add(place_.groupStart[stage.axis], offset);
-            return binder_.gather(stage.access.parameter, subscriptsOf(stage.access, given));
+            const Values subscripts = subscriptsOf(stage.access, given);
+            return count > 1 ? loadClamped(stage.access.parameter, subscripts, count)
+                             : binder_.gather(stage.access.parameter, subscripts);
         });
     }
 
@@ -259,47 +295,69 @@ private:
         }
     }
 
-    // The next stretch of iterations is on its way from memory while this one is worked on.
+    // The next stretch of iterations is on its way from memory while this one is worked on. With
+    // room for both in shared memory, one barrier for each is enough.
     void runLoop(const Instruction& loop, Value iterations, const Iteration& body) override {
         if (!tiling_.stages() || !plan_.stages.contains(loop.target))
             return TileBody::runLoop(loop, iterations, body);
         const std::vector<Stage>& stages = plan_.stages.at(loop.target);
         const Atom iterationAtom = Atom::iteration(loop.target);
         const int length = iterationsInStage(binder_.kernel(), stages, tiling_);
+        const int bytes = length * bytesOfIteration(binder_.kernel(), stages, tiling_);
+        const int buffers = binder_.known() && 2 * bytes <= tiling_.stageBytes ? 2 : 1;
         std::vector<StagedGather> staged;
         for (const Stage& stage : stages)
-            staged.emplace_back(binder_, stage, iterationAtom, tiling_, length);
+            staged.emplace_back(binder_, stage, iterationAtom, tiling_, length, buffers);
         const auto fetchAll = [&](Value firstIteration) {
             for (size_t index = 0; index < stages.size(); ++index)
                 fetch(staged[index], stages[index], iterationAtom, firstIteration);
         };
-
-        fetchAll(b_.i32(0));
-        b_.forRange(b_.i32(0), iterations, b_.i32(length), [&](Value first) {
+        const auto bufferOf = [&](Value first) {
+            return b_.bitAnd(first, b_.i32((buffers - 1) * length));
+        };
+        const auto publishAll = [&](Value first) {
+            for (StagedGather& each : staged) each.publish(bufferOf(first));
             b_.emit({.op = Op::Barrier});
-            for (StagedGather& each : staged) each.publish();
-            b_.emit({.op = Op::Barrier});
-            fetchAll(b_.add(first, b_.i32(length)));
-            const auto runAt = [&](Value iteration) {
-                for (size_t index = 0; index < stages.size(); ++index)
-                    takeElements(staged[index], stages[index], iteration);
-                body(b_.add(first, iteration));
-            };
-            const auto known = b_.constantOf(iterations);
-            if (!known || known->asInteger() % length != 0)
-                return b_.forRange(b_.i32(0), b_.min(b_.sub(iterations, first), b_.i32(length)),
-                                   b_.i32(1), runAt);
-            const int unrolled = std::min(length, 8);
-            b_.forRange(b_.i32(0), b_.i32(length), b_.i32(unrolled), [&](Value start) {
-                for (int index = 0; index < unrolled; ++index) runAt(b_.add(start, b_.i32(index)));
+        };
+        const auto runStage = [&](Value first, Value count, int unrolled) {
+            b_.forRange(b_.i32(0), count, b_.i32(unrolled), [&](Value start) {
+                for (int index = 0; index < unrolled; ++index) {
+                    const Value iteration = b_.add(start, b_.i32(index));
+                    for (size_t each = 0; each < stages.size(); ++each)
+                        takeElements(staged[each], stages[each],
+                                     b_.add(bufferOf(first), iteration));
+                    body(b_.add(first, iteration));
+                }
             });
+        };
+
+        // A known count is cut into whole stages, which are unrolled, and the rest.
+        const auto known = b_.constantOf(iterations);
+        const int64_t rest = known ? known->asInteger() % length : 0;
+        const Value end = b_.sub(iterations, b_.i32(rest));
+        fetchAll(b_.i32(0));
+        publishAll(b_.i32(0));
+        b_.forRange(b_.i32(0), end, b_.i32(length), [&](Value first) {
+            const Value next = b_.add(first, b_.i32(length));
+            // Not fetching past the end saves clamps.
+            fetchAll(known && rest == 0 ? b_.min(next, b_.sub(end, b_.i32(length))) : next);
+            if (known)
+                runStage(first, b_.i32(length), std::min(length, 8));
+            else
+                runStage(first, b_.min(b_.sub(end, first), b_.i32(length)), 1);
+            if (buffers == 1) b_.emit({.op = Op::Barrier});
+            publishAll(next);
         });
+        if (rest == 0) return;
+        runStage(end, b_.i32(rest), 1);
+        b_.emit({.op = Op::Barrier});
     }
 
     const TilePlan& plan_;
     const Tiling& tiling_;
     const ThreadPlace& place_;
     int run_;
+    std::map<AffineAccess, std::vector<int>> kept_; ///< The variables of a march, by field.
 };
 
 } // namespace

@@ -50,8 +50,11 @@ public:
     Chooser(const Kernel& kernel, const analysis::Accesses& accesses)
         : kernel_(kernel), traits_(kernel), accesses_(accesses), cost_(accesses) {
         walk(accesses.function().body, [&](const Instruction& instruction) { note(instruction); });
-        for (const Parameter& parameter : kernel.parameters)
-            if (parameter.isElementwise()) elementWords_ += wordsOf(parameter.element);
+        for (const Parameter& parameter : kernel.parameters) {
+            if (!parameter.isElementwise()) continue;
+            elementWords_ += wordsOf(parameter.element);
+            largestElement_ = std::max(largestElement_, parameter.element.size);
+        }
     }
 
     const std::map<int, std::vector<Stage>>& stagedLoops() const { return stagedLoops_; }
@@ -69,6 +72,20 @@ public:
                 break;
             }
         return chosen;
+    }
+
+    /// For a known call: a staged tile of twice the usual size, if the kernel is as light as a
+    /// matrix product.
+    std::optional<Tiling> large(const codegen::LaunchHeader& box) const {
+        if (stagedLoops_.size() != 1 || !traits_.usesRows) return std::nullopt;
+        // Of the four shapes that were tried on an H100, two small groups on each processor won.
+        const Tiling tiling{{{{4, 2}, {4, 4}}}, groupBits / 2, sharedBytes, preferredGroupSize / 2};
+        const bool isLight =
+            cost_.carriedWords == 1 && cost_.instructions * tiling.pointCount() <= mostInstructions;
+        if (!isLight || box.spanOf(0) < tiling.span(0) || box.spanOf(1) < tiling.span(1) ||
+            iterationsInStage(kernel_, stagedLoops_.begin()->second, tiling) == 0)
+            return std::nullopt;
+        return tiling;
     }
 
 private:
@@ -123,7 +140,9 @@ private:
         const bool hasRows = traits_.usesRows && gatherCount_ > 0;
         std::vector<Tiling> aligned;
         std::vector<Tiling> unaligned;
-        for (int run = traits_.run; run > 1 && irregularWords_ == 0 && !hasLoop_; run /= 2)
+        // Four float3 would move as three accesses that each use half of every sector.
+        const bool widens = irregularWords_ == 0 && !hasLoop_ && largestElement_ != 12;
+        for (int run = traits_.run; run > 1 && widens; run /= 2)
             for (int rows = hasRows ? 4 : 1; rows >= (hasRows && run > 4 ? 4 : 1); rows /= 2)
                 aligned.push_back({{{{run}, {rows}}}, isTransposed_ ? 4 : hasRows ? 6 : groupBits});
         for (int count = hasRows ? 8 : 4; count > 1; count /= 2) {
@@ -159,6 +178,7 @@ private:
     int gatherCount_ = 0;
     bool hasLoop_ = false;
     bool isTransposed_ = false;
+    uint32_t largestElement_ = 0; ///< Of the `<>` streams.
     // For one position.
     codegen::PointCost cost_;
     size_t elementWords_ = 0;
@@ -173,30 +193,37 @@ std::vector<codegen::Point> Tiling::points() const {
         return index / run * run * threadsAlong(dimension) + index % run;
     };
     std::vector<codegen::Point> all;
-    for (int plane = 0; plane < spreads[2].count(); ++plane)
+    for (int plane = 0; plane < planesAtOnce(); ++plane)
         for (int row = 0; row < spreads[1].count(); ++row)
             for (int column = 0; column < spreads[0].count(); ++column)
                 all.push_back({offset(0, column), offset(1, row), plane});
     return all;
 }
 
+int bytesOfIteration(const Kernel& kernel, std::span<const Stage> stages, const Tiling& tiling) {
+    int words = 0;
+    for (const Stage& stage : stages) {
+        const int span = stage.axis < 0 ? 1 : tiling.span(stage.axis);
+        words += (span > 1 ? span + mostStagePadding : 1) *
+                 static_cast<int>(wordsOf(kernel.parameters[stage.access.parameter].element));
+    }
+    return 4 * words;
+}
+
 int iterationsInStage(const Kernel& kernel, std::span<const Stage> stages, const Tiling& tiling) {
     constexpr int fewestIterations = 4;
     // What a thread fetches ahead: more hides latency, but takes registers. Swept against the GPU
     // benchmarks, whose card is an H100.
-    constexpr int mostWordsInFlight = 8;
-    int bytes = 0;
+    const int mostWordsInFlight = tiling.isLarge() ? 16 : 8;
+    const int bytes = bytesOfIteration(kernel, stages, tiling);
     int words = 0;
-    for (const Stage& stage : stages) {
-        const int span = stage.axis < 0 ? 1 : tiling.span(stage.axis);
-        const Element& element = kernel.parameters[stage.access.parameter].element;
-        words += span * static_cast<int>(wordsOf(element));
-        bytes += (span > 1 ? span + mostStagePadding : 1) * static_cast<int>(wordsOf(element)) * 4;
-    }
+    for (const Stage& stage : stages)
+        words += (stage.axis < 0 ? 1 : tiling.span(stage.axis)) *
+                 static_cast<int>(wordsOf(kernel.parameters[stage.access.parameter].element));
 
     const int iterations =
         std::min({tiling.stageBytes / bytes, preferredGroupSize,
-                  std::max(mostWordsInFlight * preferredGroupSize / words, fewestIterations)});
+                  std::max(mostWordsInFlight * tiling.groupSize / words, fewestIterations)});
     return iterations < fewestIterations
                ? 0
                : static_cast<int>(std::bit_floor(static_cast<unsigned>(iterations)));
@@ -224,6 +251,8 @@ TilePlan::TilePlan(const Kernel& kernel, const Target& target, const codegen::Kn
         whyNone = "its speed is that of its loops";
     } else {
         if (!known || !stages.empty()) tilings = chooser.choose();
+        if (const auto large = known ? chooser.large(known->work().header) : std::nullopt)
+            tilings.insert(tilings.begin(), *large);
         if (known)
             std::ranges::copy(fittedTilings(kernel, *accesses, *known, target),
                               std::back_inserter(tilings));

@@ -10,16 +10,25 @@ namespace brook::gpu {
 
 using module::Spread;
 
+/// The planes that a thread takes in turn. Fewer mean more threads, each of which starts by loading
+/// the planes behind it.
+constexpr int marchDepth = 32;
+
 struct Tiling {
     std::array<Spread, 3> spreads{}; ///< Along x, y and z.
     int xBits = 0;      ///< The group has 2^xBits threads along x, and the rest along y.
     int stageBytes = 0; ///< The shared memory for each staged loop.
     int groupSize = preferredGroupSize;
+    /// A thread takes its planes in a loop, and keeps in registers what the next ones read again.
+    bool marches = false;
 
     bool stages() const { return stageBytes > 0; }
 
     int pointsInPlane() const { return spreads[0].count() * spreads[1].count(); }
-    int pointCount() const { return pointsInPlane() * spreads[2].count(); }
+    int planesAtOnce() const { return marches ? 1 : spreads[2].count(); }
+    int pointCount() const { return pointsInPlane() * planesAtOnce(); }
+    /// Each of its threads takes about as many registers as a thread can have.
+    bool isLarge() const { return pointCount() > 64; }
     /// Otherwise a launch may trade threads between x and y.
     bool hasFixedShape() const { return stages() || spreads[0].repeats * spreads[1].repeats > 1; }
     int threadsAlong(int dimension) const {
@@ -27,7 +36,7 @@ struct Tiling {
     }
     /// How many positions the group covers in this dimension.
     int span(int dimension) const { return threadsAlong(dimension) * spreads[dimension].count(); }
-    /// A thread's positions, row by row and plane by plane.
+    /// The positions that a thread has at once, row by row and plane by plane.
     std::vector<codegen::Point> points() const;
 };
 
@@ -39,6 +48,8 @@ struct Stage {
 
 constexpr int mostStagePadding = 4;
 
+/// The shared memory that one iteration of the loop takes.
+int bytesOfIteration(const ir::Kernel& kernel, std::span<const Stage> stages, const Tiling& tiling);
 /// How many iterations of the loop fit in shared memory at once. Zero if too few to be worth it.
 int iterationsInStage(const ir::Kernel& kernel, std::span<const Stage> stages,
                       const Tiling& tiling);

@@ -1,5 +1,6 @@
 #include "codegen/cpu/llvm/codegen.h"
 
+#include "codegen/cpu/llvm/narrow_integers.h"
 #include "codegen/cpu/llvm/vectorize.h"
 #include "support/text.h"
 
@@ -20,9 +21,11 @@ namespace {
 constexpr const char* triple = "x86_64-pc-linux-gnu";
 
 // The code is already vectorised and simplified. LLVM's full pipeline takes several times as long.
-constexpr const char* pipeline =
-    "function(simplifycfg,sroa,early-cse<memssa>,instsimplify,simplifycfg,"
-    "loop-mssa(loop-rotate,licm),early-cse,sink,adce,simplifycfg)";
+// Integers are narrowed between the two parts, once variables have become values.
+constexpr const char* firstPasses =
+    "function(simplifycfg,sroa,early-cse<memssa>,instsimplify,simplifycfg)";
+constexpr const char* lastPasses =
+    "function(loop-mssa(loop-rotate,licm),early-cse,sink,adce,simplifycfg)";
 
 std::unique_ptr<llvm::TargetMachine> machineFor(const Isa& isa) {
     static std::once_flag initialized;
@@ -73,11 +76,14 @@ struct Compilation {
         llvm::raw_string_ostream stream(problems);
         if (llvm::verifyModule(module, &stream))
             throw ir::InternalError(concat("bad LLVM IR: ", problems));
-        optimize();
+        optimize(firstPasses);
+        for (llvm::Function& function : module)
+            if (!function.isDeclaration()) narrowIntegers(function);
+        optimize(lastPasses);
     }
 
     // LLVM's C interface to its passes compiles in a fraction of the time of the C++ one.
-    void optimize() {
+    void optimize(const char* pipeline) {
         LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
         LLVMErrorRef error =
             LLVMRunPasses(llvm::wrap(&module), pipeline,

@@ -11,7 +11,7 @@ using llvm::AtomicRMWInst;
 AtomicRMWInst::BinOp operationOf(Join join, bool isSigned, const llvm::Value* operand) {
     switch (join) {
     case Join::Add:
-        return operand->getType()->isFloatingPointTy() ? AtomicRMWInst::FAdd : AtomicRMWInst::Add;
+        return operand->getType()->isFPOrFPVectorTy() ? AtomicRMWInst::FAdd : AtomicRMWInst::Add;
     case Join::Min: return isSigned ? AtomicRMWInst::Min : AtomicRMWInst::UMin;
     case Join::Max: return isSigned ? AtomicRMWInst::Max : AtomicRMWInst::UMax;
     case Join::And: return AtomicRMWInst::And;
@@ -24,14 +24,18 @@ AtomicRMWInst::BinOp operationOf(Join join, bool isSigned, const llvm::Value* op
 
 } // namespace
 
+llvm::Value* joined(LaneBuilder& b, Join join, bool isSigned, llvm::Value* old,
+                    llvm::Value* given) {
+    return llvm::buildAtomicRMWValue(operationOf(join, isSigned, given), b, old, given);
+}
+
 llvm::Value* updateScalar(LaneBuilder& b, llvm::Value* address, Join join, bool isSigned,
                           llvm::ArrayRef<llvm::Value*> values, bool isPrivate) {
     const bool compares = join == Join::ReplaceIfEqual;
     if (isPrivate) {
         llvm::Value* old = b.CreateLoad(values[0]->getType(), address);
         b.CreateStore(compares ? b.CreateSelect(b.CreateICmpEQ(old, values[0]), values[1], old)
-                               : llvm::buildAtomicRMWValue(operationOf(join, isSigned, values[0]),
-                                                           b, old, values[0]),
+                               : joined(b, join, isSigned, old, values[0]),
                       address);
         return old;
     }

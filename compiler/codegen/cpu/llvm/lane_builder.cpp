@@ -66,6 +66,12 @@ Value* LaneBuilder::blend(Value* mask, Value* whenSet, Value* whenClear) {
     return CreateSelect(toBits(mask), broadcast(whenSet), broadcast(whenClear));
 }
 
+Value* LaneBuilder::markInvariant(Value* load) {
+    llvm::cast<llvm::LoadInst>(load)->setMetadata(llvm::LLVMContext::MD_invariant_load,
+                                                  llvm::MDNode::get(getContext(), {}));
+    return load;
+}
+
 llvm::BasicBlock* LaneBuilder::newBlock() {
     return llvm::BasicBlock::Create(getContext(), "", &function_);
 }

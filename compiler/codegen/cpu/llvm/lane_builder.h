@@ -42,6 +42,9 @@ public:
     llvm::Value* all(llvm::Value* mask) { return CreateIsNull(CreateNot(packed(mask))); }
     llvm::Value* blend(llvm::Value* mask, llvm::Value* whenSet, llvm::Value* whenClear);
 
+    /// Lets a load move past stores. Gives the load.
+    llvm::Value* markInvariant(llvm::Value* load);
+
     llvm::BasicBlock* newBlock();
     /// Allocates in the function's stack frame.
     llvm::AllocaInst* allocate(llvm::Type* type, uint64_t count = 1);

@@ -153,6 +153,25 @@ LlvmValues gather(LaneBuilder& b, const Access& access, Value* mask, bool isRare
                                  llvm::Constant::getNullValue(type))};
 }
 
+bool loadsInHalves(const Access& access) {
+    return access.x.halves && !LaneBuilder::isVector(access.row) && access.isInBounds &&
+           access.count == 1 && access.stride == bytesOf(access);
+}
+
+LlvmValues loadHalves(LaneBuilder& b, const Access& access, const Halves& halves, Value* mask) {
+    const int count = b.lanes() / 2;
+    const auto from = [&](Value* x) {
+        return b.CreateAlignedLoad(llvm::FixedVectorType::get(access.scalar, count),
+                                   fieldAddress(b, access, x, 0), alignmentOf(access));
+    };
+    const auto interleaved = [&] {
+        Value* even = from(halves.even);
+        return LlvmValues{
+            b.CreateShuffleVector(even, from(halves.odd), llvm::createInterleaveMask(count, 2))};
+    };
+    return b.usually(halves.guard, interleaved, [&] { return gather(b, access, mask, true); });
+}
+
 void scatter(LaneBuilder& b, const Access& access, const LlvmValues& values, Value* mask) {
     if (!b.isa().hasMaskRegisters() || bytesOf(access) < 4 || access.count > 1)
         storeOneByOne(b, access, values, mask);
@@ -204,7 +223,8 @@ public:
             return LlvmValues{};
         };
         const auto blended = [&] { return storeAll({b_.blend(mask, values[0], loadAll()[0])}); };
-        if (canBeMasked() && access_.count == 1 && b_.isa().hasMaskRegisters() && !access_.isPadded)
+        if (canBeMasked() && access_.count == 1 && b_.isa().hasMaskRegisters() &&
+            !access_.isPadded && !access_.bypassesCaches)
             b_.usually(x_.guard, masked, oneByOne);
         else if (staysInPadding())
             b_.usually(x_.guard, blended, oneByOne);
@@ -342,8 +362,16 @@ private:
 } // namespace
 
 LlvmValues load(LaneBuilder& b, const Access& access, Value* mask) {
-    if (isUniform(access))
-        return loadScalars(b, access, fieldAddress(b, access, access.x.value, 0));
+    if (isUniform(access)) {
+        // A subscript in range is not negative, and x86 extends by zeros for free.
+        Value* x =
+            access.isInBounds ? b.CreateZExt(access.x.value, b.getInt64Ty()) : access.x.value;
+        const LlvmValues values = loadScalars(b, access, fieldAddress(b, access, x, 0));
+        if (access.isReadOnly)
+            for (Value* value : values) b.markInvariant(value);
+        return values;
+    }
+    if (loadsInHalves(access)) return loadHalves(b, access, access.x.halves.value(), mask);
     return EvenAccess::appliesTo(access) ? EvenAccess(b, access).load(mask)
                                          : gather(b, access, mask, false);
 }
@@ -381,9 +409,32 @@ Value* update(LaneBuilder& b, const Access& access, ir::Join join, ir::Scalar ty
         };
         return mask ? b.laneByLane(mask, values, one) : one(values);
     };
-    const LlvmValues old = b.usually(
-        access.isPadded ? b.getTrue() : access.isExclusive, [&] { return updateAll(true); },
-        [&] { return updateAll(false); });
+    const auto updatePrivate = [&] {
+        if (!mask || replaces(join) || !access.x.progression || access.x.progression->step != 1 ||
+            access.stride != bytesOf(access) || !hasMaskedMoves(b, access))
+            return updateAll(true);
+        // Lanes that lie side by side in one row cannot collide.
+        Access first = access;
+        Value* isRun = access.x.progression->guard;
+        if (LaneBuilder::isVector(access.row)) {
+            first.row = b.CreateExtractElement(access.row, uint64_t{0});
+            Value* differs = b.fromBits(b.CreateICmpNE(access.row, b.broadcast(first.row)));
+            isRun = b.CreateAnd(b.CreateNot(b.any(b.CreateAnd(differs, mask))), isRun);
+        }
+        const auto atOnce = [&] {
+            Value* start = fieldAddress(b, first, access.x.progression->first, 0);
+            Value* given = b.broadcast(values[0]);
+            Value* old =
+                b.CreateMaskedLoad(given->getType(), start, alignmentOf(access), b.toBits(mask),
+                                   llvm::Constant::getNullValue(given->getType()));
+            b.CreateMaskedStore(joined(b, join, isSigned(type), old, given), start,
+                                alignmentOf(access), b.toBits(mask));
+            return LlvmValues{old};
+        };
+        return b.usually(isRun, atOnce, [&] { return updateAll(true); });
+    };
+    const LlvmValues old = b.usually(access.isPadded ? b.getTrue() : access.isExclusive,
+                                     updatePrivate, [&] { return updateAll(false); });
     return b.CreateBitCast(old[0], shaped(access.scalar));
 }
 

@@ -15,6 +15,7 @@ struct Access {
     int offset = 0;
     int count = 1;
     bool isInBounds = false; ///< The address is valid even in idle lanes.
+    bool isReadOnly = false; ///< Nothing changes it during the launch.
     /// No other thread sees this memory, and a progression may run `paddingOf` scalars past its
     /// end.
     bool isPadded = false;

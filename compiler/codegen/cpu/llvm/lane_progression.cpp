@@ -99,4 +99,31 @@ std::optional<Progression> progressionOf(LaneBuilder& b, Op op, ir::Scalar type,
     }
 }
 
+std::optional<Halves> halvesOf(LaneBuilder& b, Op op, ir::Scalar type, const Operand& left,
+                               const Operand& right) {
+    if (!isInteger(type) || sizeOf(type) != 4) return std::nullopt;
+    if (op == Op::Convert) return left.halves;
+    Value* other = right.value;
+    if (LaneBuilder::isVector(other)) return std::nullopt;
+    if (left.progression && left.progression->step == 1 &&
+        ((op == Op::Div && other == b.getInt32(2)) || (op == Op::Shr && other == b.getInt32(1)))) {
+        Value* first = left.progression->first;
+        Value* isPlain = b.CreateICmpULE(first, b.getInt32(INT32_MAX - b.lanes()));
+        return Halves{b.CreateLShr(first, 1), b.CreateLShr(b.CreateAdd(first, b.getInt32(1)), 1),
+                      b.CreateAnd(isPlain, left.progression->guard)};
+    }
+    if (!left.halves) return std::nullopt;
+    const auto [even, odd, guard] = *left.halves;
+    if (op == Op::Add) return Halves{b.CreateAdd(even, other), b.CreateAdd(odd, other), guard};
+    if (op == Op::Sub) return Halves{b.CreateSub(even, other), b.CreateSub(odd, other), guard};
+    if ((op != Op::Min && op != Op::Max) || !isSigned(type)) return std::nullopt;
+    // One check of the two ends stands for a clamp in every lane.
+    const auto wide = [&](Value* value) { return b.CreateSExt(value, b.getInt64Ty()); };
+    Value* last = b.CreateAdd(b.CreateAdd(wide(even), wide(b.CreateSub(odd, even))),
+                              b.getInt64(b.lanes() / 2 - 1));
+    Value* isInside = b.CreateICmpSLE(last, wide(op == Op::Min ? other : b.getInt32(INT32_MAX)));
+    if (op == Op::Max) isInside = b.CreateAnd(isInside, b.CreateICmpSGE(even, other));
+    return Halves{even, odd, b.CreateAnd(isInside, guard)};
+}
+
 } // namespace brook::cpu

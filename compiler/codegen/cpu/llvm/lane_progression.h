@@ -18,13 +18,23 @@ struct Progression {
     llvm::Value* high = nullptr;
 };
 
+/// If `guard` holds, lane 2n is `even + n` and lane 2n + 1 is `odd + n`, as in `x / 2`.
+struct Halves {
+    llvm::Value* even = nullptr;
+    llvm::Value* odd = nullptr;
+    llvm::Value* guard = nullptr;
+};
+
 struct Operand {
     llvm::Value* value = nullptr;
     std::optional<Progression> progression{};
+    std::optional<Halves> halves{};
 };
 
 /// What the instruction makes of its operands' progressions.
 std::optional<Progression> progressionOf(LaneBuilder& b, ir::Op op, ir::Scalar type,
                                          const Operand& left, const Operand& right);
+std::optional<Halves> halvesOf(LaneBuilder& b, ir::Op op, ir::Scalar type, const Operand& left,
+                               const Operand& right);
 
 } // namespace brook::cpu

@@ -13,16 +13,8 @@ namespace {
 using llvm::ConstantRange;
 using llvm::Value;
 
-constexpr unsigned narrowBits = 16;
-
-bool isWide(const Value* value) {
-    return value->getType()->isVectorTy() && value->getType()->isIntOrIntVectorTy(32);
-}
-
-bool fitsUnsigned(const ConstantRange& range) { return range.getActiveBits() <= narrowBits; }
-bool fitsSigned(const ConstantRange& range) { return range.getMinSignedBits() <= narrowBits; }
-
-class Narrower {
+/// Halves the width of vectors of `2 * narrowBits`.
+template <unsigned narrowBits> class Narrower {
 public:
     explicit Narrower(llvm::LLVMContext& context) : b_(context) {}
 
@@ -33,6 +25,8 @@ public:
         else if (llvm::isa<llvm::TruncInst>(instruction) && isNarrowed(instruction.getOperand(0)))
             instruction.replaceAllUsesWith(
                 b_.CreateTrunc(narrowed(instruction.getOperand(0)), instruction.getType()));
+        else if (auto* comparison = llvm::dyn_cast<llvm::ICmpInst>(&instruction))
+            narrowComparison(*comparison);
         else if (isWide(&instruction))
             narrowOperation(instruction);
     }
@@ -43,6 +37,17 @@ private:
         ConstantRange range;
         Value* bits;
     };
+
+    static bool isWide(const Value* value) {
+        return value->getType()->isVectorTy() &&
+               value->getType()->isIntOrIntVectorTy(2 * narrowBits);
+    }
+    static bool fitsUnsigned(const ConstantRange& range) {
+        return range.getActiveBits() <= narrowBits;
+    }
+    static bool fitsSigned(const ConstantRange& range) {
+        return range.getMinSignedBits() <= narrowBits;
+    }
 
     bool isNarrowed(Value* value) const { return known_.contains(value); }
     Value* narrowed(Value* value) const { return known_.find(value)->second.bits; }
@@ -62,10 +67,22 @@ private:
     void noteExtension(llvm::CastInst& extension) {
         const unsigned bits = extension.getSrcTy()->getScalarSizeInBits();
         if (!isWide(&extension) || bits == 1) return;
-        known_.try_emplace(&extension,
-                           Narrow{ConstantRange::getFull(bits).castOp(extension.getOpcode(), 32),
-                                  b_.CreateCast(extension.getOpcode(), extension.getOperand(0),
-                                                narrowTypeOf(&extension))});
+        known_.try_emplace(
+            &extension,
+            Narrow{ConstantRange::getFull(bits).castOp(extension.getOpcode(), 2 * narrowBits),
+                   b_.CreateCast(extension.getOpcode(), extension.getOperand(0),
+                                 narrowTypeOf(&extension))});
+    }
+
+    void narrowComparison(llvm::ICmpInst& comparison) {
+        const std::optional<Narrow> x = narrowFormOf(comparison.getOperand(0));
+        const std::optional<Narrow> y = narrowFormOf(comparison.getOperand(1));
+        if (!x || !y) return;
+        const bool isSigned = fitsSigned(x->range) && fitsSigned(y->range);
+        if (!isSigned && !(fitsUnsigned(x->range) && fitsUnsigned(y->range))) return;
+        comparison.replaceAllUsesWith(
+            b_.CreateICmp(isSigned ? comparison.getPredicate() : comparison.getUnsignedPredicate(),
+                          x->bits, y->bits));
     }
 
     void narrowOperation(llvm::Instruction& instruction) {
@@ -75,6 +92,10 @@ private:
         const std::optional<Narrow> y = narrowFormOf(instruction.getOperand(1));
         if (!x || !y) return;
         if (instruction.isIntDivRem() && !y->range.isSingleElement()) return;
+        // x86 has no instruction that multiplies, divides or shifts bytes.
+        if (narrowBits == 8 && (instruction.isIntDivRem() || instruction.isShift() ||
+                                instruction.getOpcode() == llvm::Instruction::Mul))
+            return;
         auto op = static_cast<llvm::Instruction::BinaryOps>(instruction.getOpcode());
         const ConstantRange range =
             extreme ? ConstantRange::intrinsic(extreme->getIntrinsicID(), {x->range, y->range})
@@ -115,12 +136,17 @@ private:
     llvm::DenseMap<Value*, Narrow> known_;
 };
 
+template <unsigned narrowBits> void narrowTo(llvm::Function& function) {
+    Narrower<narrowBits> narrower(function.getContext());
+    for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal<llvm::Function*>(&function))
+        for (llvm::Instruction& instruction : *block) narrower.visit(instruction);
+}
+
 } // namespace
 
 void narrowIntegers(llvm::Function& function) {
-    Narrower narrower(function.getContext());
-    for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal<llvm::Function*>(&function))
-        for (llvm::Instruction& instruction : *block) narrower.visit(instruction);
+    narrowTo<16>(function);
+    narrowTo<8>(function);
 }
 
 } // namespace brook::cpu

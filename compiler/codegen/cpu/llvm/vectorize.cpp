@@ -4,7 +4,6 @@
 #include "codegen/cpu/lane_count.h"
 #include "codegen/cpu/llvm/lane_arithmetic.h"
 #include "codegen/cpu/llvm/lane_variables.h"
-#include "codegen/cpu/llvm/narrow_integers.h"
 #include "codegen/cpu/segments.h"
 
 #include <llvm/IR/IntrinsicsX86.h>
@@ -36,11 +35,10 @@ bool runsUntested(const Block& block, const ir::Function& function) {
 class Vectorizer {
 public:
     Vectorizer(const codegen::Entry& entry, const Isa& isa, bool fastMath, llvm::Function& target)
-        : function_(entry.function), target_(target), divergence_(function_, {}, entry.isScalar),
-          segments_(function_),
+        : function_(entry.function), target_(target), isBufferReadOnly_(entry.isBufferReadOnly),
+          divergence_(function_, {}, entry.isScalar), segments_(function_),
           b_(target, isa,
-             entry.isRare || entry.isScalar ? isa.lanesInRegister()
-                                            : chooseLanes(function_, divergence_, isa)),
+             entry.hasFewLanes ? isa.lanesInRegister() : chooseLanes(function_, divergence_, isa)),
           variables_(b_, function_, divergence_), values_(function_.values.size()),
           labels_(function_.labelCount), maskType_(b_.vectorType(ir::Scalar::Bool)),
           mask_(b_.allocate(maskType_)), isScalar_(entry.isScalar) {
@@ -49,6 +47,8 @@ public:
             prefetchBytes_ = b_.CreateSExt(
                 argument(b_.getInt32Ty(), BROOK_PARAMETER(CpuRunReduction, prefetchBytes)),
                 b_.getInt64Ty());
+        static_assert(BROOK_PARAMETER(CpuGroups, bypassesCaches) ==
+                      BROOK_PARAMETER(CpuTiles, bypassesCaches));
         if (entry.mayBypassCaches)
             bypassesCaches_ = b_.CreateIsNotNull(
                 argument(b_.getInt32Ty(), BROOK_PARAMETER(CpuGroups, bypassesCaches)));
@@ -66,7 +66,6 @@ public:
         // Stores that bypass the caches are not ordered with the end of the task.
         if (bypassesCaches_) b_.CreateIntrinsic(llvm::Intrinsic::x86_sse_sfence, {}, {});
         b_.CreateRetVoid();
-        narrowIntegers(target_);
         outline(target_, b_.regions());
     }
 
@@ -85,7 +84,8 @@ private:
         if (known) return {b_.constant(*known)};
         const auto lateLoad = lateArguments_.find(value);
         if (lateLoad == lateArguments_.end()) return values_[value.id];
-        return {invariant(argument(b_.scalarType(function_.typeOf(value)), lateLoad->second))};
+        return {
+            b_.markInvariant(argument(b_.scalarType(function_.typeOf(value)), lateLoad->second))};
     }
 
     Value* argument(llvm::Type* type, size_t offset) {
@@ -96,12 +96,6 @@ private:
     Value* loadBuffer(int buffer) {
         return b_.CreateLoad(b_.getPtrTy(),
                              b_.CreateConstGEP1_64(b_.getPtrTy(), target_.getArg(1), buffer));
-    }
-
-    Value* invariant(Value* load) {
-        llvm::cast<llvm::LoadInst>(load)->setMetadata(llvm::LLVMContext::MD_invariant_load,
-                                                      llvm::MDNode::get(b_.getContext(), {}));
-        return load;
     }
 
     /// Arguments are loaded at the start, where no store can seem to change them. If the function
@@ -244,7 +238,7 @@ private:
 
     Value* isExclusive(int buffer) {
         if (buffer >= 32) return b_.getFalse();
-        Value* bits = invariant(argument(b_.getInt32Ty(), BROOK_HEADER(exclusiveBuffers)));
+        Value* bits = b_.markInvariant(argument(b_.getInt32Ty(), BROOK_HEADER(exclusiveBuffers)));
         return b_.CreateIsNotNull(b_.CreateAnd(bits, uint64_t{1} << buffer));
     }
 
@@ -269,7 +263,7 @@ private:
         const std::span<const ir::Value> data =
             loads ? instruction.results : std::span(instruction.operands).subspan(2);
         const Access access{
-            .base = segments_.any() ? invariant(loadBuffer(instruction.target))
+            .base = segments_.any() ? b_.markInvariant(loadBuffer(instruction.target))
                                     : buffers_.at(instruction.target),
             .row = operand(instruction.operands[0]).value,
             .x = operand(instruction.operands[1]),
@@ -278,6 +272,7 @@ private:
             .offset = instruction.index,
             .count = isAtomic(instruction.op) ? 1 : static_cast<int>(data.size()),
             .isInBounds = instruction.clamped,
+            .isReadOnly = isBufferReadOnly_[instruction.target],
             .isExclusive = isAtomic(instruction.op) ? isExclusive(instruction.target) : nullptr,
             .prefetchBytes = prefetchBytes_,
             .bypassesCaches = bypassesCaches_};
@@ -315,9 +310,10 @@ private:
         default: break;
         }
 
+        const ir::Scalar type = function_.typeOf(instruction.results[0]);
         return {translateArithmetic(b_, function_, instruction, valuesOf(x), mask()),
-                progressionOf(b_, instruction.op, function_.typeOf(instruction.results[0]),
-                              operand(x.front()), operand(x.back()))};
+                progressionOf(b_, instruction.op, type, operand(x.front()), operand(x.back())),
+                halvesOf(b_, instruction.op, type, operand(x.front()), operand(x.back()))};
     }
 
     void translate(const Block& block) {
@@ -353,6 +349,7 @@ private:
 
     const ir::Function& function_;
     llvm::Function& target_;
+    const std::vector<bool>& isBufferReadOnly_;
     Value* prefetchBytes_ = nullptr;
     Value* bypassesCaches_ = nullptr;
     Divergence divergence_;
