@@ -57,6 +57,8 @@ public:
     virtual detail::MemoryKind memoryKind() const = 0;
     /// How many of the host's threads share a launch; 0 if it does not use the thread pool.
     virtual int poolThreads() const { return 0; }
+    /// Whether a group may spin until one that started before it has got somewhere.
+    virtual bool letsGroupsWait() const { return false; }
     virtual FusionMethod fusionMethod() const = 0;
     bool hasCompiler() const { return fusionMethod() == FusionMethod::OneKernel; }
     /// About how long it takes to get new code. Work that has come back for that long is likely to

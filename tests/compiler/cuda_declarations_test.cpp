@@ -11,6 +11,13 @@
 // Drivers before CUDA 12.8 have only the first version, whose parameters are the same.
 #undef cuEventElapsedTime
 extern "C" CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end);
+// Drivers before CUDA 12 have only the first version of these.
+#undef cuGraphAddKernelNode
+#undef cuGraphExecKernelNodeSetParams
+extern "C" CUresult cuGraphAddKernelNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* after,
+                                         size_t count, const CUDA_KERNEL_NODE_PARAMS_v1* launch);
+extern "C" CUresult cuGraphExecKernelNodeSetParams(CUgraphExec graph, CUgraphNode node,
+                                                   const CUDA_KERNEL_NODE_PARAMS_v1* launch);
 
 namespace {
 
@@ -60,7 +67,6 @@ TEST(CudaDeclarations, ConstantsAndLayoutsMatch) {
     EXPECT_EQ(deviceMemory, CU_MEMORYTYPE_DEVICE);
     EXPECT_EQ(independentQueue, CU_STREAM_NON_BLOCKING);
     EXPECT_EQ(untimedEvent, CU_EVENT_DISABLE_TIMING);
-    EXPECT_EQ(relaxedCapture, CU_STREAM_CAPTURE_MODE_RELAXED);
     EXPECT_EQ(pointerDevice, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL);
     EXPECT_EQ(pointerRangeStart, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR);
     EXPECT_EQ(pointerRangeBytes, CU_POINTER_ATTRIBUTE_RANGE_SIZE);
@@ -72,6 +78,9 @@ TEST(CudaDeclarations, ConstantsAndLayoutsMatch) {
     EXPECT_EQ(offsetof(Copy2d, to.device), offsetof(CUDA_MEMCPY2D, dstDevice));
     EXPECT_EQ(offsetof(Copy2d, to.pitch), offsetof(CUDA_MEMCPY2D, dstPitch));
     EXPECT_EQ(offsetof(Copy2d, rowBytes), offsetof(CUDA_MEMCPY2D, WidthInBytes));
+    EXPECT_EQ(sizeof(KernelNode), sizeof(CUDA_KERNEL_NODE_PARAMS_v1));
+    EXPECT_EQ(offsetof(KernelNode, group), offsetof(CUDA_KERNEL_NODE_PARAMS_v1, blockDimX));
+    EXPECT_EQ(offsetof(KernelNode, parameters), offsetof(CUDA_KERNEL_NODE_PARAMS_v1, kernelParams));
 }
 
 } // namespace

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstring>
 #include <functional>
+#include <span>
 #include <string_view>
 #include <utility>
 
@@ -19,8 +20,6 @@ using Launches = std::vector<std::function<void()>>;
 constexpr int invalidValue = 1;
 constexpr int invalidPtx = 218;
 constexpr int unknownError = 999;
-
-Launches* capture = nullptr;
 
 int primaryContext = 0;
 thread_local Context currentContext = nullptr;
@@ -43,7 +42,7 @@ template <typename Work> int unlessFailing(const char* function, const Work& wor
 }
 
 template <typename Handle> void make(Handle* handle) {
-    *handle = reinterpret_cast<Handle>(&capture);
+    *handle = reinterpret_cast<Handle>(&primaryContext);
 }
 char* at(Address address) { return std::bit_cast<char*>(address); }
 char* at(const CopySide& side) {
@@ -76,15 +75,21 @@ int loadModule(Module* module, const char* ptx) {
                : 0;
 }
 
-void launch(void** parameters) {
-    if (!driverDouble().runsKernels) return;
+std::function<void()> workOf(void** parameters) {
+    if (!driverDouble().runsKernels) return [] {};
     brook::codegen::LaunchHeader header;
     std::memcpy(&header, parameters[0], sizeof header);
-    const auto work = [header, from = *static_cast<char**>(parameters[1]),
-                       to = *static_cast<char**>(parameters[2])] {
-        DriverDouble::increment(&header, from, to);
-    };
-    capture ? capture->push_back(work) : work();
+    return
+        [header, from = *static_cast<char**>(parameters[1]),
+         to = *static_cast<char**>(parameters[2])] { DriverDouble::increment(&header, from, to); };
+}
+
+/// A node's handle is its place in the chain, counted from one.
+int addNode(GraphNode* node, Launches& chain, std::span<const GraphNode> after, void** parameters) {
+    if ((after.empty() ? 0 : std::bit_cast<size_t>(after[0])) != chain.size()) return invalidValue;
+    chain.push_back(workOf(parameters));
+    *node = std::bit_cast<GraphNode>(chain.size());
+    return 0;
 }
 
 void replay(RunnableGraph graph) {
@@ -114,7 +119,11 @@ DOUBLE(cuStreamSynchronize, (Queue))
 DOUBLE(cuStreamQuery, (Queue))
 DOUBLE(cuStreamCreate, (Queue* queue, unsigned), make(queue))
 DOUBLE(cuStreamWaitEvent, (Queue, Event event, unsigned), return event ? 0 : invalidValue)
-DOUBLE(cuStreamBeginCapture_v2, (Queue, int), capture = new Launches)
+DOUBLE(cuGraphCreate, (Graph* graph, unsigned), *graph = reinterpret_cast<Graph>(new Launches))
+DOUBLE(cuGraphAddKernelNode, (GraphNode* node, Graph graph, const GraphNode* after, size_t count, const KernelNode* kernel),
+       return addNode(node, *reinterpret_cast<Launches*>(graph), {after, count}, kernel->parameters))
+DOUBLE(cuGraphExecKernelNodeSetParams, (RunnableGraph graph, GraphNode node, const KernelNode* kernel),
+       reinterpret_cast<Launches*>(graph)->at(std::bit_cast<size_t>(node) - 1) = workOf(kernel->parameters))
 DOUBLE(cuGraphInstantiateWithFlags, (RunnableGraph* runnable, Graph graph, unsigned long long),
        *runnable = reinterpret_cast<RunnableGraph>(new Launches(*reinterpret_cast<Launches*>(graph))))
 DOUBLE(cuGraphLaunch, (RunnableGraph graph, Queue), replay(graph))
@@ -143,7 +152,7 @@ DOUBLE(cuModuleLoadDataEx, (Module* module, const void* ptx, unsigned, int*, voi
        return loadModule(module, static_cast<const char*>(ptx)))
 DOUBLE(cuModuleGetFunction, (Function* function, Module, const char*), make(function))
 DOUBLE(cuLaunchKernel, (Function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Queue,
-                        void** parameters, void**), launch(parameters))
+                        void** parameters, void**), workOf(parameters)())
 // clang-format on
 
 // Of the three calls around all other work, only that which enters our context may fail. Failing
@@ -156,11 +165,4 @@ extern "C" __attribute__((visibility("default"))) int cuCtxGetCurrent(Context* c
 extern "C" __attribute__((visibility("default"))) int cuCtxSetCurrent(Context context) {
     const auto set = [&] { currentContext = context; };
     return context ? unlessFailing(__func__, set) : (set(), 0);
-}
-
-// A capture ends even if this fails.
-extern "C" __attribute__((visibility("default"))) int cuStreamEndCapture(Queue /*queue*/,
-                                                                         Graph* graph) {
-    Launches* const captured = std::exchange(capture, nullptr);
-    return unlessFailing(__func__, [&] { *graph = reinterpret_cast<Graph>(captured); });
 }

@@ -32,6 +32,8 @@ public:
     detail::MemoryKind memoryKind() const override { return detail::HostMemory; }
     bool isGpu() const override { return false; }
     int poolThreads() const override { return isThreaded_ ? threadCount() : 0; }
+    // A thread could spin on the very core that the other needs.
+    bool letsGroupsWait() const override { return !isThreaded_; }
     // Under a debugger, `reference` runs each call where it stands.
     FusionMethod fusionMethod() const override {
         return isThreaded_ ? FusionMethod::SmallBlocks : FusionMethod::None;

@@ -51,6 +51,7 @@ public:
 
     detail::MemoryKind memoryKind() const override { return detail::CudaMemory; }
     bool isGpu() const override { return true; }
+    bool letsGroupsWait() const override { return true; }
     FusionMethod fusionMethod() const override { return FusionMethod::OneKernel; }
     int mostParameterBytes() const override { return target_.maxParameterBytes; }
 
@@ -260,7 +261,7 @@ private:
     std::mutex queueMutex_;
     cuda::LastUses lastUses_;
     cuda::Graphs graphs_{context_};
-    cuda::Repeats repeats_{graphs_};
+    cuda::Repeats repeats_{graphs_, cuda::PackedLaunch::keyBytes};
 
     std::mutex mutex_;
     std::map<const module::Compressed*, cuda::PtxEntries> ptxEntries_;

@@ -1,6 +1,7 @@
 // The part of CUDA's driver interface that is used, so that building needs no CUDA toolkit.
 #pragma once
 
+#include <array>
 #include <cstddef>
 
 namespace brook::runtime::cuda {
@@ -12,6 +13,7 @@ using Function = struct FunctionObject*;
 using Queue = struct QueueObject*;
 using Event = struct EventObject*;
 using Graph = struct GraphObject*;
+using GraphNode = struct GraphNodeObject*;
 using RunnableGraph = struct RunnableGraphObject*;
 
 constexpr int outOfMemory = 2;
@@ -22,7 +24,6 @@ constexpr int hostMemory = 1;
 constexpr int deviceMemory = 2;
 constexpr unsigned independentQueue = 1;
 constexpr unsigned untimedEvent = 2;
-constexpr int relaxedCapture = 2;
 constexpr int multiprocessorCount = 16;
 constexpr int capabilityMajor = 75;
 constexpr int capabilityMinor = 76;
@@ -49,6 +50,16 @@ struct Copy2d {
     size_t rowCount = 0;
 };
 
+/// The first version, which every driver takes.
+struct KernelNode {
+    Function function = nullptr;
+    std::array<unsigned, 3> grid{};
+    std::array<unsigned, 3> group{1, 1, 1};
+    unsigned sharedBytes = 0;
+    void** parameters = nullptr;
+    void** extra = nullptr;
+};
+
 // X(name, symbol, parameters...). Each gives a status, which is zero for success.
 #define BROOK_CUDA_FUNCTIONS(X)                                                                    \
     X(cuInit, cuInit, unsigned)                                                                    \
@@ -66,8 +77,11 @@ struct Copy2d {
     X(cuStreamQuery, cuStreamQuery, Queue)                                                         \
     X(cuStreamCreate, cuStreamCreate, Queue*, unsigned)                                            \
     X(cuStreamWaitEvent, cuStreamWaitEvent, Queue, Event, unsigned)                                \
-    X(cuStreamBeginCapture, cuStreamBeginCapture_v2, Queue, int)                                   \
-    X(cuStreamEndCapture, cuStreamEndCapture, Queue, Graph*)                                       \
+    X(cuGraphCreate, cuGraphCreate, Graph*, unsigned)                                              \
+    X(cuGraphAddKernelNode, cuGraphAddKernelNode, GraphNode*, Graph, const GraphNode*, size_t,     \
+      const KernelNode*)                                                                           \
+    X(cuGraphExecKernelNodeSetParams, cuGraphExecKernelNodeSetParams, RunnableGraph, GraphNode,    \
+      const KernelNode*)                                                                           \
     X(cuGraphInstantiateWithFlags, cuGraphInstantiateWithFlags, RunnableGraph*, Graph,             \
       unsigned long long)                                                                          \
     X(cuGraphLaunch, cuGraphLaunch, RunnableGraph, Queue)                                          \

@@ -1,5 +1,6 @@
 #include "device/cuda/graphs.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace brook::runtime::cuda {
@@ -13,20 +14,31 @@ struct Head {
     int bufferCount;
 };
 
-void launchOn(Queue queue, Repeats::Bytes launch) {
-    Head head{};
-    std::memcpy(&head, launch.data(), sizeof head);
-    const std::byte* buffers = launch.data() + sizeof head;
-    std::array<const void*, 1 + codegen::mostBuffers>
-        parameters; // NOLINT(*-member-init): filled as far as it is read
-    parameters[0] = buffers + head.bufferCount * sizeof(Memory);
-    for (int index = 0; index < head.bufferCount; ++index)
-        parameters[1 + index] = buffers + index * sizeof(Memory);
-    driver().cuLaunchKernel(head.function, head.grid[0], head.grid[1], head.grid[2], head.groupSize,
-                            1, 1, 0, queue, const_cast<void**>(parameters.data()), nullptr);
-}
+/// A PackedLaunch as the driver takes it.
+class UnpackedLaunch : public KernelNode {
+public:
+    // NOLINTNEXTLINE(*-member-init): the addresses are filled as far as they are read
+    explicit UnpackedLaunch(Repeats::Bytes launch) {
+        Head head{};
+        std::memcpy(&head, launch.data(), sizeof head);
+        function = head.function;
+        std::ranges::copy(head.grid, grid.begin());
+        group[0] = head.groupSize;
+        const std::byte* buffers = launch.data() + sizeof head;
+        addresses_[0] = buffers + head.bufferCount * sizeof(Memory);
+        for (int index = 0; index < head.bufferCount; ++index)
+            addresses_[1 + index] = buffers + index * sizeof(Memory);
+        parameters = const_cast<void**>(addresses_.data());
+    }
+    UnpackedLaunch(const UnpackedLaunch&) = delete;
+
+private:
+    std::array<const void*, 1 + codegen::mostBuffers> addresses_;
+};
 
 } // namespace
+
+const size_t PackedLaunch::keyBytes = sizeof(Head);
 
 PackedLaunch::PackedLaunch(Function function, const codegen::Launch& launch,
                            std::span<const std::byte> arguments, std::span<const Memory> buffers) {
@@ -40,32 +52,37 @@ PackedLaunch::PackedLaunch(Function function, const codegen::Launch& launch,
 
 void Graphs::launch(Repeats::Bytes launch) {
     const ContextScope scope(context_);
-    launchOn(nullptr, launch);
+    const UnpackedLaunch one(launch);
+    driver().cuLaunchKernel(one.function, one.grid[0], one.grid[1], one.grid[2], one.group[0], 1, 1,
+                            0, nullptr, one.parameters, nullptr);
 }
 
 bool Graphs::record(std::span<const Repeats::Bytes> launches) try {
     const ContextScope scope(context_);
-    if (graph_) driver().cuGraphExecDestroy(std::exchange(graph_, nullptr));
-    if (!recording_) driver().cuStreamCreate(&recording_, independentQueue);
-    Graph graph = nullptr;
-    driver().cuStreamBeginCapture(recording_, relaxedCapture);
-    try {
-        for (const Repeats::Bytes launch : launches) launchOn(recording_, launch);
-    } catch (const Failure&) {
-        driver().cuStreamEndCapture.unchecked(recording_, &graph);
-        throw;
+    if (runnable_) driver().cuGraphExecDestroy(std::exchange(runnable_, nullptr));
+    if (graph_) driver().cuGraphDestroy(std::exchange(graph_, nullptr));
+    driver().cuGraphCreate(&graph_, 0);
+    nodes_.resize(launches.size());
+    for (size_t index = 0; index < launches.size(); ++index) {
+        const UnpackedLaunch node(launches[index]);
+        driver().cuGraphAddKernelNode(&nodes_[index], graph_,
+                                      index > 0 ? &nodes_[index - 1] : nullptr, index > 0, &node);
     }
-    driver().cuStreamEndCapture(recording_, &graph);
-    const int status = driver().cuGraphInstantiateWithFlags.unchecked(&graph_, graph, 0);
-    driver().cuGraphDestroy(graph);
-    return status == 0;
+    driver().cuGraphInstantiateWithFlags(&runnable_, graph_, 0);
+    return true;
 } catch (const Failure&) {
     return false;
 }
 
+void Graphs::update(size_t index, Repeats::Bytes launch) {
+    const ContextScope scope(context_);
+    const UnpackedLaunch node(launch);
+    driver().cuGraphExecKernelNodeSetParams(runnable_, nodes_[index], &node);
+}
+
 void Graphs::replay() {
     const ContextScope scope(context_);
-    driver().cuGraphLaunch(graph_, nullptr);
+    driver().cuGraphLaunch(runnable_, nullptr);
 }
 
 } // namespace brook::runtime::cuda

@@ -14,6 +14,9 @@ public:
     PackedLaunch(Function function, const codegen::Launch& launch,
                  std::span<const std::byte> arguments, std::span<const Memory> buffers);
 
+    /// Those of its function and grid, which come first.
+    static const size_t keyBytes;
+
     Repeats::Bytes bytes() const { return std::span(bytes_).first(size_); }
 
 private:
@@ -27,12 +30,14 @@ public:
 
     void launch(Repeats::Bytes launch) override;
     bool record(std::span<const Repeats::Bytes> launches) override;
+    void update(size_t index, Repeats::Bytes launch) override;
     void replay() override;
 
 private:
     PrimaryContext& context_;
-    Queue recording_ = nullptr;
-    RunnableGraph graph_ = nullptr;
+    Graph graph_ = nullptr;
+    std::vector<GraphNode> nodes_;
+    RunnableGraph runnable_ = nullptr;
 };
 
 } // namespace brook::runtime::cuda

@@ -1,5 +1,6 @@
 #include "device/cuda/repeats.h"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -11,13 +12,16 @@ constexpr size_t shortest = 4;
 /// A loop with fewer launches is remembered for several iterations, so that one graph launch stands
 /// for more kernels. A longer graph holds work back for longer.
 constexpr size_t shortestWanted = 32;
-constexpr size_t longest = 256;
 /// So many launches must have repeated, to pay for recording.
 constexpr size_t fewestRepeated = 512;
 
+bool areEqual(Repeats::Bytes one, Repeats::Bytes other) {
+    return one.size() == other.size() && std::memcmp(one.data(), other.data(), one.size()) == 0;
+}
+
 } // namespace
 
-Repeats::Repeats(Target& target) : target_(target) {
+Repeats::Repeats(Target& target, size_t keyBytes) : target_(target), keyBytes_(keyBytes) {
     constexpr size_t usualBytes = 1024;
     bytes_.reserve(longest * usualBytes);
     ends_.reserve(longest);
@@ -28,10 +32,32 @@ Repeats::Bytes Repeats::known(size_t index) const {
     return Bytes(bytes_).subspan(start, ends_[index] - start);
 }
 
-bool Repeats::isKnown(size_t index, Bytes launch) const {
+bool Repeats::matches(size_t index, Bytes launch) const {
     const Bytes expected = known(index);
     return expected.size() == launch.size() &&
-           std::memcmp(expected.data(), launch.data(), launch.size()) == 0;
+           std::memcmp(expected.data(), launch.data(), keyBytes_) == 0;
+}
+
+/// For a sequence whose first launch never came back unchanged, and which so may end anywhere in a
+/// loop's iteration.
+void Repeats::keepLastPeriods() {
+    for (size_t period = 1; period <= ends_.size() / 2; ++period) {
+        size_t index = period;
+        while (index < ends_.size() && matches(index - period, known(index))) ++index;
+        if (index < ends_.size()) continue;
+        const size_t dropped = ends_.size() - (shortestWanted + period - 1) / period * period;
+        const size_t droppedBytes = ends_[dropped - 1];
+        bytes_.erase(bytes_.begin(), bytes_.begin() + static_cast<ptrdiff_t>(droppedBytes));
+        ends_.erase(ends_.begin(), ends_.begin() + static_cast<ptrdiff_t>(dropped));
+        for (size_t& end : ends_) end -= droppedBytes;
+        return;
+    }
+}
+
+void Repeats::takePlace(Bytes launch) {
+    if (areEqual(known(matched_), launch)) return;
+    std::ranges::copy(launch, &bytes_[ends_[matched_] - launch.size()]);
+    isStale_[matched_] = true;
 }
 
 void Repeats::launch(Bytes launch) {
@@ -41,10 +67,14 @@ void Repeats::launch(Bytes launch) {
         isGrowing_ = true;
         rounds_ = 0;
     }
-    if (isGrowing_ && ends_.size() >= shortestWanted &&
-        (ends_.size() == longest || isKnown(0, launch)))
+    if (isGrowing_ && ends_.size() >= shortestWanted && areEqual(known(0), launch))
         isGrowing_ = false;
-    if (!isGrowing_ && isKnown(matched_, launch)) {
+    if (isGrowing_ && ends_.size() == longest) {
+        keepLastPeriods();
+        isGrowing_ = false;
+    }
+    if (!isGrowing_ && matches(matched_, launch)) {
+        takePlace(launch);
         if (!isRecorded_) target_.launch(launch);
         if (matched_ + 1 == ends_.size()) return completeRound();
         ++matched_;
@@ -64,13 +94,18 @@ void Repeats::launch(Bytes launch) {
 }
 
 void Repeats::completeRound() {
-    if (isRecorded_) target_.replay();
+    if (isRecorded_) {
+        for (size_t index = 0; isStale_.any(); isStale_[index++] = false)
+            if (isStale_[index]) target_.update(index, known(index));
+        target_.replay();
+    }
     matched_ = 0;
     hasEndedRound_ = true;
     if (isRecorded_) return;
     if (ends_.size() < shortest || ++rounds_ != fewestRepeated / ends_.size()) return;
     std::vector<Bytes> launches;
     for (size_t index = 0; index < ends_.size(); ++index) launches.push_back(known(index));
+    isStale_.reset();
     isRecorded_ = target_.record(launches);
 }
 
