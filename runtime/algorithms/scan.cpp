@@ -40,13 +40,26 @@ int64_t tilesInRound(In from, int64_t tiles) {
                              tiles / mostRounds);
 }
 
+stream inFours(In lines) {
+    return aliasOf(lines, Shape(lines.shape()[0], piecesOf(lines.shape()[1], 4)),
+                   bytes(4 * typeOf(lines).size));
+}
+
+stream summedInOnePass(In from, const Lines& lines, const Scan& scan) {
+    const int64_t tiles = piecesOf(lines.length, SCAN_TILE);
+    int64_t slots = 1;
+    for (int64_t count = tiles; count > 1; count = piecesOf(count, MEMBERS)) slots += count;
+    const stream to = scratchLike(from);
+    Kernel{brookSumInOnePass_kernel}.over(
+        positions(tiles * MEMBERS, lines.outer), inFours(from), *scan.first, scan.isExclusive,
+        static_cast<int>(tiles), zerosBeside(from, Shape(1), typeOf(Scalar::I32)),
+        zerosBeside(from, Shape(lines.outer, slots, 2), typeOf(from)), inFours(to));
+    return to;
+}
+
 stream scannedByTiles(In given, const Lines& lines, const Scan& scan, const Kernel& total,
                       const Kernel& kernel) {
     const auto inRows = [&](In each) { return aliasOf(each, Shape(lines.outer, each.shape()[1])); };
-    const auto inFours = [&](In each) {
-        return aliasOf(each, Shape(lines.outer, piecesOf(lines.length, 4)),
-                       bytes(4 * typeOf(each).size));
-    };
     const auto part = [&](In each, int64_t first, int64_t end) {
         return domainOf(inRows(each), Shape(0, first), Shape(lines.outer, end));
     };
@@ -93,6 +106,8 @@ stream scannedFromFirst(In from, const Scan& scan) {
     if (isFasterAlone(from, scan)) return summedAlone(from, scan);
     if (lines.inner == 1 && lines.length >= SCAN_TILE / 4 &&
         (lines.outer == 1 || lines.length % 4 == 0)) {
+        if (scan.op == Plus && !isFloat(scalarOf(from, "from")) && traitsOf(from).letsGroupsWait)
+            return summedInOnePass(from, lines, scan);
         if (scan.op == Plus)
             return scannedByTiles(from, lines, scan, brookSum_kernel, brookScanSums_kernel);
         if (scan.op == Times)

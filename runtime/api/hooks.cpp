@@ -71,7 +71,7 @@ std::string detail::describeShape(const Shape& shape) { return describe(shape); 
 
 detail::DeviceTraits detail::traitsOf(const BasicStream& given) {
     const runtime::Device& device = usableView(given).device();
-    return {&device, device.memoryKind(), device.poolThreads()};
+    return {&device, device.memoryKind(), device.poolThreads(), device.letsGroupsWait()};
 }
 
 bool detail::overlap(const BasicStream& one, const BasicStream& other) {

@@ -39,7 +39,9 @@ BROOK_API std::string describeShape(const Shape& shape);
 struct DeviceTraits {
     const void* identity;
     MemoryKind memoryKind;
-    int poolThreads; ///< As Device gives them.
+    // As Device gives them.
+    int poolThreads;
+    bool letsGroupsWait;
 };
 BROOK_API DeviceTraits traitsOf(const BasicStream& given);
 BROOK_API bool overlap(const BasicStream& one, const BasicStream& other);

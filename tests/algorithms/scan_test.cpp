@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 
 namespace {
 
@@ -58,6 +59,23 @@ template <typename T> void testLongLine() {
 TEST(Scan, TilesOfTiles) {
     testLongLine<int>();
     testLongLine<float>();
+}
+
+// A total of zero must not be taken for one that is still to come.
+TEST(Scan, TilesWhoseTotalsAreZero) {
+    const size_t length = 4096 * 258;
+    std::vector<long> values(2 * length);
+    for (size_t index = 0; index < values.size(); index += 4096 * 3) values[index] = 5;
+    for (size_t index = 9; index < values.size(); index += 4096 * 3) values[index] = -5;
+    values[length - 20'000] = 1L << 32;
+    const Stream<long> lines{2, length};
+    lines.read(values);
+    brook::inclusiveScan(lines, lines, brook::Plus, 1);
+    std::vector<long> got(values.size());
+    lines.write(got);
+    for (const auto line : {std::span(values).first(length), std::span(values).last(length)})
+        std::inclusive_scan(line.begin(), line.end(), line.begin());
+    EXPECT_TRUE(got == values);
 }
 
 TEST(Scan, FloatsHaveTheBitsOfTheReferenceBackEnd) {
