@@ -50,8 +50,8 @@ std::vector<Timing> timingsOf(const std::vector<Contender>& all, double warmUpSe
             if (std::vector<double>& times = samples[index];
                 times.size() < fewestRounds || times.back() * round < secondsEachContender) {
                 // Peers share their data, so without this the first of them would warm the cache
-                // for the rest.
-                if (times.empty() || times.back() < shortestSampleSeconds)
+                // for the rest. Their idle threads also go on spinning for a while.
+                if (times.empty() || times.back() < 10 * shortestSampleSeconds)
                     secondsEach(all[index], repeats[index]);
                 times.push_back(secondsEach(all[index], repeats[index]));
             }

@@ -1,7 +1,10 @@
 #include "arrays.h"
 #include "workloads/trial.h"
+#include "workloads/tuned_cuda.h"
 
 #include <brook/core/half.h>
+
+#include <cstring>
 
 namespace bench {
 namespace peer {
@@ -27,10 +30,28 @@ PEER void convolve(At at, int channelCount, int n, IN(float) input, IN(float) we
     output[(at.z * n + at.y) * n + at.x] = total;
 }
 
-template <bool isAlongX> PEER void sobel(At at, int n, IN(float) image, OUT(float) slope) {
+inline void convolveRow(At at, int channelCount, int n, IN(float) input, IN(float) weights,
+                        OUT(float) output) {
+    const int image = at.z / channelCount;
+    const int filter = at.z % channelCount;
+    float* totals = &output[(at.z * n + at.y) * n];
+    std::fill_n(totals, n, 0.0F);
+    for (int c = 0; c < channelCount; ++c)
+        for (int r = at.y == 0; r < (at.y == n - 1 ? 2 : 3); ++r) {
+            const float* line = &input[((image * channelCount + c) * n + at.y + r - 1) * n];
+            const float* w = &weights[((filter * channelCount + c) * 3 + r) * 3];
+            totals[0] = totals[0] + line[0] * w[1] + line[1] * w[2];
+            for (int x = 1; x < n - 1; ++x)
+                totals[x] = totals[x] + line[x - 1] * w[0] + line[x] * w[1] + line[x + 1] * w[2];
+            totals[n - 1] = totals[n - 1] + line[n - 2] * w[0] + line[n - 1] * w[1];
+        }
+}
+
+template <bool isAlongX, bool isNearEdge>
+PEER void sobel(At at, int n, IN(float) image, OUT(float) slope) {
     const auto near = [&](int across, int along) {
-        return image[inside(at.y + (isAlongX ? across : along), n) * n +
-                     inside(at.x + (isAlongX ? along : across), n)];
+        return image[inside<isNearEdge>(at.y + (isAlongX ? across : along), n) * n +
+                     inside<isNearEdge>(at.x + (isAlongX ? along : across), n)];
     };
     slope[at.y * n + at.x] =
         (near(-1, 1) - near(-1, -1) + 2 * (near(0, 1) - near(0, -1)) + near(1, 1) - near(1, -1)) *
@@ -41,11 +62,12 @@ PEER void multiply(At at, IN(float) a, IN(float) b, OUT(float) product) {
     product[at.x] = a[at.x] * b[at.x];
 }
 
-PEER void boxSum(At at, int n, IN(float) image, OUT(float) sum) {
+template <bool isNearEdge> PEER void boxSum(At at, int n, IN(float) image, OUT(float) sum) {
     float total = 0;
-    for (int dy = -1; dy <= 1; ++dy)
-        for (int dx = -1; dx <= 1; ++dx)
-            total += image[inside(at.y + dy, n) * n + inside(at.x + dx, n)];
+    UNROLLED
+    for (int near = 0; near < 9; ++near)
+        total += image[inside<isNearEdge>(at.y + near / 3 - 1, n) * n +
+                       inside<isNearEdge>(at.x + near % 3 - 1, n)];
     sum[at.y * n + at.x] = total;
 }
 
@@ -70,6 +92,22 @@ PEER void multiplyHalves(At at, int n, IN(uint16_t) a, IN(uint16_t) b, OUT(float
     c[at.y * n + at.x] = total;
 }
 
+/// GCC 12 does not vectorise the conversion itself. The data has no infinity or NaN.
+inline void multiplyHalvesInRow(At at, int n, IN(uint16_t) a, IN(uint16_t) b, OUT(float) c) {
+    float* totals = &c[at.y * n];
+    std::fill_n(totals, n, 0.0F);
+    for (int k = 0; k < n; ++k) {
+        const float factor = widened(a[at.y * n + k]);
+        for (int x = 0; x < n; ++x) {
+            const uint32_t bits = b[k * n + x];
+            const uint32_t moved = (bits & 0x8000) << 16 | (bits & 0x7fff) << 13;
+            float small = 0;
+            std::memcpy(&small, &moved, sizeof small);
+            totals[x] += factor * (small * 0x1p112F);
+        }
+    }
+}
+
 PEER void assign(At at, IN(float) points, IN(float) centres, int count, int dimensions,
                  OUT(int) labels) {
     float best = INFINITY;
@@ -86,12 +124,13 @@ PEER void assign(At at, IN(float) points, IN(float) centres, int count, int dime
     labels[at.x] = label;
 }
 
-PEER void accumulate(At at, int dimensions, IN(float) points, IN(int) labels, float* sums,
-                     int* members) {
-    const int label = labels[at.x / dimensions];
-    addAtomically(&sums[label * dimensions + at.x % dimensions], points[at.x]);
-    if (at.x % dimensions == 0) addAtomically(&members[label], 1);
+/// A GPU's thread takes one coordinate, and a CPU's a whole point.
+PEER void addPoint(At at, float* sums, int width, IN(float) points, IN(int) labels) {
+    const int first = isOnGpu ? at.x : at.x * width;
+    float* sum = &sums[labels[first / width] * width + first % width];
+    for (int d = 0; d < (isOnGpu ? 1 : width); ++d) addToOwn(&sum[d], points[first + d]);
 }
+PEER void countPoint(At at, int* members, IN(int) labels) { addToOwn(&members[labels[at.x]], 1); }
 
 PEER void average(At at, int dimensions, IN(float) sums, IN(int) members, OUT(float) centres) {
     centres[at.x] = sums[at.x] / static_cast<float>(most(members[at.x / dimensions], 1));
@@ -118,8 +157,9 @@ std::vector<Contender> convolution(Trial& trial) {
     return trial.between<float>(
         [=] { conv2d::conv3x3(input.ours, weights.ours, channels, side, side, output.ours); },
         [=] {
-            peer::forEach<peer::convolve>({side, side, batch * channels}, channels, side,
-                                          input.theirs, weights.theirs, output.theirs);
+            peer::forEachInRows<peer::convolve, peer::convolveRow>({side, side, batch * channels},
+                                                                   channels, side, input.theirs,
+                                                                   weights.theirs, output.theirs);
         },
         output);
 }
@@ -147,12 +187,15 @@ std::vector<Contender> corners(Trial& trial) {
                          response.ours);
     };
     const auto theirs = [=] {
-        peer::forEach<peer::sobel<true>>({n, n}, n, image.theirs, spare[0]);
-        peer::forEach<peer::sobel<false>>({n, n}, n, image.theirs, spare[1]);
+        peer::forEachInStencil<peer::sobel<true, true>, peer::sobel<true, false>>(
+            {n, n}, n, image.theirs, spare[0]);
+        peer::forEachInStencil<peer::sobel<false, true>, peer::sobel<false, false>>(
+            {n, n}, n, image.theirs, spare[1]);
         for (int index = 0; index < 3; ++index) {
             peer::forEach<peer::multiply>({n * n}, spare[index == 1], spare[index > 0],
                                           spare[2 + index]);
-            peer::forEach<peer::boxSum>({n, n}, n, spare[2 + index], spare[5 + index]);
+            peer::forEachInStencil<peer::boxSum<true>, peer::boxSum<false>>(
+                {n, n}, n, spare[2 + index], spare[5 + index]);
         }
         peer::forEach<peer::respond>({n * n}, spare[5], spare[6], spare[7], response.theirs);
     };
@@ -164,30 +207,32 @@ std::vector<Contender> halfProduct(Trial& trial) {
     const auto a = trial.random<half>({n, n}, -1, 1);
     const auto b = trial.random<half>({n, n}, -1, 1);
     const auto c = trial.zeros<float>({n, n});
-    return trial.between<float>([=] { hgemm::halfProduct(a.ours, b.ours, n, c.ours); },
-                                [=] {
-                                    peer::forEach<peer::multiplyHalves>(
-                                        {n, n}, n, reinterpret_cast<uint16_t*>(a.theirs),
-                                        reinterpret_cast<uint16_t*>(b.theirs), c.theirs);
-                                },
-                                c);
+    return trial.between<float>(
+        [=] { hgemm::halfProduct(a.ours, b.ours, n, c.ours); },
+        [=] {
+            peer::forEachInRows<peer::multiplyHalves, peer::multiplyHalvesInRow>(
+                {n, n}, n, reinterpret_cast<uint16_t*>(a.theirs),
+                reinterpret_cast<uint16_t*>(b.theirs), c.theirs);
+        },
+        c);
 }
 
-constexpr int centreCount = 64;
-constexpr int dimensions = 32;
+using peer::centreCount, peer::dimensions;
 
 std::vector<Contender> assignment(Trial& trial) {
     const int n = Trial::size(1 << 22, 1 << 17);
     const auto points = trial.random<float>({n, dimensions}, -1, 1);
     const auto centres = trial.random<float>({centreCount, dimensions}, -1, 1);
     const auto labels = trial.zeros<int>(brook::Shape(n));
-    return trial.between<int>(
+    std::vector<Contender> all = trial.between<int>(
         [=] { kmeans::assign(points.ours, centres.ours, centreCount, dimensions, labels.ours); },
         [=] {
             peer::forEach<peer::assign>({n}, points.theirs, centres.theirs, centreCount, dimensions,
                                         labels.theirs);
         },
         labels);
+    peer::addTunedAssignment(all, n, points.theirs, centres.theirs, labels.theirs);
+    return all;
 }
 
 std::vector<Contender> update(Trial& trial) {
@@ -197,7 +242,7 @@ std::vector<Contender> update(Trial& trial) {
     const auto sums = trial.zeros<float>({centreCount, dimensions});
     const auto members = trial.zeros<int>(brook::Shape(centreCount));
     const auto centres = trial.zeros<float>({centreCount, dimensions});
-    return trial.between<float>(
+    std::vector<Contender> all = trial.between<float>(
         [=] {
             const brook::Stream<float> freshSums(sums.ours.shape());
             const brook::Stream<int> freshMembers(members.ours.shape());
@@ -207,12 +252,16 @@ std::vector<Contender> update(Trial& trial) {
         [=] {
             trial.clearTheirs(sums);
             trial.clearTheirs(members);
-            peer::forEach<peer::accumulate>({n * dimensions}, dimensions, points.theirs,
-                                            labels.theirs, sums.theirs, members.theirs);
+            peer::accumulate<peer::addPoint>(peer::isOnGpu ? n * dimensions : n, sums.theirs,
+                                             centreCount * dimensions, dimensions, points.theirs,
+                                             labels.theirs);
+            peer::accumulate<peer::countPoint>(n, members.theirs, centreCount, labels.theirs);
             peer::forEach<peer::average>({centreCount * dimensions}, dimensions, sums.theirs,
                                          members.theirs, centres.theirs);
         },
         centres, 1e-5);
+    peer::addTunedUpdate(all, n, points.theirs, labels.theirs, sums.theirs, members.theirs);
+    return all;
 }
 
 std::vector<Contender> softmaxOfRows(Trial& trial) {

@@ -34,15 +34,16 @@ PEER void viaVertex(At at, int n, int k, IN(int) paths, OUT(int) next) {
 
 PEER int middle(int a, int b, int c) { return most(least(a, b), least(most(a, b), c)); }
 
-PEER void median(At at, int n, IN(uchar) image, OUT(uchar) result) {
+template <bool isNearEdge> PEER void median(At at, int n, IN(uchar) image, OUT(uchar) result) {
     int lows = 0;
     int highs = 255;
     int middles[3];
+    UNROLLED
     for (int row = 0; row < 3; ++row) {
-        const uchar* line = &image[inside(at.y + row - 1, n) * n];
-        const int a = line[most(at.x - 1, 0)];
+        const uchar* line = &image[inside<isNearEdge>(at.y + row - 1, n) * n];
+        const int a = line[isNearEdge ? most(at.x - 1, 0) : at.x - 1];
         const int b = line[at.x];
-        const int c = line[least(at.x + 1, n - 1)];
+        const int c = line[isNearEdge ? least(at.x + 1, n - 1) : at.x + 1];
         lows = most(lows, least(least(a, b), c));
         highs = least(highs, most(most(a, b), c));
         middles[row] = middle(a, b, c);
@@ -56,6 +57,19 @@ PEER void boxBlur(At at, int n, int radius, IN(float) image, OUT(float) result) 
         for (int dx = -radius; dx <= radius; ++dx)
             sum += image[inside(at.y + dy, n) * n + inside(at.x + dx, n)];
     result[at.y * n + at.x] = sum / static_cast<float>((2 * radius + 1) * (2 * radius + 1));
+}
+
+inline void blurRow(At at, int n, int radius, IN(float) image, OUT(float) result) {
+    float* sums = &result[at.y * n];
+    std::fill_n(sums, n, 0.0F);
+    for (int dy = -radius; dy <= radius; ++dy)
+        for (int dx = -radius; dx <= radius; ++dx) {
+            const float* line = &image[inside(at.y + dy, n) * n];
+            for (int x = radius; x < n - radius; ++x) sums[x] += line[x + dx];
+        }
+    for (int x = 0; x < n; ++x) sums[x] /= static_cast<float>((2 * radius + 1) * (2 * radius + 1));
+    for (int x = 0; x < radius; ++x)
+        for (const int edge : {x, n - 1 - x}) boxBlur({edge, at.y}, n, radius, image, result);
 }
 
 PEER void rotate(At at, float cosine, float sine, int n, IN(uchar) image, OUT(uchar) result) {
@@ -76,17 +90,18 @@ PEER void rotate(At at, float cosine, float sine, int n, IN(uchar) image, OUT(uc
     result[at.y * n + at.x] = static_cast<uchar>((1 - t) * top + t * bottom + 0.5F);
 }
 
-PEER void life(At at, int n, IN(uchar) cells, OUT(uchar) next) {
+template <bool isNearEdge> PEER void life(At at, int n, IN(uchar) cells, OUT(uchar) next) {
     const uchar own = cells[at.y * n + at.x];
     int around = -own;
-    for (int dy = -1; dy <= 1; ++dy)
-        for (int dx = -1; dx <= 1; ++dx)
-            around += cells[(at.y + dy + n) % n * n + (at.x + dx + n) % n];
-    next[at.y * n + at.x] = around == 3 || (around == 2 && own);
+    UNROLLED
+    for (int near = 0; near < 9; ++near)
+        around += cells[wrapped<isNearEdge>(at.y + near / 3 - 1, n) * n +
+                        wrapped<isNearEdge>(at.x + near % 3 - 1, n)];
+    next[at.y * n + at.x] = (around | (own != 0)) == 3;
 }
 
-PEER void tally(At at, IN(uchar) a, IN(uchar) b, int* counts) {
-    addAtomically(&counts[a[at.x] / 4 * 64 + b[at.x] / 4], 1);
+PEER void tally(At at, int* counts, IN(uchar) a, IN(uchar) b) {
+    addToOwn(&counts[a[at.x] / 4 * 64 + b[at.x] / 4], 1);
 }
 
 // A row is one channel of one image.
@@ -107,6 +122,14 @@ PEER void smallProduct(At at, int n, IN(double) a, IN(double) b, OUT(double) c) 
     double sum = 0;
     for (int k = 0; k < n; ++k) sum += a[(at.z * n + at.y) * n + k] * b[(at.z * n + k) * n + at.x];
     c[(at.z * n + at.y) * n + at.x] = sum;
+}
+
+inline void smallProductRow(At at, int n, IN(double) a, IN(double) b, OUT(double) c) {
+    double* sums = &c[(at.z * n + at.y) * n];
+    std::fill_n(sums, n, 0.0);
+    for (int k = 0; k < n; ++k)
+        for (int x = 0; x < n; ++x)
+            sums[x] += a[(at.z * n + at.y) * n + k] * b[(at.z * n + k) * n + x];
 }
 
 PEER void americanPut(At at, IN(double) spot, IN(double) strikes, double up, double odds,
@@ -249,9 +272,12 @@ std::vector<Contender> median(Trial& trial) {
     const int n = imageSide();
     const auto image = trial.random<uchar>({n, n}, 0, 256);
     const auto result = trial.zeros<uchar>({n, n});
-    return trial.between<uchar>(
-        [=] { fields::median(image.ours, result.ours); },
-        [=] { peer::forEach<peer::median>({n, n}, n, image.theirs, result.theirs); }, result);
+    return trial.between<uchar>([=] { fields::median(image.ours, result.ours); },
+                                [=] {
+                                    peer::forEachInStencil<peer::median<true>, peer::median<false>>(
+                                        {n, n}, n, image.theirs, result.theirs);
+                                },
+                                result);
 }
 
 std::vector<Contender> boxBlur(Trial& trial) {
@@ -259,10 +285,12 @@ std::vector<Contender> boxBlur(Trial& trial) {
     const auto image = trial.random<float>({n, n});
     const auto result = trial.zeros<float>({n, n});
     const int radius = 2 + n / 4096;
-    return trial.between<float>(
-        [=] { fields::boxBlur(radius, image.ours, result.ours); },
-        [=] { peer::forEach<peer::boxBlur>({n, n}, n, radius, image.theirs, result.theirs); },
-        result);
+    return trial.between<float>([=] { fields::boxBlur(radius, image.ours, result.ours); },
+                                [=] {
+                                    peer::forEachInRows<peer::boxBlur, peer::blurRow>(
+                                        {n, n}, n, radius, image.theirs, result.theirs);
+                                },
+                                result);
 }
 
 std::vector<Contender> rotation(Trial& trial) {
@@ -279,9 +307,12 @@ std::vector<Contender> life(Trial& trial) {
     const int n = imageSide() - 96;
     const auto cells = trial.random<uchar>({n, n}, 0, 1.5F);
     const auto next = trial.zeros<uchar>({n, n});
-    return trial.between<uchar>(
-        [=] { fields::life(n, n, cells.ours, next.ours); },
-        [=] { peer::forEach<peer::life>({n, n}, n, cells.theirs, next.theirs); }, next);
+    return trial.between<uchar>([=] { fields::life(n, n, cells.ours, next.ours); },
+                                [=] {
+                                    peer::forEachInStencil<peer::life<true>, peer::life<false>>(
+                                        {n, n}, n, cells.theirs, next.theirs);
+                                },
+                                next);
 }
 
 std::vector<Contender> jointHistogram(Trial& trial) {
@@ -291,7 +322,8 @@ std::vector<Contender> jointHistogram(Trial& trial) {
     const auto counts = trial.zeros<int>({64, 64});
     return trial.between<int>(
         [=] { fields::jointHistogram(a.ours, b.ours, counts.ours); },
-        [=] { peer::forEach<peer::tally>({n * n}, a.theirs, b.theirs, counts.theirs); }, counts);
+        [=] { peer::accumulate<peer::tally>(n * n, counts.theirs, 64 * 64, a.theirs, b.theirs); },
+        counts);
 }
 
 std::vector<Contender> batchNorm(Trial& trial) {
@@ -326,10 +358,12 @@ std::vector<Contender> smallProducts(Trial& trial) {
     const auto a = trial.random<double>({count, n, n});
     const auto b = trial.random<double>({count, n, n});
     const auto c = trial.zeros<double>({count, n, n});
-    return trial.between<double>(
-        [=] { fields::smallProducts(n, a.ours, b.ours, c.ours); },
-        [=] { peer::forEach<peer::smallProduct>({n, n, count}, n, a.theirs, b.theirs, c.theirs); },
-        c);
+    return trial.between<double>([=] { fields::smallProducts(n, a.ours, b.ours, c.ours); },
+                                 [=] {
+                                     peer::forEachInRows<peer::smallProduct, peer::smallProductRow>(
+                                         {n, n, count}, n, a.theirs, b.theirs, c.theirs);
+                                 },
+                                 c);
 }
 
 std::vector<Contender> options(Trial& trial) {

@@ -9,7 +9,7 @@
 #define PEER __host__ __device__ inline
 #define UNROLLED _Pragma("unroll")
 #else
-#define PEER inline
+#define PEER __attribute__((always_inline)) inline
 #define UNROLLED _Pragma("GCC unroll 32")
 #endif
 // NOLINTNEXTLINE(bugprone-macro-parentheses): it is a type
@@ -27,13 +27,27 @@ struct At {
 
 template <typename T> PEER T least(T a, T b) { return b < a ? b : a; }
 template <typename T> PEER T most(T a, T b) { return a < b ? b : a; }
-PEER int inside(int subscript, int extent) { return least(most(subscript, 0), extent - 1); }
+/// A subscript that is clamped, or that wraps around, where it may need to.
+template <bool isNearEdge = true> PEER int inside(int subscript, int extent) {
+    return isNearEdge ? least(most(subscript, 0), extent - 1) : subscript;
+}
+template <bool isNearEdge> PEER int wrapped(int subscript, int extent) {
+    return isNearEdge ? (subscript + extent) % extent : subscript;
+}
 
 template <typename T> PEER void addAtomically(T* place, T value) {
 #ifdef __CUDA_ARCH__
     atomicAdd(place, value);
 #elif !defined(__CUDACC__)
 #pragma omp atomic
+    *place += value;
+#endif
+}
+
+template <typename T> PEER void addToOwn(T* place, T value) {
+#ifdef __CUDACC__
+    addAtomically(place, value);
+#else
     *place += value;
 #endif
 }
@@ -71,6 +85,21 @@ template <auto atPosition, typename... Arguments> void forEach(At end, Arguments
 template <auto atPosition, typename... Arguments>
 void forEachUneven(int count, Arguments... arguments) {
     forEach<atPosition>({count}, arguments...);
+}
+
+template <auto nearEdge, auto inInterior, typename... Arguments>
+void forEachInStencil(At end, Arguments... arguments) {
+    forEach<nearEdge>(end, arguments...);
+}
+
+template <auto atPosition, auto alongRow, typename... Arguments>
+void forEachInRows(At end, Arguments... arguments) {
+    forEach<atPosition>(end, arguments...);
+}
+
+template <auto atPosition, typename T, typename... Arguments>
+void accumulate(int count, T* totals, int /*length*/, Arguments... arguments) {
+    forEach<atPosition>({count}, totals, arguments...);
 }
 
 /// A block takes one row.
@@ -119,6 +148,40 @@ void forEachUneven(int count, Arguments... arguments) {
     const auto run = [=](At at) { atPosition(at, arguments...); };
 #pragma omp parallel for schedule(dynamic, 1024) firstprivate(run)
     for (int x = 0; x < count; ++x) run({x, 0, 0});
+}
+
+/// The positions that have all their neighbours get a loop of their own, which can be vectorised.
+template <auto nearEdge, auto inInterior, typename... Arguments>
+void forEachInStencil(At end, Arguments... arguments) {
+    const auto runEdge = [=](At at) { nearEdge(at, arguments...); };
+    const auto run = [=](At at) { inInterior(at, arguments...); };
+#pragma omp parallel for collapse(2) firstprivate(end, runEdge, run)
+    for (int z = 0; z < end.z; ++z)
+        for (int y = 0; y < end.y; ++y) {
+            const bool isRim =
+                y == 0 || y == end.y - 1 || (end.z > 1 && (z == 0 || z == end.z - 1));
+            for (int x = 0; x < end.x; x += isRim ? 1 : end.x - 1) runEdge({x, y, z});
+            if (isRim) continue;
+#pragma omp simd
+            for (int x = 1; x < end.x - 1; ++x) run({x, y, z});
+        }
+}
+
+/// Each thread has its own copy of the totals, which `atPosition` updates with `addToOwn`.
+template <auto atPosition, typename T, typename... Arguments>
+void accumulate(int count, T* totals, int length, Arguments... arguments) {
+    const auto run = [=](At at, T* own) { atPosition(at, own, arguments...); };
+#pragma omp parallel for reduction(+ : totals[ : length]) firstprivate(run)
+    for (int x = 0; x < count; ++x) run({x, 0, 0}, totals);
+}
+
+/// For loops that a CPU needs in another order. `alongRow` does all of a row's positions.
+template <auto atPosition, auto alongRow, typename... Arguments>
+void forEachInRows(At end, Arguments... arguments) {
+    const auto run = [=](At at) { alongRow(at, arguments...); };
+#pragma omp parallel for collapse(2) firstprivate(end, run)
+    for (int z = 0; z < end.z; ++z)
+        for (int y = 0; y < end.y; ++y) run({0, y, z});
 }
 
 template <auto valueAt, bool isMaximum, typename... Arguments>

@@ -1,6 +1,7 @@
 #include "simulation.h"
 #include "workloads/constants.h"
 #include "workloads/trial.h"
+#include "workloads/tuned_cuda.h"
 
 #include <brook/algorithms.h>
 
@@ -31,7 +32,7 @@ PEER float changeAt(At at, int n, IN(float) a, IN(float) b) {
 }
 PEER float valueAt(At at, IN(float) values) { return values[at.x]; }
 
-template <bool isByCell>
+template <bool isByCell, bool isNearEdge>
 PEER void collide(At at, int n, IN(float) from, IN(uchar) solid, OUT(float) to) {
     const int cx[19] = LBM_CX;
     const int cy[19] = LBM_CY;
@@ -48,8 +49,9 @@ PEER void collide(At at, int n, IN(float) from, IN(uchar) solid, OUT(float) to) 
     float uz = 0;
     UNROLLED
     for (int q = 0; q < 19; ++q) {
-        g[q] = from[place(q, ((at.z - cz[q] + n) % n * n + (at.y - cy[q] + n) % n) * n +
-                                 (at.x - cx[q] + n) % n)];
+        const int row =
+            wrapped<isNearEdge>(at.z - cz[q], n) * n + wrapped<isNearEdge>(at.y - cy[q], n);
+        g[q] = from[place(q, row * n + wrapped<isNearEdge>(at.x - cx[q], n))];
         rho += g[q];
         ux += static_cast<float>(cx[q]) * g[q];
         uy += static_cast<float>(cy[q]) * g[q];
@@ -59,13 +61,15 @@ PEER void collide(At at, int n, IN(float) from, IN(uchar) solid, OUT(float) to) 
     uy /= rho;
     uz /= rho;
     const int cell = (at.z * n + at.y) * n + at.x;
+    const bool isSolid = solid[cell];
     UNROLLED
     for (int q = 0; q < 19; ++q) {
         const float cu = 3 * (static_cast<float>(cx[q]) * ux + static_cast<float>(cy[q]) * uy +
                               static_cast<float>(cz[q]) * uz);
         const float equilibrium =
             w[q] * rho * (1 + cu + 0.5F * cu * cu - 1.5F * (ux * ux + uy * uy + uz * uz));
-        to[place(q, cell)] = solid[cell] ? g[opposite[q]] : g[q] + LBM_OMEGA * (equilibrium - g[q]);
+        const float relaxed = g[q] + LBM_OMEGA * (equilibrium - g[q]);
+        to[place(q, cell)] = isSolid ? g[opposite[q]] : relaxed;
     }
 }
 
@@ -106,6 +110,28 @@ PEER void solveLine(At at, int n, IN(float) k, IN(float) d, OUT(float) c, OUT(fl
         x[place(step)] = lastX = x[place(step)] - c[place(step)] * lastX;
 }
 
+constexpr int columnsInStrip = 128;
+
+PEER void solveColumn(At at, int n, IN(float) k, IN(float) d, OUT(float) c, OUT(float) x) {
+    solveLine<false>({at.y * columnsInStrip + at.x}, n, k, d, c, x);
+}
+
+inline void solveStrip(At at, int n, IN(float) k, IN(float) d, OUT(float) c, OUT(float) x) {
+    float lastC[columnsInStrip]{};
+    float lastX[columnsInStrip]{};
+    for (int step = 0; step < n; ++step)
+        for (int column = 0, i = step * n + at.y * columnsInStrip; column < columnsInStrip;
+             ++column, ++i) {
+            const float m = 1 / (1 + 2 * k[i] + k[i] * lastC[column]);
+            c[i] = lastC[column] = -k[i] * m;
+            x[i] = lastX[column] = (d[i] + k[i] * lastX[column]) * m;
+        }
+    for (int step = n - 2; step >= 0; --step)
+        for (int column = 0, i = step * n + at.y * columnsInStrip; column < columnsInStrip;
+             ++column, ++i)
+            x[i] = lastX[column] = x[i] - c[i] * lastX[column];
+}
+
 // A grid of n intervals has rows of n + 1 points. These two run over its inside.
 
 PEER void relax(At at, int n, int colour, double* u, IN(double) f) {
@@ -114,14 +140,20 @@ PEER void relax(At at, int n, int colour, double* u, IN(double) f) {
         u[i] = 0.25 * (u[i - 1] + u[i + 1] + u[i - n - 1] + u[i + n + 1] + f[i]);
 }
 
+inline void relaxRow(At at, int n, int colour, double* u, IN(double) f) {
+    for (at.x = (at.y + colour) % 2; at.x < n - 1; at.x += 2) relax(at, n, (at.x + at.y) % 2, u, f);
+}
+
 PEER void residual(At at, int n, IN(double) u, IN(double) f, OUT(double) r) {
     const int i = (at.y + 1) * (n + 1) + at.x + 1;
     r[i] = f[i] + u[i - 1] + u[i + 1] + u[i - n - 1] + u[i + n + 1] - 4 * u[i];
 }
 
+template <bool isNearEdge>
 PEER void coarsen(At at, int n, IN(double) r, OUT(double) f, OUT(double) u) {
     const auto near = [&](int dy, int dx) {
-        return r[inside(2 * at.y + dy, n + 1) * (n + 1) + inside(2 * at.x + dx, n + 1)];
+        return r[inside<isNearEdge>(2 * at.y + dy, n + 1) * (n + 1) +
+                 inside<isNearEdge>(2 * at.x + dx, n + 1)];
     };
     const int i = at.y * (n / 2 + 1) + at.x;
     f[i] = near(0, 0) + 0.5 * (near(0, -1) + near(0, 1) + near(-1, 0) + near(1, 0)) +
@@ -189,7 +221,8 @@ std::vector<Contender> latticeByDirection(Trial& trial) {
             lbm4d::streamAndCollide(n, from.ours, solid.ours, to.ours);
         },
         [=] {
-            peer::forEach<peer::collide<false>>({n, n, n}, n, from.theirs, solid.theirs, to.theirs);
+            peer::forEachInStencil<peer::collide<false, true>, peer::collide<false, false>>(
+                {n, n, n}, n, from.theirs, solid.theirs, to.theirs);
         },
         to, 1e-6);
 }
@@ -207,8 +240,9 @@ std::vector<Contender> latticeByCell(Trial& trial) {
     return trial.between<float>(
         [=] { lbmCells::streamAndCollide(n, from.ours, solid.ours, to.ours); },
         [=] {
-            peer::forEach<peer::collide<true>>({n, n, n}, n, reinterpret_cast<float*>(from.theirs),
-                                               solid.theirs, reinterpret_cast<float*>(to.theirs));
+            peer::forEachInStencil<peer::collide<true, true>, peer::collide<true, false>>(
+                {n, n, n}, n, reinterpret_cast<float*>(from.theirs), solid.theirs,
+                reinterpret_cast<float*>(to.theirs));
         },
         to, 1e-6);
 }
@@ -243,13 +277,16 @@ template <bool isWide> std::vector<Contender> sparseProduct(Trial& trial) {
     const auto value = trial.random<float>(brook::Shape(a.entries));
     const auto x = trial.random<float>(brook::Shape(rows));
     const auto y = trial.zeros<float>(brook::Shape(rows));
-    return trial.between<float>(
+    std::vector<Contender> all = trial.between<float>(
         [=] { spmv::multiply(a.first.ours, a.column.ours, value.ours, x.ours, y.ours); },
         [=] {
             peer::forEachUneven<peer::multiplyRow>(rows, a.first.theirs, a.column.theirs,
                                                    value.theirs, x.theirs, y.theirs);
         },
         y);
+    peer::addWarpForEachRow(all, rows, a.first.theirs, a.column.theirs, value.theirs, x.theirs,
+                            y.theirs);
+    return all;
 }
 
 template <bool isByRows> std::vector<Contender> tridiagonal(Trial& trial) {
@@ -265,8 +302,13 @@ template <bool isByRows> std::vector<Contender> tridiagonal(Trial& trial) {
     return trial.between<float>(
         [=] { isByRows ? solveBy(adi::solveRows) : solveBy(adi::solveColumns); },
         [=] {
-            peer::forEach<peer::solveLine<isByRows>>({n}, n, k.theirs, d.theirs, c.theirs,
-                                                     x.theirs);
+            if (isByRows || peer::isOnGpu)
+                peer::forEach<peer::solveLine<isByRows>>({n}, n, k.theirs, d.theirs, c.theirs,
+                                                         x.theirs);
+            else
+                peer::forEachInRows<peer::solveColumn, peer::solveStrip>(
+                    {peer::columnsInStrip, n / peer::columnsInStrip}, n, k.theirs, d.theirs,
+                    c.theirs, x.theirs);
         },
         x);
 }
@@ -295,15 +337,16 @@ void theirCycle(const Level* fine) {
     const int n = fine->n;
     const auto smooth = [&] {
         for (int pass = 0; pass < 4; ++pass)
-            peer::forEach<peer::relax>({n - 1, n - 1}, n, pass % 2, fine->u.theirs, fine->f.theirs);
+            peer::forEachInRows<peer::relax, peer::relaxRow>({n - 1, n - 1}, n, pass % 2,
+                                                             fine->u.theirs, fine->f.theirs);
     };
     smooth();
     if (n == 2) return;
     const Level* coarse = fine + 1;
     peer::forEach<peer::residual>({n - 1, n - 1}, n, fine->u.theirs, fine->f.theirs,
                                   fine->r.theirs);
-    peer::forEach<peer::coarsen>({n / 2 + 1, n / 2 + 1}, n, fine->r.theirs, coarse->f.theirs,
-                                 coarse->u.theirs);
+    peer::forEachInStencil<peer::coarsen<true>, peer::coarsen<false>>(
+        {n / 2 + 1, n / 2 + 1}, n, fine->r.theirs, coarse->f.theirs, coarse->u.theirs);
     theirCycle(coarse);
     peer::forEach<peer::correct>({n + 1, n + 1}, n, coarse->u.theirs, fine->u.theirs);
     smooth();
