@@ -41,7 +41,7 @@ void writeFrom(const View& view, const detail::HostDestination& destination) {
 
 /// The view's device, which has been given the work that the view's values need.
 Device& started(const View& view) {
-    if (view.cell->graph->stateOf(*view.cell) == graph::Value::State::Pending) view.memoryToRead();
+    view.cell->graph->storeIfPending(*view.cell, view);
     return view.device();
 }
 

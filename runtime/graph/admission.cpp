@@ -1,6 +1,7 @@
 #include "graph/admission.h"
 
 #include "base/options.h"
+#include "graph/planes.h"
 
 namespace brook::runtime::graph {
 namespace {
@@ -35,7 +36,7 @@ const char* Admission::whyNot(const Call& call, Cells cells, const Space& space)
         if (profile.timesAlone >= mostTimesAlone && number % callsInRound >= trialsInRound)
             return "it is small, and its last calls ran alone";
     }
-    if (const char* why = profile.costs().whyAlone) return why;
+    if (const char* why = profile.costs().whyAlone; why && !suitsPlanes(call)) return why;
     if (isOnCpu && profile.costs().transposes) return "a transpose needs blocks of its own";
     if (isOnCpu && profile.costs().hasTiles && isBelow(smallForTiles))
         return "its tiles are faster while its streams fit the cache";

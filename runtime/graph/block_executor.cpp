@@ -126,7 +126,7 @@ private:
     }
 
     void addMap(int index) {
-        const Node& node = *group_.members[index].node;
+        Node& node = *group_.members[index].node;
         Call call(node.kernel, device_);
         node.bindAll(call);
         ArgumentBlock block(call, node.space());

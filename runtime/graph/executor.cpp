@@ -4,15 +4,16 @@
 
 namespace brook::runtime::graph {
 
-void runAlone(const Group& group, Device& device) {
-    const Node& node = *group.root;
+void runAlone(const Group& group, Device& device, Twins& twins) {
+    Node& node = *group.root;
+    std::array<std::byte, 1024> room; // NOLINT(*-member-init): it is an arena's
+    std::pmr::monotonic_buffer_resource arena(room.data(), room.size());
+    std::pmr::vector<Operand> operands(&arena);
+    operands.reserve(node.parameterCount());
+    for (int index = 0; index < node.parameterCount(); ++index) operands.push_back({&node, index});
+    Call call(twins.prepare(group, node.kernel, operands), device);
     group.provideMemory(device);
-    Call call(node.kernel, device);
     node.bindAll(call);
-    if (group.isReduction()) {
-        ArgumentBlock block(call, node.rank, *node.blocks);
-        return launchReduction(block);
-    }
     std::vector<Buffer> unread;
     for (int index = 0; index < node.parameterCount(); ++index) {
         const Binding& binding = node.bindings[index];
@@ -25,12 +26,12 @@ void runAlone(const Group& group, Device& device) {
         const Value* old = binding.read.get();
         if (!old || old == binding.donor) continue;
         if (node.kernel.layout.oldBufferOf(index) >= 0)
-            call.bindOld(index, old->buffer.memory());
+            call.bindOld(index, binding.inputMemory());
         else
-            device.duplicate(call.memory(index), old->buffer.memory(), old->bytes());
+            device.duplicate(call.memory(index), binding.inputMemory(), old->bytes());
     }
-    ArgumentBlock block(call, node.space());
-    launchMap(block);
+    ArgumentBlock block = group.blockOf(call);
+    launchCall(block);
 }
 
 } // namespace brook::runtime::graph

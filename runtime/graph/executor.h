@@ -1,7 +1,7 @@
 // The ways to run a group. They are called without the graph's lock, by any number of threads.
 #pragma once
 
-#include "graph/group.h"
+#include "graph/planes.h"
 
 namespace brook::runtime::graph {
 
@@ -20,11 +20,11 @@ public:
 };
 
 /// Compiles one kernel for each kind of group.
-std::unique_ptr<Executor> makeKernelExecutor(Device& device);
+std::unique_ptr<Executor> makeKernelExecutor(Device& device, Twins& twins);
 /// Calls the members' own CPU code, on blocks that fit the cache.
 std::unique_ptr<Executor> makeBlockExecutor(Device& device);
 
 /// Runs a group of one member.
-void runAlone(const Group& group, Device& device);
+void runAlone(const Group& group, Device& device, Twins& twins);
 
 } // namespace brook::runtime::graph

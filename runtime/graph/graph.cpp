@@ -108,9 +108,20 @@ bool Graph::hold(const Call& call, Cells cells, const Space& space) {
     call.requireElements();
     call.kernel().codeOn(device_);
 
+    if (const char* why = add(call, cells, space)) return refuse(why);
+    // A call that fuses with nothing is a node only for the sake of planes, and need not wait.
+    if (const char* why = call.kernel().profile.costs().whyAlone) {
+        explainNotHeld(call.kernel(), why);
+        compute(*cells[call.first(ir::ParameterKind::Output)]);
+    }
+    return true;
+}
+
+/// Gives the reason if it cannot.
+const char* Graph::add(const Call& call, Cells cells, const Space& space) {
     Lock lock = scheduler_.lock();
-    if (hasOversizedInput(cells, space)) return refuse("an input is much larger than its output");
-    if (!scheduler_.makeRoom(lock)) return refuse("the queue is full of calls that could not run");
+    if (hasOversizedInput(cells, space)) return "an input is much larger than its output";
+    if (!scheduler_.makeRoom(lock)) return "the queue is full of calls that could not run";
     const Arrival arrival(scheduler_, lock, call, cells, call.first(ir::ParameterKind::Output));
     for (int index = 0; index < call.parameterCount(); ++index) {
         if (!call.parameter(index).isWritten()) continue;
@@ -120,7 +131,7 @@ bool Graph::hold(const Call& call, Cells cells, const Space& space) {
     storeInputsOf(lock, arrival.node);
     for (int index = 0; index < call.parameterCount(); ++index)
         if (call.parameter(index).isWritten()) takeOutput(arrival.node, index, *cells[index]);
-    return true;
+    return nullptr;
 }
 
 bool Graph::reduce(const Call& call, Cells cells, const codegen::LaunchHeader& blocks) {
@@ -130,10 +141,11 @@ bool Graph::reduce(const Call& call, Cells cells, const codegen::LaunchHeader& b
         readsPending |= index != result && cells[index] &&
                         cells[index]->isWhole(*call.box(index)) &&
                         cells[index]->value->state == State::Pending;
-    if (!readsPending) return false;
+    const bool mayRunInPlanes = fuses() && suitsPlanes(call);
+    if (!readsPending && !mayRunInPlanes) return false;
     if (const char* why = call.kernel().profile.costs().whyAlone) {
         explainNotHeld(call.kernel(), why);
-        return false;
+        if (!mayRunInPlanes) return false;
     }
     // The caller gives the result to its stream, so here it is a value that nothing names.
     const auto output =
@@ -182,7 +194,7 @@ void Graph::storeInputsOf(Lock& lock, Node& node) {
             explainStored(*producer, &node, why);
         }
         if (!binding.read) continue;
-        makeReady(lock, *binding.read, binding.box);
+        store(lock, *binding.read, binding.box);
         binding.read->noteUse();
     }
     for (const Binding& binding : node.bindings)
@@ -195,18 +207,26 @@ Memory Graph::prepare(Cell& cell, const Box& box, bool willChange) {
         const std::shared_ptr<Value> value = cell.value;
         if (value->isBusy)
             scheduler_.wait(lock);
+        else if (value->state == State::Planar)
+            makeStructs(lock, *value, box);
         else if (value->state != State::Ready)
-            makeReady(lock, *value, box);
+            store(lock, *value, box);
         else if (willChange && value->readers > 0)
             giveReadersCopy(lock, cell, box);
         else
-            return use(*value);
+            return willChange ? useToChange(*value) : use(*value);
     }
 }
 
-void Graph::makeReady(Lock& lock, Value& value, const Box& box) {
-    if (value.state != State::Ready) scheduler_.limitKeptMemory(lock);
-    while (value.state != State::Ready) {
+void Graph::makeStructs(Lock& lock, Value& value, const Box& box) {
+    const Unlocked unlocked(lock);
+    interleave(value, box);
+}
+
+/// Afterwards it is in memory, in either layout.
+void Graph::store(Lock& lock, Value& value, const Box& box) {
+    if (!value.isStored()) scheduler_.limitKeptMemory(lock);
+    while (!value.isStored()) {
         if (value.isBusy)
             scheduler_.wait(lock);
         else if (value.producer)
@@ -274,6 +294,7 @@ void Graph::replace(Cell& cell, Buffer& room) {
     }
     Value& value = *cell.value;
     if (room.memory()) std::swap(value.buffer, room);
+    value.planes.buffer = {};
     value.forgetUses();
     value.state.store(State::Ready, std::memory_order_release);
     cell.error.heal();
@@ -289,6 +310,14 @@ void Graph::release(Cell& cell) {
 State Graph::stateOf(const Cell& cell) {
     const Lock lock = scheduler_.lock();
     return cell.value->state;
+}
+
+void Graph::storeIfPending(Cell& cell, const Box& box) {
+    Lock lock = scheduler_.lock();
+    const std::shared_ptr<Value> value = cell.value;
+    if (value->state != State::Pending) return;
+    store(lock, *value, box);
+    value->noteUse();
 }
 
 void Graph::compute(Cell& cell) {

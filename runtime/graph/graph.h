@@ -17,7 +17,8 @@
 //
 // A thread takes them in this order, and may skip any:
 //
-//   ForkGuard, the graph, a StickyError, the memory pool, a device's own, the uncollected failures
+//   ForkGuard, the graph, a StickyError, a value's planes, the memory pool, a device's own, the
+//   uncollected failures
 //
 // The graph's lock is for planning. It is released while a kernel runs or compiles, and while a
 // stream is allocated, zeroed or copied; `Node::isRunning` and `Value::isBusy` then keep other
@@ -55,7 +56,7 @@ public:
     }
     /// The same, and no node reads that memory.
     Memory change(Cell& cell, const Box& box) {
-        return isSettled(cell, box) && cell.value->readers == 0 ? use(*cell.value)
+        return isSettled(cell, box) && cell.value->readers == 0 ? useToChange(*cell.value)
                                                                 : prepare(cell, box, true);
     }
     /// Memory for all of the cell's next value; or none, if its present memory may be overwritten.
@@ -69,6 +70,8 @@ public:
     void release(Cell& cell);
 
     Value::State stateOf(const Cell& cell);
+    /// Throws the failure of that.
+    void storeIfPending(Cell& cell, const Box& box);
     /// Runs the node that the cell waits for, if there is one. A failure goes to the cell.
     void compute(Cell& cell);
     /// Computes the outputs that nothing has read, and waits for the device. Throws the first
@@ -88,9 +91,16 @@ private:
         return value.buffer.memory();
     }
 
+    static Memory useToChange(Value& value) {
+        if (value.planes.buffer.memory()) value.planes.buffer = {};
+        return use(value);
+    }
+
+    const char* add(const Call& call, Cells cells, const Space& space);
     Memory prepare(Cell& cell, const Box& box, bool willChange);
     Buffer findRoom(Cell& cell, const Box& box);
-    void makeReady(Lock& lock, Value& value, const Box& box);
+    void store(Lock& lock, Value& value, const Box& box);
+    void makeStructs(Lock& lock, Value& value, const Box& box);
     void fillWithZeros(Lock& lock, Value& value, const Box& box);
     void giveReadersCopy(Lock& lock, Cell& cell, const Box& box);
     Buffer allocate(Lock& lock, const Value& value, const Box& box);

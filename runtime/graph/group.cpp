@@ -129,7 +129,10 @@ void Group::provideMemory(Device& device) const {
 
 void Group::chooseDonors() const {
     for (const Member& member : members)
-        for (Binding& binding : member.node->bindings) binding.donor = nullptr;
+        for (Binding& binding : member.node->bindings) {
+            binding.donor = nullptr;
+            binding.planes = {};
+        }
     std::optional<Donors> donors;
     for (int index = 0; index < std::ssize(members); ++index) {
         for (int output = 0; output < members[index].node->parameterCount(); ++output) {
@@ -169,7 +172,11 @@ void Group::markStored() const {
             if (!member.stores(parameter)) continue;
             if (binding.donor) output->buffer = std::move(binding.donor->buffer);
             output->producer = nullptr;
-            output->state = Value::State::Ready;
+            if (binding.planes.first) {
+                output->planes.buffer = std::exchange(output->buffer, {});
+                std::tie(output->planes.maker, output->planes.conversions) = binding.planes;
+            }
+            output->state = binding.planes.first ? Value::State::Planar : Value::State::Ready;
             binding.written.reset();
         }
     }

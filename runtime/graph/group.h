@@ -3,6 +3,7 @@
 
 #include "base/observe/spans.h"
 #include "graph/node.h"
+#include "launch/argument_block.h"
 
 namespace brook::runtime::graph {
 
@@ -35,6 +36,12 @@ struct Group {
     /// "a + b + c"
     std::string name() const;
     observe::Work describe() const;
+    /// For a call that runs the group. It first gets the shapes of `operands`, and no memory.
+    ArgumentBlock blockOf(Call& call, std::span<const Operand> operands = {}) const {
+        for (int index = 0; const Operand& each : operands) each.bind(call, index++, nullptr);
+        return root->blocks ? ArgumentBlock(call, root->rank, *root->blocks)
+                            : ArgumentBlock(call, root->space());
+    }
 
     /// Gives each stored output that has no donor its own memory. Throws OutOfMemory.
     void provideMemory(Device& device) const;

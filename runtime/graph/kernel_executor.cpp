@@ -2,21 +2,19 @@
 
 #include "base/background.h"
 #include "base/options.h"
+#include "graph/sightings.h"
 #include "launch/launch.h"
 #include "passes/fuse.h"
 
 #include <algorithm>
-#include <chrono>
 #include <numeric>
 
 namespace brook::runtime::graph {
 namespace {
 
-using Clock = std::chrono::steady_clock;
 using ir::ParameterKind;
 
 constexpr size_t mostKernels = 1024;
-constexpr int fewestSightings = 4;
 /// A program with such temporaries is not short, and may have no room for them.
 constexpr size_t bytesWorthWaiting = size_t{2} << 30;
 
@@ -26,20 +24,6 @@ struct Recipe {
     std::vector<passes::Link> links;
 
     auto operator<=>(const Recipe&) const = default;
-};
-
-/// A parameter of the fused kernel.
-struct Operand {
-    const Node* node;
-    int parameter;
-    ParameterKind kind;
-    int rank = 0;
-
-    const Binding& binding() const { return node->bindings[parameter]; }
-    const ir::Element& element() const { return node->parameter(parameter).element; }
-    bool isWritten() const {
-        return kind == ParameterKind::Output || kind == ParameterKind::Result;
-    }
 };
 
 /// How the members of one group join into a kernel, and what that kernel is passed.
@@ -60,6 +44,7 @@ public:
     }
 
     const Recipe& recipe() const { return recipe_; }
+    std::span<const Operand> operands() const { return operands_; }
 
     bool loads() const {
         return std::ranges::any_of(operands_, [](const Operand& each) {
@@ -81,17 +66,11 @@ public:
         return passes::fuse(stages, std::move(parameters));
     }
 
-    void bind(Call& call) const {
-        for (int index = 0; const Operand& operand : operands_)
-            operand.node->bind(call, index++, operand.parameter, operand.isWritten());
-    }
-
-    /// For a block that was made before the outputs had memory.
-    void bindOutputs(ArgumentBlock& block) const {
+    void bindMemory(ArgumentBlock& block) const {
         for (int index = 0; index < std::ssize(operands_); ++index)
-            if (operands_[index].isWritten())
+            if (operands_[index].kind != ParameterKind::Constant)
                 block.setBuffer(block.call().kernel().layout.bufferOf(index),
-                                operands_[index].binding().outputMemory());
+                                operands_[index].memory());
     }
 
 private:
@@ -132,8 +111,7 @@ private:
 
 /// The kernel of one recipe, from its first sighting on.
 struct Fused {
-    const Clock::time_point firstSeen = Clock::now();
-    std::atomic<int> sightings = 0;
+    Sightings sightings;
     std::atomic<bool> isWanted = false; ///< It has earned its compiling, and is kept for good.
     Once built;
     std::unique_ptr<LoadedKernel> kernel;
@@ -164,7 +142,7 @@ struct Fused {
 
 class KernelExecutor final : public Executor {
 public:
-    explicit KernelExecutor(Device& device) : device_(device) {}
+    KernelExecutor(Device& device, Twins& twins) : device_(device), twins_(twins) {}
 
     Result run(const Group& group) override {
         const Wiring wiring(group);
@@ -173,7 +151,7 @@ public:
         const auto isUrgent = [&] {
             return fusionOptions().isForced || group.bytesNotStored() >= bytesWorthWaiting;
         };
-        if (!fused->isWanted && !isUrgent() && !isDue(*fused))
+        if (!fused->isWanted && !isUrgent() && !fused->sightings.areEnough(device_))
             return {Outcome::NotYet, "it has not run for long enough to pay for compiling"};
         fused->built.run([&] {
             fused->isWanted = true;
@@ -182,10 +160,7 @@ public:
         if (fused->whyNever) return {Outcome::Never, fused->whyNever};
 
         Call call(*fused->kernel, device_);
-        wiring.bind(call);
-        const Node& root = *group.root;
-        ArgumentBlock block = root.blocks ? ArgumentBlock(call, root.rank, *root.blocks)
-                                          : ArgumentBlock(call, root.space());
+        ArgumentBlock block = group.blockOf(call, wiring.operands());
         const codegen::Variant variant = block.planner().choose(block.work());
         if (!block.code().isCompiled(variant)) {
             const auto compile = [fused, &code = block.code(), variant] {
@@ -201,10 +176,24 @@ public:
             if (fused->whyNever) return {Outcome::Never, fused->whyNever};
         }
 
+        LoadedKernel& kernel = twins_.prepare(group, *fused->kernel, wiring.operands());
         group.provideMemory(device_);
-        wiring.bindOutputs(block);
-        block.describeAs([&] { return group.describe(); });
-        launchCall(block);
+        const auto launch = [&](ArgumentBlock& chosen, std::string_view suffix) {
+            wiring.bindMemory(chosen);
+            chosen.describeAs([&] {
+                observe::Work work = group.describe();
+                work.label.name += suffix;
+                return work;
+            });
+            launchCall(chosen);
+        };
+        if (&kernel == fused->kernel.get()) {
+            launch(block, "");
+        } else {
+            Call ofTwin(kernel, device_);
+            ArgumentBlock inPlanes = group.blockOf(ofTwin, wiring.operands());
+            launch(inPlanes, twinSuffix);
+        }
         return {};
     }
 
@@ -221,20 +210,16 @@ private:
         return known_[recipe] = std::make_shared<Fused>();
     }
 
-    bool isDue(Fused& fused) const {
-        return ++fused.sightings >= fewestSightings &&
-               Clock::now() - fused.firstSeen >= device_.patience();
-    }
-
     Device& device_;
+    Twins& twins_;
     std::mutex mutex_;
     std::map<Recipe, std::shared_ptr<Fused>> known_;
 };
 
 } // namespace
 
-std::unique_ptr<Executor> makeKernelExecutor(Device& device) {
-    return std::make_unique<KernelExecutor>(device);
+std::unique_ptr<Executor> makeKernelExecutor(Device& device, Twins& twins) {
+    return std::make_unique<KernelExecutor>(device, twins);
 }
 
 } // namespace brook::runtime::graph

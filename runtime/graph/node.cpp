@@ -19,6 +19,7 @@ Node::Node(const Call& call, Cells cells, const Box& positions, int64_t number,
     for (int index = 0; index < parameterCount(); ++index) {
         if (!call.reads(index) || parameter(index).kind == ir::ParameterKind::Result) continue;
         bindings[index].read = cells[index]->value;
+        bindings[index].isShared = cells[index]->isPinned;
         ++bindings[index].read->readers;
     }
 }
@@ -35,19 +36,23 @@ void Node::produce(int index, std::shared_ptr<Value> value) {
     bindings[index].written = std::move(value);
 }
 
-void Node::bind(Call& call, int target, int index, bool isWritten) const {
-    const Binding& binding = bindings[index];
-    if (parameter(index).kind == ir::ParameterKind::Constant)
-        call.bindConstant(target, &constants[binding.constant]);
-    else if (isWritten)
-        call.bind(target, binding.box, binding.written ? binding.outputMemory() : nullptr);
-    else
-        call.bind(target, binding.box, binding.read->buffer.memory());
+void Node::bindAll(Call& call) {
+    for (int index = 0; index < parameterCount(); ++index) {
+        const Operand operand{this, index};
+        operand.bind(call, index, operand.memory());
+    }
 }
 
-void Node::bindAll(Call& call) const {
-    for (int index = 0; index < parameterCount(); ++index)
-        bind(call, index, index, parameter(index).isWritten());
+Memory Operand::memory() const {
+    if (isWritten()) return binding().written ? binding().outputMemory() : nullptr;
+    return binding().read ? binding().inputMemory() : nullptr;
+}
+
+void Operand::bind(Call& call, int target, Memory memory) const {
+    if (kind == ir::ParameterKind::Constant)
+        call.bindConstant(target, &node->constants[binding().constant]);
+    else
+        call.bind(target, binding().box, memory);
 }
 
 } // namespace brook::runtime::graph

@@ -23,11 +23,17 @@ struct Binding {
     bool isKept = false;
     /// While the node runs: an input whose last use this is, and whose memory the output takes.
     Value* donor = nullptr;
+    /// While it runs: the twin that takes this stream in planes, if one does.
+    std::pair<Twin*, Conversions*> planes{};
+    bool isShared = false; ///< Other code may change its memory.
 
     /// Of what it reads, if that is pending.
     Node* producer() const { return read ? read->producer : nullptr; }
     bool readsWhole() const { return box.count() == read->elementCount; }
     bool readsSameAs(const Binding& other) const { return read == other.read && box == other.box; }
+    Memory inputMemory() const {
+        return (planes.first ? read->planes.buffer : read->buffer).memory();
+    }
     Memory outputMemory() const { return (donor ? *donor : *written).buffer.memory(); }
 };
 
@@ -68,10 +74,25 @@ struct Node {
 
     /// Makes `value` the pending output of this parameter.
     void produce(int index, std::shared_ptr<Value> value);
-    /// Gives parameter `target` of the call what parameter `index` has here. An output that nothing
-    /// can read gets no memory.
-    void bind(Call& call, int target, int index, bool isWritten) const;
-    void bindAll(Call& call) const;
+    void bindAll(Call& call);
+};
+
+/// A parameter of a launch, and the node's parameter that it stands for.
+struct Operand {
+    Node* node;
+    int parameter;
+    ir::ParameterKind kind = node->parameter(parameter).kind;
+    int rank = 0;
+
+    Binding& binding() const { return node->bindings[parameter]; }
+    const ir::Element& element() const { return node->parameter(parameter).element; }
+    bool isWritten() const {
+        return kind == ir::ParameterKind::Output || kind == ir::ParameterKind::Result;
+    }
+
+    /// Null for a constant, and for an output that nothing can read.
+    Memory memory() const;
+    void bind(Call& call, int target, Memory memory) const;
 };
 
 /// In the order of their calls.

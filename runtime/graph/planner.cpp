@@ -20,6 +20,8 @@ constexpr double costOfFurtherInput = 32;
 constexpr const char* whyNotMovable =
     "it is gathered or resized, and uses its position or resizes an input";
 
+const char* whyAlone(const Node& node) { return node.kernel.profile.costs().whyAlone; }
+
 /// Whether it gives the same values if its inputs are resized or gathered in place of its output.
 bool isMovable(const Node& node) {
     for (int index = 0; index < node.parameterCount(); ++index)
@@ -60,7 +62,7 @@ public:
         if (members_.size() > 1 && !fits())
             return Obstacle{members_[members_.size() / 2 - 1].node,
                             "one kernel would be too large"};
-        if (!group_.isReduction()) addSiblings();
+        if (!group_.isReduction() && !whyAlone(*group_.root)) addSiblings();
         return std::nullopt;
     }
 
@@ -179,7 +181,7 @@ private:
 
     /// Whether it reads a stream that the group has at hand, and needs nothing else computed.
     bool isSibling(const Node& node) const {
-        if (node.hasRun || node.isArriving || node.isRunning || node.isSetAside ||
+        if (node.hasRun || node.isArriving || node.isRunning || node.isSetAside || whyAlone(node) ||
             !node.hasShapeOf(*group_.root) || group_.indexOf(&node) >= 0 ||
             node.kernel.ir.fastMath != group_.root->kernel.ir.fastMath)
             return false;
@@ -246,6 +248,8 @@ const char* whyNotJoined(const Node& reader, int parameter, FusionMethod method)
     const Binding& binding = reader.bindings[parameter];
     const Node& producer = *binding.producer();
     const bool isGathered = !reader.parameter(parameter).isElementwise();
+    for (const Node* node : {&producer, &reader})
+        if (const char* why = whyAlone(*node)) return why;
     if (!binding.readsWhole()) return "a domain of its output is read";
     if (method == FusionMethod::OneKernel) {
         if (producer.kernel.ir.fastMath != reader.kernel.ir.fastMath)

@@ -34,9 +34,9 @@ private:
 };
 
 Scheduler::Scheduler(Device& device)
-    : device_(device),
-      executor_(device.fusionMethod() == FusionMethod::OneKernel ? makeKernelExecutor(device)
-                                                                 : makeBlockExecutor(device)) {}
+    : device_(device), executor_(device.fusionMethod() == FusionMethod::OneKernel
+                                     ? makeKernelExecutor(device, twins_)
+                                     : makeBlockExecutor(device)) {}
 
 Node& Scheduler::add(const Call& call, Cells cells, const Box& positions) {
     return nodes_.emplace_back(call, cells, positions, nodeCount_++, &memory_);
@@ -156,7 +156,7 @@ Outcome Scheduler::run(Lock& lock, Group& group) {
 // Each node leaves as soon as it has run, so that the next can take the memory of its inputs.
 void Scheduler::runOneByOne(Lock& lock, Group& group) {
     if (group.members.size() == 1) {
-        launchUnlocked(lock, group, [&] { runAlone(group, device_); });
+        launchUnlocked(lock, group, [&] { runAlone(group, device_, twins_); });
         return group.markStored();
     }
     for (const Member& member : group.members) member.node->isRunning = !member.isSibling;

@@ -90,6 +90,7 @@ private:
     bool storeOldestOutput(Lock& lock);
 
     Device& device_;
+    Twins twins_{device_};
     std::unique_ptr<Executor> executor_;
     std::mutex mutex_;
     std::condition_variable progress_;

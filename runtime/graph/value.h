@@ -8,7 +8,18 @@
 namespace brook::runtime::graph {
 
 struct Cell;
+struct Conversions;
 struct Node;
+struct Twin;
+
+/// A value's second layout. See the Note in planes.h.
+struct Planes {
+    Buffer buffer; ///< None, unless it holds the value.
+    // Of a planar value.
+    Twin* maker = nullptr;
+    Conversions* conversions = nullptr;
+    std::mutex mutex; ///< Held while either layout is made from the other.
+};
 
 /// A stream's elements at one point of the program. See the Note on values in graph.h.
 struct Value {
@@ -16,6 +27,7 @@ struct Value {
         Zero,    ///< Nothing has written it. It is filled with zeros only if it is read.
         Pending, ///< Its producer would compute it.
         Ready,
+        Planar, ///< Only its planes hold it.
         Failed, ///< It gave its memory to an update in place, which was interrupted.
     };
 
@@ -29,6 +41,7 @@ struct Value {
     std::atomic<State> state = State::Zero;
     /// A value that is not ready may have none, or only keep one for when it is.
     Buffer buffer;
+    Planes planes;
     /// How many parameters of nodes read it.
     std::atomic<int> readers = 0;
 
@@ -39,6 +52,10 @@ struct Value {
     bool isBusy = false; ///< A thread is filling it with zeros, or copying it.
 
     size_t bytes() const { return elementCount * elementBytes; }
+    bool isStored() const {
+        const State now = state;
+        return now == State::Ready || now == State::Planar;
+    }
     bool isInGraph() const { return state == State::Pending || readers > 0; }
 
     /// How many launches have wanted it, up to two. It only guides guesses, so it may miss some.

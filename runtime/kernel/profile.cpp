@@ -1,5 +1,6 @@
 #include "kernel/profile.h"
 
+#include "analysis/regular_streams.h"
 #include "codegen/common/plan.h"
 #include "passes/pipeline.h"
 
@@ -14,14 +15,29 @@ using namespace ir;
 constexpr int64_t mostLightInstructions = 400;
 constexpr size_t mostParameters = 16;
 
-Profile::Costs measure(const KernelSource& source) {
+const char* whyNoNode(const KernelSource& source) {
     const Kernel& kernel = source.ir;
-    if (kernel.groupSize > 0) return {"its positions form groups"};
-    if (!kernel.messages.empty()) return {"it prints or asserts"};
-    if (kernel.parameters.size() > mostParameters) return {"it has too many parameters"};
+    if (kernel.groupSize > 0) return "its positions form groups";
+    if (!kernel.messages.empty()) return "it prints or asserts";
+    if (source.record && kernel.parameters.size() > mostParameters)
+        return "it has too many parameters";
     for (const Parameter& parameter : kernel.parameters)
         if (parameter.kind == ParameterKind::Scatter || parameter.isHidden())
-            return {"it scatters, pushes or discards"};
+            return "it scatters, pushes or discards";
+    return nullptr;
+}
+
+/// On an H100, elements of up to 16 bytes, and those of 32, move as fast as planes. Other sizes
+/// lose from a sixth to four fifths.
+bool isWide(const Element& element) {
+    constexpr uint32_t widest = 512; // Beyond this, planes would take too long to compile.
+    return element.size > 16 && element.size != 32 && element.size % 4 == 0 &&
+           element.size <= widest;
+}
+
+Profile::Costs measure(const KernelSource& source) {
+    const Kernel& kernel = source.ir;
+    if (const char* why = whyNoNode(source)) return {why};
 
     constexpr const char* heavy = "it spends its time computing, not moving memory";
     if (countInstructions(kernel.body.body) > mostLightInstructions) return {heavy};
@@ -50,6 +66,14 @@ Profile::Costs measure(const KernelSource& source) {
 const Profile::Costs& Profile::costs() {
     measured_.run([&] { costs_ = measure(kernel_); });
     return costs_;
+}
+
+bool Profile::suitsPlanes(int parameter) {
+    if (!isWide(kernel_.ir.parameters[parameter].element)) return false;
+    foundStreams_.run([&] {
+        if (!whyNoNode(kernel_)) isRegular_ = analysis::regularStreamsOf(kernel_.ir);
+    });
+    return !isRegular_.empty() && isRegular_[parameter];
 }
 
 } // namespace brook::runtime

@@ -24,6 +24,8 @@ public:
     explicit Profile(const KernelSource& kernel) : kernel_(kernel) {}
 
     const Costs& costs();
+    /// Whether the kernel would be faster if this stream lay in planes: see graph/planes.h.
+    bool suitsPlanes(int parameter);
 
     /// How many of its latest calls were queued, only to run alone.
     std::atomic<unsigned> timesAlone = 0;
@@ -32,6 +34,8 @@ private:
     const KernelSource& kernel_;
     Once measured_;
     Costs costs_;
+    Once foundStreams_;
+    std::vector<bool> isRegular_; ///< By parameter.
 };
 
 } // namespace brook::runtime
