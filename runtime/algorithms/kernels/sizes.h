@@ -13,7 +13,6 @@
 #define HISTOGRAM_SHARED_BINS 4096
 
 #define SORT_DIGITS 256
-/// A longer tile writes longer runs of each digit, and this one fills the shared memory. An odd
-/// count spreads the members' runs over the banks.
-#define SORT_KEYS_OF_MEMBER 21
+/// At most 15, so that a member's count of a digit fits 4 bits, and an index into a tile fits 12.
+#define SORT_KEYS_OF_MEMBER 15
 #define SORT_TILE (MEMBERS * SORT_KEYS_OF_MEMBER)
