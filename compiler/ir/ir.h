@@ -186,6 +186,10 @@ struct Kernel {
     int groupSize = 0;
     /// If not zero, a group is a box of these extents instead, x first.
     std::array<int, 3> groupBox{};
+    /// Only `passes::fuseTiles` sets these, and the text form leaves them out. Its groups are all
+    /// full, and need no zeros in their shared arrays. So many should fit a GPU's processor.
+    bool isTiled = false;
+    int residentGroups = 0;
     /// A bit for each dimension, from x, in which `indexof` gives the kernel's own position.
     int floatDimensions = 0;
     std::vector<Message> messages{};

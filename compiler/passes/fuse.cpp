@@ -71,21 +71,12 @@ private:
         Site gathered{operands};
         Site& where = instruction.op == Op::Gather ? gathered : site;
         if (link.stage >= 0)
-            return asStored(parameter.element, outputOf(link.stage, link.source, where));
+            return asStored(b_, parameter.element, outputOf(link.stage, link.source, where));
         const bool gathers = parameter.kind != ParameterKind::Constant && !where.subscripts.empty();
         return b_.emit({.op = gathers ? Op::Gather : Op::Read,
                         .target = link.source,
                         .operands = gathers ? where.subscripts : Values{}},
                        parameter.element.valueTypes());
-    }
-
-    /// `half` and the fixed types round on their way through memory.
-    Values asStored(const Element& element, Values values) {
-        for (size_t field = 0; field < values.size(); ++field) {
-            const Scalar type = element.fields[field].type;
-            values[field] = decodeField(b_, type, encodeField(b_, type, values[field]));
-        }
-        return values;
     }
 
     std::span<const Stage> stages_;
@@ -103,6 +94,14 @@ Function combineOf(const Stage& reduction) {
 }
 
 } // namespace
+
+Values asStored(Builder& b, const Element& element, Values values) {
+    for (size_t field = 0; field < values.size(); ++field) {
+        const Scalar type = element.fields[field].type;
+        values[field] = decodeField(b, type, encodeField(b, type, values[field]));
+    }
+    return values;
+}
 
 Kernel fuse(std::span<const Stage> stages, std::vector<Parameter> parameters) {
     Kernel fused;

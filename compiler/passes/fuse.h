@@ -1,7 +1,7 @@
 // Joins kernels into one, in which the values that pass between them never reach memory.
 #pragma once
 
-#include "ir/ir.h"
+#include "ir/builder.h"
 
 #include <span>
 
@@ -28,5 +28,8 @@ struct Stage {
 /// stage that is gathered from runs at each gather, and gathers its own inputs there: so they must
 /// have its shape, and it must not use its position.
 ir::Kernel fuse(std::span<const Stage> stages, std::vector<ir::Parameter> parameters);
+
+/// `half` and the fixed types round on their way through memory.
+ir::Values asStored(ir::Builder& b, const ir::Element& element, ir::Values values);
 
 } // namespace brook::passes

@@ -20,9 +20,44 @@ constexpr unsigned mostTimesAlone = 8;
 constexpr unsigned callsInRound = 2048;
 constexpr unsigned trialsInRound = 64;
 
+bool onlyRepeats(const Box& input, const Space& space) {
+    return input.rank == space.rank &&
+           std::ranges::equal(input.extents, space.extents, [](int32_t own, int32_t wanted) {
+               return own == wanted || own == 1;
+           });
+}
+
 } // namespace
 
-const char* Admission::whyNot(const Call& call, Cells cells, const Space& space) {
+const analysis::Stencil* stencilOf(Call& call, const Space& space) {
+    const Device& device = call.device();
+    Profile& profile = call.kernel().profile;
+    const int output = call.first(ir::ParameterKind::Output);
+    if (output < 0 || space.rank > analysis::mostTiledRank || !space.isWhole() || space.isEmpty())
+        return nullptr;
+    const bool isLarge = call.box(output)->count() * call.parameter(output).element.size >=
+                         static_cast<int64_t>(device.hasCompiler() ? smallOnGpu : smallOnCpu);
+    const bool pays = isLarge && (device.isGpu() || !device.hasCompiler()) && !suitsPlanes(call);
+    if ((!pays && !fusionOptions().isForced) || !profile.stencils()) return nullptr;
+
+    std::vector<bool> hasShape(call.parameterCount());
+    for (int index = 0; index < call.parameterCount(); ++index) {
+        const Box* box = call.box(index);
+        if (!box) continue;
+        const ir::Parameter& parameter = call.parameter(index);
+        hasShape[index] = box->rank == space.rank && box->extents == space.extents &&
+                          (parameter.isElementwise() || parameter.rank == space.rank);
+        if (parameter.isElementwise() && device.hasCompiler() && !onlyRepeats(*box, space))
+            return nullptr;
+    }
+    if (const analysis::Stencil* common = profile.stencils()->ofAnyCall()) return common;
+    const ArgumentBlock block(call, space.rank, {space.first, space.end}, space.extents, false);
+    const analysis::Stencil* stencil = profile.stencils()->find(space.rank, block.work(), hasShape);
+    // Only tiles give a kernel with loops a reason to wait.
+    return stencil && (!profile.costs().whyAlone || stencil->readsNeighbours()) ? stencil : nullptr;
+}
+
+const char* Admission::whyNot(Call& call, Cells cells, const Space& space) {
     auto& profile = call.kernel().profile;
     const bool isOnCpu = call.device().fusionMethod() == FusionMethod::SmallBlocks;
     const Cell* output = cells[std::max(call.first(ir::ParameterKind::Output), 0)];
@@ -36,7 +71,9 @@ const char* Admission::whyNot(const Call& call, Cells cells, const Space& space)
         if (profile.timesAlone >= mostTimesAlone && number % callsInRound >= trialsInRound)
             return "it is small, and its last calls ran alone";
     }
-    if (const char* why = profile.costs().whyAlone; why && !suitsPlanes(call)) return why;
+    if (const char* why = profile.costs().whyAlone;
+        why && !suitsPlanes(call) && !stencilOf(call, space))
+        return why;
     if (isOnCpu && profile.costs().transposes) return "a transpose needs blocks of its own";
     if (isOnCpu && profile.costs().hasTiles && isBelow(smallForTiles))
         return "its tiles are faster while its streams fit the cache";

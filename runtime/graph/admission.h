@@ -5,10 +5,13 @@
 
 namespace brook::runtime::graph {
 
+/// Null if the call is never to run in tiles.
+const analysis::Stencil* stencilOf(Call& call, const Space& space);
+
 class Admission {
 public:
     /// Why the call had better run at once, or null.
-    const char* whyNot(const Call& call, Cells cells, const Space& space);
+    const char* whyNot(Call& call, Cells cells, const Space& space);
 
 private:
     std::atomic<unsigned> smallCalls_ = 0;

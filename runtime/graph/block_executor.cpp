@@ -2,6 +2,7 @@
 
 #include "device/cpu/cpu_code.h"
 #include "device/cpu/tasks.h"
+#include "graph/tile_sweep.h"
 #include "launch/launch.h"
 
 #include <bit>
@@ -233,10 +234,19 @@ private:
 class BlockExecutor final : public Executor {
 public:
     explicit BlockExecutor(Device& device) : device_(device) {}
-    Result run(const Group& group) override { return BlockSweep(group, device_).run(); }
+
+    Result run(const Group& group) override {
+        if (!group.isTiled) return BlockSweep(group, device_).run();
+        if (sweepTiles(group, device_, reservations_)) return {};
+        return {Outcome::Never, "there is no address space for its tiles"};
+    }
+    std::optional<double> repeatsOf(const passes::StencilChain& chain) const override {
+        return repeatsInSweepOf(chain);
+    }
 
 private:
     Device& device_;
+    Reservations reservations_;
 };
 
 } // namespace

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "graph/planes.h"
+#include "passes/halos.h"
 
 namespace brook::runtime::graph {
 
@@ -17,6 +18,8 @@ public:
 
     virtual ~Executor() = default;
     virtual Result run(const Group& group) = 0;
+    /// How often its tiles would compute each position, on average. Empty if it has no such tiles.
+    virtual std::optional<double> repeatsOf(const passes::StencilChain& chain) const = 0;
 };
 
 /// Compiles one kernel for each kind of group.

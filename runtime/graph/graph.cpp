@@ -97,7 +97,7 @@ Graph& Graph::of(Device& device) {
     return graphs.try_emplace(&device, device).first->second;
 }
 
-bool Graph::hold(const Call& call, Cells cells, const Space& space) {
+bool Graph::hold(Call& call, Cells cells, const Space& space) {
     if (!fuses()) return false;
     const auto refuse = [&](const char* why) {
         explainNotHeld(call.kernel(), why);
@@ -108,9 +108,10 @@ bool Graph::hold(const Call& call, Cells cells, const Space& space) {
     call.requireElements();
     call.kernel().codeOn(device_);
 
-    if (const char* why = add(call, cells, space)) return refuse(why);
+    const analysis::Stencil* stencil = stencilOf(call, space);
+    if (const char* why = add(call, cells, space, stencil)) return refuse(why);
     // A call that fuses with nothing is a node only for the sake of planes, and need not wait.
-    if (const char* why = call.kernel().profile.costs().whyAlone) {
+    if (const char* why = call.kernel().profile.costs().whyAlone; why && !stencil) {
         explainNotHeld(call.kernel(), why);
         compute(*cells[call.first(ir::ParameterKind::Output)]);
     }
@@ -118,11 +119,13 @@ bool Graph::hold(const Call& call, Cells cells, const Space& space) {
 }
 
 /// Gives the reason if it cannot.
-const char* Graph::add(const Call& call, Cells cells, const Space& space) {
+const char* Graph::add(const Call& call, Cells cells, const Space& space,
+                       const analysis::Stencil* stencil) {
     Lock lock = scheduler_.lock();
     if (hasOversizedInput(cells, space)) return "an input is much larger than its output";
     if (!scheduler_.makeRoom(lock)) return "the queue is full of calls that could not run";
     const Arrival arrival(scheduler_, lock, call, cells, call.first(ir::ParameterKind::Output));
+    arrival.node.stencil = stencil;
     for (int index = 0; index < call.parameterCount(); ++index) {
         if (!call.parameter(index).isWritten()) continue;
         runIfUnread(lock, *cells[index]->value);
@@ -182,14 +185,23 @@ void Graph::storeIfState(Lock& lock, const Node& update, const Value& output) {
     while (output.producer) scheduler_.advance(lock, *output.producer, Need::Now);
 }
 
+const char* Graph::whyNotLeftForTiles(const Node& node, int parameter) {
+    const Value& input = *node.bindings[parameter].read;
+    if (input.producer->hasRun) return "its output is used more than once";
+    // Reading a step that was skipped takes room for it, and for the step that it follows from.
+    if (device_.pool().bytesInUse() + 4 * input.bytes() > device_.memoryBytes() / 4 * 3)
+        return "the device has too little memory to spare for tiles";
+    return whyNotTiled(node, parameter, device_.fusionMethod());
+}
+
 /// Those that it is sure to need in memory.
 void Graph::storeInputsOf(Lock& lock, Node& node) {
     for (int index = 0; index < node.parameterCount(); ++index) {
         const Binding& binding = node.bindings[index];
         if (const Node* producer = binding.producer()) {
-            const char* why = !node.blocks && producer->depth >= mostDepth
-                                  ? "the chain is too long"
-                                  : whyNotJoined(node, index, device_.fusionMethod());
+            const char* why = whyNotJoined(node, index, device_.fusionMethod());
+            if (why && node.stencil && producer->stencil) why = whyNotLeftForTiles(node, index);
+            if (!node.blocks && producer->depth >= mostDepth) why = "the chain is too long";
             if (!why) continue;
             explainStored(*producer, &node, why);
         }
@@ -197,8 +209,12 @@ void Graph::storeInputsOf(Lock& lock, Node& node) {
         store(lock, *binding.read, binding.box);
         binding.read->noteUse();
     }
-    for (const Binding& binding : node.bindings)
-        if (binding.producer()) node.depth = std::max(node.depth, binding.producer()->depth + 1);
+    for (int index = 0; index < node.parameterCount(); ++index) {
+        const Node* producer = node.bindings[index].producer();
+        if (!producer) continue;
+        node.depth = std::max(node.depth, producer->depth + 1);
+        node.followsGather |= producer->followsGather || !node.parameter(index).isElementwise();
+    }
 }
 
 Memory Graph::prepare(Cell& cell, const Box& box, bool willChange) {

@@ -45,7 +45,7 @@ public:
     }
 
     /// Takes a map as a node, unless it is better run at once.
-    bool hold(const Call& call, Cells cells, const Space& space);
+    bool hold(Call& call, Cells cells, const Space& space);
     /// Runs a reduction along with the nodes that compute its inputs, if there are any. Its result
     /// must be bound to memory.
     bool reduce(const Call& call, Cells cells, const codegen::LaunchHeader& blocks);
@@ -96,7 +96,8 @@ private:
         return use(value);
     }
 
-    const char* add(const Call& call, Cells cells, const Space& space);
+    const char* add(const Call& call, Cells cells, const Space& space,
+                    const analysis::Stencil* stencil);
     Memory prepare(Cell& cell, const Box& box, bool willChange);
     Buffer findRoom(Cell& cell, const Box& box);
     void store(Lock& lock, Value& value, const Box& box);
@@ -107,6 +108,7 @@ private:
 
     void runIfUnread(Lock& lock, const Value& overwritten);
     void storeIfState(Lock& lock, const Node& update, const Value& output);
+    const char* whyNotLeftForTiles(const Node& node, int parameter);
     void storeInputsOf(Lock& lock, Node& node);
 
     Device& device_;

@@ -72,6 +72,17 @@ private:
     uint64_t endingBits_ = 0; ///< The members that leave the graph after the group.
 };
 
+/// The fewest members whose kernels repeat to give those of all.
+std::span<const Member> stepOf(std::span<const Member> members) {
+    const auto kernelOf = [](const Member& each) { return &each.node->kernel; };
+    size_t length = 1;
+    while (members.size() % length != 0 ||
+           !std::ranges::equal(members.subspan(length), members.first(members.size() - length), {},
+                               kernelOf, kernelOf))
+        ++length;
+    return members.first(length);
+}
+
 } // namespace
 
 int Group::indexOf(const Node* node) const {
@@ -97,12 +108,17 @@ size_t Group::bytesNotStored() const {
 }
 
 std::string Group::name() const {
-    return join(members, " + ", [](const Member& member) { return member.node->kernel.ir.name; });
+    const std::span step = stepOf(members);
+    const std::string names =
+        join(step, " + ", [](const Member& member) { return member.node->kernel.ir.name; });
+    return step.size() == members.size()
+               ? names
+               : concat(members.size() / step.size(), " steps of ", names);
 }
 
 observe::Work Group::describe() const {
     observe::Work work{
-        {observe::Kind::Kernel, name(), join(members, " + ", [](const Member& member) {
+        {observe::Kind::Kernel, name(), join(stepOf(members), " + ", [](const Member& member) {
              return observe::labelOf(member.node->kernel.ir).source;
          })}};
     std::set<const Value*> inputs;
@@ -133,6 +149,8 @@ void Group::chooseDonors() const {
             binding.donor = nullptr;
             binding.planes = {};
         }
+    // One tile's halo is what another writes.
+    if (isTiled) return;
     std::optional<Donors> donors;
     for (int index = 0; index < std::ssize(members); ++index) {
         for (int output = 0; output < members[index].node->parameterCount(); ++output) {

@@ -22,6 +22,8 @@ struct Member {
 struct Group {
     std::vector<Member> members; ///< In the order of their calls.
     Node* root = nullptr;        ///< The node that is needed. The group has its shape.
+    /// It runs tile by tile, since members read the neighbours of what other members compute.
+    bool isTiled = false;
 
     bool isReduction() const { return root->kernel.traits.isReduction; }
     /// -1 if it is no member.
@@ -33,14 +35,16 @@ struct Group {
     /// How many of the members' parameters read this.
     int readersOf(const Value& value) const;
     size_t bytesNotStored() const;
-    /// "a + b + c"
+    /// "a + b + c", or "8 steps of a + b"
     std::string name() const;
     observe::Work describe() const;
     /// For a call that runs the group. It first gets the shapes of `operands`, and no memory.
-    ArgumentBlock blockOf(Call& call, std::span<const Operand> operands = {}) const {
+    /// It runs over `space`, if that is given.
+    ArgumentBlock blockOf(Call& call, std::span<const Operand> operands = {},
+                          const std::optional<Space>& space = {}) const {
         for (int index = 0; const Operand& each : operands) each.bind(call, index++, nullptr);
         return root->blocks ? ArgumentBlock(call, root->rank, *root->blocks)
-                            : ArgumentBlock(call, root->space());
+                            : ArgumentBlock(call, space.value_or(root->space()));
     }
 
     /// Gives each stored output that has no donor its own memory. Throws OutOfMemory.

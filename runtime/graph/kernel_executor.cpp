@@ -3,111 +3,26 @@
 #include "base/background.h"
 #include "base/options.h"
 #include "graph/sightings.h"
+#include "graph/wiring.h"
 #include "launch/launch.h"
-#include "passes/fuse.h"
+#include "passes/fuse_tiles.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace brook::runtime::graph {
 namespace {
-
-using ir::ParameterKind;
 
 constexpr size_t mostKernels = 1024;
 /// A program with such temporaries is not short, and may have no room for them.
 constexpr size_t bytesWorthWaiting = size_t{2} << 30;
 
-/// All that a fused kernel's code depends on.
-struct Recipe {
-    std::vector<const ir::Kernel*> kernels;
-    std::vector<passes::Link> links;
-
-    auto operator<=>(const Recipe&) const = default;
-};
-
-/// How the members of one group join into a kernel, and what that kernel is passed.
-class Wiring {
-public:
-    explicit Wiring(const Group& group) {
-        const size_t parameters = std::transform_reduce(
-            group.members.begin(), group.members.end(), size_t{0}, std::plus(),
-            [](const Member& member) { return member.node->bindings.size(); });
-        recipe_.kernels.reserve(group.members.size());
-        recipe_.links.reserve(parameters);
-        operands_.reserve(parameters);
-        for (const Member& member : group.members) {
-            recipe_.kernels.push_back(&member.node->kernel.ir);
-            for (int index = 0; index < member.node->parameterCount(); ++index)
-                recipe_.links.push_back(linkOf(group, member, index));
-        }
-    }
-
-    const Recipe& recipe() const { return recipe_; }
-    std::span<const Operand> operands() const { return operands_; }
-
-    bool loads() const {
-        return std::ranges::any_of(operands_, [](const Operand& each) {
-            return each.kind == ParameterKind::Input || each.kind == ParameterKind::Gather;
-        });
-    }
-
-    ir::Kernel fuse() const {
-        std::vector<passes::Stage> stages;
-        auto links = recipe_.links.begin();
-        for (const ir::Kernel* kernel : recipe_.kernels) {
-            stages.push_back({kernel, {links, links + std::ssize(kernel->parameters)}});
-            links += std::ssize(kernel->parameters);
-        }
-        std::vector<ir::Parameter> parameters;
-        for (const Operand& operand : operands_)
-            parameters.push_back({operand.node->parameter(operand.parameter).name, operand.kind,
-                                  operand.element(), operand.rank});
-        return passes::fuse(stages, std::move(parameters));
-    }
-
-    void bindMemory(ArgumentBlock& block) const {
-        for (int index = 0; index < std::ssize(operands_); ++index)
-            if (operands_[index].kind != ParameterKind::Constant)
-                block.setBuffer(block.call().kernel().layout.bufferOf(index),
-                                operands_[index].memory());
-    }
-
-private:
-    passes::Link linkOf(const Group& group, const Member& member, int index) {
-        const Binding& binding = member.node->bindings[index];
-        const ir::Parameter& parameter = member.node->parameter(index);
-        passes::Link link;
-        if (binding.producer()) {
-            link = {group.indexOf(binding.producer()), binding.read->parameter};
-        } else if (binding.read) {
-            const int rank = parameter.isElementwise() ? member.gatherRank : parameter.rank;
-            link.source = addInput({member.node, index,
-                                    rank > 0 ? ParameterKind::Gather : ParameterKind::Input, rank});
-        } else if (parameter.kind == ParameterKind::Constant) {
-            link.source = add({member.node, index, parameter.kind});
-        }
-        if (member.stores(index)) link.target = add({member.node, index, parameter.kind});
-        return link;
-    }
-
-    int add(const Operand& operand) {
-        operands_.push_back(operand);
-        return static_cast<int>(operands_.size()) - 1;
-    }
-
-    int addInput(const Operand& input) {
-        const auto found = std::ranges::find_if(operands_, [&](const Operand& other) {
-            return other.kind == input.kind && other.rank == input.rank &&
-                   other.binding().readsSameAs(input.binding()) &&
-                   other.element().fields == input.element().fields;
-        });
-        return found == operands_.end() ? add(input) : static_cast<int>(found - operands_.begin());
-    }
-
-    Recipe recipe_;
-    std::vector<Operand> operands_;
-};
+/// A CPU's OpenCL gets tiles only in tests, and small ones, which it compiles sooner.
+passes::GroupLimits limitsOf(const Device& device, int rank) {
+    // Swept on an H200. A volume's tile needs more threads to be wide in two dimensions.
+    const passes::GroupLimits onGpu{rank == 3 ? 512 : 256, rank == 2 ? 32 : 16, 46 << 10};
+    constexpr passes::GroupLimits onCpu{.threads = 128, .cells = 4, .sharedBytes = 30 << 10};
+    return device.isGpu() ? onGpu : onCpu;
+}
 
 /// The kernel of one recipe, from its first sighting on.
 struct Fused {
@@ -119,8 +34,23 @@ struct Fused {
     Once failed;
     std::string failure;
 
+    std::optional<Space> line; ///< The positions of a kernel that runs in tiles.
+
+    void buildTiles(const Wiring& wiring, const Device& device) {
+        const passes::StencilChain chain = wiring.chain();
+        const std::optional<passes::TileShape> shape =
+            tileShapeOf(chain, limitsOf(device, chain.rank));
+        if (!shape) {
+            whyNever = "its values are too many for a tile";
+            return;
+        }
+        kernel = std::make_unique<LoadedKernel>(fuseTiles(chain, *shape, wiring.parameters()));
+        const Extents extents{static_cast<int32_t>(shape->tileCount * shape->groupSize()), 1, 1, 1};
+        line = {1, extents, {}, extents};
+    }
+
     void build(const Wiring& wiring) {
-        kernel = std::make_unique<LoadedKernel>(wiring.fuse());
+        kernel = std::make_unique<LoadedKernel>(passes::fuse(wiring.stages(), wiring.parameters()));
         if (kernel->traits.isReduction && wiring.loads() && !kernel->traits.isStreaming)
             whyNever = "a reduction that gathers or computes so much loads its inputs slowly";
     }
@@ -149,18 +79,19 @@ public:
         const std::shared_ptr<Fused> fused = find(wiring.recipe());
         if (!fused) return {Outcome::Never, "too many kernels have been fused"};
         const auto isUrgent = [&] {
-            return fusionOptions().isForced || group.bytesNotStored() >= bytesWorthWaiting;
+            return fusionOptions().isForced ||
+                   (!group.isTiled && group.bytesNotStored() >= bytesWorthWaiting);
         };
         if (!fused->isWanted && !isUrgent() && !fused->sightings.areEnough(device_))
             return {Outcome::NotYet, "it has not run for long enough to pay for compiling"};
         fused->built.run([&] {
             fused->isWanted = true;
-            fused->build(wiring);
+            group.isTiled ? fused->buildTiles(wiring, device_) : fused->build(wiring);
         });
         if (fused->whyNever) return {Outcome::Never, fused->whyNever};
 
         Call call(*fused->kernel, device_);
-        ArgumentBlock block = group.blockOf(call, wiring.operands());
+        ArgumentBlock block = group.blockOf(call, wiring.operands(), fused->line);
         const codegen::Variant variant = block.planner().choose(block.work());
         if (!block.code().isCompiled(variant)) {
             const auto compile = [fused, &code = block.code(), variant] {
@@ -195,6 +126,14 @@ public:
             launch(inPlanes, twinSuffix);
         }
         return {};
+    }
+
+    std::optional<double> repeatsOf(const passes::StencilChain& chain) const override {
+        const std::optional<passes::TileShape> shape =
+            tileShapeOf(chain, limitsOf(device_, chain.rank));
+        if (!shape) return std::nullopt;
+        return static_cast<double>(shape->positionsRun()) / chain.extents[0] / chain.extents[1] /
+               chain.extents[2];
     }
 
 private:

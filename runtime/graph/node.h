@@ -53,6 +53,11 @@ struct Node {
     /// How a reduction cuts its positions into blocks.
     const codegen::LaunchHeader* blocks = nullptr;
 
+    /// Null if it cannot run in tiles.
+    const analysis::Stencil* stencil = nullptr;
+    bool followsGather = false; ///< It, or a node that it reads, gathered from a pending value.
+    const char* whyNoTiles = nullptr; ///< Of a group that it was in.
+
     int depth = 1;          ///< Of the longest chain of nodes that it ends.
     bool isArriving = true; ///< The program is still inside this call.
     bool isRunning = false; ///< A thread is running it, outside the lock.
@@ -87,7 +92,8 @@ struct Operand {
     Binding& binding() const { return node->bindings[parameter]; }
     const ir::Element& element() const { return node->parameter(parameter).element; }
     bool isWritten() const {
-        return kind == ir::ParameterKind::Output || kind == ir::ParameterKind::Result;
+        return kind == ir::ParameterKind::Output || kind == ir::ParameterKind::Result ||
+               kind == ir::ParameterKind::Scatter;
     }
 
     /// Null for a constant, and for an output that nothing can read.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
 
 namespace brook::runtime::graph {
 namespace {
@@ -13,7 +14,6 @@ constexpr size_t mostMembers = 24;
 constexpr int64_t mostInstructions = 1200;
 
 // The cost model, in a GPU's instructions.
-constexpr double costOfByte = 8;
 constexpr double costOfLaunch = 3e7;
 constexpr double costOfFurtherInput = 32;
 
@@ -50,6 +50,20 @@ uint32_t liveOutputsOf(const Node& node) {
     return bits;
 }
 
+/// Why the pending value that a parameter reads could reach it only through memory, or null.
+const char* whyNotPassed(const Node& reader, int parameter, FusionMethod method) {
+    const Binding& binding = reader.bindings[parameter];
+    const Node& producer = *binding.producer();
+    if (!binding.readsWhole()) return "a domain of its output is read";
+    if (method != FusionMethod::OneKernel) return nullptr;
+    if (producer.kernel.ir.fastMath != reader.kernel.ir.fastMath)
+        return "only one of the two has --fast-math";
+    if (producer.parameter(binding.read->parameter).element.fields !=
+        reader.parameter(parameter).element.fields)
+        return "its output is read as another type";
+    return nullptr;
+}
+
 class Planner {
 public:
     Planner(Group& group, Nodes& nodes, const Device& device)
@@ -57,12 +71,14 @@ public:
           isCompiled_(device.fusionMethod() == FusionMethod::OneKernel) {}
 
     std::optional<Obstacle> plan() {
+        group_.isTiled = group_.root->followsGather && needsTiles();
         if (const auto obstacle = addProducers()) return obstacle;
         if (const auto obstacle = chooseStores()) return obstacle;
+        if (group_.isTiled) storeLastSteps();
         if (members_.size() > 1 && !fits())
             return Obstacle{members_[members_.size() / 2 - 1].node,
                             "one kernel would be too large"};
-        if (!group_.isReduction() && !whyAlone(*group_.root)) addSiblings();
+        if (!group_.isTiled && !group_.isReduction() && !whyAlone(*group_.root)) addSiblings();
         return std::nullopt;
     }
 
@@ -71,6 +87,55 @@ private:
         const auto numberOf = [](const Member& each) { return each.node->number; };
         return members_.insert(
             std::ranges::lower_bound(members_, member.node->number, {}, numberOf), member);
+    }
+
+    /// Whether a node that the root needs gathers from one that could not run at each gather.
+    bool needsTiles() const {
+        // For each of those nodes, whether its output is gathered on the way to the root.
+        std::map<const Node*, bool> isGathered{{group_.root, false}};
+        for (const Node& node : nodes_ | std::views::reverse) {
+            const auto found = isGathered.find(&node);
+            if (found == isGathered.end()) continue;
+            if (found->second && (!isCompiled_ || !isMovable(node))) return true;
+            for (int index = 0; index < node.parameterCount(); ++index) {
+                const Node* producer = node.bindings[index].producer();
+                if (!producer || whyNotTiled(node, index, device_.fusionMethod())) continue;
+                const bool gathers = !node.parameter(index).isElementwise();
+                if (gathers && whyAlone(node)) return true;
+                isGathered[producer] |= found->second || gathers;
+            }
+        }
+        return false;
+    }
+
+    /// Where a time loop feeds other work, the program will go on from its last step.
+    void storeLastSteps() {
+        std::array<uint32_t, mostMembers> ancestors{};
+        uint32_t steps = 0;
+        uint32_t followed = 0;
+        for (size_t index = 0; index < members_.size(); ++index) {
+            const Node& node = *members_[index].node;
+            for (const Binding& binding : node.bindings)
+                if (const int producer = group_.indexOf(binding.producer()); producer >= 0)
+                    ancestors[index] |= ancestors[producer] | 1U << producer;
+            for (size_t earlier = 0; earlier < index; ++earlier) {
+                if (!(ancestors[index] >> earlier & 1) ||
+                    &members_[earlier].node->kernel != &node.kernel)
+                    continue;
+                steps |= 1U << index;
+                followed |= 1U << earlier;
+            }
+        }
+        if (steps >> (members_.size() - 1) != 0) return;
+        for (size_t index = 0; index < members_.size(); ++index) {
+            Member& member = members_[index];
+            for (int output = 0;
+                 (steps & ~followed) >> index & 1 && output < member.node->parameterCount();
+                 ++output)
+                if (const Value* value = member.node->bindings[output].written.get();
+                    value && value->cell)
+                    member.storedBits |= uint32_t{1} << output;
+        }
     }
 
     // From the last member back, so that all the readers of each come before it.
@@ -91,10 +156,12 @@ private:
     }
 
     const char* addProducer(const Member& reader, int index) {
-        if (const char* why = whyNotJoined(*reader.node, index, device_.fusionMethod())) return why;
+        if (const char* why = (group_.isTiled ? whyNotTiled : whyNotJoined)(*reader.node, index,
+                                                                            device_.fusionMethod()))
+            return why;
         Member wanted{reader.node->bindings[index].producer(), reader.gatherRank, reader.repeats};
         if (const ir::Parameter& parameter = reader.node->parameter(index);
-            !parameter.isElementwise()) {
+            !parameter.isElementwise() && !group_.isTiled) {
             wanted.gatherRank = parameter.rank;
             wanted.repeats *= reader.node->kernel.profile.costs().gathers[index];
         }
@@ -165,7 +232,8 @@ private:
         size_t bytes = ArgumentLayout::headerBytes + 2 * sizeof(Memory);
         int64_t instructions = 0;
         for (const Member& member : members_) {
-            instructions += member.repeats * member.node->kernel.profile.costs().instructions;
+            if (!group_.isTiled)
+                instructions += member.repeats * member.node->kernel.profile.costs().instructions;
             for (int index = 0; index < member.node->parameterCount(); ++index) {
                 const Binding& binding = member.node->bindings[index];
                 const ir::Parameter& parameter = member.node->parameter(index);
@@ -250,20 +318,29 @@ const char* whyNotJoined(const Node& reader, int parameter, FusionMethod method)
     const bool isGathered = !reader.parameter(parameter).isElementwise();
     for (const Node* node : {&producer, &reader})
         if (const char* why = whyAlone(*node)) return why;
-    if (!binding.readsWhole()) return "a domain of its output is read";
-    if (method == FusionMethod::OneKernel) {
-        if (producer.kernel.ir.fastMath != reader.kernel.ir.fastMath)
-            return "only one of the two has --fast-math";
-        if (producer.parameter(binding.read->parameter).element.fields !=
-            reader.parameter(parameter).element.fields)
-            return "its output is read as another type";
-    }
+    if (const char* why = whyNotPassed(reader, parameter, method)) return why;
     if (!isGathered && reader.hasShapeOf(binding.box)) return nullptr;
     if (method != FusionMethod::OneKernel) return "the CPU stores what is gathered or resized";
     if (isGathered && reader.kernel.traits.isReduction) return "a reduction gathers from it";
     if (!isGathered && reader.kernel.traits.usesIndexOf)
         return "it is resized, and its reader uses indexof";
     return isMovable(producer) ? nullptr : whyNotMovable;
+}
+
+const char* whyNotTiled(const Node& reader, int parameter, FusionMethod method) {
+    const Binding& binding = reader.bindings[parameter];
+    const Node& producer = *binding.producer();
+    for (const Node* node : {&producer, &reader}) {
+        if (node->whyNoTiles) return node->whyNoTiles;
+        if (!node->stencil) return "it cannot run in the tiles of the stencils around it";
+    }
+    if (const char* why = whyNotPassed(reader, parameter, method)) return why;
+    if (!reader.hasShapeOf(producer) || !reader.hasShapeOf(binding.box) ||
+        reader.parameter(parameter).element.size != binding.read->elementBytes)
+        return "it is read in another shape";
+    if (!reader.stencil->reaches[parameter])
+        return "it is gathered at places that are not near the position";
+    return nullptr;
 }
 
 std::optional<Obstacle> planGroup(Group& group, Node& root, Nodes& nodes, const Device& device) {
@@ -273,6 +350,7 @@ std::optional<Obstacle> planGroup(Group& group, Node& root, Nodes& nodes, const 
 
 void planAlone(Group& group, Node& node) {
     group.root = &node;
+    group.isTiled = false;
     group.members.assign(1, {.node = &node, .storedBits = liveOutputsOf(node)});
 }
 

@@ -5,6 +5,9 @@
 
 namespace brook::runtime::graph {
 
+/// In instructions. It suits the machines that docs/performance.md names.
+constexpr double costOfByte = 8;
+
 /// A node whose outputs must be stored before the group can run.
 struct Obstacle {
     Node* node = nullptr;
@@ -13,6 +16,9 @@ struct Obstacle {
 
 /// Why the pending value that a parameter reads cannot be computed along with its node, or null.
 const char* whyNotJoined(const Node& reader, int parameter, FusionMethod method);
+
+/// The same for a group that runs in tiles.
+const char* whyNotTiled(const Node& reader, int parameter, FusionMethod method);
 
 /// Makes `group` that of `root`.
 std::optional<Obstacle> planGroup(Group& group, Node& root, Nodes& nodes, const Device& device);

@@ -14,6 +14,10 @@ constexpr size_t spareBytes = size_t{1} << 20;
 
 bool isIdle(const Node& node) { return !node.isArriving && !node.isRunning; }
 
+void avoidTiles(const Group& group, const char* why) {
+    for (const Member& member : group.members) member.node->whyNoTiles = why;
+}
+
 } // namespace
 
 /// Keeps other threads away from a group's members, for as long as they are in the group.
@@ -88,10 +92,48 @@ Node* Scheduler::plan(Group& group, Node& root) {
     }
     for (const Member& member : group.members)
         if (member.node->isRunning) return member.node;
-    return nullptr;
+    if (!group.isTiled) return nullptr;
+    const TileChoice& choice = tileChoices_.find(group);
+    if (choice.whyNever) {
+        explainGroup(group, choice.whyNever);
+        avoidTiles(group, choice.whyNever);
+        return &root;
+    }
+    if (choice.cut < 0) return nullptr;
+    Node* last = group.members[choice.cut].node;
+    explainStored(*last, &root, "a longer chain would need too wide a halo");
+    return last;
 }
 
 std::optional<Failure> Scheduler::advance(Lock& lock, Node& node, Need need) {
+    return step(lock, node, need, true);
+}
+
+/// Stores the group's root, in tiles or without them, and times that.
+std::optional<Failure> Scheduler::race(Lock& lock, const Group& group, Need need,
+                                       TileChoice& choice) {
+    const bool usesTiles = choice.isTurnOfTiles();
+    if (!usesTiles) avoidTiles(group, "it is being timed without tiles");
+    const auto isRoot = [number = group.root->number](const Node& each) {
+        return each.number == number && !each.hasRun && !each.isSetAside;
+    };
+    std::optional<Failure> failure;
+    std::optional<double> seconds;
+    {
+        const Unlocked unlocked(lock);
+        const std::unique_ptr<Timing> timing = device_.time([&] {
+            Lock again(mutex_);
+            for (auto root = std::ranges::find_if(nodes_, isRoot); root != nodes_.end() && !failure;
+                 root = std::ranges::find_if(nodes_, isRoot))
+                failure = step(again, *root, need, false);
+        });
+        if (timing && !failure) seconds = timing->seconds();
+    }
+    choice.addTime(usesTiles, seconds);
+    return failure;
+}
+
+std::optional<Failure> Scheduler::step(Lock& lock, Node& node, Need need, bool mayRace) {
     const int64_t number = node.number;
     Group group;
     for (Node* next = &node; next; next = plan(group, *next)) {
@@ -99,16 +141,22 @@ std::optional<Failure> Scheduler::advance(Lock& lock, Node& node, Need need) {
         wait(lock);
         return std::nullopt;
     }
+    TileChoice* choice = group.isTiled ? &tileChoices_.find(group) : nullptr;
+    if (choice && mayRace && choice->isRacing() && !group.root->hasRun && !group.root->isSetAside)
+        return race(lock, group, need, *choice);
     try {
-        run(lock, group);
+        if (run(lock, group) == Outcome::Ran && choice) choice->noteRun();
     } catch (const Failure& failure) {
-        group.root->isSetAside = true;
         const bool lacksMemory = dynamic_cast<const OutOfMemory*>(&failure) != nullptr;
-        if (lacksMemory) releaseUnfilledBuffers();
+        if (lacksMemory && (releaseUnfilledBuffers(group) || choice)) {
+            if (choice) avoidTiles(group, "the device has too little memory to spare for tiles");
+            return std::nullopt;
+        }
+        group.root->isSetAside = true;
         // The root may fit without its siblings.
         if (lacksMemory && std::ranges::any_of(group.members, &Member::isSibling)) {
             for (const Member& member : group.members) member.node->isSetAside |= member.isSibling;
-            return advance(lock, *group.root, need);
+            return step(lock, *group.root, need, mayRace);
         }
         if (need == Need::Now) throw;
         if (need == Need::Later || !lacksMemory) return failWithReaders(*group.root);
@@ -148,6 +196,8 @@ Outcome Scheduler::run(Lock& lock, Group& group) {
     // The maps before a reduction that never fuses with them may still fuse with each other.
     if (result.outcome == Outcome::Ran)
         group.markStored();
+    else if (group.isTiled)
+        avoidTiles(group, "its tiles could not run");
     else if (result.outcome == Outcome::NotYet || !group.isReduction())
         runOneByOne(lock, group);
     return result.outcome;
@@ -173,10 +223,15 @@ void Scheduler::runOneByOne(Lock& lock, Group& group) {
     }
 }
 
-void Scheduler::releaseUnfilledBuffers() {
+bool Scheduler::releaseUnfilledBuffers(const Group& group) {
+    bool wereOutside = false;
     for (const Node& node : nodes_)
-        for (const Binding& binding : node.bindings)
-            if (isIdle(node) && binding.written) binding.written->buffer = {};
+        for (const Binding& binding : node.bindings) {
+            if (!isIdle(node) || !binding.written) continue;
+            wereOutside |= binding.written->buffer.memory() && group.indexOf(&node) < 0;
+            binding.written->buffer = {};
+        }
+    return wereOutside;
 }
 
 Failure Scheduler::failWithReaders(const Node& root) {

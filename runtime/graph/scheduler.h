@@ -7,7 +7,7 @@
 // to their own outputs and to what is pending on those, and the operation goes on.
 #pragma once
 
-#include "graph/executor.h"
+#include "graph/tile_choices.h"
 
 #include <condition_variable>
 #include <mutex>
@@ -79,11 +79,14 @@ private:
 
     /// Plans the group of `root`. Gives a node that must be stored, or has to finish, before that.
     Node* plan(Group& group, Node& root);
+    std::optional<Failure> step(Lock& lock, Node& node, Need need, bool mayRace);
+    std::optional<Failure> race(Lock& lock, const Group& group, Need need, TileChoice& choice);
     Outcome run(Lock& lock, Group& group);
     void runOneByOne(Lock& lock, Group& group);
     template <typename Launch>
     void launchUnlocked(Lock& lock, const Group& group, const Launch& launch);
-    void releaseUnfilledBuffers();
+    /// Gives whether there were any outside the group.
+    bool releaseUnfilledBuffers(const Group& group);
     /// Records the exception in flight as the failure of this node and of all that read it.
     Failure failWithReaders(const Node& root);
     KeptMemory keptMemory() const;
@@ -92,6 +95,7 @@ private:
     Device& device_;
     Twins twins_{device_};
     std::unique_ptr<Executor> executor_;
+    TileChoices tileChoices_{*executor_};
     std::mutex mutex_;
     std::condition_variable progress_;
     std::pmr::unsynchronized_pool_resource memory_;

@@ -39,15 +39,16 @@ Profile::Costs measure(const KernelSource& source) {
     const Kernel& kernel = source.ir;
     if (const char* why = whyNoNode(source)) return {why};
 
-    constexpr const char* heavy = "it spends its time computing, not moving memory";
+    constexpr const char* heavy = "it has more than 400 operations";
     if (countInstructions(kernel.body.body) > mostLightInstructions) return {heavy};
     Kernel unrolled = kernel;
     if (contains(kernel.body.body, Op::Loop))
         unrolled.body = passes::analyzeAccesses(kernel)->function();
     Profile::Costs costs{.instructions = codegen::Traits(unrolled).cost,
                          .gathers = std::vector<int>(kernel.parameters.size())};
-    if (contains(unrolled.body.body, Op::Loop) || costs.instructions > mostLightInstructions)
-        return {heavy};
+    if (contains(unrolled.body.body, Op::Loop))
+        return {"it has a loop that is long, or whose count is not fixed"};
+    if (costs.instructions > mostLightInstructions) return {heavy};
     walk(unrolled.body.body, [&](const Instruction& instruction) {
         if (instruction.op == Op::Gather) ++costs.gathers[instruction.target];
     });
@@ -66,6 +67,15 @@ Profile::Costs measure(const KernelSource& source) {
 const Profile::Costs& Profile::costs() {
     measured_.run([&] { costs_ = measure(kernel_); });
     return costs_;
+}
+
+Stencils* Profile::stencils() {
+    madeStencils_.run([&] {
+        if (!whyNoNode(kernel_) && !kernel_.traits.isReduction &&
+            countInstructions(kernel_.ir.body.body) <= mostLightInstructions)
+            stencils_.emplace(kernel_.ir);
+    });
+    return stencils_ ? &*stencils_ : nullptr;
 }
 
 bool Profile::suitsPlanes(int parameter) {

@@ -3,6 +3,7 @@
 
 #include "base/once.h"
 #include "device/device_code.h"
+#include "kernel/stencils.h"
 
 #include <atomic>
 
@@ -27,6 +28,9 @@ public:
     /// Whether the kernel would be faster if this stream lay in planes: see graph/planes.h.
     bool suitsPlanes(int parameter);
 
+    /// Null if no call of it can run in tiles.
+    Stencils* stencils();
+
     /// How many of its latest calls were queued, only to run alone.
     std::atomic<unsigned> timesAlone = 0;
 
@@ -34,6 +38,8 @@ private:
     const KernelSource& kernel_;
     Once measured_;
     Costs costs_;
+    Once madeStencils_;
+    std::optional<Stencils> stencils_;
     Once foundStreams_;
     std::vector<bool> isRegular_; ///< By parameter.
 };

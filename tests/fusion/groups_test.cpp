@@ -184,7 +184,7 @@ TEST_F(Fusion, ACheapProducerRunsInItsGathersAndResizes) {
     scale(4, x, a);
     smooth(a, smoothed);
     EXPECT_EQ(contentsOf(smoothed), (Floats{4, 7, 10, 10, 13, 16}));
-    EXPECT_EQ(launches(), compiles() ? 1 : 2);
+    EXPECT_EQ(launches(), 1);
 
     startCounting();
     const FloatStream b = blank(Shape(2, 3)), wide = blank(Shape(1, 6));
@@ -318,7 +318,7 @@ TEST_F(Fusion, ExplainsItself) {
     });
     EXPECT_THAT(told, HasSubstr("mix is stored before scale: a domain of its output is read\n"));
     EXPECT_THAT(told, HasSubstr("scale + mix ran as one launch, which left 1024 bytes unstored\n"));
-    EXPECT_THAT(told, HasSubstr("heavy is not held back: it spends its time computing"));
+    EXPECT_THAT(told, HasSubstr("heavy is not held back: it has a loop that is long"));
 }
 
 } // namespace

@@ -64,6 +64,9 @@ struct Work {
     bool repeatsAlongX = false; ///< An input has a stride of zero there.
     bool writesInPlace = false; ///< An output has the memory of an input, or of its own old values.
     bool isHuge = false;        ///< A stream's last element lies 2^30 or more into its buffer.
+    // Of one tile of a fused chain, on the CPU.
+    bool isSerial = false;     ///< One thread runs all of it.
+    bool staysInCache = false; ///< Its outputs are about to be read.
 
     StreamView viewAt(int offset) const {
         StreamView view;

@@ -94,7 +94,7 @@ bool TaskPlanner::bypassesCaches(std::span<const module::CpuOutput> outputs, con
     int64_t bytes = 0;
     for (const module::CpuOutput& output : outputs)
         bytes += productOf(work.viewAt(output.viewOffset).extents) * output.elementBytes;
-    return bytes >= largestCache && !work.writesInPlace;
+    return bytes >= largestCache && !work.writesInPlace && !work.staysInCache;
 }
 
 // Halves the blocks, first in height, until each thread has several.
@@ -109,7 +109,7 @@ void TaskPlanner::planTiles(Launch& launch, const CpuTiles& tiles, const Work& w
                 divideRoundingUp(launch.header.spanOf(dimension), block[dimension]));
         launch.grid[0] = productOf(parameters.blockCounts);
         const bool isTall = block[1] > tiles.rows;
-        if (threads_ == 1 || launch.grid[0] >= blocksPerThread * threads_ ||
+        if (threads_ == 1 || work.isSerial || launch.grid[0] >= blocksPerThread * threads_ ||
             (!isTall && block[0] <= tiles.grain))
             break;
         block[isTall ? 1 : 0] /= 2;

@@ -24,15 +24,20 @@ public:
           place_(binder, b_.convert(b_.emitValue({.op = Op::Group}, Scalar::I32), Scalar::I64)),
           thread_(b_.emitValue({.op = Op::Lane}, Scalar::I32)),
           // The mask tells the device's compiler which subscripts need no clamp.
-          member_(
-              b_.bitAnd(b_.min(thread_, b_.sub(place_.count, b_.i32(1))),
-                        b_.i32(static_cast<int>(std::bit_ceil<unsigned>(kernel_.groupSize) - 1)))),
-          isReal_(b_.eq(member_, thread_)), position_(place_.positionOf(member_)) {}
+          member_(kernel_.isTiled
+                      ? thread_
+                      : b_.bitAnd(b_.min(thread_, b_.sub(place_.count, b_.i32(1))),
+                                  b_.i32(static_cast<int>(
+                                      std::bit_ceil<unsigned>(kernel_.groupSize) - 1)))),
+          isReal_(kernel_.isTiled ? b_.boolean(true) : b_.eq(member_, thread_)),
+          position_(place_.positionOf(member_)) {}
 
     void emit() {
-        for (int variable = 0; variable < std::ssize(kernel_.body.variables); ++variable)
-            if (isShared(variable)) clear(variable);
-        b_.emit({.op = Op::Barrier});
+        if (!kernel_.isTiled) {
+            for (int variable = 0; variable < std::ssize(kernel_.body.variables); ++variable)
+                if (isShared(variable)) clear(variable);
+            b_.emit({.op = Op::Barrier});
+        }
         copy(kernel_.body.body);
     }
 

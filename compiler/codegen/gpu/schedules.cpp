@@ -29,7 +29,8 @@ Schedules::Schedules(const ir::Kernel& kernel, Target target, const codegen::Kno
     if (kernel.isReduction())
         addReductions();
     else if (kernel.groupSize > 0)
-        add("grouped", module::GpuGroups{{kernel.groupSize, kernel.groupBox}});
+        add("grouped", module::GpuGroups{{kernel.groupSize, kernel.groupBox}},
+            kernel.residentGroups * kernel.groupSize);
     else
         addMaps();
 }

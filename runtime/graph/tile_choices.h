@@ -1,0 +1,46 @@
+// Decides how a chain of stencils runs: in tiles, as two shorter chains, or call by call. A model
+// of the costs chooses, and the times of real calls must confirm it.
+#pragma once
+
+#include "graph/executor.h"
+#include "graph/wiring.h"
+#include "kernel/tuning/race.h"
+
+namespace brook::runtime::graph {
+
+/// For the groups of one recipe.
+class TileChoice {
+public:
+    /// Unless it is negative, the member that should be stored first.
+    int cut = -1;
+    const char* whyNever = nullptr;
+
+    /// After a group has run in tiles, which shows that their code is there.
+    void noteRun() { hasRun_ = true; }
+    /// Whether the next group should be timed.
+    bool isRacing() const;
+    bool isTurnOfTiles() const { return race_ && race_->isChallengersTurn(); }
+    /// With no time, the model's choice stands.
+    void addTime(bool wasTiled, std::optional<double> seconds);
+
+private:
+    bool hasRun_ = false;
+    bool isSettled_ = false;
+    std::optional<Race> race_;
+};
+
+/// It needs the graph's lock.
+class TileChoices {
+public:
+    explicit TileChoices(const Executor& executor) : executor_(executor) {}
+
+    /// Takes a tiled group. The result lasts for good.
+    TileChoice& find(const Group& group);
+
+private:
+    const Executor& executor_;
+    std::map<Recipe, TileChoice> known_;
+    TileChoice ofTheRest_;
+};
+
+} // namespace brook::runtime::graph

@@ -1,0 +1,102 @@
+#include "graph/wiring.h"
+
+#include <numeric>
+
+namespace brook::runtime::graph {
+
+using ir::ParameterKind;
+
+Wiring::Wiring(const Group& group) : group_(group) {
+    const size_t parameters =
+        std::transform_reduce(group.members.begin(), group.members.end(), size_t{0}, std::plus(),
+                              [](const Member& member) { return member.node->bindings.size(); });
+    recipe_.kernels.reserve(group.members.size());
+    recipe_.links.reserve(parameters);
+    operands_.reserve(parameters);
+    for (const Member& member : group.members) {
+        const Node& node = *member.node;
+        recipe_.kernels.push_back(group.isTiled ? &node.stencil->kernel : &node.kernel.ir);
+        for (int index = 0; index < node.parameterCount(); ++index)
+            recipe_.links.push_back(linkOf(member, index));
+    }
+    if (group.isTiled) recipe_.rank = group.root->rank, recipe_.extents = group.root->extents;
+}
+
+bool Wiring::loads() const {
+    return std::ranges::any_of(operands_, [](const Operand& each) {
+        return each.kind == ParameterKind::Input || each.kind == ParameterKind::Gather;
+    });
+}
+
+std::vector<passes::Stage> Wiring::stages() const {
+    std::vector<passes::Stage> stages;
+    auto links = recipe_.links.begin();
+    for (const ir::Kernel* kernel : recipe_.kernels) {
+        stages.push_back({kernel, {links, links + std::ssize(kernel->parameters)}});
+        links += std::ssize(kernel->parameters);
+    }
+    return stages;
+}
+
+passes::StencilChain Wiring::chain() const {
+    const Extents& extents = recipe_.extents;
+    passes::StencilChain chain{recipe_.rank, {extents[0], extents[1], extents[2]}, {}};
+    for (passes::Stage& stage : stages())
+        chain.stages.push_back(
+            {group_.members[chain.stages.size()].node->stencil, std::move(stage.links)});
+    return chain;
+}
+
+std::vector<ir::Parameter> Wiring::parameters() const {
+    std::vector<ir::Parameter> parameters;
+    parameters.reserve(operands_.size());
+    for (const Operand& operand : operands_)
+        parameters.push_back({operand.node->parameter(operand.parameter).name, operand.kind,
+                              operand.element(), operand.rank});
+    return parameters;
+}
+
+void Wiring::bindMemory(ArgumentBlock& block) const {
+    for (int index = 0; index < std::ssize(operands_); ++index)
+        if (operands_[index].kind != ParameterKind::Constant)
+            block.setBuffer(block.call().kernel().layout.bufferOf(index),
+                            operands_[index].memory());
+}
+
+passes::Link Wiring::linkOf(const Member& member, int index) {
+    const Binding& binding = member.node->bindings[index];
+    const ir::Parameter& parameter = member.node->parameter(index);
+    const int ownRank = group_.isTiled ? member.node->rank : member.gatherRank;
+    passes::Link link;
+    if (const int stage = binding.producer() ? group_.indexOf(binding.producer()) : -1;
+        stage >= 0) {
+        link = {stage, binding.read->parameter};
+    } else if (binding.read) {
+        const int rank = parameter.isElementwise() ? ownRank : parameter.rank;
+        link.source = addInput(
+            {member.node, index, rank > 0 ? ParameterKind::Gather : ParameterKind::Input, rank});
+    } else if (parameter.kind == ParameterKind::Constant) {
+        link.source = add({member.node, index, parameter.kind});
+    }
+    if (member.stores(index))
+        link.target =
+            add(group_.isTiled ? Operand{member.node, index, ParameterKind::Scatter, ownRank}
+                               : Operand{member.node, index, parameter.kind});
+    return link;
+}
+
+int Wiring::add(const Operand& operand) {
+    operands_.push_back(operand);
+    return static_cast<int>(operands_.size()) - 1;
+}
+
+int Wiring::addInput(const Operand& input) {
+    const auto found = std::ranges::find_if(operands_, [&](const Operand& other) {
+        return other.kind == input.kind && other.rank == input.rank &&
+               other.binding().readsSameAs(input.binding()) &&
+               other.element().fields == input.element().fields;
+    });
+    return found == operands_.end() ? add(input) : static_cast<int>(found - operands_.begin());
+}
+
+} // namespace brook::runtime::graph
