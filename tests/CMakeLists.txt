@@ -180,7 +180,7 @@ endblock()
 file(GLOB fusion_tests CONFIGURE_DEPENDS fusion/*.cpp)
 add_executable(fusion_tests ${fusion_tests})
 brook_compile_by_folder(fusion_tests ${fusion_tests})
-brook_compile_sources(fusion_tests fusion/steps.br fusion/cells.br fusion/stencils.br)
+brook_compile_sources(fusion_tests fusion/steps.br fusion/cells.br fusion/rows.br fusion/stencils.br)
 target_link_libraries(fusion_tests PRIVATE brook_algorithms_static brook_runtime GTest::gmock_main)
 block()
     list(REMOVE_ITEM back_ends reference) # It never fuses.

@@ -186,7 +186,7 @@ struct Kernel {
     int groupSize = 0;
     /// If not zero, a group is a box of these extents instead, x first.
     std::array<int, 3> groupBox{};
-    /// Only `passes::fuseTiles` sets these, and the text form leaves them out. Its groups are all
+    /// Only fusion sets these, and the text form leaves them out. A tiled kernel's groups are all
     /// full, and need no zeros in their shared arrays. So many should fit a GPU's processor.
     bool isTiled = false;
     int residentGroups = 0;

@@ -34,9 +34,10 @@ void fillWithIdentity(const Call& call, int input, const View& target) {
     fill(target, kernel.parameters[kernel.resultParameter()].element, kernel.identity);
 }
 
-void runStages(StreamCall& call, int rank, const codegen::LaunchHeader& header) {
+void runStages(StreamCall& call, int rank, const codegen::LaunchHeader& header, bool mayHold) {
     call.requireElements();
     if (check::appliesTo(call)) return check::runChecked(call, rank, header, header.end);
+    if (mayHold && call.holdReduction(header)) return;
     call.prepareOutputs();
     if (!call.reduceInGraph(header)) {
         call.prepareInputs();
@@ -75,7 +76,7 @@ void runReduction(StreamCall& call) {
     if (header.length == 0)
         fillWithIdentity(call, input, target);
     else
-        runStages(call, call.view(input)->rank, header);
+        runStages(call, call.view(input)->rank, header, isDirect);
     if (!given)
         target.copyToHost(const_cast<void*>(call.argument(result).data()));
     else if (!isDirect)

@@ -123,6 +123,12 @@ bool StreamCall::hold(const Space& space) {
     return true;
 }
 
+bool StreamCall::holdReduction(const codegen::LaunchHeader& blocks) {
+    if (options_.queue || !graph().holdReduction(*this, cells_, blocks)) return false;
+    view(kernel().ir.resultParameter())->cell->hasBeenWritten = true;
+    return true;
+}
+
 bool StreamCall::reduceInGraph(const codegen::LaunchHeader& blocks) {
     for (int index = 0; index < parameterCount(); ++index)
         if (view(index)) view(index)->cell->noteUse();

@@ -27,6 +27,7 @@ public:
 
     /// Offer the call to the graph, and give whether it took it.
     bool hold(const Space& space);
+    bool holdReduction(const codegen::LaunchHeader& blocks);
     bool reduceInGraph(const codegen::LaunchHeader& blocks);
 
     // To run it at once: these two bind the parameters to memory, and `commit` ends the call.

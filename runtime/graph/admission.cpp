@@ -8,9 +8,8 @@ namespace {
 
 // These sizes suit the benchmark's chains, on the machines that docs/performance.md names.
 
-/// Below these, an output stays in the CPU's cache, or a GPU's time is that of launching.
+/// Below this, an output stays in the CPU's cache.
 constexpr size_t smallOnCpu = size_t{1} << 20;
-constexpr size_t smallOnGpu = size_t{4} << 20;
 /// Below this, a stencil on the CPU gains more from its tiles than from fusing.
 constexpr size_t smallForTiles = size_t{8} << 20;
 
@@ -20,14 +19,12 @@ constexpr unsigned mostTimesAlone = 8;
 constexpr unsigned callsInRound = 2048;
 constexpr unsigned trialsInRound = 64;
 
-bool onlyRepeats(const Box& input, const Space& space) {
-    return input.rank == space.rank &&
-           std::ranges::equal(input.extents, space.extents, [](int32_t own, int32_t wanted) {
-               return own == wanted || own == 1;
-           });
-}
-
 } // namespace
+
+bool onlyRepeats(const Extents& input, const Extents& positions) {
+    return std::ranges::equal(
+        input, positions, [](int32_t own, int32_t wanted) { return own == wanted || own == 1; });
+}
 
 const analysis::Stencil* stencilOf(Call& call, const Space& space) {
     const Device& device = call.device();
@@ -47,7 +44,8 @@ const analysis::Stencil* stencilOf(Call& call, const Space& space) {
         const ir::Parameter& parameter = call.parameter(index);
         hasShape[index] = box->rank == space.rank && box->extents == space.extents &&
                           (parameter.isElementwise() || parameter.rank == space.rank);
-        if (parameter.isElementwise() && device.hasCompiler() && !onlyRepeats(*box, space))
+        if (parameter.isElementwise() && device.hasCompiler() &&
+            (box->rank != space.rank || !onlyRepeats(box->extents, space.extents)))
             return nullptr;
     }
     if (const analysis::Stencil* common = profile.stencils()->ofAnyCall()) return common;
@@ -64,7 +62,10 @@ const char* Admission::whyNot(Call& call, Cells cells, const Space& space) {
     const auto isBelow = [&](size_t bytes) {
         return output && output->bytes() < bytes && !fusionOptions().isForced;
     };
-    if (isBelow(isOnCpu ? smallOnCpu : smallOnGpu)) {
+    const auto awaitsRows = [](const Cell* cell) {
+        return cell && cell->value->state == Value::State::Pending && cell->value->followsReduction;
+    };
+    if (isBelow(isOnCpu ? smallOnCpu : smallOnGpu) && std::ranges::none_of(cells, awaitsRows)) {
         if (isOnCpu) return "its streams are small enough for the cache";
         const unsigned number = smallCalls_;
         smallCalls_.store(number + 1, std::memory_order_relaxed);

@@ -5,6 +5,12 @@
 
 namespace brook::runtime::graph {
 
+/// Below so many bytes, a GPU's time is that of launching.
+constexpr size_t smallOnGpu = size_t{4} << 20;
+
+/// Whether an input has the extents of the positions, or 1.
+bool onlyRepeats(const Extents& input, const Extents& positions);
+
 /// Null if the call is never to run in tiles.
 const analysis::Stencil* stencilOf(Call& call, const Space& space);
 

@@ -118,13 +118,23 @@ bool Graph::hold(Call& call, Cells cells, const Space& space) {
     return true;
 }
 
+bool Graph::holdReduction(const Call& call, Cells cells, const codegen::LaunchHeader& blocks) {
+    if (!fuses() || !mayJoinRows(call, cells, blocks)) return false;
+    call.kernel().codeOn(device_); // It throws what the call would if it ran now.
+    const Box& input = *call.box(call.largestInput());
+    return !add(call, cells, {input.rank, input.extents, {}, input.extents}, nullptr, blocks);
+}
+
 /// Gives the reason if it cannot.
 const char* Graph::add(const Call& call, Cells cells, const Space& space,
-                       const analysis::Stencil* stencil) {
+                       const analysis::Stencil* stencil,
+                       const std::optional<codegen::LaunchHeader>& blocks) {
     Lock lock = scheduler_.lock();
     if (hasOversizedInput(cells, space)) return "an input is much larger than its output";
     if (!scheduler_.makeRoom(lock)) return "the queue is full of calls that could not run";
-    const Arrival arrival(scheduler_, lock, call, cells, call.first(ir::ParameterKind::Output));
+    const Arrival arrival(scheduler_, lock, call, cells,
+                          blocks ? call.largestInput() : call.first(ir::ParameterKind::Output));
+    arrival.node.blocks = blocks;
     arrival.node.stencil = stencil;
     for (int index = 0; index < call.parameterCount(); ++index) {
         if (!call.parameter(index).isWritten()) continue;
@@ -157,7 +167,7 @@ bool Graph::reduce(const Call& call, Cells cells, const codegen::LaunchHeader& b
 
     Lock lock = scheduler_.lock();
     const Arrival arrival(scheduler_, lock, call, cells, call.largestInput());
-    arrival.node.blocks = &blocks;
+    arrival.node.blocks = blocks;
     arrival.node.produce(result, output);
     storeInputsOf(lock, arrival.node);
     return scheduler_.reduce(lock, arrival.node);
@@ -201,6 +211,9 @@ void Graph::storeInputsOf(Lock& lock, Node& node) {
         if (const Node* producer = binding.producer()) {
             const char* why = whyNotJoined(node, index, device_.fusionMethod());
             if (why && node.stencil && producer->stencil) why = whyNotLeftForTiles(node, index);
+            if (why && (producer->blocks || producer->followsReduction) && !producer->hasRun &&
+                node.parameter(index).isElementwise() && !node.kernel.profile.costs().whyAlone)
+                why = nullptr; // The planner sees whether they can run row by row.
             if (!node.blocks && producer->depth >= mostDepth) why = "the chain is too long";
             if (!why) continue;
             explainStored(*producer, &node, why);
@@ -213,6 +226,7 @@ void Graph::storeInputsOf(Lock& lock, Node& node) {
         const Node* producer = node.bindings[index].producer();
         if (!producer) continue;
         node.depth = std::max(node.depth, producer->depth + 1);
+        node.followsReduction |= producer->followsReduction || producer->blocks;
         node.followsGather |= producer->followsGather || !node.parameter(index).isElementwise();
     }
 }

@@ -46,6 +46,8 @@ public:
 
     /// Takes a map as a node, unless it is better run at once.
     bool hold(Call& call, Cells cells, const Space& space);
+    /// The same for a reduction into a stream that none of its inputs overlaps.
+    bool holdReduction(const Call& call, Cells cells, const codegen::LaunchHeader& blocks);
     /// Runs a reduction along with the nodes that compute its inputs, if there are any. Its result
     /// must be bound to memory.
     bool reduce(const Call& call, Cells cells, const codegen::LaunchHeader& blocks);
@@ -97,7 +99,8 @@ private:
     }
 
     const char* add(const Call& call, Cells cells, const Space& space,
-                    const analysis::Stencil* stencil);
+                    const analysis::Stencil* stencil,
+                    const std::optional<codegen::LaunchHeader>& blocks = {});
     Memory prepare(Cell& cell, const Box& box, bool willChange);
     Buffer findRoom(Cell& cell, const Box& box);
     void store(Lock& lock, Value& value, const Box& box);

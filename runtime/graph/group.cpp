@@ -155,7 +155,9 @@ void Group::chooseDonors() const {
     for (int index = 0; index < std::ssize(members); ++index) {
         for (int output = 0; output < members[index].node->parameterCount(); ++output) {
             Binding& binding = members[index].node->bindings[output];
-            if (!members[index].stores(output) || binding.outputMemory()) continue;
+            if (!members[index].stores(output) || binding.outputMemory() ||
+                members[index].node->blocks)
+                continue;
             if (!donors) donors.emplace(*this);
             binding.donor = donors->find(index, output);
         }

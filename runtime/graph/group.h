@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/observe/spans.h"
-#include "graph/node.h"
+#include "graph/rows.h"
 #include "launch/argument_block.h"
 
 namespace brook::runtime::graph {
@@ -22,10 +22,11 @@ struct Member {
 struct Group {
     std::vector<Member> members; ///< In the order of their calls.
     Node* root = nullptr;        ///< The node that is needed. The group has its shape.
-    /// It runs tile by tile, since members read the neighbours of what other members compute.
+    /// It runs tile by tile, since members read what others compute at other positions.
     bool isTiled = false;
+    std::optional<RowShape> rows{}; ///< If its tiles are whole rows, and not those of stencils.
 
-    bool isReduction() const { return root->kernel.traits.isReduction; }
+    bool isReduction() const { return root->kernel.traits.isReduction && !isTiled; }
     /// -1 if it is no member.
     int indexOf(const Node* node) const;
     /// Whether the member runs once for each of its own positions.
@@ -43,8 +44,8 @@ struct Group {
     ArgumentBlock blockOf(Call& call, std::span<const Operand> operands = {},
                           const std::optional<Space>& space = {}) const {
         for (int index = 0; const Operand& each : operands) each.bind(call, index++, nullptr);
-        return root->blocks ? ArgumentBlock(call, root->rank, *root->blocks)
-                            : ArgumentBlock(call, space.value_or(root->space()));
+        return root->blocks && !space ? ArgumentBlock(call, root->rank, *root->blocks)
+                                      : ArgumentBlock(call, space.value_or(root->space()));
     }
 
     /// Gives each stored output that has no donor its own memory. Throws OutOfMemory.

@@ -36,17 +36,26 @@ struct Fused {
 
     std::optional<Space> line; ///< The positions of a kernel that runs in tiles.
 
+    void runOnLine(ir::Kernel tiled, int64_t positions) {
+        kernel = std::make_unique<LoadedKernel>(std::move(tiled));
+        const Extents extents{static_cast<int32_t>(positions), 1, 1, 1};
+        line = {1, extents, {}, extents};
+    }
+
+    void buildRows(const Wiring& wiring, const Device& device) {
+        if (auto rows = fuseRows(wiring.rowChain(), limitsOf(device, 1), wiring.parameters()))
+            runOnLine(std::move(rows->kernel), rows->positions);
+        else
+            whyNever = "the values of a row are too many for a group";
+    }
+
     void buildTiles(const Wiring& wiring, const Device& device) {
         const passes::StencilChain chain = wiring.chain();
-        const std::optional<passes::TileShape> shape =
-            tileShapeOf(chain, limitsOf(device, chain.rank));
-        if (!shape) {
+        if (const auto shape = tileShapeOf(chain, limitsOf(device, chain.rank)))
+            runOnLine(fuseTiles(chain, *shape, wiring.parameters()),
+                      shape->tileCount * shape->groupSize());
+        else
             whyNever = "its values are too many for a tile";
-            return;
-        }
-        kernel = std::make_unique<LoadedKernel>(fuseTiles(chain, *shape, wiring.parameters()));
-        const Extents extents{static_cast<int32_t>(shape->tileCount * shape->groupSize()), 1, 1, 1};
-        line = {1, extents, {}, extents};
     }
 
     void build(const Wiring& wiring) {
@@ -86,7 +95,12 @@ public:
             return {Outcome::NotYet, "it has not run for long enough to pay for compiling"};
         fused->built.run([&] {
             fused->isWanted = true;
-            group.isTiled ? fused->buildTiles(wiring, device_) : fused->build(wiring);
+            if (group.rows)
+                fused->buildRows(wiring, device_);
+            else if (group.isTiled)
+                fused->buildTiles(wiring, device_);
+            else
+                fused->build(wiring);
         });
         if (fused->whyNever) return {Outcome::Never, fused->whyNever};
 

@@ -31,6 +31,7 @@ Node::~Node() {
 
 void Node::produce(int index, std::shared_ptr<Value> value) {
     value->producer = this;
+    value->followsReduction = blocks || followsReduction;
     value->parameter = index;
     value->state = Value::State::Pending;
     bindings[index].written = std::move(value);

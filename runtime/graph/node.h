@@ -51,11 +51,14 @@ struct Node {
     std::pmr::vector<Binding> bindings;
     std::pmr::vector<std::byte> constants;
     /// How a reduction cuts its positions into blocks.
-    const codegen::LaunchHeader* blocks = nullptr;
+    std::optional<codegen::LaunchHeader> blocks;
 
     /// Null if it cannot run in tiles.
     const analysis::Stencil* stencil = nullptr;
-    bool followsGather = false; ///< It, or a node that it reads, gathered from a pending value.
+    bool followsGather = false;    ///< It, or a node that it reads, gathered from a pending value.
+    bool followsReduction = false; ///< The same for reading a pending reduction.
+    /// A reduction could not run along with the nodes that it reads.
+    const char* whyNoProducers = nullptr;
     const char* whyNoTiles = nullptr; ///< Of a group that it was in.
 
     int depth = 1;          ///< Of the longest chain of nodes that it ends.

@@ -50,20 +50,6 @@ uint32_t liveOutputsOf(const Node& node) {
     return bits;
 }
 
-/// Why the pending value that a parameter reads could reach it only through memory, or null.
-const char* whyNotPassed(const Node& reader, int parameter, FusionMethod method) {
-    const Binding& binding = reader.bindings[parameter];
-    const Node& producer = *binding.producer();
-    if (!binding.readsWhole()) return "a domain of its output is read";
-    if (method != FusionMethod::OneKernel) return nullptr;
-    if (producer.kernel.ir.fastMath != reader.kernel.ir.fastMath)
-        return "only one of the two has --fast-math";
-    if (producer.parameter(binding.read->parameter).element.fields !=
-        reader.parameter(parameter).element.fields)
-        return "its output is read as another type";
-    return nullptr;
-}
-
 class Planner {
 public:
     Planner(Group& group, Nodes& nodes, const Device& device)
@@ -71,10 +57,12 @@ public:
           isCompiled_(device.fusionMethod() == FusionMethod::OneKernel) {}
 
     std::optional<Obstacle> plan() {
-        group_.isTiled = group_.root->followsGather && needsTiles();
+        const Node& root = *group_.root;
+        group_.rows = root.followsReduction ? rowsOf(root, nodes_) : std::nullopt;
+        group_.isTiled = group_.rows || (root.followsGather && needsTiles());
         if (const auto obstacle = addProducers()) return obstacle;
         if (const auto obstacle = chooseStores()) return obstacle;
-        if (group_.isTiled) storeLastSteps();
+        if (group_.isTiled && !group_.rows) storeLastSteps();
         if (members_.size() > 1 && !fits())
             return Obstacle{members_[members_.size() / 2 - 1].node,
                             "one kernel would be too large"};
@@ -155,10 +143,13 @@ private:
         return std::nullopt;
     }
 
+    const char* whyNotLinked(const Node& reader, int index) const {
+        if (group_.rows) return whyNotInRows(reader, index, *group_.rows);
+        return (group_.isTiled ? whyNotTiled : whyNotJoined)(reader, index, device_.fusionMethod());
+    }
+
     const char* addProducer(const Member& reader, int index) {
-        if (const char* why = (group_.isTiled ? whyNotTiled : whyNotJoined)(*reader.node, index,
-                                                                            device_.fusionMethod()))
-            return why;
+        if (const char* why = whyNotLinked(*reader.node, index)) return why;
         Member wanted{reader.node->bindings[index].producer(), reader.gatherRank, reader.repeats};
         if (const ir::Parameter& parameter = reader.node->parameter(index);
             !parameter.isElementwise() && !group_.isTiled) {
@@ -176,7 +167,7 @@ private:
     }
 
     const char* whyNotMember(const Member& member) const {
-        if (group_.isInStep(member)) return nullptr;
+        if (group_.isTiled || group_.isInStep(member)) return nullptr;
         if (!isMovable(*member.node)) return whyNotMovable;
         const double times = static_cast<double>(group_.root->positionCount()) * member.repeats;
         return member.repeats <= mostInstructions && paysToRepeat(*member.node, times)
@@ -195,7 +186,8 @@ private:
     std::optional<Obstacle> chooseStores() {
         for (Member& member : members_) {
             member.storedBits = member.node == group_.root ? liveOutputsOf(*member.node) : 0;
-            const bool canStore = group_.isInStep(member) && !(isCompiled_ && group_.isReduction());
+            const bool canStore = group_.isTiled || (group_.isInStep(member) &&
+                                                     !(isCompiled_ && group_.isReduction()));
             for (int index = 0; member.node != group_.root && index < member.node->parameterCount();
                  ++index) {
                 const Binding& binding = member.node->bindings[index];
@@ -206,7 +198,10 @@ private:
                                            (isNamed && (binding.isKept || output->uses() > 0));
                 if (isWantedAgain && !canStore)
                     return Obstacle{member.node, "its output is used more than once"};
-                const bool isResult = isNamed && output->readers == 0 && !group_.isReduction();
+                // One value for each row costs next to nothing, and then keeps no input alive.
+                const bool isSmall = group_.rows && !group_.rows->isAll(binding.box);
+                const bool isResult =
+                    isNamed && (output->readers == 0 || isSmall) && !group_.isReduction();
                 if (canStore && (isWantedAgain || isResult))
                     member.storedBits |= uint32_t{1} << index;
             }
@@ -249,8 +244,8 @@ private:
 
     /// Whether it reads a stream that the group has at hand, and needs nothing else computed.
     bool isSibling(const Node& node) const {
-        if (node.hasRun || node.isArriving || node.isRunning || node.isSetAside || whyAlone(node) ||
-            !node.hasShapeOf(*group_.root) || group_.indexOf(&node) >= 0 ||
+        if (node.blocks || node.hasRun || node.isArriving || node.isRunning || node.isSetAside ||
+            whyAlone(node) || !node.hasShapeOf(*group_.root) || group_.indexOf(&node) >= 0 ||
             node.kernel.ir.fastMath != group_.root->kernel.ir.fastMath)
             return false;
         bool shares = false;
@@ -312,12 +307,27 @@ private:
 
 } // namespace
 
+const char* whyNotPassed(const Node& reader, int parameter, FusionMethod method) {
+    const Binding& binding = reader.bindings[parameter];
+    const Node& producer = *binding.producer();
+    if (!binding.readsWhole()) return "a domain of its output is read";
+    if (method != FusionMethod::OneKernel) return nullptr;
+    if (producer.kernel.ir.fastMath != reader.kernel.ir.fastMath)
+        return "only one of the two has --fast-math";
+    if (producer.parameter(binding.read->parameter).element.fields !=
+        reader.parameter(parameter).element.fields)
+        return "its output is read as another type";
+    return nullptr;
+}
+
 const char* whyNotJoined(const Node& reader, int parameter, FusionMethod method) {
     const Binding& binding = reader.bindings[parameter];
     const Node& producer = *binding.producer();
     const bool isGathered = !reader.parameter(parameter).isElementwise();
     for (const Node* node : {&producer, &reader})
         if (const char* why = whyAlone(*node)) return why;
+    if (producer.blocks) return "it is a reduction";
+    if (reader.whyNoProducers) return reader.whyNoProducers;
     if (const char* why = whyNotPassed(reader, parameter, method)) return why;
     if (!isGathered && reader.hasShapeOf(binding.box)) return nullptr;
     if (method != FusionMethod::OneKernel) return "the CPU stores what is gathered or resized";
@@ -351,6 +361,7 @@ std::optional<Obstacle> planGroup(Group& group, Node& root, Nodes& nodes, const 
 void planAlone(Group& group, Node& node) {
     group.root = &node;
     group.isTiled = false;
+    group.rows.reset();
     group.members.assign(1, {.node = &node, .storedBits = liveOutputsOf(node)});
 }
 

@@ -14,6 +14,8 @@ struct Obstacle {
     const char* why = nullptr;
 };
 
+/// Why the pending value that a parameter reads could reach it only through memory, or null.
+const char* whyNotPassed(const Node& reader, int parameter, FusionMethod method);
 /// Why the pending value that a parameter reads cannot be computed along with its node, or null.
 const char* whyNotJoined(const Node& reader, int parameter, FusionMethod method);
 

@@ -200,6 +200,8 @@ Outcome Scheduler::run(Lock& lock, Group& group) {
         avoidTiles(group, "its tiles could not run");
     else if (result.outcome == Outcome::NotYet || !group.isReduction())
         runOneByOne(lock, group);
+    else
+        group.root->whyNoProducers = result.why;
     return result.outcome;
 }
 

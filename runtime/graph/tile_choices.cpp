@@ -97,6 +97,7 @@ TileChoice& TileChoices::find(const Group& group) {
         ofTheRest_.whyNever = "too many chains of stencils have been tried";
         return ofTheRest_;
     }
+    if (group.rows) return known_[wiring.recipe()];
     const int count = static_cast<int>(group.members.size());
     const Way way = CostModel(group, executor_).bestOf(0, count);
     TileChoice& choice = known_[wiring.recipe()];

@@ -1,4 +1,4 @@
-// Decides how a chain of stencils runs: in tiles, as two shorter chains, or call by call. A model
+// Decides how a tiled group runs: in tiles, as two shorter groups, or call by call. A model
 // of the costs chooses, and the times of real calls must confirm it.
 #pragma once
 

@@ -44,6 +44,8 @@ struct Value {
     Planes planes;
     /// How many parameters of nodes read it.
     std::atomic<int> readers = 0;
+    /// Its producer is a reduction, or was pending on one.
+    std::atomic<bool> followsReduction = false;
 
     // These are under the graph's lock.
     Cell* cell = nullptr; ///< Null once the program can no longer name it.

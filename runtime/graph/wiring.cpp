@@ -15,11 +15,18 @@ Wiring::Wiring(const Group& group) : group_(group) {
     operands_.reserve(parameters);
     for (const Member& member : group.members) {
         const Node& node = *member.node;
-        recipe_.kernels.push_back(group.isTiled ? &node.stencil->kernel : &node.kernel.ir);
+        recipe_.kernels.push_back(group.isTiled && !group.rows ? &node.stencil->kernel
+                                                               : &node.kernel.ir);
         for (int index = 0; index < node.parameterCount(); ++index)
             recipe_.links.push_back(linkOf(member, index));
     }
-    if (group.isTiled) recipe_.rank = group.root->rank, recipe_.extents = group.root->extents;
+    if (!group.isTiled) return;
+    recipe_.rank = group.rows ? group.rows->rank : group.root->rank;
+    recipe_.extents = group.rows ? group.rows->extents : group.root->extents;
+    if (!group.rows) return;
+    for (const Operand& operand : operands_) recipe_.shapes.push_back(operand.rank);
+    for (const Member& member : group.members)
+        recipe_.shapes.insert(recipe_.shapes.end(), {member.node->rank, member.node->extents[0]});
 }
 
 bool Wiring::loads() const {
@@ -47,6 +54,15 @@ passes::StencilChain Wiring::chain() const {
     return chain;
 }
 
+passes::RowChain Wiring::rowChain() const {
+    passes::RowChain chain{recipe_.rank, recipe_.extents, {}};
+    for (passes::Stage& stage : stages()) {
+        const Node& node = *group_.members[chain.stages.size()].node;
+        chain.stages.push_back({std::move(stage), node.rank, !group_.rows.value().isAll(node)});
+    }
+    return chain;
+}
+
 std::vector<ir::Parameter> Wiring::parameters() const {
     std::vector<ir::Parameter> parameters;
     parameters.reserve(operands_.size());
@@ -66,7 +82,7 @@ void Wiring::bindMemory(ArgumentBlock& block) const {
 passes::Link Wiring::linkOf(const Member& member, int index) {
     const Binding& binding = member.node->bindings[index];
     const ir::Parameter& parameter = member.node->parameter(index);
-    const int ownRank = group_.isTiled ? member.node->rank : member.gatherRank;
+    const int ownRank = group_.isTiled ? binding.box.rank : member.gatherRank;
     passes::Link link;
     if (const int stage = binding.producer() ? group_.indexOf(binding.producer()) : -1;
         stage >= 0) {

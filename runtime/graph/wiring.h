@@ -2,7 +2,7 @@
 #pragma once
 
 #include "graph/group.h"
-#include "passes/halos.h"
+#include "passes/fuse_rows.h"
 
 namespace brook::runtime::graph {
 
@@ -13,6 +13,8 @@ struct Recipe {
     // Of a tiled group.
     int rank = 0;
     Extents extents{};
+    /// Of a group in rows: the rank of each operand, and the rank and row length of each member.
+    std::vector<int> shapes{};
 
     auto operator<=>(const Recipe&) const = default;
 };
@@ -27,8 +29,9 @@ public:
     bool loads() const;
 
     std::vector<passes::Stage> stages() const;
-    /// Of a tiled group.
+    // Of a tiled group, as its kind is.
     passes::StencilChain chain() const;
+    passes::RowChain rowChain() const;
     std::vector<ir::Parameter> parameters() const;
     void bindMemory(ArgumentBlock& block) const;
 

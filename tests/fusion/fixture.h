@@ -5,7 +5,23 @@
 #include "device/back_ends.h"
 #include "steps.h"
 
+#include <random>
+#include <span>
+
 using FloatStream = brook::Stream<float>;
+
+inline FloatStream noise(const brook::Shape& shape, unsigned seed = 1) {
+    std::mt19937 random(seed);
+    const FloatStream stream(shape);
+    Floats values(stream.size());
+    for (float& value : values) value = static_cast<float>(random() % 2001) / 1000 - 1;
+    stream.read(values);
+    return stream;
+}
+
+inline bool haveSameBits(const Floats& a, const Floats& b) {
+    return std::ranges::equal(std::as_bytes(std::span(a)), std::as_bytes(std::span(b)));
+}
 
 /// Fuses whatever can be fused, and counts what the device does.
 class Fusion : public testing::Test {
@@ -31,6 +47,17 @@ protected:
     int64_t launches() const { return device().launchCount() - launchesBefore_; }
     int64_t newBytes() const {
         return static_cast<int64_t>(device().pool().bytesInUse() - bytesBefore_);
+    }
+
+    /// Runs it unfused and fused. Gives the launches of the second.
+    int64_t expectSameBits(const std::function<Floats()>& program) {
+        settings() = {.isOn = false};
+        const Floats unfused = program();
+        settings() = {.isForced = true};
+        startCounting();
+        EXPECT_TRUE(haveSameBits(program(), unfused));
+        EXPECT_EQ(newBytes(), 0);
+        return launches();
     }
 
 private:

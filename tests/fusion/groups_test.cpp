@@ -172,6 +172,7 @@ TEST_F(Fusion, PartialReductionsTakeResizedInputs) {
     sum(first, rows);
     scale(3, row, second);
     sum(second, columns);
+    rows.finish();
     EXPECT_EQ(launches(), 2);
     EXPECT_EQ(newBytes(), 0);
     EXPECT_THAT(contentsOf(rows), Each(2 * 64 + 63 * 32));

@@ -9,19 +9,6 @@ namespace {
 
 using brook::Shape;
 
-FloatStream noise(const Shape& shape, unsigned seed = 1) {
-    std::mt19937 random(seed);
-    const FloatStream stream(shape);
-    Floats values(stream.size());
-    for (float& value : values) value = static_cast<float>(random() % 2001) / 1000 - 1;
-    stream.read(values);
-    return stream;
-}
-
-bool haveSameBits(const Floats& a, const Floats& b) {
-    return std::ranges::equal(std::as_bytes(std::span(a)), std::as_bytes(std::span(b)));
-}
-
 Floats diffused(const Floats& u, int width, float rate) {
     const int height = static_cast<int>(u.size()) / width;
     const auto at = [&](int y, int x) {
@@ -37,17 +24,6 @@ Floats diffused(const Floats& u, int width, float rate) {
 
 class Tiles : public Fusion {
 protected:
-    /// Runs it unfused and fused. Gives the launches of the second.
-    int64_t expectSameBits(const std::function<Floats()>& program) {
-        settings() = {.isOn = false};
-        const Floats unfused = program();
-        settings() = {.isForced = true};
-        startCounting();
-        EXPECT_TRUE(haveSameBits(program(), unfused));
-        EXPECT_EQ(newBytes(), 0);
-        return launches();
-    }
-
     using Step = std::function<void(const FloatStream& from, const FloatStream& to)>;
 
     int64_t launchesOfLoop(const Shape& shape, int count, const Step& step) {

@@ -130,6 +130,7 @@ int main(int argumentCount, char** arguments) {
     setenv("BRT_RUNTIME", "cpu", 1);
     setenv("CUDA_VISIBLE_DEVICES", "", 1); // So that OpenCL's first device is PoCL.
     setenv("POCL_MAX_PTHREAD_COUNT", std::to_string(omp_get_max_threads()).c_str(), 1);
-    return run(argumentCount, arguments,
-               {rows(), fusionRows(), libraryRows(), workloadRows(hostMemory)});
+    return run(
+        argumentCount, arguments,
+        {rows(), withChainRows(fusionRows(), hostMemory), libraryRows(), workloadRows(hostMemory)});
 }

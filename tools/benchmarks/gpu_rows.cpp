@@ -195,9 +195,10 @@ std::vector<Row> fusionRows() {
 } // namespace
 
 int main(int argumentCount, char** arguments) {
+    const PeerMemory memory{peer::allocate, peer::copy, peer::clear, peer::wait};
     if (peer::hasDevice())
-        return run(argumentCount, arguments,
-                   {Rows().all, fusionRows(), libraryRows(),
-                    workloadRows({peer::allocate, peer::copy, peer::clear, peer::wait})});
+        return run(
+            argumentCount, arguments,
+            {Rows().all, withChainRows(fusionRows(), memory), libraryRows(), workloadRows(memory)});
     std::puts("The GPU benchmarks are skipped: there is no CUDA device.");
 }

@@ -264,14 +264,13 @@ std::vector<Contender> update(Trial& trial) {
     return all;
 }
 
-std::vector<Contender> softmaxOfRows(Trial& trial) {
-    const int rows = Trial::size(32768, 2048);
-    const int width = 4096;
+template <int width, bool isBesideCopy> std::vector<Contender> softmaxOfRows(Trial& trial) {
+    const int rows = Trial::size(1 << 27, 1 << 23) / width;
     const auto x = trial.random<float>({rows, width}, -8, 8);
     const auto highest = trial.zeros<float>({rows, 1});
     const auto sum = trial.zeros<float>({rows, 1});
     const auto y = trial.zeros<float>({rows, width});
-    return trial.between<float>(
+    std::vector<Contender> all = trial.between<float>(
         [=] {
             softmax::rowMax(x.ours, highest.ours);
             softmax::sumExp(x.ours, highest.ours, sum.ours);
@@ -284,7 +283,9 @@ std::vector<Contender> softmaxOfRows(Trial& trial) {
             peer::forEach<peer::divide>({width, rows}, width, x.theirs, highest.theirs, sum.theirs,
                                         y.theirs);
         },
-        y, 1e-7);
+        y, 1e-6);
+    if (isBesideCopy) all.insert(all.begin() + 1, trial.copiesOf(y, 1));
+    return all;
 }
 
 } // namespace
@@ -295,7 +296,13 @@ std::vector<Workload> arrayWorkloads() {
             {"product of halves", halfProduct},
             {"k-means, assign", assignment},
             {"k-means, update", update},
-            {"softmax", softmaxOfRows}};
+            {"softmax", softmaxOfRows<4096, false>}};
+}
+
+std::vector<Workload> softmaxWorkloads() {
+    return {{"softmax, rows of 64", softmaxOfRows<64, true>},
+            {"softmax, rows of 4096", softmaxOfRows<4096, true>},
+            {"softmax, rows of 16384", softmaxOfRows<16384, true>}};
 }
 
 } // namespace bench

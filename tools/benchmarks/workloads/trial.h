@@ -100,6 +100,15 @@ public:
         return values;
     }
 
+    template <typename T> Contender copiesOf(const Both<T>& both, int count) const {
+        const size_t bytes = both.ours.size() * sizeof(T);
+        return {count == 1 ? "a copy" : std::to_string(count) + " copies",
+                [=, copy = memory_.copy, target = memory_.allocate(bytes)] {
+                    for (int done = 0; done < count; ++done) copy(target.get(), both.theirs, bytes);
+                },
+                memory_.wait};
+    }
+
     /// Takes each step once, and compares `result` as values of type `Scalar`. The tolerance is
     /// relative to values above 1.
     template <typename Scalar, typename T>
@@ -138,5 +147,7 @@ struct Workload {
 std::vector<Workload> simulationWorkloads();
 std::vector<Workload> arrayWorkloads();
 std::vector<Workload> fieldWorkloads();
+std::vector<Workload> chainWorkloads();
+std::vector<Workload> softmaxWorkloads();
 
 } // namespace bench

@@ -6,5 +6,7 @@
 namespace bench {
 
 std::vector<Row> workloadRows(const PeerMemory& memory);
+/// Adds the programs that fuse stencils or reductions to `rows`.
+std::vector<Row> withChainRows(std::vector<Row> rows, const PeerMemory& memory);
 
 } // namespace bench
