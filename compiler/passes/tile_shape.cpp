@@ -61,7 +61,7 @@ std::optional<TileShape> fitted(const StencilChain& chain, const Halo& halo, int
             shape.spanOf(dimension) - halo.widthAlong(dimension);
         // Then tiles of floats write whole sectors.
         if (dimension == 0 && width >= 64) useful -= useful % 8;
-        if (useful <= 0) return std::nullopt;
+        if (useful <= 0 || chain.extents[dimension] > INT32_MAX / 2) return std::nullopt;
         shape.tileCount *= (chain.extents[dimension] - 1) / useful + 1;
     }
     return shape.tileCount * threads <= INT32_MAX ? std::optional(shape) : std::nullopt;

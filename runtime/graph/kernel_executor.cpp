@@ -1,6 +1,7 @@
 #include "graph/executor.h"
 
 #include "base/background.h"
+#include "base/default_arithmetic.h"
 #include "base/options.h"
 #include "graph/sightings.h"
 #include "graph/wiring.h"
@@ -34,12 +35,26 @@ struct Fused {
     Once failed;
     std::string failure;
 
-    std::optional<Space> line; ///< The positions of a kernel that runs in tiles.
+    // Of a kernel that runs in tiles.
+    std::optional<Space> line; ///< Its positions.
+    std::optional<codegen::KnownCall> known;
 
     void runOnLine(ir::Kernel tiled, int64_t positions) {
         kernel = std::make_unique<LoadedKernel>(std::move(tiled));
         const Extents extents{static_cast<int32_t>(positions), 1, 1, 1};
         line = {1, extents, {}, extents};
+    }
+
+    /// The recipe has every shape, so the code can be made for them at once.
+    void specialize(const Group& group, const Wiring& wiring, Device& device) {
+        const DefaultArithmetic arithmetic; // Constants are folded on this thread.
+        Call call(*kernel, device);
+        known.emplace(group.blockOf(call, wiring.operands(), line).work());
+        for (int index = 0; index < call.parameterCount(); ++index)
+            if (!call.box(index))
+                known->forget(kernel->layout.offsetOf(index), call.parameter(index).element.size);
+        kernel = std::make_unique<LoadedKernel>(codegen::specialize(kernel->ir, *known), nullptr,
+                                                nullptr, &*known);
     }
 
     void buildRows(const Wiring& wiring, const Device& device) {
@@ -101,6 +116,7 @@ public:
                 fused->buildTiles(wiring, device_);
             else
                 fused->build(wiring);
+            if (fused->line) fused->specialize(group, wiring, device_);
         });
         if (fused->whyNever) return {Outcome::Never, fused->whyNever};
 

@@ -23,8 +23,13 @@ Wiring::Wiring(const Group& group) : group_(group) {
     if (!group.isTiled) return;
     recipe_.rank = group.rows ? group.rows->rank : group.root->rank;
     recipe_.extents = group.rows ? group.rows->extents : group.root->extents;
-    if (!group.rows) return;
-    for (const Operand& operand : operands_) recipe_.shapes.push_back(operand.rank);
+    for (const Operand& operand : operands_) {
+        if (operand.kind == ParameterKind::Constant) continue;
+        const Box& box = operand.binding().box;
+        recipe_.shapes.insert(recipe_.shapes.end(), {box.rank, box.offset()});
+        std::ranges::copy(box.extents, std::back_inserter(recipe_.shapes));
+        std::ranges::copy(box.strides, std::back_inserter(recipe_.shapes));
+    }
     for (const Member& member : group.members)
         recipe_.shapes.insert(recipe_.shapes.end(), {member.node->rank, member.node->extents[0]});
 }

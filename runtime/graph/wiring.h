@@ -13,8 +13,8 @@ struct Recipe {
     // Of a tiled group.
     int rank = 0;
     Extents extents{};
-    /// Of a group in rows: the rank of each operand, and the rank and row length of each member.
-    std::vector<int> shapes{};
+    /// The rank and row length of each member, and where the elements of each operand lie.
+    std::vector<int64_t> shapes{};
 
     auto operator<=>(const Recipe&) const = default;
 };

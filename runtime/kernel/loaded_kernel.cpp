@@ -10,9 +10,12 @@
 namespace brook::runtime {
 
 LoadedKernel::LoadedKernel(ir::Kernel kernel, const detail::KernelImage* image,
-                           const module::Module* module)
-    : KernelSource{image, module, image ? &module->kernels.at(image->index) : nullptr,
-                   std::move(kernel)},
+                           const module::Module* module, const codegen::KnownCall* known)
+    : KernelSource{.image = image,
+                   .module = module,
+                   .record = image ? &module->kernels.at(image->index) : nullptr,
+                   .ir = std::move(kernel),
+                   .known = known},
       label(concat("kernel '", ir.name, '\'')), profile(*this), isRead_(ir.parameters.size()) {
     ir::walk(ir.body.body, [&](const ir::Instruction& instruction) {
         if (instruction.op == ir::Op::Read || instruction.op == ir::Op::ReadBack)

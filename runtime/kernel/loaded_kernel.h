@@ -26,7 +26,8 @@ public:
 
     /// A kernel that was fused at run time has no image and no module.
     explicit LoadedKernel(ir::Kernel kernel, const detail::KernelImage* image = nullptr,
-                          const module::Module* module = nullptr);
+                          const module::Module* module = nullptr,
+                          const codegen::KnownCall* known = nullptr);
 
     const std::string label; ///< "kernel 'saxpy'"
     Profile profile;

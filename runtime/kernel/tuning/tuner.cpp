@@ -13,6 +13,7 @@ Tuner::Tuner(const KernelSource& kernel, Device& device, DeviceCode& code)
     constexpr int64_t costOfLoop = 512;
     // `reference` has one variant, and runs under debuggers.
     if (device.fusionMethod() == FusionMethod::None) return;
+    if (kernel.known) return; // It is specialised already.
     const int64_t cost = std::max<int64_t>(kernel.traits.cost, 1);
     fewestPositions_ = tuningOptions().candidate ? 0 : cost >= costOfLoop ? 32 : shortest / cost;
 }

@@ -265,7 +265,8 @@ std::vector<Contender> update(Trial& trial) {
 }
 
 template <int width, bool isBesideCopy> std::vector<Contender> softmaxOfRows(Trial& trial) {
-    const int rows = Trial::size(1 << 27, 1 << 23) / width;
+    // More rows would not fit the plain peer's grid.
+    const int rows = std::min(Trial::size(1 << 27, 1 << 23) / width, 8 * 65535);
     const auto x = trial.random<float>({rows, width}, -8, 8);
     const auto highest = trial.zeros<float>({rows, 1});
     const auto sum = trial.zeros<float>({rows, 1});
