@@ -179,6 +179,20 @@ TEST_F(Fusion, PartialReductionsTakeResizedInputs) {
     EXPECT_EQ(contentsOf(columns)[5], 4 * 3 * 5);
 }
 
+TEST_F(Fusion, AReductionsOnlyInputMayRepeat) {
+    const Shape shape(64, 4096);
+    for (const Shape& own : {Shape(1, 1), Shape(64, 1), Shape(1, 4096)}) {
+        const FloatStream repeated = blank(shape), columns = blank(Shape(1, 4096));
+        scale(2, filled(1, own), repeated);
+        float total = 0;
+        sum(repeated, total);
+        EXPECT_EQ(total, 2 * 64 * 4096);
+        scale(3, filled(1, own), repeated);
+        sum(repeated, columns);
+        EXPECT_THAT(contentsOf(columns), Each(3 * 64));
+    }
+}
+
 TEST_F(Fusion, ACheapProducerRunsInItsGathersAndResizes) {
     const FloatStream x = counting(Shape(2, 3)), a = blank(Shape(2, 3)),
                       smoothed = blank(Shape(2, 3));

@@ -131,6 +131,7 @@ protected:
     void SetUp() override {
         Fusion::SetUp();
         if (!compiles()) GTEST_SKIP() << "only a back end that compiles makes planes";
+        if (!brook::runtime::tuningOptions().isOn) GTEST_SKIP() << "planes need tuning";
     }
 
     int64_t launchesOf(const std::function<void()>& work) {

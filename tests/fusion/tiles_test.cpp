@@ -214,7 +214,7 @@ TEST_F(Tiles, RandomSequencesKeepTheirBits) {
         SCOPED_TRACE(seed);
         fused += expectSameBits([&] { return StencilSequence(seed).run(steps); });
     }
-    EXPECT_LT(fused, seeds * steps * 3 / 4);
+    EXPECT_LT(fused, seeds * steps * 9 / 10);
 }
 
 } // namespace

@@ -59,6 +59,7 @@ TEST(Launches, ThatRepeatAllRunInOrder) {
 }
 
 void expectNoAllocations() {
+    setenv("BRT_FUSION", "1", 1); // With `always`, every call would be held.
     const long atStart = allocations;
     const brook::Stream<float> values{300, 300};
     const brook::Stream<float> totals{300, 1};

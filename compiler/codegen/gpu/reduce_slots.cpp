@@ -42,16 +42,12 @@ private:
             Scalar::Bool);
     }
 
-    /// A lone input sets the reduction's shape, and so is never repeated.
+    /// Even a lone input may repeat, if a fused map resizes it.
     Value noneRepeats() {
         Value none = b_.boolean(true);
-        int count = 0;
-        for (int index = 0; index < std::ssize(binder_.kernel().parameters); ++index) {
-            if (binder_.kernel().parameters[index].kind != ParameterKind::Input) continue;
+        for (int index = 0; index < std::ssize(binder_.kernel().parameters); ++index)
             none = b_.bitAnd(none, binder_.isUnitStride(index));
-            ++count;
-        }
-        return count > 1 ? none : b_.boolean(true);
+        return none;
     }
 
     void fillFromPlane() {

@@ -56,7 +56,7 @@ PEER void react(At at, int n, IN(float) u, IN(float) v, OUT(float) nextU, OUT(fl
     const int here = at.y * n + at.x;
     const float a = u[here], b = v[here];
     nextU[here] = a + 0.16F * laplacianOf<isNearEdge>({u, n, at}) - a * b * b + 0.035F * (1 - a);
-    nextV[here] = b + 0.08F * laplacianOf<isNearEdge>({v, n, at}) + a * b * b - 0.095F * b;
+    nextV[here] = b + 0.08F * laplacianOf<isNearEdge>({v, n, at}) + a * b * b - 0.09F * b;
 }
 
 PEER void blurAlong(At at, int n, At step, int radius, IN(float) weights, IN(float) a,
