@@ -198,10 +198,11 @@ private:
                                            (isNamed && (binding.isKept || output->uses() > 0));
                 if (isWantedAgain && !canStore)
                     return Obstacle{member.node, "its output is used more than once"};
-                // One value for each row costs next to nothing, and then keeps no input alive.
+                // One value for each row costs next to nothing. Always storing it saves compiling
+                // a second kernel for the turns of a loop in which it is overwritten.
                 const bool isSmall = group_.rows && !group_.rows->isAll(binding.box);
                 const bool isResult =
-                    isNamed && (output->readers == 0 || isSmall) && !group_.isReduction();
+                    isSmall || (isNamed && output->readers == 0 && !group_.isReduction());
                 if (canStore && (isWantedAgain || isResult))
                     member.storedBits |= uint32_t{1} << index;
             }
