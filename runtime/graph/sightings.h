@@ -10,8 +10,8 @@ public:
     /// Counts one more.
     bool areEnough(const Device& device) {
         constexpr int fewest = 4;
-        return (count_ >= fewest || ++count_ >= fewest) &&
-               Clock::now() - first_ >= device.patience();
+        if (count_ < fewest) ++count_;
+        return count_ >= fewest && Clock::now() - first_ >= device.patience();
     }
 
 private:
