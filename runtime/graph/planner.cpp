@@ -114,16 +114,17 @@ private:
                 followed |= 1U << earlier;
             }
         }
-        if (steps >> (members_.size() - 1) != 0) return;
-        for (size_t index = 0; index < members_.size(); ++index) {
-            Member& member = members_[index];
-            for (int output = 0;
-                 (steps & ~followed) >> index & 1 && output < member.node->parameterCount();
-                 ++output)
-                if (const Value* value = member.node->bindings[output].written.get();
-                    value && value->cell)
-                    member.storedBits |= uint32_t{1} << output;
-        }
+        const bool isRootAStep = steps >> (members_.size() - 1) != 0;
+        const uint32_t lastSteps = isRootAStep ? 0 : steps & ~followed;
+        for (size_t index = 0; index < members_.size(); ++index)
+            if (lastSteps >> index & 1) storeNamedOutputs(members_[index]);
+    }
+
+    static void storeNamedOutputs(Member& member) {
+        for (int index = 0; index < member.node->parameterCount(); ++index)
+            if (const Value* output = member.node->bindings[index].written.get();
+                output && output->cell)
+                member.storedBits |= uint32_t{1} << index;
     }
 
     // From the last member back, so that all the readers of each come before it.
@@ -361,8 +362,6 @@ std::optional<Obstacle> planGroup(Group& group, Node& root, Nodes& nodes, const 
 
 void planAlone(Group& group, Node& node) {
     group.root = &node;
-    group.isTiled = false;
-    group.rows.reset();
     group.members.assign(1, {.node = &node, .storedBits = liveOutputsOf(node)});
 }
 
