@@ -90,7 +90,7 @@ private:
         if (!usual) usual = &variants.back();
         const Function mapped = cpu::mapToLanes(kernel_, schedules, *usual).function;
         const std::string lanes =
-            concat("cpu: ", cpu::chooseLanes(mapped, analysis::Divergence(mapped), isa),
+            concat("cpu: ", cpu::chooseLanes(mapped, analysis::Divergence(mapped), isa).count,
                    " lanes on ", isa.name);
         if (tiling && tiling->rows > 1)
             note({}, lanes, ", ", tiling->rows, " rows together",
@@ -99,6 +99,11 @@ private:
             note(tiling->obstacle, lanes, ", one row at a time, since ", tiling->whyOneRow);
         else
             note({}, lanes);
+        if (find<module::CpuStrips>(variants))
+            note({}, "cpu: in large arrays, a strip of positions finishes one row before the next");
+        if (find<module::CpuPickedRows>(variants))
+            note({}, "cpu: whole vectors move at once, if the inputs that pick an array's row "
+                     "repeat along x");
         if (find<module::CpuRowWalks>(variants))
             note({}, "cpu: each lane loads and stores several elements of its row at once");
         else if (const module::CpuVariant* scalar = find<module::CpuScalar>(variants))
@@ -170,7 +175,7 @@ private:
             if ((each.op != Op::Gather && !usesScatterArray(each.op)) ||
                 kernel_.parameters[each.target].isHidden())
                 return;
-            const int all = Proven::notNegative(kernel_.parameters[each.target].rank) - 1;
+            const int all = Proven::allInRange(kernel_.parameters[each.target].rank);
             isFree.try_emplace({each.location.file, each.location.line, each.target}, true)
                 .first->second &= each.proven == all;
         });

@@ -39,6 +39,7 @@ struct Proven {
     // Of a subscript.
     static constexpr int notNegative(int dimension) { return 1 << 2 * dimension; }
     static constexpr int belowExtent(int dimension) { return 2 << 2 * dimension; }
+    static constexpr int allInRange(int rank) { return notNegative(rank) - 1; }
 };
 
 struct Instruction;

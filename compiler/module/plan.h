@@ -254,6 +254,28 @@ struct CpuRowWalks {
     std::vector<Assumption> assumptions{};
 };
 
+/// A map whose loops go down the columns of arrays. A strip of positions takes each iteration
+/// together, and so reads along the rows. An item is one position.
+struct CpuStrips {
+    struct Array {
+        int viewOffset = 0;
+        uint32_t elementBytes = 0;
+    };
+
+    int grain = 1;
+    int width = 1; ///< The most positions in a strip.
+    std::vector<Array> arrays{};
+    std::vector<Assumption> assumptions{};
+};
+
+/// A map in which inputs pick the rows of arrays, as `id` does in `table[id][x]`. Those inputs must
+/// repeat along x, and no input is resized. An item is one position.
+struct CpuPickedRows {
+    int grain = 1;
+    std::vector<int> pickers{}; ///< The offsets of their views.
+    std::vector<Assumption> assumptions{};
+};
+
 /// A map that works on several rows together. An item is one block of positions.
 struct CpuTiles {
     int rows = 1;
@@ -310,8 +332,8 @@ template <typename... Schedules> struct Variant {
 };
 using GpuVariant = Variant<GpuPositions, GpuTiles, GpuGroups, GpuAccumulation, GpuRaggedLoop,
                            GpuReduction, GpuSlotReduction>;
-using CpuVariant = Variant<CpuRows, CpuNarrowRows, CpuScalar, CpuRowWalks, CpuTiles, CpuGroups,
-                           CpuRunReduction, CpuColumnReduction>;
+using CpuVariant = Variant<CpuRows, CpuNarrowRows, CpuScalar, CpuRowWalks, CpuStrips, CpuPickedRows,
+                           CpuTiles, CpuGroups, CpuRunReduction, CpuColumnReduction>;
 
 // A plan lists the fastest variant first. A map's last variant takes any call. So does a
 // reduction's last but one, and its last combines partial results.

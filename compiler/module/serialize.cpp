@@ -86,6 +86,8 @@ void check(const Kernel& kernel, const Module& module) {
         checkVariantCount(code.plan.variants.size(), kernel.traits);
         checkAssumptions<CpuScalar>(code.plan, layout.bytes);
         checkAssumptions<CpuRowWalks>(code.plan, layout.bytes);
+        checkAssumptions<CpuStrips>(code.plan, layout.bytes);
+        checkAssumptions<CpuPickedRows>(code.plan, layout.bytes);
         require(code.entries.size() == code.plan.variants.size(), "a variant has no entry point");
         require(machineCode.empty() || std::ranges::max(code.entries) < machineCode.size(),
                 "an entry point lies outside the code");

@@ -59,7 +59,7 @@ Value extentOf(Builder& b, const Instruction& access, int dimension) {
 }
 
 Values clampedGather(Builder& b, Instruction gather, const Parameter& parameter) {
-    const int proven = std::exchange(gather.proven, 0);
+    const int proven = gather.proven;
     for (int dimension = 0; dimension < parameter.rank; ++dimension) {
         Value& subscript = gather.operands[dimension];
         if (!(proven & Proven::notNegative(dimension))) subscript = b.max(subscript, b.i32(0));

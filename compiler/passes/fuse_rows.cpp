@@ -73,7 +73,7 @@ private:
         return {position.end() - rank, position.end()};
     }
 
-    int notNegative(int rank) const { return (Proven::notNegative(rank) - 1) / 3; }
+    int notNegative(int rank) const { return (Proven::allInRange(rank)) / 3; }
 
     // Its clamps repeat an input, and keep the cells beyond the last row or column inside it.
     Values load(const Link& link, int cell) {

@@ -123,7 +123,7 @@ private:
                         .operands = std::move(subscripts)},
                        element.valueTypes());
     }
-    int inRange() const { return Proven::notNegative(chain_.rank) - 1; }
+    int inRange() const { return Proven::allInRange(chain_.rank); }
     Value extentOf(const Link& link, int dimension) {
         return b_.emitValue({.op = Op::Extent, .target = link.source, .index = dimension},
                             Scalar::I32);

@@ -14,6 +14,7 @@
 #include "passes/share_ragged_loop.h"
 #include "passes/simplify.h"
 #include "passes/split_arrays.h"
+#include "passes/step_together.h"
 #include "passes/unroll.h"
 #include "passes/walk_rows.h"
 #include "support/text.h"
@@ -66,6 +67,7 @@ bool mayWalkRows(const Unit& unit) {
 bool sharesLoop(const Unit& unit) { return unit.rewrites.raggedWords > 0; }
 bool privatizes(const Unit& unit) { return unit.rewrites.privateThreads > 0; }
 bool batchesLoads(const Unit& unit) { return unit.rewrites.batchedWords > 0; }
+bool hasStrips(const Unit& unit) { return unit.rewrites.stripWidth > 0; }
 bool hasSymbols(const Unit& unit) { return unit.rewrites.symbolOf != nullptr; }
 bool hoistsChecks(const Unit& unit) { return unit.rewrites.hoistsChecks; }
 bool joinsRuns(const Unit& unit) { return unit.rewrites.walksRows; }
@@ -125,6 +127,8 @@ void runBatchLoads(Unit& unit) {
     unit.function = batchLoads(unit.function, unit.rewrites.batchedWords);
     unit.isUnrolled = true;
 }
+
+void runStepTogether(Unit& unit) { unit.function = stepTogether(unit.kernel); }
 
 void runProveChecks(Unit& unit) {
     unit.assumptions = proveChecks(unit.function, unit.rewrites.symbolOf);
@@ -194,12 +198,13 @@ constexpr std::array pipeline{
     // After unrolling, which decides what loops are left for a read to move past.
     Pass{Phase::Accesses, "delay-reads", always, runDelayReads},
 
-    // A schedule shares a loop, privatizes or batches, and never two of those.
+    // A schedule shares a loop, privatizes, batches or has strips, and never two of those.
     Pass{Phase::Schedule, "lift-ragged-loop", sharesLoop, runLiftLoop},
     Pass{Phase::Schedule, "share-ragged-loop", sharesLoop, runShareLoop},
     Pass{Phase::Schedule, "privatize", privatizes, runPrivatize},
     Pass{Phase::Schedule, "batch-loads", batchesLoads, runBatchLoads},
     Pass{Phase::Schedule, "simplify-batches", isUnrolled, runSimplify},
+    Pass{Phase::Schedule, "step-together", hasStrips, runStepTogether},
     // These come last, since a mark holds only where the analysis found its instruction.
     Pass{Phase::Schedule, "prove-checks", hasSymbols, runProveChecks},
     Pass{Phase::Schedule, "hoist-checks", hoistsChecks, runHoistChecks},
@@ -317,6 +322,7 @@ Rewritten rewriteForSchedule(Kernel kernel, const Rewrites& rewrites) {
               .rewrites = rewrites};
     run(Phase::Schedule, unit, "optimising");
     if (sharesLoop(unit)) kernel.groupSize = raggedGroupSize;
+    if (hasStrips(unit)) kernel.groupSize = rewrites.stripWidth;
     return {std::move(kernel), std::move(unit.assumptions)};
 }
 

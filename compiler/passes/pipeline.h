@@ -38,6 +38,7 @@ struct Rewrites {
     int raggedWords = 0;    ///< For `shareRaggedLoop`.
     int privateThreads = 0; ///< For `privatize`.
     int batchedWords = 0;   ///< For `batchLoads`.
+    int stripWidth = 0;     ///< For `stepTogether`.
     SymbolOf symbolOf{};    ///< For `proveChecks`.
     bool hoistsChecks = false;
     bool walksRows = false;

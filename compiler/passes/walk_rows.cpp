@@ -89,7 +89,7 @@ private:
     bool followsCounter(const RowWalk& walk, const Instruction& access) const {
         const Parameter& array = kernel_.parameters[access.target];
         if (array.element.fields.size() != 1 || array.element.size < 4 ||
-            access.proven != Proven::notNegative(array.rank) - 1)
+            access.proven != Proven::allInRange(array.rank))
             return false;
         const CountedLoads& loop = walk.loop;
         const auto stays = [&](Value each) {

@@ -93,6 +93,11 @@ CpuPlan sampleCpuPlan() {
         {"c", tiles},
         {"h", CpuScalar{.isLikelyFaster = true, .assumptions = sampleAssumptions()}},
         {"i", CpuRowWalks{.grain = 8, .assumptions = sampleAssumptions()}},
+        {"j", CpuStrips{.grain = 64,
+                        .width = 128,
+                        .arrays = {{.viewOffset = 152, .elementBytes = 8}},
+                        .assumptions = sampleAssumptions()}},
+        {"k", CpuPickedRows{.grain = 64, .pickers = {152}, .assumptions = sampleAssumptions()}},
         {"d", CpuGroups{.shape = {.size = 8},
                         .weight = 9,
                         .outputs = {{.viewOffset = 152, .elementBytes = 4}}}},
@@ -121,7 +126,7 @@ Module sample() {
                   .cuda = sampleGpuPlan(),
                   .vectorCode = {{.isa = "x86-64",
                                   .plan = sampleCpuPlan(),
-                                  .entries = {0, 1, 2, 3, 4, 5, 6, 7, 8}}},
+                                  .entries = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10}}},
                   .scalar = sampleCpuPlan()};
     return {.name = "sample.br",
             .kernels = {kernel},
@@ -155,7 +160,7 @@ TEST(Format, TheRecordsChangeOnlyWithItsNumber) {
 // Whoever changes a number here must raise BROOK_FORMAT.
 TEST(Format, TheArgumentBlockChangesOnlyWithItsNumber) {
     using namespace codegen;
-    ASSERT_EQ(BROOK_FORMAT, 3) << "Bring this test up to date with the new format.";
+    ASSERT_EQ(BROOK_FORMAT, 4) << "Bring this test up to date with the new format.";
 #define AT(Type, member) offsetof(Type, member)
     EXPECT_THAT((std::vector{AT(LaunchHeader, first), AT(LaunchHeader, end),
                              AT(LaunchHeader, block), AT(LaunchHeader, results),

@@ -24,7 +24,7 @@ class Body:
         self.counters = []
         self.count = 0
         self.accumulates = self.random.random() < 0.3
-        self.walks = seed % 8 == 2
+        self.walks = seed % 4 == 2
 
     def pick(self, *choices):
         return self.random.choice(choices)
@@ -142,7 +142,27 @@ class Body:
         self.random.shuffle(steps)
         return f"for ({head}) {{ {' '.join(steps)} }}"
 
+    def column_walk(self):
+        """All positions go down the columns of an array together, and the first row writes there."""
+        head = self.pick(
+            "int i = 0; i < m; i++",
+            "int i = r; i < m - r; i++",
+            "int i = m - 2; i >= 0; i--",
+        )
+        near = [f"i + {self.pick('0', '0', '0', '1', '-1', 'r')}" for _ in range(3)]
+        own = "if (y == 0 && x < n - 2)"
+        steps = [
+            f"o = o * 31 + {self.pick(f'GRID({near[0]}, x)', 'LINE(i * n + x)')};",
+            self.pick("", f"{own} PUT({near[1]}, x, o);"),
+            self.pick("", f"{own} o ^= GET({near[2]}, x);", "if (i > r + 3) break;"),
+            self.pick("", "", "if (o & 1) continue;", "o += GRID(i, x + 1);"),
+        ]
+        self.random.shuffle(steps)
+        return f"for ({head}) {{ {' '.join(steps)} }} o += LINE(x);"
+
     def text(self, seed):
+        if self.walks and seed % 8 == 6:
+            return " ".join(self.column_walk() for _ in range(self.pick(1, 2)))
         if self.walks:
             loops = " ".join(self.row_walk() for _ in range(self.pick(1, 2)))
             return f"if (y == 0 && x < m - 1) {{ {loops} }}"

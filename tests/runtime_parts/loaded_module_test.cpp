@@ -66,9 +66,10 @@ TEST_P(ModuleFile, ListsTheKernelsThatOtherFilesMayCall) {
     std::vector<std::string> names;
     for (const module::Kernel& kernel : module_.contents().kernels)
         names.push_back(kernel.signature.name);
-    EXPECT_THAT(names, testing::UnorderedElementsAre("wave", "shifted", "groupTotals", "rowSums",
-                                                     "runningTotals", "tally", "sum", "speedOf",
-                                                     "negated<int>", "negated<float>"));
+    EXPECT_THAT(names,
+                testing::UnorderedElementsAre("wave", "shifted", "groupTotals", "rowSums",
+                                              "runningTotals", "columnTotals", "pickRows", "tally",
+                                              "sum", "speedOf", "negated<int>", "negated<float>"));
     const auto& parameters = module_.contents().kernels[indexOf("shifted")].signature.parameters;
     ASSERT_EQ(parameters.size(), 3U);
     EXPECT_EQ(parameters[0].name, "grid");
@@ -163,6 +164,23 @@ TEST_P(ModuleFile, WalksAlongRows) {
     for (int index = 0; index < length * length; ++index)
         ASSERT_EQ(found[index], 2 * (index % length + 1)) << index;
     EXPECT_THAT(valuesOf(row), testing::Each(2 * length));
+}
+
+TEST_P(ModuleFile, GoesDownColumnsAndPicksRows) {
+    const int height = 300;
+    const int width = 1100;
+    const Stream<int> table = streamOf(Shape(height, width), counting<int>(size_t{height} * width));
+    const Stream<int> totals{width};
+    const Stream<int> rows{2, width};
+    call("columnTotals", {{&height, sizeof height}, table, totals});
+    call("pickRows", {streamOf(Shape(2, 1), std::vector{7, 3}), table, rows});
+    const std::vector<int> sums = valuesOf(totals);
+    const std::vector<int> picked = valuesOf(rows);
+    for (int x = 0; x < width; ++x) {
+        ASSERT_EQ(sums[x], height * (height - 1) / 2 * width + height * x) << x;
+        ASSERT_EQ(picked[x], 7 * width + x) << x;
+        ASSERT_EQ(picked[width + x], 3 * width + x) << x;
+    }
 }
 
 TEST_P(ModuleFile, Accumulates) {

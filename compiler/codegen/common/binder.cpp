@@ -200,7 +200,8 @@ std::optional<Values> Binder::bindAnywhere(const Instruction& instruction, const
                   instruction.index);
         return Values{};
     }
-    address.clamped = true;
+    // A proof holds only where the kernel makes the access, and so not in idle lanes.
+    address.clamped = instruction.proven == 0;
     return io_.load(parameter.element, address, std::max(instruction.stride, 1));
 }
 

@@ -36,6 +36,13 @@ GroupPlace::GroupPlace(Binder& binder, Value number) : binder_(binder), number_(
         b.convert(b.min(b.sub(productOf(b, extents), start), b.i64(kernel.groupSize)), Scalar::I32);
 }
 
+GroupPlace::GroupPlace(Binder& binder, Value begin, Value end) : start(begin), binder_(binder) {
+    Builder& b = binder.builder();
+    corner = binder.coordinatesAt(BROOK_HEADER(first));
+    extents = zip(b, Op::Sub, binder.coordinatesAt(BROOK_HEADER(end)), corner);
+    count = b.convert(b.min(b.sub(end, begin), b.i64(binder.kernel().groupSize)), Scalar::I32);
+}
+
 Coordinates GroupPlace::positionOf(Value member) const {
     Builder& b = binder_.builder();
     if (!isBox())

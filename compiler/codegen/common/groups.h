@@ -14,6 +14,8 @@ class GroupPlace {
 public:
     /// `number` is an i64.
     GroupPlace(Binder& binder, ir::Value number);
+    /// A group with no number, of consecutive positions from `begin` up to `end` at most.
+    GroupPlace(Binder& binder, ir::Value begin, ir::Value end);
 
     Coordinates positionOf(ir::Value member) const;
     /// What an instruction of the kernel means to one member, unless it is on variables.

@@ -2,7 +2,6 @@
 
 #include "analysis/divergence.h"
 #include "analysis/phases.h"
-#include "codegen/common/groups.h"
 #include "codegen/cpu/lane_loops.h"
 #include "passes/copier.h"
 
@@ -57,11 +56,11 @@ private:
 
 class Group {
 public:
-    Group(Binder& binder, Value group)
+    Group(Binder& binder, const GroupPlace& place)
         : b_(binder.builder()), kernel_(binder.kernel()), source_(kernel_.body),
           size_(kernel_.groupSize), phases_(source_, true),
           divergence_(source_, kernel_.parameters), recipes_(kernel_), copier_(b_, source_),
-          place_(binder, group) {}
+          place_(place) {}
 
     void emit() {
         for (int variable = 0; variable < std::ssize(source_.variables); ++variable)
@@ -157,6 +156,19 @@ private:
                });
     }
 
+    /// Whether one member can do it for all, as with the test of a loop's counter.
+    bool isUniform(analysis::Phase phase) const {
+        const auto varies = [&](Value value) { return divergence_.varies(value); };
+        bool uniform = true;
+        walk(phase, [&](const Instruction& each) {
+            uniform &= std::ranges::none_of(each.operands, varies) &&
+                       std::ranges::none_of(each.results, varies) &&
+                       (infoOf(each.op).effect != Effect::Writes ||
+                        (each.op == Op::Set && isCommon(each.target)));
+        });
+        return uniform;
+    }
+
     void runPhase(analysis::Phase phase) {
         // Each vector of members starts from the values that the common variables have now.
         std::map<int, Value> common;
@@ -179,7 +191,9 @@ private:
             for (const auto& [variable, value] : common)
                 b_.set(carrierOf(variable), b_.i32(0), b_.get(copier_.variableFor(variable)));
         };
-        if (usesPosition)
+        if (isUniform(phase))
+            runMembers({}, b_.i32(0));
+        else if (usesPosition)
             forEachPosition(b_, place_.corner, place_.extents, place_.start,
                             b_.convert(place_.count, Scalar::I64), runMembers);
         else
@@ -212,6 +226,6 @@ private:
 
 } // namespace
 
-void emitGroup(Binder& binder, Value group) { Group(binder, group).emit(); }
+void emitGroup(Binder& binder, const GroupPlace& place) { Group(binder, place).emit(); }
 
 } // namespace brook::cpu

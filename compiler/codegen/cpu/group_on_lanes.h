@@ -1,11 +1,10 @@
 #pragma once
 
-#include "codegen/common/binder.h"
+#include "codegen/common/groups.h"
 
 namespace brook::cpu {
 
-/// Runs the group with this i64 number. Each phase is a loop over its members, and what a member
-/// carries from phase to phase lies in arrays.
-void emitGroup(codegen::Binder& binder, ir::Value group);
+/// Each phase is a loop over the members. What a member carries from phase to phase lies in arrays.
+void emitGroup(codegen::Binder& binder, const codegen::GroupPlace& place);
 
 } // namespace brook::cpu

@@ -56,7 +56,8 @@ bool movesOnlyBytes(const Function& function, const analysis::Divergence& diverg
 
 } // namespace
 
-int chooseLanes(const Function& function, const analysis::Divergence& divergence, const Isa& isa) {
+Lanes chooseLanes(const Function& function, const analysis::Divergence& divergence,
+                  const Isa& isa) {
     constexpr size_t mostInstructions = 1200;
     constexpr uint32_t mostBytes = 48;
     uint32_t bytes = 0;
@@ -69,12 +70,10 @@ int chooseLanes(const Function& function, const analysis::Divergence& divergence
     });
     const size_t size = countInstructions(function.body);
     const bool hasArrays = std::ranges::any_of(function.variables, &Variable::isArray);
-    const int registers = bytes > mostBytes || size > mostInstructions ? 1
-                          : (hasChain && !hasArrays && size <= mostInstructions / 4) ||
-                                  movesOnlyBytes(function, divergence)
-                              ? 4
-                              : 2;
-    return registers * isa.lanesInRegister();
+    if (bytes > mostBytes || size > mostInstructions) return {isa.lanesInRegister()};
+    if (movesOnlyBytes(function, divergence)) return {4 * isa.lanesInRegister(), 8};
+    return {(hasChain && !hasArrays && size <= mostInstructions / 4 ? 4 : 2) *
+            isa.lanesInRegister()};
 }
 
 } // namespace brook::cpu

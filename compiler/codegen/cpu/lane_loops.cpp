@@ -51,33 +51,48 @@ private:
 Value laneOf(Builder& b) { return b.emitValue({.op = Op::Lane}, Scalar::I32); }
 Value laneCountOf(Builder& b) { return b.emitValue({.op = Op::LaneCount}, Scalar::I32); }
 
-void forEachLane(Builder& b, Value count, const std::function<void(Value)>& body) {
+void forEachLane(Builder& b, Value count, const std::function<void(Value)>& body, Tail tail) {
     const Value lane = laneOf(b);
-    b.forRange(b.i64(0), b.convert(count, Scalar::I64), b.convert(laneCountOf(b), Scalar::I64),
-               [&](Value wideDone) {
-                   const Value done = b.convert(wideDone, Scalar::I32);
-                   b.ifThen(b.lt(lane, b.sub(count, done)), [&] { body(b.add(done, lane)); });
-               });
+    const Value laneCount = laneCountOf(b);
+    const auto masked = [&](Value done) {
+        b.ifThen(b.lt(lane, b.sub(count, done)), [&] { body(b.add(done, lane)); });
+    };
+    if (tail == Tail::Apart) {
+        const Value whole = b.bitAnd(count, b.neg(laneCount));
+        b.forRange(b.i32(0), whole, laneCount, [&](Value done) { body(b.add(done, lane)); });
+        b.ifThen(b.lt(whole, count), [&] { masked(whole); });
+        return;
+    }
+    b.forRange(b.i64(0), b.convert(count, Scalar::I64), b.convert(laneCount, Scalar::I64),
+               [&](Value done) { masked(b.convert(done, Scalar::I32)); });
 }
 
 void forEachPosition(Builder& b, const Coordinates& corner, const Coordinates& extents, Value first,
-                     Value count, const PositionVisitor& visit) {
+                     Value count, const PositionVisitor& visit, Tail tail) {
     Cursor cursor(b, unflatten(b, first, extents), extents);
     const int visited = b.variableWith("visited", b.i64(0));
-    b.loop([&](int label) {
-        const Value done = b.get(visited);
-        b.leaveIf(b.le(count, done), label);
+    // The rows of a plane have a loop of their own, which keeps the work for each of them small.
+    b.loop([&](int finished) {
         const Coordinates inBox = cursor.get();
-        const Coordinates start = zip(b, Op::Add, corner, inBox);
-        const Value length =
-            b.min(b.convert(b.sub(extents[0], inBox[0]), Scalar::I64), b.sub(count, done));
-        forEachLane(b, b.convert(length, Scalar::I32), [&](Value offset) {
-            Coordinates position = start;
-            position[0] = b.add(start[0], offset);
-            visit(position, b.add(b.convert(done, Scalar::I32), offset));
+        const Coordinates plane = zip(b, Op::Add, corner, inBox);
+        const int x = b.variableWith("x", inBox[0]);
+        b.forRange(inBox[1], extents[1], b.i32(1), [&](Value y) {
+            const Value done = b.get(visited);
+            b.leaveIf(b.le(count, done), finished);
+            const Value left = b.get(x);
+            const Value length =
+                b.min(b.convert(b.sub(extents[0], left), Scalar::I64), b.sub(count, done));
+            const auto visitLane = [&](Value offset) {
+                visit({b.add(b.add(corner[0], left), offset), b.add(corner[1], y), plane[2],
+                       plane[3]},
+                      b.add(b.convert(done, Scalar::I32), offset));
+            };
+            forEachLane(b, b.convert(length, Scalar::I32), visitLane, tail);
+            b.set(x, b.i32(0));
+            b.set(visited, b.add(done, length));
         });
-        cursor.advance(b.convert(length, Scalar::I32));
-        b.set(visited, b.add(done, length));
+        cursor.set({b.i32(0), b.sub(extents[1], b.i32(1)), inBox[2], inBox[3]});
+        cursor.advance(extents[0]);
     });
 }
 

@@ -59,6 +59,27 @@ void emitPositions(Binder& binder, bool crossesRows, Value begin, Value end) {
                         });
 }
 
+void emitPickedRows(Binder& binder, const module::CpuPickedRows& picked, Value begin, Value end) {
+    Builder& b = binder.builder();
+    const Coordinates first = binder.coordinatesAt(BROOK_HEADER(first));
+    const Coordinates extents = zip(b, Op::Sub, binder.coordinatesAt(BROOK_HEADER(end)), first);
+    const auto visit = [&](const Coordinates& position, Value /*number*/) {
+        const ParameterValues inputs = binder.loadInputs([&](int input) {
+            const auto at = [&](Value x) {
+                return binder.load(
+                    input, binder.locate(input, {x, position[1], position[2], position[3]}));
+            };
+            if (std::ranges::count(picked.pickers, binder.layout().offsetOf(input)) > 0)
+                return at(b.i32(0));
+            return b.choose(
+                binder.isUnitStride(input), [&] { return at(position[0]); },
+                [&] { return at(b.i32(0)); });
+        });
+        binder.storeOutputs(binder.evaluate(inputs, position, false), position);
+    };
+    forEachPosition(b, first, extents, begin, b.sub(end, begin), visit, Tail::Apart);
+}
+
 Function withOneLane(const Function& function) {
     Builder b;
     passes::inlineFunction(b, function, [&](const Instruction& each, const Values&) {
@@ -80,12 +101,17 @@ Entry map(const Kernel& kernel, const Schedules& schedules, const module::CpuVar
     if (isScalar || variant.as<module::CpuRows>() || variant.as<module::CpuRowWalks>() ||
         variant.as<module::CpuNarrowRows>())
         emitPositions(binder, variant.as<module::CpuNarrowRows>(), begin, end);
+    else if (const auto* picked = variant.as<module::CpuPickedRows>())
+        emitPickedRows(binder, *picked, begin, end);
+    else if (const auto* strips = variant.as<module::CpuStrips>())
+        b.forRange(begin, end, b.i64(strips->width),
+                   [&](Value start) { emitGroup(binder, GroupPlace(binder, start, end)); });
     else
         b.forRange(begin, end, b.i64(1), [&](Value item) {
             if (variant.as<module::CpuTiles>())
                 emitBlockOfTiles(binder, *schedules.tiling(), item);
             else if (variant.as<module::CpuGroups>())
-                emitGroup(binder, item);
+                emitGroup(binder, GroupPlace(binder, item));
             else
                 emitReductionItem(binder, schedules.traits(), variant, hasVectors, item);
         });

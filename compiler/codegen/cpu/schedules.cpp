@@ -2,11 +2,13 @@
 
 #include "analysis/counted_loads.h"
 #include "analysis/divergence.h"
+#include "analysis/row_accesses.h"
 #include "codegen/common/guards.h"
 #include "codegen/cpu/stack_bound.h"
 #include "codegen/cpu/task_plan.h"
 #include "ir/builtins.h"
 #include "passes/pipeline.h"
+#include "passes/step_together.h"
 #include "passes/walk_rows.h"
 
 #include <algorithm>
@@ -108,8 +110,11 @@ Schedules::Schedules(const ir::Kernel& kernel, int registerBits)
         addGroups(kernel);
     else
         addMaps(kernel, registerBits);
-    plan_.stackBytes = stackBytesOf(kernel, traits_, registerBits > 0 ? wholeVectors : 1,
-                                    tiling_ ? tiling_->rows : 1);
+    const int lanes = registerBits > 0 ? wholeVectors : 1;
+    plan_.stackBytes = stackBytesOf(kernel, traits_, lanes, tiling_ ? tiling_->rows : 1);
+    for (const auto& [name, each] : rewritten_)
+        plan_.stackBytes =
+            std::max(plan_.stackBytes, stackBytesOf(each, codegen::Traits(each), lanes, 1));
 }
 
 void Schedules::addMaps(const ir::Kernel& kernel, int registerBits) {
@@ -125,7 +130,10 @@ void Schedules::addMaps(const ir::Kernel& kernel, int registerBits) {
                                   : 56;
         isExact_ = isExact(kernel);
         isNarrowRare_ = seldomMeetsNarrowRows(kernel, tiling, traits_);
-        if (ir::countInstructions(kernel.body.body) <= mostInstructions) addForWaitingLanes(kernel);
+        if (ir::countInstructions(kernel.body.body) <= mostInstructions) {
+            addForRowAccesses(kernel, tiling);
+            addForWaitingLanes(kernel);
+        }
         if (ir::countInstructions(kernel.body.body) <= mostInstructions / (isNarrowRare_ ? 2 : 1))
             plan_.variants.push_back({"narrow", module::CpuNarrowRows{wholeVectors, widestRow}});
         if (tiling.accesses)
@@ -143,6 +151,31 @@ void Schedules::addMaps(const ir::Kernel& kernel, int registerBits) {
     plan_.variants.push_back(
         {"general", module::CpuRows{wholeVectors, isLight ? outputsOf(kernel)
                                                           : std::vector<module::CpuOutput>()}});
+}
+
+void Schedules::addForRowAccesses(const ir::Kernel& kernel, const codegen::LaneTiling& tiling) {
+    const analysis::RowAccesses found = analysis::rowAccessesOf(kernel);
+    const codegen::ArgumentLayout layout(kernel);
+    if (!found.pickers.empty()) {
+        passes::Rewritten proven =
+            passes::rewriteForSchedule(kernel, {.symbolOf = codegen::symbolsOf(kernel)});
+        module::CpuPickedRows picked{wholeVectors, {}, codegen::recordOf(proven.assumptions)};
+        rewritten_["picked"] = std::move(proven.kernel);
+        for (const int input : found.pickers) picked.pickers.push_back(layout.offsetOf(input));
+        plan_.variants.push_back({"picked", std::move(picked)});
+    }
+    // A row of a strip is a page of floats, along which the prefetcher works.
+    constexpr int width = 1024;
+    if (tiling.rows > 1 || kernel.body.arrayBytes(ir::Storage::Private) > 0 ||
+        contains(kernel.body.body, ir::isAtomic) || !passes::canStepTogether(kernel))
+        return;
+    passes::Rewritten rewritten = passes::rewriteForSchedule(
+        kernel, {.stripWidth = width, .symbolOf = codegen::symbolsOf(kernel)});
+    module::CpuStrips strips{wholeVectors, width, {}, codegen::recordOf(rewritten.assumptions)};
+    for (const int array : found.columnArrays)
+        strips.arrays.push_back({layout.offsetOf(array), kernel.parameters[array].element.size});
+    rewritten_["strips"] = std::move(rewritten.kernel);
+    plan_.variants.push_back({"strips", std::move(strips)});
 }
 
 void Schedules::addForWaitingLanes(const ir::Kernel& kernel) {
@@ -171,7 +204,8 @@ bool Schedules::isRare(const module::CpuVariant& variant) const {
 }
 
 const Isa* Schedules::lenderOf(const module::CpuVariant& variant) const {
-    if (!(isRare(variant) || rewrittenFor(variant)) || !isExact_) return nullptr;
+    const bool isNarrow = variant.as<module::CpuScalar>() || variant.as<module::CpuRowWalks>();
+    if (!(isRare(variant) || isNarrow) || !isExact_) return nullptr;
     const Isa& oldest = *std::ranges::find_if(isas, &Isa::hasAvx2);
     return oldest.registerBits < registerBits_ ? &oldest : nullptr;
 }

@@ -34,6 +34,7 @@ public:
 
 private:
     void addMaps(const ir::Kernel& kernel, int registerBits);
+    void addForRowAccesses(const ir::Kernel& kernel, const codegen::LaneTiling& tiling);
     void addForWaitingLanes(const ir::Kernel& kernel);
     void addGroups(const ir::Kernel& kernel);
     void addReductions();

@@ -8,10 +8,19 @@ namespace {
 using module::CpuColumnReduction;
 using module::CpuGroups;
 using module::CpuNarrowRows;
+using module::CpuPickedRows;
 using module::CpuRowWalks;
 using module::CpuRunReduction;
 using module::CpuScalar;
+using module::CpuStrips;
 using module::CpuTiles;
+
+int64_t bytesWalkedBy(const CpuStrips& strips, const Work& work) {
+    int64_t bytes = 0;
+    for (const CpuStrips::Array& array : strips.arrays)
+        bytes += productOf(work.viewAt(array.viewOffset).extents) * array.elementBytes;
+    return bytes;
+}
 
 } // namespace
 
@@ -26,10 +35,19 @@ TaskPlanner::TaskPlanner(const module::CpuPlan& plan, const module::Traits& trai
 }
 
 const char* TaskPlanner::obstacleTo(Variant variant, const Work& work) const {
-    if (const auto* scalar = recordOf(variant).as<CpuScalar>())
-        return holdFor(scalar->assumptions, work) ? nullptr : obstacles::assumptions;
-    if (const auto* walks = recordOf(variant).as<CpuRowWalks>())
-        return holdFor(walks->assumptions, work) ? nullptr : obstacles::assumptions;
+    const auto assumptionsHold = [&](const auto& schedule) {
+        if constexpr (requires { schedule.assumptions; })
+            return holdFor(schedule.assumptions, work);
+        return true;
+    };
+    if (!std::visit(assumptionsHold, recordOf(variant).schedule)) return obstacles::assumptions;
+    if (const auto* picked = recordOf(variant).as<CpuPickedRows>()) {
+        const auto repeats = [&](int view) { return work.viewAt(view).strides[0] == 0; };
+        if (work.resizes) return obstacles::resizes;
+        return std::ranges::all_of(picked->pickers, repeats)
+                   ? nullptr
+                   : "an input that picks an array's row differs along x";
+    }
     const auto* tiles = recordOf(variant).as<CpuTiles>();
     if (!tiles) return nullptr;
     if (!tiles->mayResize && work.resizes) return obstacles::resizes;
@@ -45,6 +63,10 @@ bool TaskPlanner::suits(Variant variant, const Work& work) const {
     if (const auto* scalar = record.as<CpuScalar>()) return scalar->isLikelyFaster;
     if (const auto* walks = record.as<CpuRowWalks>())
         return box.spanOf(0) >= walks->grain && box.positionCount() >= walks->grain * threads_ / 2;
+    // Smaller arrays stay in a core's own cache, where the order of the loads matters little.
+    constexpr int64_t largeArrays = 1 << 20;
+    if (const auto* strips = record.as<CpuStrips>())
+        return box.spanOf(0) >= 2 * strips->grain && bytesWalkedBy(*strips, work) > largeArrays;
     constexpr int longRow = 32;
     return !record.as<CpuRunReduction>() || box.block[0] >= std::min(longRow, box.results[0]);
 }
@@ -56,6 +78,7 @@ bool TaskPlanner::mayWin(Variant variant, const Work& work) const {
     constexpr int doubt = 4;
     if (const auto* narrow = record.as<CpuNarrowRows>())
         return box.spanOf(0) <= doubt * narrow->widestRow && box.positionCount() > box.spanOf(0);
+    if (const auto* strips = record.as<CpuStrips>()) return box.spanOf(0) >= strips->grain;
     if (record.as<CpuTiles>()) return suits(variant, work) || box.positionCount() == box.spanOf(0);
     if (record.as<CpuRunReduction>())
         return doubt * int64_t{box.block[0]} >= std::min(wholeVectors / 2, box.results[0]);
@@ -78,6 +101,12 @@ void TaskPlanner::planMap(Variant variant, const Work& work, const Launcher& run
         launch.grain = narrow->grain;
     } else if (const auto* walks = record.as<CpuRowWalks>()) {
         launch.grain = walks->grain;
+    } else if (const auto* picked = record.as<CpuPickedRows>()) {
+        launch.grain = picked->grain;
+    } else if (const auto* strips = record.as<CpuStrips>()) {
+        launch.grain =
+            std::clamp<int64_t>(launch.grid[0] / threads_ / strips->grain * strips->grain,
+                                strips->grain, strips->width);
     } else if (const auto* tiles = record.as<CpuTiles>()) {
         planTiles(launch, *tiles, work);
     } else if (const auto* groups = record.as<CpuGroups>()) {

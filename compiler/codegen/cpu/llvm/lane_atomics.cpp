@@ -22,8 +22,6 @@ AtomicRMWInst::BinOp operationOf(Join join, bool isSigned, const llvm::Value* op
     }
 }
 
-} // namespace
-
 llvm::Value* joined(LaneBuilder& b, Join join, bool isSigned, llvm::Value* old,
                     llvm::Value* given) {
     return llvm::buildAtomicRMWValue(operationOf(join, isSigned, given), b, old, given);
@@ -32,6 +30,24 @@ llvm::Value* joined(LaneBuilder& b, Join join, bool isSigned, llvm::Value* old,
 llvm::Value* updateScalar(LaneBuilder& b, llvm::Value* address, Join join, bool isSigned,
                           llvm::ArrayRef<llvm::Value*> values, bool isPrivate) {
     const bool compares = join == Join::ReplaceIfEqual;
+    constexpr auto relaxed = llvm::AtomicOrdering::Monotonic;
+    if (join == Join::Min || join == Join::Max) {
+        // Most updates change nothing, and a load leaves the line clean and in other cores' caches.
+        llvm::LoadInst* seen = b.CreateLoad(values[0]->getType(), address);
+        if (!isPrivate) seen->setAtomic(relaxed);
+        const auto change = [&]() -> LlvmValues {
+            if (!isPrivate)
+                return {b.CreateAtomicRMW(operationOf(join, isSigned, values[0]), address,
+                                          values[0], {}, relaxed)};
+            b.CreateStore(values[0], address);
+            return {seen};
+        };
+        const auto atMost = isSigned ? llvm::CmpInst::ICMP_SLE : llvm::CmpInst::ICMP_ULE;
+        return b.usually(
+            join == Join::Min ? b.CreateICmp(atMost, seen, values[0])
+                              : b.CreateICmp(atMost, values[0], seen),
+            [&] { return LlvmValues{seen}; }, change)[0];
+    }
     if (isPrivate) {
         llvm::Value* old = b.CreateLoad(values[0]->getType(), address);
         b.CreateStore(compares ? b.CreateSelect(b.CreateICmpEQ(old, values[0]), values[1], old)
@@ -39,24 +55,110 @@ llvm::Value* updateScalar(LaneBuilder& b, llvm::Value* address, Join join, bool 
                       address);
         return old;
     }
-    constexpr auto relaxed = llvm::AtomicOrdering::Monotonic;
-    if (join == Join::Min || join == Join::Max) {
-        // Most updates change nothing, and a load leaves the line in the other cores' caches.
-        llvm::LoadInst* seen = b.CreateLoad(values[0]->getType(), address);
-        seen->setAtomic(relaxed);
-        const AtomicRMWInst::BinOp operation = operationOf(join, isSigned, values[0]);
-        return b.usually(
-            b.CreateICmpEQ(llvm::buildAtomicRMWValue(operation, b, seen, values[0]), seen),
-            [&] { return LlvmValues{seen}; },
-            [&] {
-                return LlvmValues{b.CreateAtomicRMW(operation, address, values[0], {}, relaxed)};
-            })[0];
-    }
     if (!compares)
         return b.CreateAtomicRMW(operationOf(join, isSigned, values[0]), address, values[0], {},
                                  relaxed);
     return b.CreateExtractValue(
         b.CreateAtomicCmpXchg(address, values[0], values[1], {}, relaxed, relaxed), 0);
+}
+
+class Update {
+public:
+    Update(LaneBuilder& builder, const Access& access, const Atomic& atomic, LlvmValues values,
+           llvm::Value* mask)
+        : b_(builder), access_(access), atomic_(atomic), values_(std::move(values)), mask_(mask) {}
+
+    LlvmValues run() {
+        return b_.usually(
+            access_.isPadded ? b_.getTrue() : access_.isExclusive, [&] { return withoutLocks(); },
+            [&] { return activeLanes(false); });
+    }
+
+private:
+    LlvmValues results(llvm::Value* old) const {
+        return atomic_.isResultUsed ? LlvmValues{old} : LlvmValues{};
+    }
+
+    /// The last of the scalars is the address.
+    LlvmValues oneLane(const LlvmValues& scalars, bool isPrivate) {
+        return results(updateScalar(b_, scalars.back(), atomic_.join, isSigned(atomic_.type),
+                                    scalars, isPrivate));
+    }
+
+    LlvmValues activeLanes(bool isPrivate) {
+        LlvmValues operands = values_;
+        operands.push_back(fieldAddress(b_, access_, access_.x.value, 0));
+        const auto each = [&](const LlvmValues& scalars) { return oneLane(scalars, isPrivate); };
+        return mask_ ? b_.laneByLane(mask_, operands, each) : each(operands);
+    }
+
+    LlvmValues withoutLocks() {
+        const auto inLoop = [&] { return activeLanes(true); };
+        if (!mask_ || replaces(atomic_.join) || isUniform(access_)) return inLoop();
+        if (access_.x.progression && access_.x.progression->step == 1 &&
+            access_.stride == bytesOf(access_) && hasMaskedMoves(b_, access_))
+            return sideBySide(*access_.x.progression);
+        if (atomic_.isResultUsed || b_.keepsRegions()) return inLoop();
+        return b_.usually(b_.all(mask_), [&] { return allLanes(); }, inLoop);
+    }
+
+    LlvmValues allLanes() {
+        const LlvmValues given = b_.lanesOf(values_[0]);
+        for (const auto [value, address] : llvm::zip(given, addressesOfLanes(b_, access_)))
+            oneLane({value, address}, true);
+        return {};
+    }
+
+    /// Lanes that lie side by side in one row cannot collide.
+    LlvmValues sideBySide(const Progression& x) {
+        Access first = access_;
+        llvm::Value* isRun = x.guard;
+        if (LaneBuilder::isVector(access_.row)) {
+            first.row = b_.CreateExtractElement(access_.row, uint64_t{0});
+            llvm::Value* differs =
+                b_.fromBits(b_.CreateICmpNE(access_.row, b_.broadcast(first.row)));
+            isRun = b_.CreateAnd(b_.CreateNot(b_.any(b_.CreateAnd(differs, mask_))), isRun);
+        }
+        llvm::Value* start = fieldAddress(b_, first, x.first, 0);
+        llvm::Value* given = b_.broadcast(values_[0]);
+        // LLVM makes plain moves of those whose mask is full.
+        const auto under = [&](llvm::Value* bits) {
+            llvm::Value* old =
+                b_.CreateMaskedLoad(given->getType(), start, alignmentOf(access_), bits,
+                                    llvm::Constant::getNullValue(given->getType()));
+            b_.CreateMaskedStore(joined(b_, atomic_.join, isSigned(atomic_.type), old, given),
+                                 start, alignmentOf(access_), bits);
+            return results(old);
+        };
+        const auto atOnce = [&] {
+            return b_.usually(
+                b_.all(mask_),
+                [&] { return under(llvm::Constant::getAllOnesValue(b_.vectorOf(b_.getInt1Ty()))); },
+                [&] { return under(b_.toBits(mask_)); });
+        };
+        return b_.usually(isRun, atOnce, [&] { return activeLanes(true); });
+    }
+
+    LaneBuilder& b_;
+    const Access& access_;
+    Atomic atomic_;
+    LlvmValues values_;
+    llvm::Value* mask_;
+};
+
+} // namespace
+
+llvm::Value* update(LaneBuilder& b, const Access& access, const Atomic& atomic, LlvmValues values,
+                    llvm::Value* mask) {
+    const auto like = [&](const llvm::Value* model, llvm::Type* scalar) {
+        return LaneBuilder::isVector(model) ? b.vectorOf(scalar) : scalar;
+    };
+    // Only a sum needs floats. The rest compare or move bits.
+    if (atomic.join != Join::Add)
+        for (llvm::Value*& value : values)
+            value = b.CreateBitCast(value, like(value, b.getIntNTy(ir::bitsOf(atomic.type))));
+    const LlvmValues old = Update(b, access, atomic, std::move(values), mask).run();
+    return old.empty() ? nullptr : b.CreateBitCast(old[0], like(old[0], access.scalar));
 }
 
 } // namespace brook::cpu

@@ -1,18 +1,19 @@
+// Atomic instructions, which take no lock on memory that one thread has to itself.
 #pragma once
 
-#include "codegen/cpu/llvm/lane_builder.h"
-
-#include "ir/ir.h"
+#include "codegen/cpu/llvm/lane_addresses.h"
 
 namespace brook::cpu {
 
-/// What an atomic that compares nothing leaves in memory, for scalars or for vectors.
-llvm::Value* joined(LaneBuilder& b, ir::Join join, bool isSigned, llvm::Value* old,
-                    llvm::Value* given);
+struct Atomic {
+    ir::Join join = ir::Join::None;
+    ir::Scalar type = ir::Scalar::I32;
+    bool isResultUsed = true;
+};
 
-/// One lane's part of an atomic instruction on integers. Gives the old value. Memory that no other
-/// thread sees needs no lock.
-llvm::Value* updateScalar(LaneBuilder& b, llvm::Value* address, ir::Join join, bool isSigned,
-                          llvm::ArrayRef<llvm::Value*> values, bool isPrivate);
+/// Updates lane after lane. Gives the old values, or null if they are not used. Scalar code has no
+/// mask.
+llvm::Value* update(LaneBuilder& b, const Access& access, const Atomic& atomic, LlvmValues values,
+                    llvm::Value* mask);
 
 } // namespace brook::cpu

@@ -9,8 +9,9 @@ namespace brook::cpu {
 
 using llvm::Value;
 
-LaneBuilder::LaneBuilder(llvm::Function& function, const Isa& isa, int lanes)
-    : IRBuilder(function.getContext()), function_(function), isa_(isa), lanes_(lanes) {
+LaneBuilder::LaneBuilder(llvm::Function& function, const Isa& isa, Lanes lanes)
+    : IRBuilder(function.getContext()), function_(function), isa_(isa), lanes_(lanes.count),
+      boolBits_(lanes.boolBits) {
     SetInsertPoint(newBlock());
 }
 
@@ -26,7 +27,7 @@ llvm::Type* LaneBuilder::vectorOf(llvm::Type* scalar) const {
 
 llvm::Type* LaneBuilder::vectorType(ir::Scalar type) {
     const bool isWideBool = type == ir::Scalar::Bool && !isa_.hasMaskRegisters();
-    return vectorOf(isWideBool ? getInt32Ty() : scalarType(type));
+    return vectorOf(isWideBool ? getIntNTy(boolBits_) : scalarType(type));
 }
 
 llvm::Constant* LaneBuilder::constant(ir::Constant value) {
@@ -44,8 +45,22 @@ Value* LaneBuilder::laneNumbers() {
 Value* LaneBuilder::broadcast(Value* value) {
     if (isVector(value)) return value;
     if (value->getType()->isIntegerTy(1) && !isa_.hasMaskRegisters())
-        value = CreateSExt(value, getInt32Ty());
+        value = CreateSExt(value, getIntNTy(boolBits_));
     return CreateVectorSplat(lanes_, value);
+}
+
+// Reading them back from memory takes fewer instructions than extracting them.
+LlvmValues LaneBuilder::lanesOf(Value* value) {
+    LlvmValues all(lanes_, value);
+    if (!isVector(value)) return all;
+    llvm::AllocaInst* slot = allocate(value->getType());
+    llvm::Type* scalar = value->getType()->getScalarType();
+    CreateLifetimeStart(slot);
+    CreateStore(value, slot, true);
+    for (int lane = 0; lane < lanes_; ++lane)
+        all[lane] = CreateLoad(scalar, CreateConstGEP1_64(scalar, slot, lane));
+    CreateLifetimeEnd(slot);
+    return all;
 }
 
 Value* LaneBuilder::concatenate(const LlvmValues& vectors) {
@@ -85,14 +100,21 @@ llvm::AllocaInst* LaneBuilder::allocate(llvm::Type* type, uint64_t count) {
 LlvmValues LaneBuilder::usually(Value* condition, const std::function<LlvmValues()>& likely,
                                 const std::function<LlvmValues()>& otherwise) {
     if (condition == getTrue()) return likely();
+    return either(
+        condition, likely, [&] { return shareable(otherwise); },
+        llvm::MDBuilder(getContext()).createLikelyBranchWeights());
+}
+
+LlvmValues LaneBuilder::either(Value* condition, const std::function<LlvmValues()>& whenTrue,
+                               const std::function<LlvmValues()>& whenFalse,
+                               llvm::MDNode* weights) {
     std::array blocks{newBlock(), newBlock()};
     llvm::BasicBlock* join = newBlock();
-    CreateCondBr(condition, blocks[0], blocks[1],
-                 llvm::MDBuilder(getContext()).createLikelyBranchWeights());
+    CreateCondBr(condition, blocks[0], blocks[1], weights);
     std::array<LlvmValues, 2> values;
     for (size_t arm = 0; arm < 2; ++arm) {
         SetInsertPoint(blocks[arm]);
-        values[arm] = arm == 0 ? likely() : shareable(otherwise);
+        values[arm] = arm == 0 ? whenTrue() : whenFalse();
         blocks[arm] = GetInsertBlock();
         CreateBr(join);
     }
@@ -150,7 +172,9 @@ LlvmValues LaneBuilder::loopOverLanes(Value* mask, const LlvmValues& operands,
         CreateStore(vector, slots.back());
         return slots.back();
     };
-    for (Value* operand : operands) spill(broadcast(operand));
+    for (Value* operand : operands)
+        if (isVector(operand)) spill(operand);
+    const size_t operandSlots = slots.size();
     Value* active = packed(mask);
     llvm::BasicBlock* before = GetInsertBlock();
     llvm::BasicBlock* head = newBlock();
@@ -166,11 +190,11 @@ LlvmValues LaneBuilder::loopOverLanes(Value* mask, const LlvmValues& operands,
     SetInsertPoint(each);
     Value* lane =
         CreateZExt(CreateBinaryIntrinsic(llvm::Intrinsic::cttz, left, getTrue()), getInt64Ty());
-    LlvmValues scalars;
-    for (size_t index = 0; index < operands.size(); ++index) {
-        llvm::Type* type = operands[index]->getType()->getScalarType();
-        scalars.push_back(CreateLoad(type, CreateGEP(type, slots[index], lane)));
-    }
+    LlvmValues scalars = operands;
+    size_t next = 0;
+    for (Value*& scalar : scalars)
+        if (llvm::Type* type = scalar->getType()->getScalarType(); isVector(scalar))
+            scalar = CreateLoad(type, CreateGEP(type, slots[next++], lane));
     for (Value* result : body(scalars)) {
         const InsertPoint here = saveIP();
         SetInsertPoint(entering);
@@ -183,7 +207,7 @@ LlvmValues LaneBuilder::loopOverLanes(Value* mask, const LlvmValues& operands,
 
     SetInsertPoint(after);
     LlvmValues results;
-    for (llvm::AllocaInst* slot : llvm::drop_begin(slots, operands.size()))
+    for (llvm::AllocaInst* slot : llvm::drop_begin(slots, operandSlots))
         results.push_back(CreateLoad(slot->getAllocatedType(), slot));
     for (llvm::AllocaInst* slot : slots) CreateLifetimeEnd(slot);
     return results;

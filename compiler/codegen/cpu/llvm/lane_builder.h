@@ -2,7 +2,7 @@
 // all lanes share, or a vector.
 #pragma once
 
-#include "codegen/cpu/isa.h"
+#include "codegen/cpu/lane_count.h"
 #include "codegen/cpu/llvm/outliner.h"
 #include "ir/scalar.h"
 
@@ -16,14 +16,15 @@ using LlvmValues = std::vector<llvm::Value*>;
 
 class LaneBuilder : public llvm::IRBuilder<> {
 public:
-    LaneBuilder(llvm::Function& function, const Isa& isa, int lanes);
+    LaneBuilder(llvm::Function& function, const Isa& isa, Lanes lanes);
 
     const Isa& isa() const { return isa_; }
     int lanes() const { return lanes_; }
     static bool isVector(const llvm::Value* value) { return value->getType()->isVectorTy(); }
 
     llvm::Type* scalarType(ir::Scalar type);
-    /// Without mask registers, bools are kept as 32 equal bits, the form that comparisons give.
+    /// Without mask registers, bools are kept as several equal bits, the form that comparisons
+    /// give.
     llvm::Type* vectorType(ir::Scalar type);
     llvm::Type* vectorOf(llvm::Type* scalar) const;
     llvm::Constant* constant(ir::Constant value);
@@ -31,6 +32,8 @@ public:
     llvm::Value* laneNumbers();
     /// Copies a scalar to every lane. A vector stays as it is.
     llvm::Value* broadcast(llvm::Value* value);
+    /// Each lane's scalar.
+    LlvmValues lanesOf(llvm::Value* value);
     llvm::Value* concatenate(const LlvmValues& vectors);
 
     // Between the form in which bools are kept and LLVM's i1. Both leave a scalar as it is.
@@ -48,7 +51,11 @@ public:
     llvm::BasicBlock* newBlock();
     /// Allocates in the function's stack frame.
     llvm::AllocaInst* allocate(llvm::Type* type, uint64_t count = 1);
-    /// Builds an if whose first arm is much the likelier, and joins the values of the two.
+    /// Builds an if, and joins the values of its two arms.
+    LlvmValues either(llvm::Value* condition, const std::function<LlvmValues()>& whenTrue,
+                      const std::function<LlvmValues()>& whenFalse,
+                      llvm::MDNode* weights = nullptr);
+    /// The same, if the first arm is much the likelier.
     LlvmValues usually(llvm::Value* condition, const std::function<LlvmValues()>& likely,
                        const std::function<LlvmValues()>& otherwise);
     /// Calls `body` for each register's worth of the operands, and joins what it gives.
@@ -60,6 +67,7 @@ public:
 
     /// Until this is called, `region` marks nothing.
     void keepRegions() { keepsRegions_ = true; }
+    bool keepsRegions() const { return keepsRegions_; }
     /// Marks what `body` builds as a region for the outliner, and gives its values.
     LlvmValues region(Region::Kind kind, const std::function<LlvmValues()>& body);
     LlvmValues shareable(const std::function<LlvmValues()>& body) {
@@ -76,6 +84,7 @@ private:
     llvm::Function& function_;
     const Isa& isa_;
     int lanes_;
+    int boolBits_;
 };
 
 } // namespace brook::cpu

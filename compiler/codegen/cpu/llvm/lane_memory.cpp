@@ -1,5 +1,5 @@
 #include "codegen/cpu/llvm/lane_memory.h"
-#include "codegen/cpu/llvm/lane_atomics.h"
+
 #include "codegen/cpu/llvm/lane_records.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -15,27 +15,6 @@ using llvm::Value;
 namespace Intrinsic = llvm::Intrinsic;
 
 constexpr int lineBytes = 64;
-
-int bytesOf(const Access& access) {
-    return static_cast<int>(access.scalar->getScalarSizeInBits() / 8);
-}
-llvm::Align alignmentOf(const Access& access) { return llvm::Align(bytesOf(access)); }
-bool isUniform(const Access& access) {
-    return !LaneBuilder::isVector(access.row) && !LaneBuilder::isVector(access.x.value);
-}
-
-/// The address of the element, or of each lane's element.
-Value* elementAddress(LaneBuilder& b, const Access& access, Value* x) {
-    llvm::Type* element = llvm::ArrayType::get(b.getInt8Ty(), access.stride);
-    return b.CreateGEP(element, b.CreateGEP(element, access.base, access.row), x);
-}
-
-Value* fieldAddress(LaneBuilder& b, const Access& access, Value* x, int field) {
-    Access moved = access;
-    moved.base =
-        b.CreateConstGEP1_64(b.getInt8Ty(), access.base, access.offset + field * bytesOf(access));
-    return elementAddress(b, moved, x);
-}
 
 LlvmValues loadScalars(LaneBuilder& b, const Access& access, Value* first) {
     LlvmValues values;
@@ -78,10 +57,6 @@ void storeRun(LaneBuilder& b, const Access& access, Value* first, llvm::ArrayRef
         [&] { return store(llvm::Align(alignment), true); }, plainly);
 }
 
-bool hasMaskedMoves(const LaneBuilder& b, const Access& access) {
-    return b.isa().hasMaskRegisters() || (b.isa().hasAvx2() && bytesOf(access) >= 4);
-}
-
 void prefetch(LaneBuilder& b, Value* address) {
     b.CreateIntrinsic(Intrinsic::prefetch, {b.getPtrTy()},
                       {address, b.getInt32(0), b.getInt32(3), b.getInt32(1)});
@@ -97,25 +72,15 @@ void prefetchLaterVector(LaneBuilder& b, const LlvmValues& addresses) {
     for (Value* address : addresses) prefetch(b, b.CreatePtrAdd(address, distance));
 }
 
-/// Reading a vector's lanes back from memory takes fewer instructions than extracting them.
-LlvmValues lanesOf(LaneBuilder& b, Value* vector) {
-    llvm::AllocaInst* slot = b.allocate(vector->getType());
-    llvm::Type* scalar = vector->getType()->getScalarType();
-    b.CreateLifetimeStart(slot);
-    b.CreateStore(vector, slot, true);
-    LlvmValues lanes;
-    for (int lane = 0; lane < b.lanes(); ++lane)
-        lanes.push_back(b.CreateLoad(scalar, b.CreateConstGEP1_64(scalar, slot, lane)));
-    b.CreateLifetimeEnd(slot);
-    return lanes;
-}
-
-LlvmValues addressesOfLanes(LaneBuilder& b, const Access& access) {
-    if (LaneBuilder::isVector(access.row))
-        return lanesOf(b, fieldAddress(b, access, access.x.value, 0));
-    LlvmValues addresses = lanesOf(b, access.x.value);
-    for (Value*& each : addresses) each = fieldAddress(b, access, each, 0);
-    return addresses;
+/// Idle lanes take the address of an active one, unless their own is valid.
+LlvmValues validAddresses(LaneBuilder& b, const Access& access, Value* mask) {
+    if (access.isInBounds) return addressesOfLanes(b, access);
+    Value* all = fieldAddress(b, access, access.x.value, 0);
+    const auto repaired = [&] {
+        Value* active = b.CreateBinaryIntrinsic(Intrinsic::cttz, b.packed(mask), b.getTrue());
+        return LlvmValues{b.blend(mask, all, b.CreateExtractElement(all, active))};
+    };
+    return b.lanesOf(b.usually(b.all(mask), [&] { return LlvmValues{all}; }, repaired)[0]);
 }
 
 LlvmValues loadOneByOne(LaneBuilder& b, const Access& access, Value* mask) {
@@ -133,9 +98,9 @@ void storeOneByOne(LaneBuilder& b, const Access& access, LlvmValues values, Valu
 }
 
 LlvmValues gather(LaneBuilder& b, const Access& access, Value* mask, bool isRare) {
-    if (access.count > 1 && access.isInBounds && !isRare) {
+    if (access.count > 1 && !isRare) {
         const auto loadAll = [&] {
-            const LlvmValues addresses = addressesOfLanes(b, access);
+            const LlvmValues addresses = validAddresses(b, access, mask);
             if (access.count * bytesOf(access) > access.stride &&
                 !LaneBuilder::isVector(access.row))
                 prefetchLaterVector(b, addresses);
@@ -203,7 +168,7 @@ public:
         const auto masked = [&] { return loadMasked(b_.toBits(mask)); };
         const auto rarely = [&] { return gather(b_, access_, mask, true); };
         if (access_.isInBounds && x_.low && x_.step == 1 && canBeMasked())
-            return b_.usually(x_.guard, all, [&] { return loadAtEdge(); });
+            return b_.usually(x_.guard, all, [&] { return loadAtEdge(mask); });
         if (access_.isInBounds || staysInPadding()) return b_.usually(x_.guard, all, rarely);
         if (canBeMasked() && access_.count == 1) return b_.usually(x_.guard, masked, rarely);
         return b_.usually(b_.CreateAnd(b_.all(mask), x_.guard), all, [&] {
@@ -322,11 +287,19 @@ private:
     }
 
     /// Lanes that were clamped take the element at their end of the row.
-    LlvmValues loadAtEdge() {
+    LlvmValues loadAtEdge(Value* mask) {
         Value* unclamped = b_.CreateAdd(b_.broadcast(x_.first), b_.laneNumbers());
-        Value* isLow = b_.CreateICmpSLT(unclamped, b_.broadcast(x_.low));
-        Value* isInside =
-            b_.CreateAnd(b_.CreateNot(isLow), b_.CreateICmpSLE(unclamped, b_.broadcast(x_.high)));
+        Value* isLow = b_.fromBits(b_.CreateICmpSLT(unclamped, b_.broadcast(x_.low)));
+        Value* isHigh = b_.fromBits(b_.CreateICmpSGT(unclamped, b_.broadcast(x_.high)));
+        Value* isClamped = b_.CreateOr(isLow, isHigh);
+        const LlvmValues inside = loadMasked(b_.toBits(b_.CreateNot(isClamped)));
+        // Only idle lanes pass the end of a short row, or a border that the kernel tests for.
+        return b_.either(
+            b_.any(b_.CreateAnd(isClamped, mask)),
+            [&] { return withEnds(inside, isClamped, isLow); }, [&] { return LlvmValues(inside); });
+    }
+
+    LlvmValues withEnds(LlvmValues fields, Value* isClamped, Value* isLow) {
         // Touching the row's far end would put the prefetcher off its stride.
         const auto nearest = [&](Value* x) {
             x = b_.CreateBinaryIntrinsic(Intrinsic::smax, x, x_.low);
@@ -338,9 +311,8 @@ private:
             b_.CreateBinaryIntrinsic(Intrinsic::smin, x_.first, b_.CreateAdd(x_.first, reach)));
         const LlvmValues highs =
             nearest(b_.CreateBinaryIntrinsic(Intrinsic::sadd_sat, x_.first, reach));
-        LlvmValues fields = loadMasked(isInside);
         for (const auto [field, low, high] : llvm::zip(fields, lows, highs))
-            field = b_.blend(isInside, field, b_.blend(isLow, low, high));
+            field = b_.blend(isClamped, b_.blend(isLow, low, high), field);
         return fields;
     }
 
@@ -391,51 +363,6 @@ void store(LaneBuilder& b, const Access& access, LlvmValues values, Value* mask)
         EvenAccess(b, access).store(values, mask);
     else
         scatter(b, access, values, mask);
-}
-
-Value* update(LaneBuilder& b, const Access& access, ir::Join join, ir::Scalar type,
-              LlvmValues values, Value* mask) {
-    llvm::Type* bits = b.getIntNTy(ir::bitsOf(type));
-    const auto shaped = [&](llvm::Type* scalar) { return mask ? b.vectorOf(scalar) : scalar; };
-    // Only a sum needs floats. The rest compare or move bits.
-    if (join != ir::Join::Add)
-        for (Value*& value : values)
-            value = b.CreateBitCast(mask ? b.broadcast(value) : value, shaped(bits));
-    values.push_back(fieldAddress(b, access, access.x.value, 0));
-    const auto updateAll = [&](bool isPrivate) {
-        const auto one = [&](const LlvmValues& scalars) {
-            return LlvmValues{
-                updateScalar(b, scalars.back(), join, isSigned(type), scalars, isPrivate)};
-        };
-        return mask ? b.laneByLane(mask, values, one) : one(values);
-    };
-    const auto updatePrivate = [&] {
-        if (!mask || replaces(join) || !access.x.progression || access.x.progression->step != 1 ||
-            access.stride != bytesOf(access) || !hasMaskedMoves(b, access))
-            return updateAll(true);
-        // Lanes that lie side by side in one row cannot collide.
-        Access first = access;
-        Value* isRun = access.x.progression->guard;
-        if (LaneBuilder::isVector(access.row)) {
-            first.row = b.CreateExtractElement(access.row, uint64_t{0});
-            Value* differs = b.fromBits(b.CreateICmpNE(access.row, b.broadcast(first.row)));
-            isRun = b.CreateAnd(b.CreateNot(b.any(b.CreateAnd(differs, mask))), isRun);
-        }
-        const auto atOnce = [&] {
-            Value* start = fieldAddress(b, first, access.x.progression->first, 0);
-            Value* given = b.broadcast(values[0]);
-            Value* old =
-                b.CreateMaskedLoad(given->getType(), start, alignmentOf(access), b.toBits(mask),
-                                   llvm::Constant::getNullValue(given->getType()));
-            b.CreateMaskedStore(joined(b, join, isSigned(type), old, given), start,
-                                alignmentOf(access), b.toBits(mask));
-            return LlvmValues{old};
-        };
-        return b.usually(isRun, atOnce, [&] { return updateAll(true); });
-    };
-    const LlvmValues old = b.usually(access.isPadded ? b.getTrue() : access.isExclusive,
-                                     updatePrivate, [&] { return updateAll(false); });
-    return b.CreateBitCast(old[0], shaped(access.scalar));
 }
 
 } // namespace brook::cpu

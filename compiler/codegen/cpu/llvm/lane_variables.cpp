@@ -1,5 +1,7 @@
 #include "codegen/cpu/llvm/lane_variables.h"
 
+#include "codegen/cpu/llvm/lane_atomics.h"
+
 #include <llvm/IR/Module.h>
 
 namespace brook::cpu {
@@ -114,8 +116,9 @@ void LaneVariables::set(const ir::Instruction& store, const Operand& index, Valu
 
 Value* LaneVariables::update(const ir::Instruction& atomic, const Operand& index, LlvmValues values,
                              Value* mask) {
-    return cpu::update(b_, accessTo(atomic.target, index), atomic.join,
-                       function_.variables[atomic.target].type, std::move(values), mask);
+    return cpu::update(b_, accessTo(atomic.target, index),
+                       {atomic.join, function_.variables[atomic.target].type}, std::move(values),
+                       mask);
 }
 
 // An array is cleared where it is declared, so no waiting lane can read its old contents.

@@ -3,6 +3,7 @@
 #include "codegen/common/binder.h"
 #include "codegen/cpu/lane_count.h"
 #include "codegen/cpu/llvm/lane_arithmetic.h"
+#include "codegen/cpu/llvm/lane_atomics.h"
 #include "codegen/cpu/llvm/lane_variables.h"
 #include "codegen/cpu/segments.h"
 
@@ -38,10 +39,15 @@ public:
         : function_(entry.function), target_(target), isBufferReadOnly_(entry.isBufferReadOnly),
           divergence_(function_, {}, entry.isScalar), segments_(function_),
           b_(target, isa,
-             entry.hasFewLanes ? isa.lanesInRegister() : chooseLanes(function_, divergence_, isa)),
+             entry.hasFewLanes ? Lanes{isa.lanesInRegister()}
+                               : chooseLanes(function_, divergence_, isa)),
           variables_(b_, function_, divergence_), values_(function_.values.size()),
-          labels_(function_.labelCount), maskType_(b_.vectorType(ir::Scalar::Bool)),
-          mask_(b_.allocate(maskType_)), isScalar_(entry.isScalar) {
+          isUsed_(values_.size()), labels_(function_.labelCount),
+          maskType_(b_.vectorType(ir::Scalar::Bool)), mask_(b_.allocate(maskType_)),
+          isScalar_(entry.isScalar) {
+        walk(function_.body, [&](const Instruction& each) {
+            for (const ir::Value operand : each.operands) isUsed_[operand.id] = true;
+        });
         if (segments_.isLong()) b_.keepRegions();
         if (entry.prefetches)
             prefetchBytes_ = b_.CreateSExt(
@@ -271,7 +277,7 @@ private:
             .stride = instruction.stride,
             .offset = instruction.index,
             .count = isAtomic(instruction.op) ? 1 : static_cast<int>(data.size()),
-            .isInBounds = instruction.clamped,
+            .isInBounds = instruction.clamped || isScalar_,
             .isReadOnly = isBufferReadOnly_[instruction.target],
             .isExclusive = isAtomic(instruction.op) ? isExclusive(instruction.target) : nullptr,
             .prefetchBytes = prefetchBytes_,
@@ -280,9 +286,10 @@ private:
             for (const auto [result, value] : llvm::zip(data, load(b_, access, mask())))
                 values_[result.id] = {value};
         } else if (isAtomic(instruction.op)) {
-            values_[instruction.results[0].id] = {update(b_, access, instruction.join,
-                                                         function_.typeOf(data[0]), valuesOf(data),
-                                                         isScalar_ ? nullptr : mask())};
+            values_[instruction.results[0].id] = {update(
+                b_, access,
+                {instruction.join, function_.typeOf(data[0]), isUsed_[instruction.results[0].id]},
+                valuesOf(data), isScalar_ ? nullptr : mask())};
         } else {
             store(b_, access, valuesOf(data), mask());
         }
@@ -357,6 +364,7 @@ private:
     LaneBuilder b_;
     LaneVariables variables_;
     std::vector<Operand> values_;
+    std::vector<bool> isUsed_;
     std::vector<Label> labels_;
     std::map<int, Value*> buffers_;
     std::map<ir::Value, int> lateArguments_; ///< The offsets of those that are loaded at each use.
