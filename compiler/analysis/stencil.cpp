@@ -64,8 +64,8 @@ private:
 /// Halves the positions of one dimension until each gather has one offset in each part.
 class OffsetFinder {
 public:
-    OffsetFinder(const Function& function, int dimension, int extent)
-        : function_(function), dimension_(dimension), extent_(extent) {}
+    OffsetFinder(const Kernel& kernel, int dimension, int extent)
+        : kernel_(kernel), dimension_(dimension), extent_(extent) {}
 
     /// Drops the gathers that stray.
     void fill(std::map<const Instruction*, Neighbourhood>& gathers) {
@@ -109,7 +109,7 @@ private:
         constexpr int mostParts = 1024;
         bool splits = false;
         ++parts_;
-        for (const auto& [gather, subscript] : subscriptsAt(function_, dimension_, first, last)) {
+        for (const auto& [gather, subscript] : subscriptsAt(kernel_, dimension_, first, last)) {
             const auto found = reads_.find(gather);
             if (found == reads_.end() || note(found->second, subscript, first, last)) continue;
             if (first == last || parts_ > mostParts)
@@ -141,7 +141,7 @@ private:
         return {.low = low, .high = high, .wraps = false, .isFixed = false};
     }
 
-    const Function& function_;
+    const Kernel& kernel_;
     int dimension_;
     int extent_;
     int parts_ = 0;
@@ -161,12 +161,17 @@ void Offsets::include(const Offsets& other) {
 
 Stencil::Stencil(Kernel loopFree, std::span<const int32_t> extents,
                  const std::vector<bool>& hasShape)
-    : kernel(std::move(loopFree)), reaches(kernel.parameters.size(), Neighbourhood{}) {
+    : kernel(std::move(loopFree)), reaches(kernel.parameters.size(), Neighbourhood{}),
+      followsSlowest(kernel.parameters.size(), true) {
+    if (const int slowest = static_cast<int>(extents.size()) - 1; slowest >= 0)
+        for (const auto& [gather, subscript] :
+             subscriptsAt(kernel, slowest, extents[slowest] / 2, extents[slowest] / 2))
+            if (!subscript) followsSlowest[gather->target] = false;
     walk(kernel.body.body, [&](const Instruction& each) {
         if (each.op == Op::Gather && hasShape[each.target]) gathers[&each];
     });
     for (int dimension = 0; dimension < std::ssize(extents) && !gathers.empty(); ++dimension)
-        OffsetFinder(kernel.body, dimension, extents[dimension]).fill(gathers);
+        OffsetFinder(kernel, dimension, extents[dimension]).fill(gathers);
     std::erase_if(gathers,
                   [](const auto& each) { return std::ranges::any_of(each.second, isFar); });
 

@@ -29,8 +29,8 @@ struct Offsets {
 using Neighbourhood = ByDimension<Offsets>;
 
 struct Stencil {
-    /// Takes an optimised map without loops. `hasShape` says which gather arrays have the rank and
-    /// the extents of the call.
+    /// Takes an optimised kernel without loops. `hasShape` says which gather arrays have the rank
+    /// and the extents of the call.
     Stencil(ir::Kernel loopFree, std::span<const int32_t> extents,
             const std::vector<bool>& hasShape);
     Stencil(const Stencil&) = delete;
@@ -40,6 +40,9 @@ struct Stencil {
     std::map<const ir::Instruction*, Neighbourhood> gathers;
     /// By parameter. Empty for a gather array that is also read elsewhere.
     std::vector<std::optional<Neighbourhood>> reaches;
+    /// By parameter: in the middle of the call, the slowest coordinate alone decides the subscript
+    /// in that dimension.
+    std::vector<bool> followsSlowest;
     /// For one position, without those that only compute the subscripts of `gathers`.
     int64_t instructions = 0;
 

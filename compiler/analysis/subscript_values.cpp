@@ -39,11 +39,11 @@ void merge(State& into, const State& other) {
 
 class Evaluator {
 public:
-    Evaluator(const Function& function, int dimension, int first, int last)
-        : function_(function), dimension_(dimension), span_(last - first),
-          position_{Constant::fromInteger(Scalar::I32, first),
-                    Constant::fromInteger(Scalar::I32, last)},
-          values_(function.values.size()) {}
+    Evaluator(const Kernel& kernel, int dimension, int first, int last)
+        : function_(kernel.body), fastMath_(kernel.fastMath), dimension_(dimension),
+          span_(last - first), position_{Constant::fromInteger(Scalar::I32, first),
+                                         Constant::fromInteger(Scalar::I32, last)},
+          values_(function_.values.size()) {}
 
     auto run() {
         State state = std::vector<Known>(function_.variables.size());
@@ -105,9 +105,10 @@ private:
             const Known condition = valueOf(each.operands[0]);
             return condition ? valueOf(each.operands[condition->first.bits ? 1 : 2]) : std::nullopt;
         }
-        // A device may compute these to other bits, at least with --fast-math.
-        if (each.op == Op::Call ? builtinAt(each.target).name != "floor"
-                                : isFloat(type) && (each.op == Op::Mul || each.op == Op::Div))
+        // A device may compute these to other bits.
+        if (each.op == Op::Call
+                ? builtinAt(each.target).name != "floor"
+                : fastMath_ && isFloat(type) && (each.op == Op::Mul || each.op == Op::Div))
             return std::nullopt;
         std::vector<Constant> firsts;
         std::vector<Constant> lasts;
@@ -152,6 +153,7 @@ private:
     }
 
     const Function& function_;
+    bool fastMath_;
     int dimension_;
     int span_;
     Ramp position_;
@@ -162,9 +164,9 @@ private:
 
 } // namespace
 
-std::map<const Instruction*, std::optional<Ramp>> subscriptsAt(const Function& function,
-                                                               int dimension, int first, int last) {
-    return Evaluator(function, dimension, first, last).run();
+std::map<const Instruction*, std::optional<Ramp>> subscriptsAt(const Kernel& kernel, int dimension,
+                                                               int first, int last) {
+    return Evaluator(kernel, dimension, first, last).run();
 }
 
 } // namespace brook::analysis

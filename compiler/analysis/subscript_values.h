@@ -20,6 +20,6 @@ struct Ramp {
 /// For each gather that those positions may reach, its subscript in that dimension, if it is a
 /// ramp.
 std::map<const ir::Instruction*, std::optional<Ramp>>
-subscriptsAt(const ir::Function& function, int dimension, int first, int last);
+subscriptsAt(const ir::Kernel& kernel, int dimension, int first, int last);
 
 } // namespace brook::analysis

@@ -52,6 +52,11 @@ public:
 
     Value binary(Op op, Value a, Value b);
     Value add(Value a, Value b) { return binary(Op::Add, a, b); }
+    /// Of ints whose sum does not wrap around.
+    Value addExactly(Value a, Value b) {
+        return emitValue({.op = Op::Add, .proven = Proven::safeOperands, .operands = {a, b}},
+                         Scalar::I32);
+    }
     Value sub(Value a, Value b) { return binary(Op::Sub, a, b); }
     Value mul(Value a, Value b) { return binary(Op::Mul, a, b); }
     Value div(Value a, Value b) { return binary(Op::Div, a, b); }

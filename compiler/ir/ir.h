@@ -202,7 +202,8 @@ struct Kernel {
     std::vector<Constant> identity;
     PassObserver observer{}; ///< For `brcc --print-after`. The text form leaves it out.
 
-    /// The parameter that a reduction writes, or -1.
+    /// The parameter that a reduction writes, or -1. A fused reduction may have more of them after
+    /// this one, and outputs too.
     int resultParameter() const;
     bool isReduction() const { return resultParameter() >= 0; }
     /// "foo.br:12". For code that the compiler made up, it gives the kernel's own location.

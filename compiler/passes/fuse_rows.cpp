@@ -44,26 +44,21 @@ private:
     using Cells = std::vector<Values>;
     using Arrays = std::vector<int>; ///< One for each field.
 
-    Value exactSum(Value left, Value right) {
-        return b_.emitValue(
-            {.op = Op::Add, .proven = Proven::safeOperands, .operands = {left, right}},
-            Scalar::I32);
-    }
     Value columnOf(int cell) {
-        return exactSum(b_.bitAnd(thread_, b_.i32(block_.pitch - 1)),
-                        b_.i32(cell * block_.threads % block_.pitch));
+        return b_.addExactly(b_.bitAnd(thread_, b_.i32(block_.pitch - 1)),
+                             b_.i32(cell * block_.threads % block_.pitch));
     }
     Value rowInBlockOf(int cell) {
         const Value own = block_.pitch >= block_.threads
                               ? b_.i32(0)
                               : b_.shr(thread_, std::countr_zero<unsigned>(block_.pitch));
-        return exactSum(own, b_.i32(cell * block_.threads / block_.pitch));
+        return b_.addExactly(own, b_.i32(cell * block_.threads / block_.pitch));
     }
 
     /// In a stream of this rank. Only its first and last coordinates may lie beyond their extents.
     Values positionOf(int cell, int rank) {
         Values position{columnOf(cell)};
-        Value row = exactSum(firstRow_, rowInBlockOf(cell));
+        Value row = b_.addExactly(firstRow_, rowInBlockOf(cell));
         for (int dimension = 1; dimension < chain_.rank - 1; ++dimension) {
             const Values operands{row, b_.i32(chain_.extents[dimension])};
             position.push_back(divideUnsigned(b_, Op::Rem, operands));
@@ -73,7 +68,7 @@ private:
         return {position.end() - rank, position.end()};
     }
 
-    int notNegative(int rank) const { return (Proven::allInRange(rank)) / 3; }
+    int notNegative(int rank) const { return Proven::allInRange(rank) / 3; }
 
     // Its clamps repeat an input, and keep the cells beyond the last row or column inside it.
     Values load(const Link& link, int cell) {
@@ -91,15 +86,6 @@ private:
         return b_.min(positionOf(cell, stage.rank)[dimension], b_.i32(chain_.extents[own] - 1));
     }
 
-    /// The instructions on parameters that mean the same at every position.
-    std::optional<Values> bindAnywhere(const Stage& stage, const Instruction& each,
-                                       const Values& operands) {
-        if (infoOf(each.op).target != TargetKind::Parameter) return std::nullopt;
-        return b_.emit(
-            {.op = each.op, .target = stage.links[each.target].source, .operands = operands},
-            stage.kernel->parameters[each.target].element.valueTypes());
-    }
-
     std::map<int, Values> evaluate(const Stage& stage, int cell) {
         std::map<int, Values> inputs;
         for (int index = 0; const Link& link : stage.links) {
@@ -113,7 +99,7 @@ private:
                                  const Values& operands) -> std::optional<Values> {
             if (each.op == Op::Position) return Values{coordinateOf(stage, cell, each.index)};
             if (each.op == Op::Read && inputs.contains(each.target)) return inputs[each.target];
-            if (each.op != Op::Write) return bindAnywhere(stage, each, operands);
+            if (each.op != Op::Write) return readThrough(b_, stage, each, operands);
             written[each.target] = operands;
             return Values{};
         };
@@ -156,19 +142,6 @@ private:
         }
     }
 
-    Values combine(const Stage& stage, const Values& left, const Values& right) {
-        Values result;
-        const auto replace = [&](const Instruction& each,
-                                 const Values& operands) -> std::optional<Values> {
-            if (each.op == Op::Write) return result = operands;
-            if (each.op == Op::Read && each.target == stage.kernel->resultParameter())
-                return each.index == 0 ? left : right;
-            return bindAnywhere(stage, each, operands);
-        };
-        inlineFunction(b_, stage.kernel->combine, replace);
-        return result;
-    }
-
     /// Threads that each read a run then meet in no bank.
     Value padded(Value index) { return b_.add(index, b_.shr(index, 5)); }
     int newArray(Scalar type, int length) {
@@ -195,7 +168,7 @@ private:
             values.push_back(take(from, b_.add(start, b_.i32(index))));
         for (int step = 1; step < count; step *= 2)
             for (int left = 0; left < count; left += 2 * step) {
-                const Values both = combine(stage, values[left], values[left + step]);
+                const Values both = combine(b_, stage, values[left], values[left + step]);
                 const Value hasRight =
                     block_.length % (count * width) == 0
                         ? b_.boolean(true)

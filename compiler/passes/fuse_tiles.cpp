@@ -2,6 +2,7 @@
 
 #include "passes/inline.h"
 #include "passes/pipeline.h"
+#include "passes/tile_partials.h"
 #include "passes/tile_place.h"
 #include "support/text.h"
 
@@ -136,7 +137,19 @@ private:
                 .push_back(values[index]);
     }
 
-    // A `<>` input that repeats has an extent of 1 there, so a gather's clamp resizes it.
+    /// Where a cell reads a `<>` input from memory. Known extents leave little of this.
+    Value resized(const Link& link, int cell, int dimension) {
+        const Value own = b_.i32(chain_.extents[dimension]);
+        const Value given = extentOf(link, dimension);
+        const Value position = place_.clamped(dimension, place_.position(cell, dimension));
+        const auto ratio = [&](Value larger, Value smaller) {
+            return b_.max(b_.div(larger, smaller), b_.i32(1));
+        };
+        const Value scaled =
+            divideUnsigned(b_, Op::Div, {b_.mul(position, ratio(given, own)), ratio(own, given)});
+        return b_.select(b_.eq(given, b_.i32(1)), b_.i32(0), scaled);
+    }
+
     void loadInputs(const Stage& stage) {
         for (size_t index = 0; index < stage.links.size(); ++index) {
             const Link& link = stage.links[index];
@@ -153,8 +166,8 @@ private:
                 for (int cell = 0; cell < shape_.cells; ++cell) {
                     Values position = place_.coordinatesAt(place_.stepsTo(cell));
                     for (int dimension = 0; !isInRange && dimension < chain_.rank; ++dimension)
-                        position[dimension] = place_.position(cell, dimension);
-                    std::ranges::copy(load(link, parameter.element, position, isInRange),
+                        position[dimension] = resized(link, cell, dimension);
+                    std::ranges::copy(load(link, parameter.element, position, true),
                                       std::back_inserter(all));
                 }
                 return all;
@@ -214,7 +227,9 @@ private:
             if (!parameter.isWritten()) continue;
             const size_t count = shape_.cells * parameter.element.fields.size();
             define({index, output}, parameter.element, rest.first(count));
-            if (stage.links[output].target >= 0)
+            if (parameter.kind == ParameterKind::Result)
+                storePartials(b_, place_, chain_, shape_, rest.first(count));
+            else if (stage.links[output].target >= 0)
                 store(stage.links[output].target, rest.first(count));
             rest = rest.subspan(count);
         }
@@ -232,7 +247,8 @@ private:
             if (infoOf(each.op).target != TargetKind::Parameter) return std::nullopt;
             if (each.op == Op::Gather && ahead[&each]) return ahead[&each];
             if (each.op != Op::Write) return read(stage, each, operands, cell);
-            std::ranges::copy(asStored(b_, kernel.parameters[each.target].element, operands),
+            const Element& element = kernel.parameters[each.target].element;
+            std::ranges::copy(kernel.isReduction() ? operands : asStored(b_, element, operands),
                               std::back_inserter(written[each.target]));
             return Values{};
         };
@@ -244,9 +260,8 @@ private:
         const Parameter& parameter = stage.stencil->kernel.parameters[each.target];
         const Element& element = parameter.element;
         if (each.op == Op::IndexOf) {
-            const Value position = place_.position(cell, each.index);
-            if (link.stage >= 0 || each.index >= chain_.rank) return {position};
-            return {clampSubscript(b_, position, extentOf(link, each.index))};
+            return {link.stage >= 0 || each.index >= chain_.rank ? place_.position(cell, each.index)
+                                                                 : resized(link, cell, each.index)};
         }
         if (parameter.kind == ParameterKind::Constant)
             return b_.emit({.op = Op::Read, .target = link.source}, element.valueTypes());

@@ -9,7 +9,8 @@ namespace brook::passes {
 
 using analysis::ByDimension;
 
-/// The stages all have one shape. Each gathers only near its position from the earlier ones.
+/// The stages all have one shape. Each gathers only near its position from the earlier ones. If
+/// none does, the last may be a reduction to one result.
 struct StencilChain {
     struct Stage {
         const analysis::Stencil* stencil = nullptr;

@@ -50,11 +50,7 @@ public:
 
     /// It may lie beyond the border.
     Value coordinate(int dimension, int step) const {
-        const Value first = b_.add(origin_[dimension], local_[dimension]);
-        return b_.emitValue({.op = ir::Op::Add,
-                             .proven = ir::Proven::safeOperands,
-                             .operands = {first, b_.i32(step)}},
-                            ir::Scalar::I32);
+        return b_.addExactly(b_.add(origin_[dimension], local_[dimension]), b_.i32(step));
     }
     ir::Values coordinatesAt(const Steps& steps) const {
         ir::Values all;
@@ -92,6 +88,14 @@ public:
         for (int dimension = 0; dimension <= last_; ++dimension)
             offset += steps[dimension] * shape_.pitchOf(dimension);
         return b_.add(slot_, b_.i32(offset));
+    }
+
+    /// The position that a slot of a tile with no halo stands for.
+    ir::Values coordinatesOfSlot(Value slot) const {
+        ir::Values all;
+        for (int dimension = 0; dimension <= last_; ++dimension)
+            all.push_back(b_.add(origin_[dimension], takeDigit(slot, shape_.spanOf(dimension))));
+        return all;
     }
 
     /// That of the nearest position on this side of the borders that clamp.

@@ -1,6 +1,9 @@
 #include "passes/tile_shape.h"
 
+#include "analysis/free_joins.h"
+
 #include <algorithm>
+#include <numeric>
 
 namespace brook::passes {
 namespace {
@@ -51,6 +54,26 @@ int sharedBytesOf(const StencilChain& chain) {
     int bytes = 0;
     for (const auto& [type, count] : most) bytes += count * static_cast<int>(sizeOf(type));
     return bytes;
+}
+
+/// Gives false if the partial results would be too many, or their values too large for a group.
+bool addReduction(TileShape& shape, const StencilChain& chain, int sharedBytes) {
+    const Kernel& kernel = chain.stages.back().stencil->kernel;
+    constexpr int longestRun = 64;
+    int64_t values = shape.groupSize();
+    if (analysis::freeJoinsOf(kernel).empty()) {
+        shape.run = std::gcd(std::gcd(chain.extents[0], shape.spanOf(0)), longestRun);
+        shape.partialCount =
+            int64_t{chain.extents[0] / shape.run} * chain.extents[1] * chain.extents[2];
+        values *= shape.cells;
+    } else {
+        shape.run = longestRun;
+        shape.partialCount = shape.tileCount * (shape.groupSize() / shape.run);
+    }
+    const Element partial =
+        packedElement(kernel.parameters[kernel.resultParameter()].element.valueTypes());
+    return shape.partialCount <= INT32_MAX &&
+           (values + values / shape.run) * partial.size <= sharedBytes;
 }
 
 std::optional<TileShape> fitted(const StencilChain& chain, const Halo& halo, int width, int threads,
@@ -108,15 +131,18 @@ std::optional<TileShape> tileShapeOf(const StencilChain& chain, const GroupLimit
     for (const StencilChain::Stage& stage : chain.stages)
         instructions += stage.stencil->instructions;
 
+    // With no halo, a larger tile saves nothing, and fewer of them would share a processor.
+    const bool reduces = chain.stages.back().stencil->kernel.isReduction();
     std::optional<TileShape> best;
-    for (int cells = limits.cells; cells >= 2 && !best; cells /= 2) {
+    for (int cells = reduces ? std::min(limits.cells, 16) : limits.cells; cells >= 2 && !best;
+         cells /= 2) {
         if (cells * words > (cells > 16 ? mostWordsOfLongColumn : mostLiveWords) ||
             cells * instructions > mostInstructions)
             continue;
         const int widest = chain.rank == 1 ? limits.threads : std::min(limits.threads, 128);
         for (int width = widest; width >= (chain.rank == 1 ? widest : 32); width /= 2) {
-            const auto shape = fitted(chain, halos.widest, width, limits.threads, cells);
-            if (shape &&
+            auto shape = fitted(chain, halos.widest, width, limits.threads, cells);
+            if (shape && (!reduces || addReduction(*shape, chain, limits.sharedBytes)) &&
                 (limits.threads * cells + 2 * shape->paddingOf(halos)) * bytes <=
                     limits.sharedBytes &&
                 (!best || shape->tileCount < best->tileCount))

@@ -33,6 +33,9 @@ struct TileShape {
     ByDimension<int> useful{1, 1, 1}; ///< What is left inside the halo.
     int64_t tileCount = 1;
     int residentGroups = 0; ///< One works while another waits for memory or at a barrier.
+    // If the last stage is a reduction.
+    int run = 0; ///< The values that one thread joins into a partial result.
+    int64_t partialCount = 0;
 
     int groupSize() const { return threads[0] * threads[1] * threads[2]; }
     int spanOf(int dimension) const {
@@ -46,6 +49,9 @@ struct TileShape {
     int paddingOf(const Halos& halos) const;
     int64_t positionsRun() const { return tileCount * groupSize() * cells; }
 };
+
+/// A reduction whose order matters needs rows whose length is a multiple of this.
+constexpr int shortestTiledRun = 8;
 
 /// Empty if the chain's halo or its values leave no room.
 std::optional<TileShape> tileShapeOf(const StencilChain& chain, const GroupLimits& limits);

@@ -100,6 +100,18 @@ BROOK_API DLManagedTensorVersioned* toVersionedDlPack(const BasicStream& given, 
 /// The calling thread's new streams will live where this one does.
 BROOK_API void useDeviceOf(const BasicStream& given);
 
+/// While one exists, this thread's calls on shared memory may be held back and fused. Other code
+/// must then keep away from that memory, except through an access object, and must not free it.
+class BROOK_API FusionScope {
+public:
+    FusionScope();
+    ~FusionScope();
+
+private:
+    FusionScope(const FusionScope&);
+    FusionScope& operator=(const FusionScope&);
+};
+
 // These hand out a stream's own memory, or null after a failure. Work that is submitted to the
 // queue while such an object exists runs after Brook's earlier work, and before Brook's later work.
 

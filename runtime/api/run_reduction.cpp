@@ -67,20 +67,30 @@ void runReduction(StreamCall& call) {
     bool isDirect = given && given->isDense();
     for (int index = 0; isDirect && index < call.parameterCount(); ++index)
         isDirect = index == result || !call.view(index) || !call.view(index)->overlaps(*given);
-    if (!isDirect)
+    const TypeId type{call.parameter(result).element.size};
+    const Buffer mailbox = given || header.length == 0 || watchOptions().watches()
+                               ? Buffer()
+                               : call.device().takeMailbox(type.size);
+    if (mailbox.memory())
+        call.substitute(result, View::withoutMemory(call.device(), 1, header.results, type))
+            .cell->borrow(mailbox.memory());
+    else if (!isDirect)
         call.substitute(result, View::scratch(call.device(), given ? given->rank : 1,
-                                              given ? given->extents : header.results,
-                                              {call.parameter(result).element.size}));
+                                              given ? given->extents : header.results, type));
     const View& target = *call.view(result);
 
     if (header.length == 0)
         fillWithIdentity(call, input, target);
     else
         runStages(call, call.view(input)->rank, header, isDirect);
-    if (!given)
-        target.copyToHost(const_cast<void*>(call.argument(result).data()));
-    else if (!isDirect)
-        given->copyFrom(target);
+    if (given) {
+        if (!isDirect) given->copyFrom(target);
+        return;
+    }
+    void* variable = const_cast<void*>(call.argument(result).data());
+    if (!mailbox.memory()) return target.copyToHost(variable);
+    call.device().finish();
+    std::memcpy(variable, mailbox.memory(), type.size);
 }
 
 } // namespace brook::runtime

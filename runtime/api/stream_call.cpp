@@ -1,8 +1,10 @@
 #include "api/stream_call.h"
 
 #include "api/other_components.h"
+#include "api/shared_scope.h"
 #include "api/stream_handle.h"
 #include "device/back_ends.h"
+#include "graph/explain.h"
 #include "launch/numbers.h"
 
 namespace brook::runtime {
@@ -116,15 +118,33 @@ graph::Graph& StreamCall::graph() const {
     return *view(index)->cell->graph;
 }
 
+bool StreamCall::mayWait() const {
+    if (options_.queue) return false;
+    SharedScope* scope = SharedScope::ofThread();
+    std::vector<std::shared_ptr<StreamCell>> shared;
+    for (int index = 0; index < parameterCount(); ++index) {
+        const Sharing* sharing = view(index) ? view(index)->cell->sharing.get() : nullptr;
+        if (!sharing) continue;
+        if (!scope) {
+            graph::explainNotHeld(kernel(), "other code can reach one of its streams, and no "
+                                            "FusionScope is open");
+            return false;
+        }
+        if (parameter(index).isWritten() && sharing->isReadOnly) return false;
+        shared.push_back(view(index)->cell);
+    }
+    return shared.empty() || (graph().fuses() && scope->admit(shared));
+}
+
 bool StreamCall::hold(const Space& space) {
-    if (options_.queue || !graph().hold(*this, cells_, space)) return false;
+    if (!mayWait() || !graph().hold(*this, cells_, space)) return false;
     for (int index = 0; index < parameterCount(); ++index)
         if (parameter(index).isWritten()) view(index)->cell->hasBeenWritten = true;
     return true;
 }
 
 bool StreamCall::holdReduction(const codegen::LaunchHeader& blocks) {
-    if (options_.queue || !graph().holdReduction(*this, cells_, blocks)) return false;
+    if (!mayWait() || !graph().holdReduction(*this, cells_, blocks)) return false;
     view(kernel().ir.resultParameter())->cell->hasBeenWritten = true;
     return true;
 }

@@ -38,6 +38,7 @@ public:
     void commit();
 
 private:
+    bool mayWait() const;
     void bindView(int index, const View& view);
     void bindStream(int index, const BasicStream& given);
     void bindTable(int index);

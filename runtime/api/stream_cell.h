@@ -8,6 +8,8 @@
 
 namespace brook::runtime {
 
+class SharedScope;
+
 /// Of memory that other code can reach.
 struct Sharing {
     /// Where the bytes are: from `begin` up to `end` of an OpenCL buffer, or else of all memory.
@@ -19,6 +21,9 @@ struct Sharing {
     std::shared_ptr<void> owner{};
     /// The other code's queue waits for all of our work on it.
     std::atomic<bool> isHandedOver = true;
+    Buffer own{};                     ///< Unless it is foreign. The cell's value only borrows it.
+    std::shared_ptr<void> exposure{}; ///< From `Device::expose`, while the cell is pinned.
+    std::atomic<const SharedScope*> scope = nullptr; ///< The one that has unpinned the cell.
 };
 
 class StreamCell : public graph::Cell {

@@ -1,5 +1,6 @@
 #include "api/view.h"
 
+#include "api/shared_scope.h"
 #include "launch/copy_box.h"
 
 namespace brook::runtime {
@@ -58,11 +59,14 @@ View View::declare(Device& device, const Shape& shape, const detail::ElementType
 View View::scratch(Device& device, int rank, const Extents& extents, const TypeId& type) {
     View view = withoutMemory(device, rank, extents, type);
     giveMemory(view);
-    view.cell->isScratch = view.cell->isPinned = true;
+    view.cell->isScratch = true;
+    view.cell->isPinned = true;
     return view;
 }
 
 void View::requireDevice() const {
+    if (SharedScope* scope = cell->sharing ? SharedScope::ofThread() : nullptr)
+        scope->releaseAliasesOf(*cell);
     if (cell->device) return cell->device->requireAlive();
     cell->error.requireSound();
     throw Failure("the stream could not be made");
@@ -103,6 +107,7 @@ View View::snapshot(const std::function<observe::Label()>& label) const {
 }
 
 View View::alias(int newRank, const Extents& newExtents, const TypeId& newType) const {
+    if (SharedScope* scope = SharedScope::ofThread()) scope->release(*cell);
     View view = withoutMemory(device(), newRank, newExtents, newType);
     view.cell->borrow(memoryToRead());
     view.cell->lender = cell->lender ? cell->lender : cell;

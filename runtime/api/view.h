@@ -31,7 +31,7 @@ struct View : Box {
     bool operator==(const View&) const = default;
 
     View domain(const Shape& begin, const Shape& end) const { return {part(begin, end), cell}; }
-    /// That the stream could be made, and that its device still works.
+    /// That the stream could be made, and that its device still works. Every use starts with this.
     void requireDevice() const;
 
     // Both give the memory of the whole stream, with its values in it.

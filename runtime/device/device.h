@@ -81,6 +81,10 @@ public:
     /// far, or ours for its.
     virtual void handOver(void* /*theirs*/) {}
     virtual void takeOver(void* /*theirs*/) {}
+    /// While the result lives, other code may count on work on this block having been submitted.
+    virtual std::shared_ptr<void> expose(Memory /*block*/) { return nullptr; }
+    /// A little of the host's memory that kernels can write, or none. It saves a transfer.
+    virtual Buffer takeMailbox(size_t /*bytes*/) { return {}; }
     virtual void finish() = 0;
     virtual bool isIdle() = 0;
     /// Runs `work`, which gives it launches. Null if it cannot time them.

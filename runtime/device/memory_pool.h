@@ -43,6 +43,7 @@ public:
     }
 
     Memory memory() const { return memory_; }
+    bool isBorrowed() const { return memory_ && !pool_; }
     /// For memory that work outside the device's order may still be using when it is freed.
     void neverReuse() { isReusable_ = false; }
 

@@ -2,6 +2,8 @@
 
 #include "base/options.h"
 #include "graph/planes.h"
+#include "launch/resizing.h"
+#include "passes/tile_shape.h"
 
 namespace brook::runtime::graph {
 namespace {
@@ -19,6 +21,46 @@ constexpr unsigned mostTimesAlone = 8;
 constexpr unsigned callsInRound = 2048;
 constexpr unsigned trialsInRound = 64;
 
+/// Of a map's output, or of a larger input that fusing may keep out of memory.
+size_t bytesAtStake(const Call& call, Cells cells) {
+    const Cell* output = cells[std::max(call.first(ir::ParameterKind::Output), 0)];
+    size_t bytes = output ? output->bytes() : SIZE_MAX;
+    for (int index = 0; index < call.parameterCount(); ++index)
+        if (const Cell* cell = cells[index];
+            cell && cell->isWhole(*call.box(index)) && cell->value->state == Value::State::Pending)
+            bytes = std::max(bytes, cell->bytes());
+    return bytes;
+}
+
+/// `header.end` is the shape.
+const analysis::Stencil* findStencil(Call& call, int rank, const codegen::LaunchHeader& header,
+                                     size_t bytes) {
+    const Device& device = call.device();
+    Profile& profile = call.kernel().profile;
+    const bool isLarge = bytes >= (device.hasCompiler() ? smallOnGpu : smallOnCpu);
+    const bool pays = isLarge && (device.isGpu() || !device.hasCompiler()) && !suitsPlanes(call);
+    if (rank > analysis::mostTiledRank || (!pays && !fusionOptions().isForced) ||
+        !profile.stencils())
+        return nullptr;
+
+    std::vector<bool> hasShape(call.parameterCount());
+    for (int index = 0; index < call.parameterCount(); ++index) {
+        const Box* box = call.box(index);
+        if (!box) continue;
+        const ir::Parameter& parameter = call.parameter(index);
+        hasShape[index] = box->rank == rank && box->extents == header.end &&
+                          (parameter.isElementwise() || parameter.rank == rank);
+        if (parameter.isElementwise() && device.hasCompiler() &&
+            (box->rank != rank || shiftOfInput(*box, rank, header.end) != 0))
+            return nullptr;
+    }
+    if (const analysis::Stencil* common = profile.stencils()->ofAnyCall()) return common;
+    const ArgumentBlock block(call, rank, header, header.end, false);
+    const analysis::Stencil* stencil = profile.stencils()->find(rank, block.work(), hasShape);
+    // Only tiles give a kernel with loops a reason to wait.
+    return stencil && (!profile.costs().whyAlone || stencil->readsNeighbours()) ? stencil : nullptr;
+}
+
 } // namespace
 
 bool onlyRepeats(const Extents& input, const Extents& positions) {
@@ -26,42 +68,39 @@ bool onlyRepeats(const Extents& input, const Extents& positions) {
         input, positions, [](int32_t own, int32_t wanted) { return own == wanted || own == 1; });
 }
 
-const analysis::Stencil* stencilOf(Call& call, const Space& space) {
-    const Device& device = call.device();
-    Profile& profile = call.kernel().profile;
-    const int output = call.first(ir::ParameterKind::Output);
-    if (output < 0 || space.rank > analysis::mostTiledRank || !space.isWhole() || space.isEmpty())
+const analysis::Stencil* stencilOf(Call& call, Cells cells, const Space& space) {
+    if (call.first(ir::ParameterKind::Output) < 0 || !space.isWhole() || space.isEmpty())
         return nullptr;
-    const bool isLarge = call.box(output)->count() * call.parameter(output).element.size >=
-                         static_cast<int64_t>(device.hasCompiler() ? smallOnGpu : smallOnCpu);
-    const bool pays = isLarge && (device.isGpu() || !device.hasCompiler()) && !suitsPlanes(call);
-    if ((!pays && !fusionOptions().isForced) || !profile.stencils()) return nullptr;
+    return findStencil(call, space.rank, {space.first, space.end}, bytesAtStake(call, cells));
+}
 
-    std::vector<bool> hasShape(call.parameterCount());
-    for (int index = 0; index < call.parameterCount(); ++index) {
-        const Box* box = call.box(index);
-        if (!box) continue;
-        const ir::Parameter& parameter = call.parameter(index);
-        hasShape[index] = box->rank == space.rank && box->extents == space.extents &&
-                          (parameter.isElementwise() || parameter.rank == space.rank);
-        if (parameter.isElementwise() && device.hasCompiler() &&
-            (box->rank != space.rank || !onlyRepeats(box->extents, space.extents)))
-            return nullptr;
-    }
-    if (const analysis::Stencil* common = profile.stencils()->ofAnyCall()) return common;
-    const ArgumentBlock block(call, space.rank, {space.first, space.end}, space.extents, false);
-    const analysis::Stencil* stencil = profile.stencils()->find(space.rank, block.work(), hasShape);
-    // Only tiles give a kernel with loops a reason to wait.
-    return stencil && (!profile.costs().whyAlone || stencil->readsNeighbours()) ? stencil : nullptr;
+const analysis::Stencil* stencilOf(Call& call, const codegen::LaunchHeader& blocks) {
+    const int input = call.largestInput();
+    const Box& all = *call.box(input);
+    const bool hasRuns = all.extents[0] % passes::shortestTiledRun == 0 ||
+                         call.kernel().profile.costs().joinsInAnyOrder;
+    if (!call.device().hasCompiler() || blocks.resultCount > 1 || !hasRuns) return nullptr;
+    codegen::LaunchHeader header = blocks;
+    header.end = all.extents;
+    return findStencil(call, all.rank, header, all.count() * call.parameter(input).element.size);
+}
+
+bool isWorthHolding(const Call& reduction, Cells cells) {
+    const Device& device = reduction.device();
+    const int input = reduction.largestInput();
+    const int result = reduction.kernel().ir.resultParameter();
+    const size_t bytes = reduction.box(input)->count() * cells[input]->elementBytes;
+    const bool pays = bytes >= smallOnGpu && (device.isGpu() || !device.hasCompiler());
+    return (pays || fusionOptions().isForced) && cells[result]->isWhole(*reduction.box(result)) &&
+           std::ranges::none_of(cells, [](const Cell* cell) { return cell && cell->isPinned; }) &&
+           !reduction.kernel().profile.costs().whyAlone;
 }
 
 const char* Admission::whyNot(Call& call, Cells cells, const Space& space) {
     auto& profile = call.kernel().profile;
     const bool isOnCpu = call.device().fusionMethod() == FusionMethod::SmallBlocks;
-    const Cell* output = cells[std::max(call.first(ir::ParameterKind::Output), 0)];
-    const auto isBelow = [&](size_t bytes) {
-        return output && output->bytes() < bytes && !fusionOptions().isForced;
-    };
+    const size_t atStake = bytesAtStake(call, cells);
+    const auto isBelow = [&](size_t bytes) { return atStake < bytes && !fusionOptions().isForced; };
     const auto awaitsRows = [](const Cell* cell) {
         return cell && cell->value->state == Value::State::Pending && cell->value->followsReduction;
     };
@@ -73,7 +112,7 @@ const char* Admission::whyNot(Call& call, Cells cells, const Space& space) {
             return "it is small, and its last calls ran alone";
     }
     if (const char* why = profile.costs().whyAlone;
-        why && !suitsPlanes(call) && !stencilOf(call, space))
+        why && !suitsPlanes(call) && !stencilOf(call, cells, space))
         return why;
     if (isOnCpu && profile.costs().transposes) return "a transpose needs blocks of its own";
     if (isOnCpu && profile.costs().hasTiles && isBelow(smallForTiles))
@@ -81,7 +120,7 @@ const char* Admission::whyNot(Call& call, Cells cells, const Space& space) {
     if (!space.isWhole() || space.isEmpty()) return "it leaves positions out";
     for (int index = 0; index < call.parameterCount(); ++index) {
         const Cell* cell = cells[index];
-        if (cell && cell->isPinned) return "other code can reach one of its streams";
+        if (cell && cell->isPinned) return "one of its streams is a temporary of the library";
         if (cell && call.parameter(index).isWritten() && !cell->isWhole(*call.box(index)))
             return "it writes to a domain";
     }

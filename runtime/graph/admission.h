@@ -12,7 +12,12 @@ constexpr size_t smallOnGpu = size_t{4} << 20;
 bool onlyRepeats(const Extents& input, const Extents& positions);
 
 /// Null if the call is never to run in tiles.
-const analysis::Stencil* stencilOf(Call& call, const Space& space);
+const analysis::Stencil* stencilOf(Call& call, Cells cells, const Space& space);
+/// The same for a reduction.
+const analysis::Stencil* stencilOf(Call& call, const codegen::LaunchHeader& blocks);
+
+/// Whether a reduction into a stream is worth holding back, for the calls that may run with it.
+bool isWorthHolding(const Call& reduction, Cells cells);
 
 class Admission {
 public:

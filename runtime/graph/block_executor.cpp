@@ -2,7 +2,7 @@
 
 #include "device/cpu/cpu_code.h"
 #include "device/cpu/tasks.h"
-#include "graph/tile_sweep.h"
+#include "graph/band_sweep.h"
 #include "launch/launch.h"
 
 #include <bit>
@@ -69,6 +69,28 @@ struct Stage {
     }
 };
 
+/// A member that is a reduction.
+struct Reduction {
+    Reduction(Node& given, Device& device)
+        : node(given), call(node.kernel, device),
+          block((node.bindAll(call), call), node.rank, node.blocks.value()) {
+        const codegen::TaskPlanner& planner = static_cast<const CpuCode&>(block.code()).planner();
+        const codegen::Launch first =
+            planner.planReductionPass(planner.choose(block.work()), block.work());
+        sweep = planner.sweepOf(first);
+        stepCount = first.grid[0] / sweep.itemsInStep;
+    }
+
+    Node& node;
+    Call call;
+    ArgumentBlock block;
+    codegen::Sweep sweep;
+    int64_t stepCount = 0;
+    std::optional<Stage> stage; ///< Its first.
+
+    int64_t itemAt(int64_t position) const { return sweep.stepAt(position) * sweep.itemsInStep; }
+};
+
 class BlockSweep {
 public:
     BlockSweep(const Group& group, Device& device) : group_(group), device_(device) {
@@ -84,28 +106,26 @@ public:
     }
 
     Executor::Result run() {
+        group_.provideMemory(device_);
         if (!group_.isReduction()) {
             const int64_t count = group_.root->positionCount();
             sweep_ = {1, blockLength_, codegen::divideRoundingUp(count, blockLength_), count};
             addMaps();
-            runSteps(sweep_.stepsInBand, nullptr);
+            runSteps(sweep_.stepsInBand);
             return {};
         }
-        Call call(group_.root->kernel, device_);
-        group_.root->bindAll(call);
-        ArgumentBlock block(call, group_.root->rank, *group_.root->blocks);
-        const codegen::TaskPlanner& planner = static_cast<const CpuCode&>(block.code()).planner();
-        sweep_ =
-            planner.sweepOf(planner.planReductionPass(planner.choose(block.work()), block.work()));
+        for (const Member& member : group_.members)
+            if (member.node->blocks) reductions_.emplace_back(*member.node, device_);
+        const Reduction& leader = *std::ranges::max_element(
+            reductions_, {}, [](const Reduction& each) { return each.sweep.positionsInStep; });
+        sweep_ = leader.sweep;
         if (sweep_.positionsInStep * elementBytes_ > mostStepBytes)
             return {Outcome::Never, "the blocks that it reduces are too far apart for the cache"};
+        for (const Reduction& each : reductions_)
+            if (!each.sweep.endsStepsWith(sweep_))
+                return {Outcome::Never, "its reductions go through the stream in different ways"};
         addMaps();
-        block.describeAs([&] { return describe(); });
-        launchReduction(block, [&](const codegen::Launch& launch) {
-            Stage reduction(block, launch);
-            connectInputs(reduction, *group_.root);
-            runSteps(launch.grid[0] / sweep_.itemsInStep, &reduction);
-        });
+        reduceFrom(reductions_.begin(), leader.stepCount);
         return {};
     }
 
@@ -116,14 +136,23 @@ private:
         return work;
     }
 
+    /// The first stages of all the reductions run together, once each has its memory.
+    void reduceFrom(std::list<Reduction>::iterator next, int64_t stepCount) {
+        if (next == reductions_.end()) return runSteps(stepCount);
+        next->block.describeAs([&] { return describe(); });
+        launchReduction(next->block, [&](const codegen::Launch& launch) {
+            connectInputs(next->stage.emplace(next->block, launch), next->node);
+            reduceFrom(std::next(next), stepCount);
+        });
+    }
+
     int64_t stepsAtOnce() const {
         return std::max<int64_t>(blockLength_ / sweep_.positionsInStep, 1);
     }
 
     void addMaps() {
-        group_.provideMemory(device_);
-        for (int index = 0; index < std::ssize(group_.members) - group_.isReduction(); ++index)
-            addMap(index);
+        for (int index = 0; index < std::ssize(group_.members); ++index)
+            if (!group_.members[index].node->blocks) addMap(index);
     }
 
     void addMap(int index) {
@@ -160,19 +189,16 @@ private:
                               : Place{Place::Whole, input.buffer.memory(), 0, input.elementBytes};
     }
 
-    int lastReaderOf(int writer, const Value* output) const {
-        for (int index = std::ssize(group_.members) - 1; output && index > writer; --index)
-            if (group_.members[index].node->reads(*output)) return index;
-        return writer;
-    }
-
     Place placeOutput(int index, int output) {
         const Member& member = group_.members[index];
         const Binding& binding = member.node->bindings[output];
         const size_t bytes = member.node->parameter(output).element.size;
         if (member.stores(output)) return {Place::Whole, binding.outputMemory(), 0, bytes};
-        const int last = lastReaderOf(index, binding.written.get());
-        if (group_.isReduction() && last == std::ssize(group_.members) - 1)
+        const int last = group_.lastReaderOf(index, output);
+        const auto reduces = [&](const Reduction& each) {
+            return each.node.reads(*binding.written);
+        };
+        if (binding.written && std::ranges::any_of(reductions_, reduces))
             return {Place::OfStep, nullptr, reserve(stepsAtOnce() * sweep_.positionsInStep), bytes};
         auto slot =
             std::ranges::find_if(slots_, [&](const Slot& each) { return each.lastReader < index; });
@@ -187,10 +213,12 @@ private:
         return std::exchange(scratchBytes_, scratchBytes_ + lines * lineBytes);
     }
 
-    void runSteps(int64_t stepCount, const Stage* reduction) {
+    void runSteps(int64_t stepCount) {
         const Buffer scratch = device_.pool().take(threadCount() * scratchBytes_);
         const int64_t together = stepsAtOnce();
-        size_t stackBytes = reduction ? reduction->stackBytes : 0;
+        size_t stackBytes = 0;
+        for (const Reduction& each : reductions_)
+            stackBytes = std::max(stackBytes, each.stage.value().stackBytes);
         for (const Stage& map : maps_) stackBytes = std::max(stackBytes, map.stackBytes);
         device_.countLaunch();
         const observe::Span span(device_, [&] { return describe(); });
@@ -207,9 +235,9 @@ private:
                           for (const Stage& map : maps_)
                               map.run(cursor, cursor.block,
                                       std::min(cursor.block + blockLength_, last));
-                      if (reduction)
-                          reduction->run(cursor, step * sweep_.itemsInStep,
-                                         next * sweep_.itemsInStep);
+                      for (const Reduction& each : reductions_)
+                          each.stage.value().run(cursor, each.itemAt(cursor.step),
+                                                 each.itemAt(last));
                   }
               });
     }
@@ -226,6 +254,7 @@ private:
     int64_t blockLength_ = 0;
     codegen::Sweep sweep_;
     std::vector<Stage> maps_;
+    std::list<Reduction> reductions_;
     std::map<const Value*, Place> places_;
     std::vector<Slot> slots_;
     size_t scratchBytes_ = 0;
@@ -236,7 +265,8 @@ public:
     explicit BlockExecutor(Device& device) : device_(device) {}
 
     Result run(const Group& group) override {
-        if (!group.isTiled) return BlockSweep(group, device_).run();
+        if (group.isPlain()) return BlockSweep(group, device_).run();
+        if (group.form == Form::Bands) return bands_.run(group, device_, reservations_);
         if (sweepTiles(group, device_, reservations_)) return {};
         return {Outcome::Never, "there is no address space for its tiles"};
     }
@@ -247,6 +277,7 @@ public:
 private:
     Device& device_;
     Reservations reservations_;
+    BandSweeps bands_;
 };
 
 } // namespace

@@ -1,7 +1,7 @@
 #include "graph/graph.h"
 
 #include "graph/explain.h"
-#include "graph/planner.h"
+#include "graph/links.h"
 
 #include <map>
 
@@ -108,7 +108,7 @@ bool Graph::hold(Call& call, Cells cells, const Space& space) {
     call.requireElements();
     call.kernel().codeOn(device_);
 
-    const analysis::Stencil* stencil = stencilOf(call, space);
+    const analysis::Stencil* stencil = stencilOf(call, cells, space);
     if (const char* why = add(call, cells, space, stencil)) return refuse(why);
     // A call that fuses with nothing is a node only for the sake of planes, and need not wait.
     if (const char* why = call.kernel().profile.costs().whyAlone; why && !stencil) {
@@ -118,11 +118,12 @@ bool Graph::hold(Call& call, Cells cells, const Space& space) {
     return true;
 }
 
-bool Graph::holdReduction(const Call& call, Cells cells, const codegen::LaunchHeader& blocks) {
-    if (!fuses() || !mayJoinRows(call, cells, blocks)) return false;
+bool Graph::holdReduction(Call& call, Cells cells, const codegen::LaunchHeader& blocks) {
+    if (!fuses() || !isWorthHolding(call, cells)) return false;
     call.kernel().codeOn(device_); // It throws what the call would if it ran now.
     const Box& input = *call.box(call.largestInput());
-    return !add(call, cells, {input.rank, input.extents, {}, input.extents}, nullptr, blocks);
+    return !add(call, cells, {input.rank, input.extents, {}, input.extents},
+                stencilOf(call, blocks), blocks);
 }
 
 /// Gives the reason if it cannot.
@@ -135,6 +136,7 @@ const char* Graph::add(const Call& call, Cells cells, const Space& space,
     const Arrival arrival(scheduler_, lock, call, cells,
                           blocks ? call.largestInput() : call.first(ir::ParameterKind::Output));
     arrival.node.blocks = blocks;
+    arrival.node.keepsRows = blocks && mayJoinRows(call, *blocks);
     arrival.node.stencil = stencil;
     for (int index = 0; index < call.parameterCount(); ++index) {
         if (!call.parameter(index).isWritten()) continue;
@@ -147,15 +149,14 @@ const char* Graph::add(const Call& call, Cells cells, const Space& space,
     return nullptr;
 }
 
-bool Graph::reduce(const Call& call, Cells cells, const codegen::LaunchHeader& blocks) {
+bool Graph::reduce(Call& call, Cells cells, const codegen::LaunchHeader& blocks) {
     const int result = call.kernel().ir.resultParameter();
-    bool readsPending = false;
+    bool hasCompany = false;
     for (int index = 0; index < call.parameterCount(); ++index)
-        readsPending |= index != result && cells[index] &&
-                        cells[index]->isWhole(*call.box(index)) &&
-                        cells[index]->value->state == State::Pending;
+        hasCompany |= index != result && cells[index] && cells[index]->isWhole(*call.box(index)) &&
+                      cells[index]->value->isInGraph();
     const bool mayRunInPlanes = fuses() && suitsPlanes(call);
-    if (!readsPending && !mayRunInPlanes) return false;
+    if (!hasCompany && !mayRunInPlanes) return false;
     if (const char* why = call.kernel().profile.costs().whyAlone) {
         explainNotHeld(call.kernel(), why);
         if (!mayRunInPlanes) return false;
@@ -164,13 +165,16 @@ bool Graph::reduce(const Call& call, Cells cells, const codegen::LaunchHeader& b
     const auto output =
         std::make_shared<Value>(cells[result]->elementBytes, cells[result]->elementCount);
     output->buffer = Buffer::borrowing(call.memory(result));
+    const analysis::Stencil* stencil = stencilOf(call, blocks);
 
     Lock lock = scheduler_.lock();
     const Arrival arrival(scheduler_, lock, call, cells, call.largestInput());
     arrival.node.blocks = blocks;
+    arrival.node.stencil = stencil;
     arrival.node.produce(result, output);
     storeInputsOf(lock, arrival.node);
-    return scheduler_.reduce(lock, arrival.node);
+    while (!arrival.node.hasRun) scheduler_.advance(lock, arrival.node, Need::Now);
+    return true;
 }
 
 // Dropping such a node would change no result, but a loop that times it would measure nothing.
@@ -195,13 +199,24 @@ void Graph::storeIfState(Lock& lock, const Node& update, const Value& output) {
     while (output.producer) scheduler_.advance(lock, *output.producer, Need::Now);
 }
 
-const char* Graph::whyNotLeftForTiles(const Node& node, int parameter) {
+/// Null if the planner may yet find a group for both.
+const char* Graph::whyStoredFirst(const Node& node, int parameter) {
     const Value& input = *node.bindings[parameter].read;
-    if (input.producer->hasRun) return "its output is used more than once";
+    const Node& producer = *input.producer;
+    const FusionMethod method = device_.fusionMethod();
+    if (!node.blocks && producer.depth >= mostDepth) return "the chain is too long";
+    const char* why = whyNotJoined(node, parameter, method);
+    const bool mayKeepRows = (producer.keepsRows || producer.followsReduction) &&
+                             !producer.hasRun && node.parameter(parameter).isElementwise() &&
+                             !node.whyAlone();
+    if (!why || mayKeepRows) return nullptr;
+    const bool mayBand = !device_.hasCompiler() && !whyNotBanded(node, parameter);
+    if (!mayBand && !(node.stencil && producer.stencil && node.hasShapeOf(producer))) return why;
+    if (producer.hasRun) return "its output is used more than once";
     // Reading a step that was skipped takes room for it, and for the step that it follows from.
     if (device_.pool().bytesInUse() + 4 * input.bytes() > device_.memoryBytes() / 4 * 3)
-        return "the device has too little memory to spare for tiles";
-    return whyNotTiled(node, parameter, device_.fusionMethod());
+        return "the device has too little memory to spare";
+    return mayBand ? nullptr : whyNotTiled(node, parameter, method);
 }
 
 /// Those that it is sure to need in memory.
@@ -209,12 +224,7 @@ void Graph::storeInputsOf(Lock& lock, Node& node) {
     for (int index = 0; index < node.parameterCount(); ++index) {
         const Binding& binding = node.bindings[index];
         if (const Node* producer = binding.producer()) {
-            const char* why = whyNotJoined(node, index, device_.fusionMethod());
-            if (why && node.stencil && producer->stencil) why = whyNotLeftForTiles(node, index);
-            if (why && (producer->blocks || producer->followsReduction) && !producer->hasRun &&
-                node.parameter(index).isElementwise() && !node.kernel.profile.costs().whyAlone)
-                why = nullptr; // The planner sees whether they can run row by row.
-            if (!node.blocks && producer->depth >= mostDepth) why = "the chain is too long";
+            const char* why = whyStoredFirst(node, index);
             if (!why) continue;
             explainStored(*producer, &node, why);
         }
@@ -226,7 +236,7 @@ void Graph::storeInputsOf(Lock& lock, Node& node) {
         const Node* producer = node.bindings[index].producer();
         if (!producer) continue;
         node.depth = std::max(node.depth, producer->depth + 1);
-        node.followsReduction |= producer->followsReduction || producer->blocks;
+        node.followsReduction |= producer->followsReduction || producer->keepsRows;
         node.followsGather |= producer->followsGather || !node.parameter(index).isElementwise();
     }
 }
@@ -241,10 +251,10 @@ Memory Graph::prepare(Cell& cell, const Box& box, bool willChange) {
             makeStructs(lock, *value, box);
         else if (value->state != State::Ready)
             store(lock, *value, box);
-        else if (willChange && value->readers > 0)
-            giveReadersCopy(lock, cell, box);
-        else
+        else if (!willChange || value->readers == 0)
             return willChange ? useToChange(*value) : use(*value);
+        else if (!scheduler_.runReductionOf(lock, *value)) // That costs less than a copy.
+            giveReadersCopy(lock, cell, box);
     }
 }
 
@@ -310,6 +320,7 @@ Buffer Graph::findRoom(Cell& cell, const Box& box) {
     Lock lock = scheduler_.lock();
     Value& value = *cell.value;
     scheduler_.limitKeptMemory(lock);
+    while (scheduler_.runReductionOf(lock, value)) continue;
     runIfUnread(lock, value);
     if (!hasSpareMemory(value) || !value.buffer.memory()) return allocate(lock, value, box);
     return value.producer ? std::move(value.buffer) : Buffer();
@@ -335,6 +346,28 @@ void Graph::release(Cell& cell) {
     const Lock lock = scheduler_.lock();
     std::exchange(cell.value, nullptr)->cell = nullptr;
     scheduler_.dropDeadNodes();
+}
+
+void Graph::unpin(Cell& cell) {
+    const Lock lock = scheduler_.lock();
+    cell.home = cell.value->buffer.memory();
+    cell.isPinned = false;
+}
+
+void Graph::pinAgain(Cell& cell) {
+    Lock lock = scheduler_.lock();
+    scheduler_.detachFromSharedMemory(lock);
+    const std::shared_ptr<Value> last = repoint(cell);
+    Memory home = std::exchange(cell.home, nullptr);
+    Memory found = last->state == State::Ready ? last->buffer.memory() : home;
+    cell.value->buffer = Buffer::borrowing(home);
+    cell.value->state = State::Ready;
+    cell.isPinned = true;
+    // Only nodes whose launch has failed are left to read it.
+    scheduler_.failValuesIn(home);
+    scheduler_.dropDeadNodes();
+    lock.unlock();
+    if (found != home) device_.duplicate(home, found, cell.bytes());
 }
 
 State Graph::stateOf(const Cell& cell) {

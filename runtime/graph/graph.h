@@ -13,6 +13,13 @@
 // 5. A write to a domain leaves the stream's memory where it is, and the old value gets a copy. So
 //    threads may write different domains of one stream.
 //
+// Note: shared memory
+//
+// A cell whose memory other code can reach is pinned, and no call on it is held. A FusionScope
+// unpins it for a while. Its values then come and go as any others do, but that memory, its home,
+// never passes to another cell. Pinning it again runs every node that could still read the memory,
+// and copies the cell's value home if it has ended up elsewhere.
+//
 // Note: the order of locks
 //
 // A thread takes them in this order, and may skip any:
@@ -47,10 +54,10 @@ public:
     /// Takes a map as a node, unless it is better run at once.
     bool hold(Call& call, Cells cells, const Space& space);
     /// The same for a reduction into a stream that none of its inputs overlaps.
-    bool holdReduction(const Call& call, Cells cells, const codegen::LaunchHeader& blocks);
-    /// Runs a reduction along with the nodes that compute its inputs, if there are any. Its result
-    /// must be bound to memory.
-    bool reduce(const Call& call, Cells cells, const codegen::LaunchHeader& blocks);
+    bool holdReduction(Call& call, Cells cells, const codegen::LaunchHeader& blocks);
+    /// Runs a reduction along with the nodes that compute or reduce its inputs, if there are any.
+    /// Its result must be bound to memory.
+    bool reduce(Call& call, Cells cells, const codegen::LaunchHeader& blocks);
 
     /// The cell's memory, with its value in it.
     Memory read(Cell& cell, const Box& box) {
@@ -70,6 +77,10 @@ public:
     void replace(Cell& cell, Buffer& room);
     /// Before the cell is destroyed.
     void release(Cell& cell);
+
+    /// The cell must be ready, in borrowed memory.
+    void unpin(Cell& cell);
+    void pinAgain(Cell& cell);
 
     Value::State stateOf(const Cell& cell);
     /// Throws the failure of that.
@@ -111,7 +122,7 @@ private:
 
     void runIfUnread(Lock& lock, const Value& overwritten);
     void storeIfState(Lock& lock, const Node& update, const Value& output);
-    const char* whyNotLeftForTiles(const Node& node, int parameter);
+    const char* whyStoredFirst(const Node& node, int parameter);
     void storeInputsOf(Lock& lock, Node& node);
 
     Device& device_;

@@ -52,6 +52,10 @@ private:
         if (input.cell || input.state != Value::State::Ready ||
             input.elementBytes != binding.written->elementBytes || !isDeadAfterwards(input))
             return false;
+        // Memory that other code owns stays with its stream.
+        const Cell* named = binding.written->cell;
+        if (input.buffer.isBorrowed() && (!named || named->home != input.buffer.memory()))
+            return false;
         for (const Member& member : group_.members)
             for (const Binding& other : member.node->bindings)
                 if (other.donor == &input) return false;
@@ -62,8 +66,8 @@ private:
             const Member& reader = group_.members[index];
             const Binding& read = reader.node->bindings[parameter];
             isSafe &= index < writer + !isFilledFirst && group_.isInStep(reader) &&
-                      reader.node->parameter(parameter).isElementwise() && read.readsWhole() &&
-                      reader.node->hasShapeOf(read.box);
+                      !reader.node->blocks && reader.node->parameter(parameter).isElementwise() &&
+                      read.readsWhole() && reader.node->hasShapeOf(read.box);
         });
         return isSafe;
     }
@@ -95,6 +99,13 @@ int Group::readersOf(const Value& value) const {
     for (const Member& member : members)
         for (const Binding& binding : member.node->bindings) count += binding.read.get() == &value;
     return count;
+}
+
+int Group::lastReaderOf(int writer, int output) const {
+    const Value* value = members[writer].node->bindings[output].written.get();
+    for (int index = static_cast<int>(members.size()) - 1; value && index > writer; --index)
+        if (members[index].node->reads(*value)) return index;
+    return writer;
 }
 
 size_t Group::bytesNotStored() const {
@@ -150,7 +161,7 @@ void Group::chooseDonors() const {
             binding.planes = {};
         }
     // One tile's halo is what another writes.
-    if (isTiled) return;
+    if (!isPlain()) return;
     std::optional<Donors> donors;
     for (int index = 0; index < std::ssize(members); ++index) {
         for (int output = 0; output < members[index].node->parameterCount(); ++output) {

@@ -15,18 +15,30 @@ struct Member {
     int64_t repeats = 1;
     uint32_t storedBits = 0; ///< The outputs that reach memory, by parameter.
     bool isSibling = false;  ///< The root does not need it. It only reads the same values.
+    /// It runs at gathers, and is told its position there, since the group shrinks its output.
+    bool isPlaced = false;
 
     bool stores(int parameter) const { return (storedBits >> parameter & 1) != 0; }
+};
+
+/// How the members of a group share out its positions.
+enum class Form : uint8_t {
+    Plain, ///< Each runs at the root's positions, or wherever a later one reads it.
+    Tiles, ///< Tile by tile, with halos for the members that others gather from.
+    Rows,  ///< On a GPU, reductions of rows and the maps around them run row by row.
+    Bands, ///< On the CPU, each member does the rows of a band that later ones need.
 };
 
 struct Group {
     std::vector<Member> members; ///< In the order of their calls.
     Node* root = nullptr;        ///< The node that is needed. The group has its shape.
-    /// It runs tile by tile, since members read what others compute at other positions.
-    bool isTiled = false;
-    std::optional<RowShape> rows{}; ///< If its tiles are whole rows, and not those of stencils.
+    Form form = Form::Plain;
+    std::optional<RowShape> rows{}; ///< If that is its form.
+    bool isDoubtful = false;        ///< It may be slower than its members are one by one.
 
-    bool isReduction() const { return root->kernel.traits.isReduction && !isTiled; }
+    bool isPlain() const { return form == Form::Plain; }
+    /// Whether it runs as one reduction does.
+    bool isReduction() const { return root->blocks && isPlain(); }
     /// -1 if it is no member.
     int indexOf(const Node* node) const;
     /// Whether the member runs once for each of its own positions.
@@ -35,6 +47,8 @@ struct Group {
     }
     /// How many of the members' parameters read this.
     int readersOf(const Value& value) const;
+    /// The last member that reads an output of this one, or else this one.
+    int lastReaderOf(int writer, int output) const;
     size_t bytesNotStored() const;
     /// "a + b + c", or "8 steps of a + b"
     std::string name() const;

@@ -25,6 +25,15 @@ passes::GroupLimits limitsOf(const Device& device, int rank) {
     return device.isGpu() ? onGpu : onCpu;
 }
 
+/// Whether a fused reduction would lose to its members in the general variant.
+bool needsWideLoads(const LoadedKernel& reduction) {
+    const auto has = [&](ir::ParameterKind kind) {
+        return std::ranges::count(reduction.ir.parameters, kind, &ir::Parameter::kind) > 0;
+    };
+    using enum ir::ParameterKind;
+    return has(Output) || has(Gather) || (has(Input) && !reduction.traits.isStreaming);
+}
+
 /// The kernel of one recipe, from its first sighting on.
 struct Fused {
     Sightings sightings;
@@ -38,6 +47,7 @@ struct Fused {
     // Of a kernel that runs in tiles.
     std::optional<Space> line; ///< Its positions.
     std::optional<codegen::KnownCall> known;
+    int64_t partialCount = 0; ///< If they end in a reduction.
 
     void runOnLine(ir::Kernel tiled, int64_t positions) {
         kernel = std::make_unique<LoadedKernel>(std::move(tiled));
@@ -66,17 +76,18 @@ struct Fused {
 
     void buildTiles(const Wiring& wiring, const Device& device) {
         const passes::StencilChain chain = wiring.chain();
-        if (const auto shape = tileShapeOf(chain, limitsOf(device, chain.rank)))
-            runOnLine(fuseTiles(chain, *shape, wiring.parameters()),
-                      shape->tileCount * shape->groupSize());
-        else
+        const auto shape = tileShapeOf(chain, limitsOf(device, chain.rank));
+        if (!shape) {
             whyNever = "its values are too many for a tile";
+            return;
+        }
+        partialCount = shape->partialCount;
+        runOnLine(fuseTiles(chain, *shape, wiring.parameters()),
+                  shape->tileCount * shape->groupSize());
     }
 
     void build(const Wiring& wiring) {
         kernel = std::make_unique<LoadedKernel>(passes::fuse(wiring.stages(), wiring.parameters()));
-        if (kernel->traits.isReduction && wiring.loads() && !kernel->traits.isStreaming)
-            whyNever = "a reduction that gathers or computes so much loads its inputs slowly";
     }
 
     void compileOrThrow(DeviceCode& code, codegen::Variant variant) const {
@@ -104,7 +115,7 @@ public:
         if (!fused) return {Outcome::Never, "too many kernels have been fused"};
         const auto isUrgent = [&] {
             return fusionOptions().isForced ||
-                   (!group.isTiled && group.bytesNotStored() >= bytesWorthWaiting);
+                   (!group.isDoubtful && group.bytesNotStored() >= bytesWorthWaiting);
         };
         if (!fused->isWanted && !isUrgent() && !fused->sightings.areEnough(device_))
             return {Outcome::NotYet, "it has not run for long enough to pay for compiling"};
@@ -112,7 +123,7 @@ public:
             fused->isWanted = true;
             if (group.rows)
                 fused->buildRows(wiring, device_);
-            else if (group.isTiled)
+            else if (group.form == Form::Tiles)
                 fused->buildTiles(wiring, device_);
             else
                 fused->build(wiring);
@@ -123,6 +134,10 @@ public:
         Call call(*fused->kernel, device_);
         ArgumentBlock block = group.blockOf(call, wiring.operands(), fused->line);
         const codegen::Variant variant = block.planner().choose(block.work());
+        if (group.isReduction() && variant == block.planner().general() &&
+            needsWideLoads(*fused->kernel))
+            return {Outcome::Never, "the reduction would be so long or so wide, or resize so much, "
+                                    "that it loaded one element at a time"};
         if (!block.code().isCompiled(variant)) {
             const auto compile = [fused, &code = block.code(), variant] {
                 fused->compile(code, variant);
@@ -139,8 +154,12 @@ public:
 
         LoadedKernel& kernel = twins_.prepare(group, *fused->kernel, wiring.operands());
         group.provideMemory(device_);
+        Buffer partials;
+        if (fused->partialCount > 0)
+            partials =
+                device_.pool().take(fused->partialCount * group.root->kernel.traits.partialBytes);
         const auto launch = [&](ArgumentBlock& chosen, std::string_view suffix) {
-            wiring.bindMemory(chosen);
+            wiring.bindMemory(chosen, partials.memory());
             chosen.describeAs([&] {
                 observe::Work work = group.describe();
                 work.label.name += suffix;
@@ -155,6 +174,7 @@ public:
             ArgumentBlock inPlanes = group.blockOf(ofTwin, wiring.operands());
             launch(inPlanes, twinSuffix);
         }
+        if (fused->partialCount > 0) merge(group, std::move(partials), fused->partialCount);
         return {};
     }
 
@@ -167,6 +187,15 @@ public:
     }
 
 private:
+    /// The root's own code finishes what its tiles began.
+    void merge(const Group& group, Buffer partials, int64_t count) {
+        Call call(group.root->kernel, device_);
+        group.root->bindAll(call);
+        ArgumentBlock block = group.blockOf(call);
+        block.describeAs([&] { return group.describe(); });
+        mergePartials(block, std::move(partials), count);
+    }
+
     std::shared_ptr<Fused> find(const Recipe& recipe) {
         const std::lock_guard lock(mutex_);
         if (const auto known = known_.find(recipe); known != known_.end()) return known->second;

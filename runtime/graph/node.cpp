@@ -9,6 +9,7 @@ Node::Node(const Call& call, Cells cells, const Box& positions, int64_t number,
     for (int index = 0; index < parameterCount(); ++index) {
         if (call.box(index)) {
             bindings[index].box = *call.box(index);
+            bindings[index].isShared = cells[index]->isPinned || cells[index]->home;
             continue;
         }
         const auto* value = static_cast<const std::byte*>(call.constant(index));
@@ -19,7 +20,6 @@ Node::Node(const Call& call, Cells cells, const Box& positions, int64_t number,
     for (int index = 0; index < parameterCount(); ++index) {
         if (!call.reads(index) || parameter(index).kind == ir::ParameterKind::Result) continue;
         bindings[index].read = cells[index]->value;
-        bindings[index].isShared = cells[index]->isPinned;
         ++bindings[index].read->readers;
     }
 }
@@ -31,7 +31,7 @@ Node::~Node() {
 
 void Node::produce(int index, std::shared_ptr<Value> value) {
     value->producer = this;
-    value->followsReduction = blocks || followsReduction;
+    value->followsReduction = keepsRows || followsReduction;
     value->parameter = index;
     value->state = Value::State::Pending;
     bindings[index].written = std::move(value);
@@ -50,10 +50,12 @@ Memory Operand::memory() const {
 }
 
 void Operand::bind(Call& call, int target, Memory memory) const {
+    // Only the start of the partial results matters, since their subscripts are not checked.
+    static const Box start = Box::dense(1, {1, 1, 1, 1});
     if (kind == ir::ParameterKind::Constant)
         call.bindConstant(target, &node->constants[binding().constant]);
     else
-        call.bind(target, binding().box, memory);
+        call.bind(target, isPartials ? start : binding().box, memory);
 }
 
 } // namespace brook::runtime::graph

@@ -55,11 +55,13 @@ struct Node {
 
     /// Null if it cannot run in tiles.
     const analysis::Stencil* stencil = nullptr;
+    bool keepsRows = false;        ///< It is a reduction that can run row by row with its readers.
     bool followsGather = false;    ///< It, or a node that it reads, gathered from a pending value.
-    bool followsReduction = false; ///< The same for reading a pending reduction.
-    /// A reduction could not run along with the nodes that it reads.
-    const char* whyNoProducers = nullptr;
-    const char* whyNoTiles = nullptr; ///< Of a group that it was in.
+    bool followsReduction = false; ///< The same for reading a pending reduction that keeps rows.
+    // After a group that it was in could not run, or should not.
+    const char* whyNoProducers = nullptr; ///< It was the root, and is now to run alone.
+    const char* whyNoTiles = nullptr;
+    const char* whyNoBands = nullptr;
 
     int depth = 1;          ///< Of the longest chain of nodes that it ends.
     bool isArriving = true; ///< The program is still inside this call.
@@ -71,6 +73,10 @@ struct Node {
     const ir::Parameter& parameter(int index) const { return kernel.ir.parameters[index]; }
     int parameterCount() const { return static_cast<int>(bindings.size()); }
     int64_t positionCount() const { return codegen::productOf(extents); }
+    /// Why the kernel is never inlined into another, or null.
+    const char* whyAlone() const { return kernel.profile.costs().whyAlone; }
+    /// It has yet to run, and any thread may run it.
+    bool isWaiting() const { return !hasRun && !isArriving && !isRunning && !isSetAside; }
     template <typename Shaped> bool hasShapeOf(const Shaped& other) const {
         return rank == other.rank && extents == other.extents;
     }
@@ -91,6 +97,8 @@ struct Operand {
     int parameter;
     ir::ParameterKind kind = node->parameter(parameter).kind;
     int rank = 0;
+    /// It is a scatter array for partial results, in the place of a reduction's result.
+    bool isPartials = false;
 
     Binding& binding() const { return node->bindings[parameter]; }
     const ir::Element& element() const { return node->parameter(parameter).element; }

@@ -1,8 +1,9 @@
 #include "graph/planner.h"
 
+#include "graph/admission.h"
+#include "graph/links.h"
+
 #include <algorithm>
-#include <bit>
-#include <ranges>
 
 namespace brook::runtime::graph {
 namespace {
@@ -16,20 +17,6 @@ constexpr int64_t mostInstructions = 1200;
 // The cost model, in a GPU's instructions.
 constexpr double costOfLaunch = 3e7;
 constexpr double costOfFurtherInput = 32;
-
-constexpr const char* whyNotMovable =
-    "it is gathered or resized, and uses its position or resizes an input";
-
-const char* whyAlone(const Node& node) { return node.kernel.profile.costs().whyAlone; }
-
-/// Whether it gives the same values if its inputs are resized or gathered in place of its output.
-bool isMovable(const Node& node) {
-    for (int index = 0; index < node.parameterCount(); ++index)
-        if (const Binding& binding = node.bindings[index];
-            binding.read && node.parameter(index).isElementwise() && !node.hasShapeOf(binding.box))
-            return false;
-    return !node.kernel.traits.usesPosition;
-}
 
 bool paysToRepeat(const Node& node, double times) {
     double saved = costOfLaunch;
@@ -53,20 +40,20 @@ uint32_t liveOutputsOf(const Node& node) {
 class Planner {
 public:
     Planner(Group& group, Nodes& nodes, const Device& device)
-        : group_(group), members_(group.members), nodes_(nodes), device_(device),
-          isCompiled_(device.fusionMethod() == FusionMethod::OneKernel) {}
+        : group_(group), root_(group.root), members_(group.members), nodes_(nodes), device_(device),
+          method_(device.fusionMethod()), isCompiled_(device.hasCompiler()) {}
 
     std::optional<Obstacle> plan() {
-        const Node& root = *group_.root;
-        group_.rows = root.followsReduction ? rowsOf(root, nodes_) : std::nullopt;
-        group_.isTiled = group_.rows || (root.followsGather && needsTiles());
-        if (const auto obstacle = addProducers()) return obstacle;
+        chooseForm();
+        if (const auto obstacle = addProducers({root_})) return obstacle;
         if (const auto obstacle = chooseStores()) return obstacle;
-        if (group_.isTiled && !group_.rows) storeLastSteps();
+        if (group_.form == Form::Tiles || group_.form == Form::Bands) storeLastSteps();
         if (members_.size() > 1 && !fits())
             return Obstacle{members_[members_.size() / 2 - 1].node,
                             "one kernel would be too large"};
-        if (!group_.isTiled && !group_.isReduction() && !whyAlone(*group_.root)) addSiblings();
+        if (group_.isPlain() && !root_->whyAlone() && !root_->whyNoProducers)
+            root_->blocks ? addReductions() : addSiblings();
+        group_.isDoubtful = members_.size() > 1 && isDoubtful();
         return std::nullopt;
     }
 
@@ -77,23 +64,77 @@ private:
             std::ranges::lower_bound(members_, member.node->number, {}, numberOf), member);
     }
 
+    static bool gathers(const Node& reader, int index) {
+        return !reader.parameter(index).isElementwise();
+    }
+
+    void chooseForm() {
+        group_.rows =
+            isCompiled_ && root_->followsReduction ? rowsOf(*root_, nodes_) : std::nullopt;
+        const bool hasTiles =
+            root_->blocks ? reducesStencil() : root_->followsGather && needsTiles();
+        group_.form = group_.rows                    ? Form::Rows
+                      : !isCompiled_ && needsBands() ? Form::Bands
+                      : hasTiles                     ? Form::Tiles
+                                                     : Form::Plain;
+    }
+
     /// Whether a node that the root needs gathers from one that could not run at each gather.
     bool needsTiles() const {
-        // For each of those nodes, whether its output is gathered on the way to the root.
-        std::map<const Node*, bool> isGathered{{group_.root, false}};
-        for (const Node& node : nodes_ | std::views::reverse) {
-            const auto found = isGathered.find(&node);
-            if (found == isGathered.end()) continue;
-            if (found->second && (!isCompiled_ || !isMovable(node))) return true;
-            for (int index = 0; index < node.parameterCount(); ++index) {
-                const Node* producer = node.bindings[index].producer();
-                if (!producer || whyNotTiled(node, index, device_.fusionMethod())) continue;
-                const bool gathers = !node.parameter(index).isElementwise();
-                if (gathers && whyAlone(node)) return true;
-                isGathered[producer] |= found->second || gathers;
-            }
-        }
-        return false;
+        return hasLink(
+            *root_, nodes_,
+            [&](const Node& node, int index) { return !whyNotTiled(node, index, method_); },
+            gathers,
+            [&](const Node& node, int index, bool isGathered) {
+                return isGathered &&
+                       (!isCompiled_ || !isMovable(*node.bindings[index].producer()) ||
+                        (gathers(node, index) && node.whyAlone()));
+            });
+    }
+
+    /// A reduction's own schedules would load each neighbour of a stencil anew.
+    bool reducesStencil() const {
+        const auto isLinked = [&](const Node& node, int index) {
+            return !gathers(node, index) && !whyNotTiled(node, index, method_);
+        };
+        return root_->stencil &&
+               hasLink(*root_, nodes_, isLinked, gathers, [](const Node& node, int index, bool) {
+                   return node.stencil->readsNeighbours() ||
+                          node.bindings[index].producer()->stencil->readsNeighbours();
+               });
+    }
+
+    bool needsBands() const {
+        const auto isLinked = [&](const Node& node, int index) { return !whyNoBand(node, index); };
+        const auto hasRows = [](const Node& node, int /*index*/) {
+            return node.positionCount() > rowCountOf(node);
+        };
+        return hasLink(
+            *root_, nodes_, isLinked, hasRows, [&](const Node& node, int index, bool feedsRows) {
+                if (node.bindings[index].producer()->blocks) return feedsRows;
+                return whyNotJoined(node, index, method_) && whyNotTiled(node, index, method_);
+            });
+    }
+
+    /// A band has whole rows of each member, so one with few of them would make it thick.
+    const char* whyNoBand(const Node& reader, int index) const {
+        const int64_t rows = rowCountOf(*reader.bindings[index].producer());
+        if (const char* why = whyNotBanded(reader, index)) return why;
+        return 4 * rows < rowCountOf(*root_) || rows > 16 * int64_t{rowCountOf(*root_)}
+                   ? "its size is too far from that of the stream that is needed"
+                   : nullptr;
+    }
+
+    /// Only these save memory at a price that the cost model cannot tell.
+    bool isDoubtful() const {
+        if (!group_.isPlain()) return true;
+        const auto mayLose = [&](const Member& member) {
+            const std::vector<int>& loads = member.node->kernel.profile.costs().gathers;
+            const bool anyGathers = std::ranges::any_of(loads, std::identity());
+            return (member.isPlaced || (root_->blocks && anyGathers)) &&
+                   member.node->positionCount() * sizeof(float) >= smallOnGpu;
+        };
+        return isCompiled_ && std::ranges::any_of(members_, mayLose);
     }
 
     /// Where a time loop feeds other work, the program will go on from its last step.
@@ -128,9 +169,10 @@ private:
     }
 
     // From the last member back, so that all the readers of each come before it.
-    std::optional<Obstacle> addProducers() {
+    std::optional<Obstacle> addProducers(const std::vector<Node*>& ends) {
         members_.reserve(mostMembers);
-        members_.assign(1, {group_.root});
+        members_.clear();
+        for (Node* node : ends) insert({node});
         for (size_t done = 0; done < members_.size(); ++done) {
             const Member reader = members_[members_.size() - 1 - done];
             if (const char* why =
@@ -146,21 +188,29 @@ private:
 
     const char* whyNotLinked(const Node& reader, int index) const {
         if (group_.rows) return whyNotInRows(reader, index, *group_.rows);
-        return (group_.isTiled ? whyNotTiled : whyNotJoined)(reader, index, device_.fusionMethod());
+        if (group_.isPlain()) return whyNotJoined(reader, index, method_, root_);
+        if (group_.form == Form::Bands) return whyNoBand(reader, index);
+        return root_->blocks && gathers(reader, index)
+                   ? "tiles that end in a reduction have no halo"
+                   : whyNotTiled(reader, index, method_);
     }
 
     const char* addProducer(const Member& reader, int index) {
-        if (const char* why = whyNotLinked(*reader.node, index)) return why;
-        Member wanted{reader.node->bindings[index].producer(), reader.gatherRank, reader.repeats};
-        if (const ir::Parameter& parameter = reader.node->parameter(index);
-            !parameter.isElementwise() && !group_.isTiled) {
-            wanted.gatherRank = parameter.rank;
-            wanted.repeats *= reader.node->kernel.profile.costs().gathers[index];
+        const Node& node = *reader.node;
+        if (const char* why = whyNotLinked(node, index)) return why;
+        Member wanted{node.bindings[index].producer(), reader.gatherRank, reader.repeats};
+        if (group_.isPlain() && gathers(node, index)) {
+            wanted.gatherRank = node.parameter(index).rank;
+            wanted.repeats *= node.kernel.profile.costs().gathers[index];
         }
+        wanted.isPlaced = group_.isPlain() && canPlace(node, index, *root_) &&
+                          (gathers(node, index) || reader.isPlaced || group_.isInStep(reader));
+        if (wanted.isPlaced) wanted.gatherRank = wanted.node->rank;
         const int known = group_.indexOf(wanted.node);
         if (known < 0)
             insert(wanted);
-        else if (members_[known].gatherRank != wanted.gatherRank)
+        else if (members_[known].gatherRank != wanted.gatherRank ||
+                 members_[known].isPlaced != wanted.isPlaced)
             return "its output is read in two different ways";
         else if (wanted.gatherRank > 0)
             members_[known].repeats += wanted.repeats;
@@ -168,9 +218,9 @@ private:
     }
 
     const char* whyNotMember(const Member& member) const {
-        if (group_.isTiled || group_.isInStep(member)) return nullptr;
-        if (!isMovable(*member.node)) return whyNotMovable;
-        const double times = static_cast<double>(group_.root->positionCount()) * member.repeats;
+        if (!group_.isPlain() || group_.isInStep(member)) return nullptr;
+        if (!member.isPlaced && !isMovable(*member.node)) return whyNotMovable;
+        const double times = static_cast<double>(root_->positionCount()) * member.repeats;
         return member.repeats <= mostInstructions && paysToRepeat(*member.node, times)
                    ? nullptr
                    : "computing it at each use would cost more than storing it";
@@ -186,14 +236,17 @@ private:
 
     std::optional<Obstacle> chooseStores() {
         for (Member& member : members_) {
-            member.storedBits = member.node == group_.root ? liveOutputsOf(*member.node) : 0;
-            const bool canStore = group_.isTiled || (group_.isInStep(member) &&
-                                                     !(isCompiled_ && group_.isReduction()));
-            for (int index = 0; member.node != group_.root && index < member.node->parameterCount();
+            member.storedBits = member.node == root_ ? liveOutputsOf(*member.node) : 0;
+            for (int index = 0; member.node != root_ && index < member.node->parameterCount();
                  ++index) {
                 const Binding& binding = member.node->bindings[index];
                 const Value* output = binding.written.get();
                 if (!output) continue;
+                // A thread of a GPU's reduction has the elements of many positions at once.
+                constexpr size_t widestBesideReduction = 16;
+                const bool isTooWide = isCompiled_ && root_->blocks && !member.node->blocks &&
+                                       output->elementBytes > widestBesideReduction;
+                const bool canStore = !group_.isPlain() || (group_.isInStep(member) && !isTooWide);
                 const bool isNamed = output->cell != nullptr;
                 const bool isWantedAgain = isAwaitedOutside(*output) ||
                                            (isNamed && (binding.isKept || output->uses() > 0));
@@ -201,9 +254,9 @@ private:
                     return Obstacle{member.node, "its output is used more than once"};
                 // One value for each row costs next to nothing. Always storing it saves compiling
                 // a second kernel for the turns of a loop in which it is overwritten.
-                const bool isSmall = group_.rows && !group_.rows->isAll(binding.box);
-                const bool isResult =
-                    isSmall || (isNamed && output->readers == 0 && !group_.isReduction());
+                const bool isSmall =
+                    member.node->blocks || (group_.rows && !group_.rows->isAll(binding.box));
+                const bool isResult = isSmall || (isNamed && output->readers == 0);
                 if (canStore && (isWantedAgain || isResult))
                     member.storedBits |= uint32_t{1} << index;
             }
@@ -229,7 +282,7 @@ private:
         size_t bytes = ArgumentLayout::headerBytes + 2 * sizeof(Memory);
         int64_t instructions = 0;
         for (const Member& member : members_) {
-            if (!group_.isTiled)
+            if (group_.isPlain())
                 instructions += member.repeats * member.node->kernel.profile.costs().instructions;
             for (int index = 0; index < member.node->parameterCount(); ++index) {
                 const Binding& binding = member.node->bindings[index];
@@ -244,12 +297,51 @@ private:
                std::cmp_less_equal(bytes, device_.mostParameterBytes());
     }
 
+    bool isLikeRoot(const Node& node) const {
+        return node.isWaiting() && !node.whyAlone() && node.blocks == root_->blocks &&
+               node.hasShapeOf(*root_) && group_.indexOf(&node) < 0 &&
+               node.kernel.ir.fastMath == root_->kernel.ir.fastMath;
+    }
+
+    /// Whether a member that was not there before reads what those read or compute.
+    bool sharesWith(const Group& before) const {
+        const auto isAtHand = [&](const Binding& each) {
+            return each.read &&
+                   (before.readersOf(*each.read) > 0 || before.indexOf(each.producer()) >= 0);
+        };
+        return std::ranges::any_of(members_, [&](const Member& member) {
+            return before.indexOf(member.node) < 0 &&
+                   std::ranges::any_of(member.node->bindings, isAtHand);
+        });
+    }
+
+    /// Adds the other reductions of the same values, with the maps that they need.
+    void addReductions() {
+        // Wider partial results would not fit the shared memory of a GPU's fast schedules.
+        constexpr int mostPartialBytes = 16;
+        std::vector<Node*> ends{root_};
+        int partialBytes = root_->kernel.traits.partialBytes;
+        for (Node& node : nodes_) {
+            const int together = partialBytes + node.kernel.traits.partialBytes;
+            if (!isLikeRoot(node) || (isCompiled_ && together > mostPartialBytes)) continue;
+            const Group before = group_;
+            ends.push_back(&node);
+            if (addProducers(ends) || !sharesWith(before) || chooseStores() || !fits()) {
+                ends.pop_back();
+                members_ = before.members;
+                continue;
+            }
+            partialBytes = together;
+            for (Member& member : members_) {
+                const int known = before.indexOf(member.node);
+                member.isSibling = known < 0 || before.members[known].isSibling;
+            }
+        }
+    }
+
     /// Whether it reads a stream that the group has at hand, and needs nothing else computed.
     bool isSibling(const Node& node) const {
-        if (node.blocks || node.hasRun || node.isArriving || node.isRunning || node.isSetAside ||
-            whyAlone(node) || !node.hasShapeOf(*group_.root) || group_.indexOf(&node) >= 0 ||
-            node.kernel.ir.fastMath != group_.root->kernel.ir.fastMath)
-            return false;
+        if (!isLikeRoot(node)) return false;
         bool shares = false;
         for (int index = 0; index < node.parameterCount(); ++index) {
             const Binding& binding = node.bindings[index];
@@ -262,7 +354,7 @@ private:
             }
             const int producer = group_.indexOf(binding.producer());
             if (producer < 0 || !isInStep || !group_.isInStep(members_[producer]) ||
-                whyNotJoined(node, index, device_.fusionMethod()))
+                whyNotJoined(node, index, method_))
                 return false;
             shares = true;
         }
@@ -301,59 +393,15 @@ private:
     }
 
     Group& group_;
+    Node* root_;
     std::vector<Member>& members_;
     Nodes& nodes_;
     const Device& device_;
+    FusionMethod method_;
     bool isCompiled_;
 };
 
 } // namespace
-
-const char* whyNotPassed(const Node& reader, int parameter, FusionMethod method) {
-    const Binding& binding = reader.bindings[parameter];
-    const Node& producer = *binding.producer();
-    if (!binding.readsWhole()) return "a domain of its output is read";
-    if (method != FusionMethod::OneKernel) return nullptr;
-    if (producer.kernel.ir.fastMath != reader.kernel.ir.fastMath)
-        return "only one of the two has --fast-math";
-    if (producer.parameter(binding.read->parameter).element.fields !=
-        reader.parameter(parameter).element.fields)
-        return "its output is read as another type";
-    return nullptr;
-}
-
-const char* whyNotJoined(const Node& reader, int parameter, FusionMethod method) {
-    const Binding& binding = reader.bindings[parameter];
-    const Node& producer = *binding.producer();
-    const bool isGathered = !reader.parameter(parameter).isElementwise();
-    for (const Node* node : {&producer, &reader})
-        if (const char* why = whyAlone(*node)) return why;
-    if (producer.blocks) return "it is a reduction";
-    if (reader.whyNoProducers) return reader.whyNoProducers;
-    if (const char* why = whyNotPassed(reader, parameter, method)) return why;
-    if (!isGathered && reader.hasShapeOf(binding.box)) return nullptr;
-    if (method != FusionMethod::OneKernel) return "the CPU stores what is gathered or resized";
-    if (isGathered && reader.kernel.traits.isReduction) return "a reduction gathers from it";
-    if (!isGathered && reader.kernel.traits.usesIndexOf)
-        return "it is resized, and its reader uses indexof";
-    return isMovable(producer) ? nullptr : whyNotMovable;
-}
-
-const char* whyNotTiled(const Node& reader, int parameter, FusionMethod method) {
-    const Binding& binding = reader.bindings[parameter];
-    const Node& producer = *binding.producer();
-    for (const Node* node : {&producer, &reader}) {
-        if (node->whyNoTiles) return node->whyNoTiles;
-        if (!node->stencil) return "it cannot run in the tiles of the stencils around it";
-    }
-    if (const char* why = whyNotPassed(reader, parameter, method)) return why;
-    if (!reader.hasShapeOf(producer) || !reader.hasShapeOf(binding.box) ||
-        reader.parameter(parameter).element.size != binding.read->elementBytes)
-        return "it is read in another shape";
-    if (!reader.stencil->reaches[parameter])
-        return "it is gathered at places that are not near the position";
-    return nullptr;
-}
 
 std::optional<Obstacle> planGroup(Group& group, Node& root, Nodes& nodes, const Device& device) {
     group.root = &root;

@@ -14,14 +14,6 @@ struct Obstacle {
     const char* why = nullptr;
 };
 
-/// Why the pending value that a parameter reads could reach it only through memory, or null.
-const char* whyNotPassed(const Node& reader, int parameter, FusionMethod method);
-/// Why the pending value that a parameter reads cannot be computed along with its node, or null.
-const char* whyNotJoined(const Node& reader, int parameter, FusionMethod method);
-
-/// The same for a group that runs in tiles.
-const char* whyNotTiled(const Node& reader, int parameter, FusionMethod method);
-
 /// Makes `group` that of `root`.
 std::optional<Obstacle> planGroup(Group& group, Node& root, Nodes& nodes, const Device& device);
 

@@ -17,8 +17,16 @@ struct RowShape {
     bool isOneForEachRow(int otherRank, const Extents& other) const;
 };
 
-/// Whether a reduction is worth holding back, in case later calls use each row's result.
-bool mayJoinRows(const Call& call, Cells cells, const codegen::LaunchHeader& blocks);
+/// The extent of the slowest dimension.
+template <typename Shaped> int32_t rowCountOf(const Shaped& shaped) {
+    return shaped.extents[shaped.rank - 1];
+}
+
+/// Whether the node runs at all the positions or once for each row, and resizes no input.
+bool fitsRows(const Node& node, const RowShape& rows);
+
+/// Whether a reduction has one result for each row, and rows that can stay on the chip.
+bool mayJoinRows(const Call& call, const codegen::LaunchHeader& blocks);
 
 /// Why the pending value that a parameter reads cannot pass within such rows, or null.
 const char* whyNotInRows(const Node& reader, int parameter, const RowShape& rows);

@@ -1,6 +1,7 @@
 #include "graph/scheduler.h"
 
 #include "graph/explain.h"
+#include "graph/links.h"
 #include "graph/planner.h"
 
 #include <set>
@@ -14,8 +15,13 @@ constexpr size_t spareBytes = size_t{1} << 20;
 
 bool isIdle(const Node& node) { return !node.isArriving && !node.isRunning; }
 
-void avoidTiles(const Group& group, const char* why) {
-    for (const Member& member : group.members) member.node->whyNoTiles = why;
+/// Has the planner find another way for these nodes.
+void avoid(const Group& group, const char* why) {
+    for (const Member& member : group.members)
+        if (!group.isPlain())
+            (group.form == Form::Bands ? member.node->whyNoBands : member.node->whyNoTiles) = why;
+    if (group.isPlain() || (group.form == Form::Tiles && group.root->blocks))
+        group.root->whyNoProducers = why;
 }
 
 } // namespace
@@ -85,35 +91,89 @@ Value* Scheduler::findOutput(bool (*isWanted)(const Value&)) const {
     return nullptr;
 }
 
-Node* Scheduler::plan(Group& group, Node& root) {
+Node* Scheduler::plan(Group& group, Node& root, std::shared_ptr<Choice>& choice) {
     if (const std::optional<Obstacle> obstacle = planGroup(group, root, nodes_, device_)) {
         explainStored(*obstacle->node, &root, obstacle->why);
         return obstacle->node;
     }
     for (const Member& member : group.members)
         if (member.node->isRunning) return member.node;
-    if (!group.isTiled) return nullptr;
-    const TileChoice& choice = tileChoices_.find(group);
-    if (choice.whyNever) {
-        explainGroup(group, choice.whyNever);
-        avoidTiles(group, choice.whyNever);
+    choice = group.isDoubtful ? choices_.find(group) : nullptr;
+    if (!choice) return nullptr;
+    if (choice->whyNever) {
+        explainGroup(group, choice->whyNever);
+        avoid(group, choice->whyNever);
         return &root;
     }
-    if (choice.cut < 0) return nullptr;
-    Node* last = group.members[choice.cut].node;
+    if (choice->cut < 0) return nullptr;
+    Node* last = group.members[choice->cut].node;
     explainStored(*last, &root, "a longer chain would need too wide a halo");
     return last;
 }
 
-std::optional<Failure> Scheduler::advance(Lock& lock, Node& node, Need need) {
-    return step(lock, node, need, true);
+/// A held reduction of the map's output, which can run in the pass that stores it.
+Node* Scheduler::reductionToJoin(const Node& map) {
+    if (!map.isWaiting()) return nullptr;
+    for (Node& node : nodes_)
+        for (int index = 0; node.blocks && node.isWaiting() && index < node.parameterCount();
+             ++index)
+            if (node.bindings[index].producer() == &map && node.hasShapeOf(map) &&
+                !whyNotJoined(node, index, device_.fusionMethod()))
+                return &node;
+    return nullptr;
 }
 
-/// Stores the group's root, in tiles or without them, and times that.
-std::optional<Failure> Scheduler::race(Lock& lock, const Group& group, Need need,
-                                       TileChoice& choice) {
-    const bool usesTiles = choice.isTurnOfTiles();
-    if (!usesTiles) avoidTiles(group, "it is being timed without tiles");
+std::optional<Failure> Scheduler::advance(Lock& lock, Node& node, Need need) {
+    Node* reduction = reductionToJoin(node);
+    if (!reduction) return step(lock, node, need, true);
+    for (Binding& binding : node.bindings) binding.isKept = true;
+    return step(lock, *reduction, std::max(need, Need::Later), true);
+}
+
+bool Scheduler::runReductionOf(Lock& lock, const Value& value) {
+    const auto found = std::ranges::find_if(nodes_, [&](const Node& node) {
+        return node.blocks && node.isWaiting() && node.reads(value);
+    });
+    if (found == nodes_.end()) return false;
+    advance(lock, *found, Need::Later);
+    return true;
+}
+
+// Its group then stores the others' named outputs too.
+Node* Scheduler::lastUserOfSharedMemory() {
+    std::set<const Node*> users;
+    const auto isShared = [&](const Binding& each) {
+        return each.isShared || users.contains(each.producer());
+    };
+    Node* last = nullptr;
+    for (Node& node : nodes_) {
+        if (node.isArriving || std::ranges::none_of(node.bindings, isShared)) continue;
+        users.insert(&node);
+        for (Binding& binding : node.bindings) {
+            if (!binding.written || !binding.written->cell || node.isSetAside) continue;
+            binding.isKept = true;
+            last = &node;
+        }
+    }
+    return last;
+}
+
+void Scheduler::detachFromSharedMemory(Lock& lock) {
+    while (Node* last = lastUserOfSharedMemory()) advance(lock, *last, Need::Later);
+    dropDeadNodes();
+}
+
+void Scheduler::failValuesIn(Memory memory) {
+    for (const Node& node : nodes_)
+        for (const Binding& binding : node.bindings)
+            if (binding.read && !binding.producer() && binding.read->buffer.memory() == memory)
+                binding.read->state = Value::State::Failed;
+}
+
+/// Stores the group's root, by this group or without it, and times that.
+std::optional<Failure> Scheduler::race(Lock& lock, const Group& group, Need need, Choice& choice) {
+    const bool usesGroup = choice.isTurnOfGroup();
+    if (!usesGroup) avoid(group, "it is being timed unfused, for comparison");
     const auto isRoot = [number = group.root->number](const Node& each) {
         return each.number == number && !each.hasRun && !each.isSetAside;
     };
@@ -129,19 +189,19 @@ std::optional<Failure> Scheduler::race(Lock& lock, const Group& group, Need need
         });
         if (timing && !failure) seconds = timing->seconds();
     }
-    choice.addTime(usesTiles, seconds);
+    choice.addTime(usesGroup, seconds);
     return failure;
 }
 
 std::optional<Failure> Scheduler::step(Lock& lock, Node& node, Need need, bool mayRace) {
     const int64_t number = node.number;
     Group group;
-    for (Node* next = &node; next; next = plan(group, *next)) {
+    std::shared_ptr<Choice> choice;
+    for (Node* next = &node; next; next = plan(group, *next, choice)) {
         if (!next->isRunning) continue;
         wait(lock);
         return std::nullopt;
     }
-    TileChoice* choice = group.isTiled ? &tileChoices_.find(group) : nullptr;
     if (choice && mayRace && choice->isRacing() && !group.root->hasRun && !group.root->isSetAside)
         return race(lock, group, need, *choice);
     try {
@@ -149,7 +209,7 @@ std::optional<Failure> Scheduler::step(Lock& lock, Node& node, Need need, bool m
     } catch (const Failure& failure) {
         const bool lacksMemory = dynamic_cast<const OutOfMemory*>(&failure) != nullptr;
         if (lacksMemory && (releaseUnfilledBuffers(group) || choice)) {
-            if (choice) avoidTiles(group, "the device has too little memory to spare for tiles");
+            if (choice) avoid(group, "the device has too little memory to spare");
             return std::nullopt;
         }
         group.root->isSetAside = true;
@@ -164,12 +224,6 @@ std::optional<Failure> Scheduler::step(Lock& lock, Node& node, Need need, bool m
     }
     dropDeadNodes();
     return std::nullopt;
-}
-
-bool Scheduler::reduce(Lock& lock, Node& reduction) {
-    Group group;
-    while (Node* first = plan(group, reduction)) advance(lock, *first, Need::Now);
-    return run(lock, group) != Outcome::Never;
 }
 
 template <typename Launch>
@@ -196,12 +250,10 @@ Outcome Scheduler::run(Lock& lock, Group& group) {
     // The maps before a reduction that never fuses with them may still fuse with each other.
     if (result.outcome == Outcome::Ran)
         group.markStored();
-    else if (group.isTiled)
-        avoidTiles(group, "its tiles could not run");
-    else if (result.outcome == Outcome::NotYet || !group.isReduction())
-        runOneByOne(lock, group);
+    else if (!group.isPlain() || (result.outcome == Outcome::Never && group.isReduction()))
+        avoid(group, result.why);
     else
-        group.root->whyNoProducers = result.why;
+        runOneByOne(lock, group);
     return result.outcome;
 }
 

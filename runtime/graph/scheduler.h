@@ -7,7 +7,7 @@
 // to their own outputs and to what is pending on those, and the operation goes on.
 #pragma once
 
-#include "graph/tile_choices.h"
+#include "graph/choices.h"
 
 #include <condition_variable>
 #include <mutex>
@@ -62,8 +62,12 @@ public:
     /// One step towards storing the node's outputs: runs it, runs an earlier node that is in its
     /// way, or waits for the thread that is doing so. Gives the failure that it did not throw.
     std::optional<Failure> advance(Lock& lock, Node& node, Need need);
-    /// Runs an arriving reduction along with what it reads. Gives false if they cannot be fused.
-    bool reduce(Lock& lock, Node& reduction);
+    /// Runs one held reduction that reads the value. Gives false if there is none.
+    bool runReductionOf(Lock& lock, const Value& value);
+    /// Stores every output that the program can name, and that involves memory of other code.
+    void detachFromSharedMemory(Lock& lock);
+    /// Fails the values in this memory that nodes still read.
+    void failValuesIn(Memory memory);
 
     /// Stores old outputs while the values that only nodes can reach take too much memory.
     void limitKeptMemory(Lock& lock);
@@ -78,9 +82,12 @@ private:
     };
 
     /// Plans the group of `root`. Gives a node that must be stored, or has to finish, before that.
-    Node* plan(Group& group, Node& root);
+    /// A doubtful group gets a `choice`.
+    Node* plan(Group& group, Node& root, std::shared_ptr<Choice>& choice);
+    Node* reductionToJoin(const Node& map);
+    Node* lastUserOfSharedMemory();
     std::optional<Failure> step(Lock& lock, Node& node, Need need, bool mayRace);
-    std::optional<Failure> race(Lock& lock, const Group& group, Need need, TileChoice& choice);
+    std::optional<Failure> race(Lock& lock, const Group& group, Need need, Choice& choice);
     Outcome run(Lock& lock, Group& group);
     void runOneByOne(Lock& lock, Group& group);
     template <typename Launch>
@@ -95,7 +102,7 @@ private:
     Device& device_;
     Twins twins_{device_};
     std::unique_ptr<Executor> executor_;
-    TileChoices tileChoices_{*executor_};
+    Choices choices_{*executor_};
     std::mutex mutex_;
     std::condition_variable progress_;
     std::pmr::unsynchronized_pool_resource memory_;

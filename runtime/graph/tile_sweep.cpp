@@ -4,8 +4,6 @@
 #include "device/cpu/cpu_code.h"
 
 #include <bit>
-#include <sys/mman.h>
-#include <unistd.h>
 
 namespace brook::runtime::graph {
 namespace {
@@ -53,10 +51,9 @@ struct Slots {
 
 /// The extents of a tile, such that all the slots take half of a core's second cache.
 std::optional<Extents> tileOf(const StencilChain& chain, const Halo& halo, const Slots& slots) {
-    static const int64_t cacheBytes = std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 512L << 10);
     // Tests get small tiles, so that small streams have many edges.
     const bool isForced = fusionOptions().isForced;
-    int64_t room = isForced ? 2048 : cacheBytes / 2 / (slots.count * slots.elementBytes);
+    int64_t room = isForced ? 2048 : scratchBytesOfCore() / (slots.count * slots.elementBytes);
     // Memory is fastest in long rows.
     const int64_t longestRow = isForced ? 32 : (chain.rank == 2 ? 4096 : 2048) / slots.elementBytes;
     Extents tile{1, 1, 1, 1};
@@ -128,19 +125,8 @@ public:
         if (!scratch) return false;
 
         group_.provideMemory(device_);
-        size_t stackBytes = 0;
-        for (const Member& member : group_.members)
-            stackBytes = std::max(stackBytes, codeOf(*member.node).stackBytes());
-        constexpr size_t ownStackBytes = 64 << 10;
-        device_.countLaunch();
-        const observe::Span span(device_, [&] {
-            observe::Work work = group_.describe();
-            work.label.schedule = "tiles with halos";
-            return work;
-        });
-        runTasks(codegen::productOf(counts), stackBytes + ownStackBytes,
+        runParts(group_, device_, "tiles with halos", codegen::productOf(counts),
                  [&](int64_t number, int thread) {
-                     const DefaultArithmetic arithmetic;
                      runTile(positionIn(counts, number),
                              scratch.get() + margin + thread * threadBytes);
                  });
@@ -148,10 +134,6 @@ public:
     }
 
 private:
-    const CpuCode& codeOf(const Node& node) const {
-        return static_cast<const CpuCode&>(node.kernel.codeOn(device_));
-    }
-
     /// An odd count of cache lines spreads a column over the cache's sets.
     static Box slotOf(int rank, Extents window) {
         window[0] = static_cast<int32_t>(std::min<int64_t>(
@@ -264,15 +246,7 @@ private:
                 copyPart(written, *read, part);
         }
         ArgumentBlock block(call, part);
-        codegen::Work work = block.work();
-        work.isSerial = true;
-        work.staysInCache = staysInCache;
-        const CpuCode& code = codeOf(node);
-        code.planner().planMap(
-            code.planner().choose(work), work, [&](const codegen::Launch& launch) {
-                code.entryOf(launch.variant)(block.bytesFor(launch).data(), block.buffers().data(),
-                                             0, launch.grid[0]);
-            });
+        runOnThisThread(block, staysInCache);
     }
 
     const Group& group_;
@@ -285,16 +259,6 @@ private:
 };
 
 } // namespace
-
-Reservations::Reservation Reservations::take(size_t bytes) {
-    const std::lock_guard lock(mutex_);
-    if (kept_.use_count() == 1 && keptBytes_ >= bytes) return kept_;
-    void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (memory == MAP_FAILED) return nullptr;
-    keptBytes_ = bytes;
-    return kept_ = {static_cast<char*>(memory), [bytes](char* start) { munmap(start, bytes); }};
-}
 
 std::optional<double> repeatsInSweepOf(const StencilChain& chain) {
     const Halos halos(chain);

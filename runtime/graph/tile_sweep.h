@@ -2,25 +2,10 @@
 // its halo, and what passes between the members stays in a thread's cache.
 #pragma once
 
+#include "graph/parts.h"
 #include "graph/wiring.h"
 
-#include <mutex>
-
 namespace brook::runtime::graph {
-
-/// Address space whose pages take memory only once they are written. It is kept between sweeps.
-class Reservations {
-public:
-    using Reservation = std::shared_ptr<char>;
-
-    /// Null if the system refuses. No other caller has it while the result lives.
-    Reservation take(size_t bytes);
-
-private:
-    std::mutex mutex_;
-    Reservation kept_;
-    size_t keptBytes_ = 0;
-};
 
 /// As `Executor::repeatsOf`.
 std::optional<double> repeatsInSweepOf(const passes::StencilChain& chain);

@@ -44,7 +44,7 @@ struct Value {
     Planes planes;
     /// How many parameters of nodes read it.
     std::atomic<int> readers = 0;
-    /// Its producer is a reduction, or was pending on one.
+    /// Its producer is a reduction that keeps rows, or was pending on one.
     std::atomic<bool> followsReduction = false;
 
     // These are under the graph's lock.
@@ -83,7 +83,9 @@ struct Cell {
     /// It outlasts the value, since `error()` still tells of a failure after the next write.
     StickyError error;
     /// Its memory is also used behind the graph's back, so no call on it is ever held.
-    bool isPinned = false;
+    std::atomic<bool> isPinned = false;
+    /// While such a cell is not pinned: that memory. See the Note on shared memory in graph.h.
+    Memory home = nullptr;
 
     size_t bytes() const { return elementCount * elementBytes; }
     bool isWhole(const Box& box) const { return box.count() == elementCount; }

@@ -6,6 +6,21 @@ namespace brook::runtime::graph {
 
 using ir::ParameterKind;
 
+namespace {
+
+/// As `passes::Link` has them.
+Extents factorsOf(const Box& input, const Extents& positions) {
+    Extents factors{};
+    for (int dimension = 0; dimension < input.rank; ++dimension) {
+        const int32_t given = input.extents[dimension];
+        const int32_t wanted = positions[dimension];
+        factors[dimension] = given >= wanted ? given / wanted : -(wanted / given);
+    }
+    return factors;
+}
+
+} // namespace
+
 Wiring::Wiring(const Group& group) : group_(group) {
     const size_t parameters =
         std::transform_reduce(group.members.begin(), group.members.end(), size_t{0}, std::plus(),
@@ -15,12 +30,14 @@ Wiring::Wiring(const Group& group) : group_(group) {
     operands_.reserve(parameters);
     for (const Member& member : group.members) {
         const Node& node = *member.node;
-        recipe_.kernels.push_back(group.isTiled && !group.rows ? &node.stencil->kernel
-                                                               : &node.kernel.ir);
+        recipe_.kernels.push_back(!group.isPlain() && !group.rows && node.stencil
+                                      ? &node.stencil->kernel
+                                      : &node.kernel.ir);
         for (int index = 0; index < node.parameterCount(); ++index)
             recipe_.links.push_back(linkOf(member, index));
     }
-    if (!group.isTiled) return;
+    if (group.isPlain()) return;
+    recipe_.form = group.form;
     recipe_.rank = group.rows ? group.rows->rank : group.root->rank;
     recipe_.extents = group.rows ? group.rows->extents : group.root->extents;
     for (const Operand& operand : operands_) {
@@ -30,14 +47,10 @@ Wiring::Wiring(const Group& group) : group_(group) {
         std::ranges::copy(box.extents, std::back_inserter(recipe_.shapes));
         std::ranges::copy(box.strides, std::back_inserter(recipe_.shapes));
     }
-    for (const Member& member : group.members)
-        recipe_.shapes.insert(recipe_.shapes.end(), {member.node->rank, member.node->extents[0]});
-}
-
-bool Wiring::loads() const {
-    return std::ranges::any_of(operands_, [](const Operand& each) {
-        return each.kind == ParameterKind::Input || each.kind == ParameterKind::Gather;
-    });
+    for (const Member& member : group.members) {
+        recipe_.shapes.push_back(member.node->rank);
+        std::ranges::copy(member.node->extents, std::back_inserter(recipe_.shapes));
+    }
 }
 
 std::vector<passes::Stage> Wiring::stages() const {
@@ -73,25 +86,33 @@ std::vector<ir::Parameter> Wiring::parameters() const {
     parameters.reserve(operands_.size());
     for (const Operand& operand : operands_)
         parameters.push_back({operand.node->parameter(operand.parameter).name, operand.kind,
-                              operand.element(), operand.rank});
+                              operand.isPartials ? codegen::partialElement(operand.node->kernel.ir)
+                                                 : operand.element(),
+                              operand.rank});
     return parameters;
 }
 
-void Wiring::bindMemory(ArgumentBlock& block) const {
+void Wiring::bindMemory(ArgumentBlock& block, Memory partials) const {
     for (int index = 0; index < std::ssize(operands_); ++index)
         if (operands_[index].kind != ParameterKind::Constant)
             block.setBuffer(block.call().kernel().layout.bufferOf(index),
-                            operands_[index].memory());
+                            operands_[index].isPartials ? partials : operands_[index].memory());
 }
 
 passes::Link Wiring::linkOf(const Member& member, int index) {
     const Binding& binding = member.node->bindings[index];
     const ir::Parameter& parameter = member.node->parameter(index);
-    const int ownRank = group_.isTiled ? binding.box.rank : member.gatherRank;
+    const int ownRank = group_.isPlain() ? member.gatherRank : binding.box.rank;
     passes::Link link;
-    if (const int stage = binding.producer() ? group_.indexOf(binding.producer()) : -1;
-        stage >= 0) {
-        link = {stage, binding.read->parameter};
+    const int stage = binding.producer() ? group_.indexOf(binding.producer()) : -1;
+    const bool readsPlaced = stage >= 0 && group_.members[stage].isPlaced;
+    if (readsPlaced) link.extents = binding.box.extents;
+    if (binding.read && parameter.isElementwise() && (member.isPlaced || readsPlaced) &&
+        !member.node->hasShapeOf(binding.box))
+        link.factors = factorsOf(binding.box, member.node->extents);
+    if (stage >= 0) {
+        link.stage = stage;
+        link.source = binding.read->parameter;
     } else if (binding.read) {
         const int rank = parameter.isElementwise() ? ownRank : parameter.rank;
         link.source = addInput(
@@ -99,10 +120,11 @@ passes::Link Wiring::linkOf(const Member& member, int index) {
     } else if (parameter.kind == ParameterKind::Constant) {
         link.source = add({member.node, index, parameter.kind});
     }
-    if (member.stores(index))
-        link.target =
-            add(group_.isTiled ? Operand{member.node, index, ParameterKind::Scatter, ownRank}
-                               : Operand{member.node, index, parameter.kind});
+    if (!member.stores(index)) return link;
+    const bool isPartials = member.node->blocks && group_.form == Form::Tiles;
+    link.target = add(group_.isPlain() ? Operand{member.node, index, parameter.kind}
+                                       : Operand{member.node, index, ParameterKind::Scatter,
+                                                 isPartials ? 1 : ownRank, isPartials});
     return link;
 }
 

@@ -10,10 +10,11 @@ namespace brook::runtime::graph {
 struct Recipe {
     std::vector<const ir::Kernel*> kernels;
     std::vector<passes::Link> links;
-    // Of a tiled group.
+    // Of a group that is not plain.
+    Form form = Form::Plain;
     int rank = 0;
     Extents extents{};
-    /// The rank and row length of each member, and where the elements of each operand lie.
+    /// The shape of each member, and where the elements of each operand lie.
     std::vector<int64_t> shapes{};
 
     auto operator<=>(const Recipe&) const = default;
@@ -26,14 +27,14 @@ public:
 
     const Recipe& recipe() const { return recipe_; }
     std::span<const Operand> operands() const { return operands_; }
-    bool loads() const;
 
     std::vector<passes::Stage> stages() const;
-    // Of a tiled group, as its kind is.
+    // Of a group of tiles, and of one of rows.
     passes::StencilChain chain() const;
     passes::RowChain rowChain() const;
     std::vector<ir::Parameter> parameters() const;
-    void bindMemory(ArgumentBlock& block) const;
+    /// Tiles that end in a reduction write to `partials`.
+    void bindMemory(ArgumentBlock& block, Memory partials) const;
 
 private:
     passes::Link linkOf(const Member& member, int index);

@@ -1,5 +1,6 @@
 #include "kernel/profile.h"
 
+#include "analysis/free_joins.h"
 #include "analysis/regular_streams.h"
 #include "codegen/common/plan.h"
 #include "passes/pipeline.h"
@@ -45,7 +46,8 @@ Profile::Costs measure(const KernelSource& source) {
     if (contains(kernel.body.body, Op::Loop))
         unrolled.body = passes::analyzeAccesses(kernel)->function();
     Profile::Costs costs{.instructions = codegen::Traits(unrolled).cost,
-                         .gathers = std::vector<int>(kernel.parameters.size())};
+                         .gathers = std::vector<int>(kernel.parameters.size()),
+                         .joinsInAnyOrder = !analysis::freeJoinsOf(kernel).empty()};
     if (contains(unrolled.body.body, Op::Loop))
         return {"it has a loop that is long, or whose count is not fixed"};
     if (costs.instructions > mostLightInstructions) return {heavy};
@@ -71,8 +73,7 @@ const Profile::Costs& Profile::costs() {
 
 Stencils* Profile::stencils() {
     madeStencils_.run([&] {
-        if (!whyNoNode(kernel_) && !kernel_.traits.isReduction &&
-            countInstructions(kernel_.ir.body.body) <= mostLightInstructions)
+        if (!whyNoNode(kernel_) && countInstructions(kernel_.ir.body.body) <= mostLightInstructions)
             stencils_.emplace(kernel_.ir);
     });
     return stencils_ ? &*stencils_ : nullptr;

@@ -16,7 +16,8 @@ public:
         const char* whyAlone = nullptr;
         /// For one position.
         int64_t instructions = 0;
-        std::vector<int> gathers{}; ///< By parameter.
+        std::vector<int> gathers{};   ///< By parameter.
+        bool joinsInAnyOrder = false; ///< Of a reduction.
         /// On the CPU, where a fused kernel gives up its tiles.
         bool hasTiles = false;
         bool transposes = false;

@@ -19,19 +19,27 @@ Stencils::Stencils(const ir::Kernel& kernel)
 
 const Stencil* Stencils::find(int rank, const codegen::Work& work,
                               const std::vector<bool>& hasShape) {
-    constexpr size_t mostKnown = 256;
-    std::string key(1, static_cast<char>(rank));
-    key.append(reinterpret_cast<const char*>(work.header.end.data()), sizeof work.header.end);
+    constexpr size_t mostKnown = 4096;
+    // With more, a constant most likely changes in every call, and no chain would come back.
+    constexpr size_t mostOfOneShape = 64;
+    std::string shape(1, static_cast<char>(rank));
+    shape.append(reinterpret_cast<const char*>(work.header.end.data()), sizeof work.header.end);
+    std::string constants;
     for (int index = 0; index < std::ssize(hasShape); ++index) {
-        key += static_cast<char>(hasShape[index]);
+        shape += static_cast<char>(hasShape[index]);
         if (decidesReach_[index])
-            key.append(reinterpret_cast<const char*>(&work.arguments[layout_.offsetOf(index)]),
-                       kernel_.parameters[index].element.size);
+            constants.append(
+                reinterpret_cast<const char*>(&work.arguments[layout_.offsetOf(index)]),
+                kernel_.parameters[index].element.size);
     }
     const std::lock_guard lock(mutex_);
-    if (const auto found = known_.find(key); found != known_.end()) return found->second.get();
-    if (known_.size() == mostKnown) return nullptr;
-    return known_.emplace(key, make(rank, work, hasShape)).first->second.get();
+    if (count_ == mostKnown && !known_.contains(shape)) return nullptr;
+    auto& ofShape = known_[shape];
+    if (const auto found = ofShape.find(constants); found != ofShape.end())
+        return found->second.get();
+    if (count_ == mostKnown || ofShape.size() == mostOfOneShape) return nullptr;
+    ++count_;
+    return ofShape.emplace(constants, make(rank, work, hasShape)).first->second.get();
 }
 
 std::unique_ptr<Stencil> Stencils::make(int rank, const codegen::Work& work,

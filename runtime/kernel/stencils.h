@@ -28,7 +28,9 @@ private:
     std::vector<bool> decidesReach_; ///< By parameter.
     std::unique_ptr<analysis::Stencil> ofAnyCall_;
     std::mutex mutex_;
-    std::map<std::string, std::unique_ptr<analysis::Stencil>> known_;
+    /// By the shapes, and then by the constants.
+    std::map<std::string, std::map<std::string, std::unique_ptr<analysis::Stencil>>> known_;
+    size_t count_ = 0;
 };
 
 } // namespace brook::runtime

@@ -8,6 +8,8 @@ namespace brook::runtime {
 void launchMap(ArgumentBlock& block);
 /// The first stage is left to `runFirst`, if that is given.
 void launchReduction(ArgumentBlock& block, const codegen::Launcher& runFirst = {});
+/// The stages of a reduction after one that left `count` partial results for each result.
+void mergePartials(ArgumentBlock& block, Buffer partials, int64_t count);
 /// Whichever of the two suits the kernel.
 inline void launchCall(ArgumentBlock& block) {
     block.call().kernel().traits.isReduction ? launchReduction(block) : launchMap(block);

@@ -3,8 +3,13 @@
 #include "../runtime/streams.h"
 #include "base/options.h"
 #include "device/back_ends.h"
+#include "device/opencl/loader.h"
 #include "steps.h"
 
+#include <brook/dlpack.h>
+#include <brook/interop.h>
+
+#include <dlfcn.h>
 #include <random>
 #include <span>
 
@@ -19,6 +24,24 @@ inline FloatStream noise(const brook::Shape& shape, unsigned seed = 1) {
     return stream;
 }
 
+/// A second stream on the same memory, which other code can now reach.
+inline FloatStream wrappedAlias(const FloatStream& owner) {
+    namespace cl = brook::runtime::opencl;
+    DLManagedTensor* tensor = brook::toDlPack(owner);
+    if (tensor->dl_tensor.device.device_type != kDLOpenCL) return brook::fromDlPack<float>(tensor);
+    static cl_command_queue queue = [&] {
+        auto* context =
+            cl::infoOf<cl_context>(static_cast<cl_mem>(tensor->dl_tensor.data), CL_MEM_CONTEXT);
+        cl_device_id device = nullptr;
+        const auto getInfo = reinterpret_cast<decltype(&clGetContextInfo)>(
+            dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), "clGetContextInfo"));
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): it is a handle
+        getInfo(context, CL_CONTEXT_DEVICES, sizeof device, &device, nullptr);
+        return cl::loader().clCreateCommandQueue(context, device, 0);
+    }();
+    return brook::fromDlPack<float>(tensor, queue);
+}
+
 inline bool haveSameBits(const Floats& a, const Floats& b) {
     return std::ranges::equal(std::as_bytes(std::span(a)), std::as_bytes(std::span(b)));
 }
@@ -30,6 +53,7 @@ protected:
         if (device().fusionMethod() == brook::runtime::FusionMethod::None)
             GTEST_SKIP() << "this back end never fuses";
         settings() = {.isForced = true};
+       
         brook::throwOnError();
         startCounting();
     }
@@ -54,6 +78,7 @@ protected:
         settings() = {.isOn = false};
         const Floats unfused = program();
         settings() = {.isForced = true};
+       
         startCounting();
         EXPECT_TRUE(haveSameBits(program(), unfused));
         EXPECT_EQ(newBytes(), 0);

@@ -172,7 +172,7 @@ TEST_F(Fusion, PartialReductionsTakeResizedInputs) {
     sum(first, rows);
     scale(3, row, second);
     sum(second, columns);
-    rows.finish();
+    brook::finish();
     EXPECT_EQ(launches(), 2);
     EXPECT_EQ(newBytes(), 0);
     EXPECT_THAT(contentsOf(rows), Each(2 * 64 + 63 * 32));
@@ -206,7 +206,7 @@ TEST_F(Fusion, ACheapProducerRunsInItsGathersAndResizes) {
     scale(2, x, b);
     scale(3, b, wide);
     EXPECT_EQ(contentsOf(wide), (Floats{0, 0, 6, 6, 12, 12}));
-    EXPECT_EQ(launches(), compiles() ? 1 : 2);
+    EXPECT_EQ(launches(), 1);
 }
 
 TEST_F(Fusion, AValueThatIsUsedTwiceIsStoredTheSecondTime) {

@@ -11,14 +11,9 @@ using brook::Shape;
 
 class Rows : public Fusion {
 protected:
-    void SetUp() override {
-        Fusion::SetUp();
-        if (!compiles()) GTEST_SKIP() << "only a back end that compiles holds reductions back";
-    }
-
     /// A CPU's OpenCL takes a second for each.
     static std::vector<int> lengths() {
-        if (!device().isGpu()) return {9, 64, 301, 2500};
+        if (compiles() && !device().isGpu()) return {9, 64, 301, 2500};
         return {8, 9, 64, 255, 301, 1024, 2500, 4096, 4097, 16384};
     }
 };

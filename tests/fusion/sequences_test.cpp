@@ -152,7 +152,7 @@ private:
         for (const FloatStream& stream : streams_)
             if (stream.shape() == result.shape()) result = stream;
         below(2) ? lastPositive(a, result) : meanProduct(share, a, a, result);
-        observe(result);
+        if (below(2)) observe(result);
     }
 
     void hostWork() {

@@ -93,10 +93,14 @@ TEST_F(Tiles, LinesAndVolumesFuse) {
               1);
 }
 
-TEST_F(Tiles, WhatIsNoStencilIsStored) {
+TEST_F(Tiles, WhatIsNoStencilGetsNone) {
     const Shape shape(90, 50);
-    EXPECT_EQ(launchesOfLoop(shape, 3, [](auto& u, auto& next) { flipped(90, u, next); }), 3);
-    EXPECT_EQ(launchesOfLoop(shape, 3, [](auto& u, auto& next) { onTorus(25, 90, u, next); }), 3);
+    // The CPU has bands for these, since each row decides which rows it reads.
+    const int expected = compiles() ? 3 : 1;
+    EXPECT_EQ(launchesOfLoop(shape, 3, [](auto& u, auto& next) { flipped(90, u, next); }),
+              expected);
+    EXPECT_EQ(launchesOfLoop(shape, 3, [](auto& u, auto& next) { onTorus(25, 90, u, next); }),
+              expected);
 }
 
 TEST_F(Tiles, ALoopThatFeedsAPictureStoresItsLastStep) {

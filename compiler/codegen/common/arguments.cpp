@@ -38,8 +38,11 @@ ArgumentLayout::ArgumentLayout(const ir::Kernel& kernel) {
 }
 
 ir::Element partialElement(const ir::Kernel& reduction) {
-    return ir::packedElement(
-        reduction.parameters[reduction.resultParameter()].element.valueTypes());
+    std::vector<ir::Scalar> types;
+    for (const ir::Parameter& parameter : reduction.parameters)
+        if (parameter.kind == ir::ParameterKind::Result)
+            std::ranges::copy(parameter.element.valueTypes(), std::back_inserter(types));
+    return ir::packedElement(types);
 }
 
 } // namespace brook::codegen

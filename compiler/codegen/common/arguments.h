@@ -108,7 +108,7 @@ private:
     module::Layout record_;
 };
 
-/// Partial results stay in the types that they compute in.
+/// Partial results stay in the types that they compute in. Those of several results lie together.
 ir::Element partialElement(const ir::Kernel& reduction);
 
 } // namespace brook::codegen

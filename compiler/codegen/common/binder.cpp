@@ -243,22 +243,41 @@ std::optional<Values> Binder::bindAt(const Coordinates& position, const Instruct
 
 void Binder::storeOutputs(const ParameterValues& outputs, const Coordinates& position) {
     for (int parameter = 0; parameter < static_cast<int>(outputs.size()); ++parameter)
-        if (!outputs[parameter].empty())
+        if (!outputs[parameter].empty() && kernel_.parameters[parameter].isElementwise())
             io_.store(kernel_.parameters[parameter].element, locate(parameter, position),
                       outputs[parameter]);
 }
 
+Values Binder::partialOf(const ParameterValues& outputs) const {
+    Values partial;
+    for (size_t index = 0; index < outputs.size(); ++index)
+        if (kernel_.parameters[index].kind == ParameterKind::Result)
+            std::ranges::copy(outputs[index], std::back_inserter(partial));
+    return partial;
+}
+
+ParameterValues Binder::resultsIn(const Values& partial) const {
+    ParameterValues results;
+    auto next = partial.begin();
+    for (const Parameter& each : kernel_.parameters) {
+        const auto count = each.kind == ParameterKind::Result ? std::ssize(each.element.fields) : 0;
+        results.emplace_back(next, next + count);
+        next += count;
+    }
+    return results;
+}
+
 Values Binder::combine(const Values& left, const Values& right) {
-    Values result;
-    const auto bind = [&](const Instruction& instruction,
-                          const Values& operands) -> std::optional<Values> {
-        if (instruction.op == Op::Write) return result = operands;
-        if (instruction.op == Op::Read && instruction.target == kernel_.resultParameter())
-            return instruction.index == 0 ? left : right;
-        return bindAnywhere(instruction, operands);
+    const std::array operands{resultsIn(left), resultsIn(right)};
+    ParameterValues results(kernel_.parameters.size());
+    const auto bind = [&](const Instruction& each, const Values& given) -> std::optional<Values> {
+        if (each.op == Op::Write) return results[each.target] = given;
+        if (each.op == Op::Read && kernel_.parameters[each.target].kind == ParameterKind::Result)
+            return operands[each.index][each.target];
+        return bindAnywhere(each, given);
     };
     passes::inlineFunction(builder_, kernel_.combine, bind);
-    return result;
+    return partialOf(results);
 }
 
 Entry Binder::finish(std::string_view variantName) {

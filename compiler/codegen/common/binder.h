@@ -82,7 +82,12 @@ public:
     std::optional<ir::Values> bindAnywhere(const ir::Instruction& instruction,
                                            const ir::Values& operands);
     passes::TargetArithmetic arithmetic() const { return arithmetic_; }
+    /// Leaves out a reduction's results. Several elements of an output go to an aligned run.
     void storeOutputs(const ParameterValues& outputs, const Coordinates& position);
+
+    // Between what each of a reduction's results is given, and one partial result of them all.
+    ir::Values partialOf(const ParameterValues& outputs) const;
+    ParameterValues resultsIn(const ir::Values& partial) const;
     ir::Values combine(const ir::Values& left, const ir::Values& right);
 
     Entry finish(std::string_view variantName);

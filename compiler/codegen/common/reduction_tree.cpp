@@ -65,13 +65,16 @@ void storePartial(Binder& binder, Value row, Value x, const Values& values) {
     Builder& b = binder.builder();
     const Kernel& kernel = binder.kernel();
     const ArgumentLayout& layout = binder.layout();
-    const int result = kernel.resultParameter();
+    const ParameterValues results = binder.resultsIn(values);
     b.ifThen(
         b.eq(binder.argument(BROOK_HEADER(chunks), Scalar::I64), b.i64(1)),
         [&] {
-            const Value start = binder.argument(layout.offsetOf(result), Scalar::I64);
-            binder.io().store(kernel.parameters[result].element,
-                              {layout.bufferOf(result), b.add(start, row), x}, values);
+            for (int result = 0; result < std::ssize(results); ++result) {
+                if (results[result].empty()) continue;
+                const Value start = binder.argument(layout.offsetOf(result), Scalar::I64);
+                binder.io().store(kernel.parameters[result].element,
+                                  {layout.bufferOf(result), b.add(start, row), x}, results[result]);
+            }
         },
         [&] { binder.io().store(partialElement(kernel), {layout.partialsOut(), row, x}, values); });
 }

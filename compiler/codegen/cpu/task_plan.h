@@ -20,6 +20,16 @@ struct Sweep {
     int64_t firstPositionOf(int64_t step) const {
         return step / stepsInBand * positionsInBand + step % stepsInBand * positionsInStep;
     }
+    /// The inverse of that.
+    int64_t stepAt(int64_t position) const {
+        return position / positionsInBand * stepsInBand +
+               divideRoundingUp(position % positionsInBand, positionsInStep);
+    }
+    /// Whether each of the other's steps is a whole number of these.
+    bool endsStepsWith(const Sweep& longer) const {
+        return positionsInBand == longer.positionsInBand &&
+               (longer.stepsInBand == 1 || longer.positionsInStep % positionsInStep == 0);
+    }
 };
 
 class TaskPlanner final : public Planner {

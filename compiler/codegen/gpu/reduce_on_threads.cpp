@@ -109,7 +109,9 @@ private:
     }
 
     Values contribution(const ParameterValues& inputs, const Coordinates& position) {
-        return binder_.evaluate(inputs, position, true)[binder_.kernel().resultParameter()];
+        const ParameterValues outputs = binder_.evaluate(inputs, position, true);
+        binder_.storeOutputs(outputs, position);
+        return binder_.partialOf(outputs);
     }
 
     Values combineBlock(Value count) {

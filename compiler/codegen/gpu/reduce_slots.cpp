@@ -135,6 +135,7 @@ private:
     /// Idle slots and values repeat the last real ones, so that no load waits for a branch.
     struct Slot {
         Value count;
+        Value isAligned;
         std::vector<Coordinates> positions;
         std::vector<ParameterValues> inputs;
     };
@@ -144,7 +145,7 @@ private:
             if (kind == Slots::Repeated) return binder_.loadRun(input, position, valuesInSlot);
             return binder_.load(input, binder_.locate(input, position), valuesInSlot);
         });
-        Slot loaded{b_.i32(valuesInSlot), {}, {}};
+        Slot loaded{b_.i32(valuesInSlot), b_.boolean(true), {}, {}};
         for (int index = 0; index < valuesInSlot; ++index) {
             loaded.positions.push_back(position);
             loaded.inputs.push_back(elementOf(inputs, index, valuesInSlot));
@@ -153,11 +154,14 @@ private:
         return loaded;
     }
 
-    Value resultOf(Value slot) {
+    /// An idle slot's may lie beyond the last result.
+    Value ownResultOf(Value slot) {
         const Value high =
             shifted(b_.binary(Op::Shr, slot, b_.add(resultBits_, chunkBits_)), resultBits_);
-        return b_.min(b_.add(firstResult_, b_.add(high, lowBits(slot, resultBits_))),
-                      b_.sub(narrowed(BROOK_HEADER(resultCount)), b_.i32(1)));
+        return b_.add(firstResult_, b_.add(high, lowBits(slot, resultBits_)));
+    }
+    Value resultOf(Value slot) {
+        return b_.min(ownResultOf(slot), b_.sub(narrowed(BROOK_HEADER(resultCount)), b_.i32(1)));
     }
 
     Slot load(Value slot, Slots kind) {
@@ -176,7 +180,7 @@ private:
                                 b_.i32(0), b_.i32(0)};
 
         if (isWhole) return loadAligned(first, kind);
-        Slot loaded{b_.sub(length, start), {}, {}};
+        Slot loaded{b_.sub(length, start), b_.boolean(false), {}, {}};
         const Value isColumn = b_.eq(block_[0], b_.i32(1));
         Coordinates position = first;
         for (int index = 0; index < valuesInSlot; ++index) {
@@ -210,7 +214,7 @@ private:
             zip(b_, Op::Mul, unflattened(resultOf(slot), results, byResults), block_);
         const Coordinates inBlock = unflattened(start, block_, byBlock);
         const Coordinates first = zip(b_, Op::Add, corner, inBlock);
-        Slot placed{b_.sub(length, start), {}, {}};
+        Slot placed{b_.sub(length, start), isAligned(), {}, {}};
         const auto alongRow = [&] {
             Values all;
             for (int index = 0; index < valuesInSlot; ++index)
@@ -276,10 +280,31 @@ private:
 
     void fill(Value slot, const Slot& loaded) {
         std::vector<Values> values;
-        for (int index = 0; index < valuesInSlot; ++index)
-            values.push_back(binder_.evaluate(loaded.inputs[index], loaded.positions[index],
-                                              false)[binder_.kernel().resultParameter()]);
+        ParameterValues outputs(binder_.kernel().parameters.size());
+        for (int index = 0; index < valuesInSlot; ++index) {
+            const ParameterValues written =
+                binder_.evaluate(loaded.inputs[index], loaded.positions[index], false);
+            values.push_back(binder_.partialOf(written));
+            for (size_t each = 0; each < outputs.size(); ++each)
+                std::ranges::copy(written[each], std::back_inserter(outputs[each]));
+        }
         const auto exists = [&](int index) { return b_.lt(b_.i32(index), loaded.count); };
+        const auto storeEach = [&] {
+            for (int index = 0; index < valuesInSlot; ++index)
+                b_.ifThen(exists(index), [&] {
+                    binder_.storeOutputs(elementOf(outputs, index, valuesInSlot),
+                                         loaded.positions[index]);
+                });
+        };
+        // An idle slot may have read what another has already updated in place.
+        const Value isReal =
+            b_.bitAnd(b_.lt(ownResultOf(slot), narrowed(BROOK_HEADER(resultCount))),
+                      b_.lt(startOf(slot), narrowed(BROOK_HEADER(length))));
+        b_.ifThen(isReal, [&] {
+            b_.ifThen(
+                loaded.isAligned, [&] { binder_.storeOutputs(outputs, loaded.positions[0]); },
+                storeEach);
+        });
         slots_.set(slot, combineUnrolled(binder_, std::move(values), exists));
     }
 

@@ -186,7 +186,9 @@ void Schedules::addReductions() {
                                     .inputBytes = traits_.inputBytes,
                                     .combinesInGroup = groupBytes <= mostSharedBytes};
     };
-    if (traits_.isStreaming && !traits_.usesPosition) add("runs", from(Source::Runs));
+    const bool stores =
+        std::ranges::count(kernel_.parameters, ir::ParameterKind::Output, &ir::Parameter::kind) > 0;
+    if (traits_.isStreaming && !traits_.usesPosition && !stores) add("runs", from(Source::Runs));
     if (groupBytes * slotsPerThread <= mostSharedBytes) {
         if (traits_.isStreaming)
             add("plane", module::GpuSlotReduction{valuesInSlot, slotsPerThread, true});

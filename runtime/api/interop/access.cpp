@@ -1,5 +1,6 @@
 #include "api/interop/access.h"
 
+#include "api/shared_scope.h"
 #include "api/stream_handle.h"
 
 #include <brook/interop.h>
@@ -12,19 +13,28 @@ using namespace runtime;
 
 Memory runtime::handOver(const View& view, void* queue) {
     StreamCell& cell = *view.cell;
+    if (SharedScope* scope = SharedScope::ofThread()) scope->release(cell);
     cell.error.requireSound();
     if (!cell.sharing) {
         Memory memory = view.memoryToChange();
-        cell.value->buffer.neverReuse();
         cell.isPinned = true;
         const bool isHandle = cell.device->memoryKind() == detail::OpenClMemory;
         const uintptr_t begin = isHandle ? 0 : std::bit_cast<uintptr_t>(memory);
         cell.sharing = std::unique_ptr<Sharing>(
             new Sharing{isHandle ? memory : nullptr, begin, begin + cell.bytes()});
+        cell.sharing->own = std::exchange(cell.value->buffer, Buffer::borrowing(memory));
+        cell.sharing->own.neverReuse();
+        cell.sharing->exposure = cell.device->expose(memory);
     }
     cell.device->handOver(queue);
     cell.sharing->isHandedOver = true;
     return cell.value->buffer.memory();
+}
+
+FusionScope::FusionScope() { SharedScope::open(); }
+
+FusionScope::~FusionScope() {
+    tryOperation("ending a FusionScope", BR_ERROR_KERNEL, SharedScope::close, setLastFailure);
 }
 
 detail::Access::Access(const BasicStream& given, MemoryKind kind, const ElementType& type,

@@ -135,6 +135,7 @@ View wrap(ForeignMemory foreign, const Shape& shape, const detail::ElementType& 
     cell.sharing = std::unique_ptr<Sharing>(
         new Sharing{allocation.buffer, allocation.begin, allocation.begin + bytes,
                     foreign.isReadOnly, true, std::move(foreign.owner)});
+    cell.sharing->exposure = allocation.device->expose(cell.value->buffer.memory());
     return view;
 }
 

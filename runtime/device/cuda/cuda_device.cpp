@@ -17,6 +17,7 @@
 #include <bit>
 #include <cstdio>
 #include <map>
+#include <set>
 
 namespace brook::runtime {
 namespace {
@@ -36,6 +37,25 @@ cuda::CopySide sideOf(const Rows& rows) {
             .device = addressOf(rows.memory, rows.offset),
             .pitch = rows.pitch};
 }
+
+/// With unified addressing, a kernel reaches page-locked memory at the host's own address. A
+/// process needs only one for each thread, so none is ever freed.
+struct Mailboxes final : Allocator {
+    static constexpr size_t bytesOfEach = 256;
+
+    explicit Mailboxes(cuda::PrimaryContext& context) : context(context) {}
+
+    Memory allocate(size_t bytes) override {
+        const ContextScope scope(context);
+        Memory memory = nullptr;
+        driver().cuMemHostAlloc(&memory, bytes, 0);
+        return memory;
+    }
+    void release(Memory /*memory*/, size_t /*bytes*/) noexcept override {}
+
+    cuda::PrimaryContext& context;
+    MemoryPool pool{*this, SIZE_MAX};
+};
 
 // Work goes to the context's default stream, which keeps it in order across threads. Only large
 // transfers run beside it, and they are over when they return.
@@ -98,10 +118,11 @@ public:
 
     /// A short launch on small blocks may wait for those that follow it.
     void launch(const cuda::PackedLaunch& launch, std::span<const Memory> blocks, bool isShort) {
-        const bool mayWait =
-            isShort && fusionOptions().isOn && !sharesMemory_ && !watchOptions().watches();
+        const bool mayWait = isShort && fusionOptions().isOn && !watchOptions().watches();
+        const auto isExposed = [&](Memory block) { return exposed_.contains(block); };
         const std::lock_guard lock(queueMutex_);
-        if (mayWait && !lastUses_.watchesAny(blocks)) return repeats_.launch(launch.bytes());
+        if (mayWait && !lastUses_.watchesAny(blocks) && std::ranges::none_of(blocks, isExposed))
+            return repeats_.launch(launch.bytes());
         const ContextScope scope(context_);
         repeats_.flush();
         lastUses_.note(blocks);
@@ -130,6 +151,25 @@ public:
 
     void handOver(void* theirs) override { order(nullptr, static_cast<cuda::Queue>(theirs)); }
     void takeOver(void* theirs) override { order(static_cast<cuda::Queue>(theirs), nullptr); }
+
+    std::shared_ptr<void> expose(Memory block) override {
+        std::shared_ptr<void> exposure;
+        {
+            const std::lock_guard lock(queueMutex_);
+            exposed_.insert(block);
+        }
+        exposure.reset(block, [this](Memory same) {
+            const std::lock_guard lock(queueMutex_);
+            exposed_.erase(exposed_.find(same));
+        });
+        flush();
+        return exposure;
+    }
+
+    Buffer takeMailbox(size_t bytes) override {
+        return bytes <= Mailboxes::bytesOfEach ? mailboxes_.pool.take(Mailboxes::bytesOfEach)
+                                               : Buffer();
+    }
 
     void finish() override {
         const ContextScope scope(context_);
@@ -255,10 +295,12 @@ private:
     gpu::PtxLevel level_;
     cuda::PrimaryContext context_;
     cuda::StagedCopier stagedCopier_;
+    Mailboxes mailboxes_{context_};
 
     /// Other code then relies on the order of the default stream.
     std::atomic<bool> sharesMemory_ = false;
     std::mutex queueMutex_;
+    std::multiset<Memory> exposed_;
     cuda::LastUses lastUses_;
     cuda::Graphs graphs_{context_};
     cuda::Repeats repeats_{graphs_, cuda::PackedLaunch::keyBytes};

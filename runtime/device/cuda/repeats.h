@@ -20,7 +20,7 @@
 //   also covers `launch`, before it gives the default stream any other work, downloads, waits,
 //   frees memory or hands memory to other code.
 // - Launches are never held back where something bypasses those flushes: on blocks large enough
-//   for staged transfers, once memory is shared with other code, or while launches are watched.
+//   for staged transfers, on blocks that other code can reach, or while launches are watched.
 // - If no graph can be made, launches go on one by one.
 #pragma once
 

@@ -1,4 +1,4 @@
-#include "graph/tile_choices.h"
+#include "graph/choices.h"
 
 #include "base/options.h"
 #include "graph/planner.h"
@@ -35,7 +35,7 @@ private:
     Group partOf(int first, int end) const {
         Group part{.members = {group_.members.begin() + first, group_.members.begin() + end},
                    .root = group_.members[end - 1].node,
-                   .isTiled = true};
+                   .form = Form::Tiles};
         for (Member& member : part.members)
             for (int index = 0; index < member.node->parameterCount(); ++index)
                 if (const Value* output = member.node->bindings[index].written.get();
@@ -72,39 +72,36 @@ private:
 
 } // namespace
 
-bool TileChoice::isRacing() const {
+bool Choice::isRacing() const {
     return hasRun_ && !isSettled_ && tuningOptions().isOn && !fusionOptions().isForced;
 }
 
-void TileChoice::addTime(bool wasTiled, std::optional<double> seconds) {
+void Choice::addTime(bool wasGroup, std::optional<double> seconds) {
     isSettled_ |= !seconds;
     // Another thread may have taken this turn.
-    if (isSettled_ || !seconds || wasTiled != isTurnOfTiles()) return;
+    if (isSettled_ || !seconds || wasGroup != isTurnOfGroup()) return;
     if (!race_) {
         race_.emplace(*seconds);
     } else if (const std::optional<bool> haveWon = race_->add(*seconds)) {
         isSettled_ = true;
-        if (!*haveWon) whyNever = "it was timed in tiles, and they were no faster";
+        if (!*haveWon) whyNever = "it was timed both ways, and fusing was no faster";
     }
 }
 
-TileChoice& TileChoices::find(const Group& group) {
+std::shared_ptr<Choice> Choices::find(const Group& group) {
     constexpr size_t mostKnown = 1024;
     const Wiring wiring(group);
     if (const auto found = known_.find(wiring.recipe()); found != known_.end())
         return found->second;
-    if (known_.size() == mostKnown) {
-        ofTheRest_.whyNever = "too many chains of stencils have been tried";
-        return ofTheRest_;
-    }
-    if (group.rows) return known_[wiring.recipe()];
+    if (known_.size() == mostKnown) known_.clear();
+    auto choice = known_[wiring.recipe()] = std::make_shared<Choice>();
+    if (group.form != Form::Tiles || group.root->blocks) return choice;
     const int count = static_cast<int>(group.members.size());
     const Way way = CostModel(group, executor_).bestOf(0, count);
-    TileChoice& choice = known_[wiring.recipe()];
     if (!way.isWhole && !way.hasTiles)
-        choice.whyNever = "computing halos again would cost more than storing the streams";
+        choice->whyNever = "computing halos again would cost more than storing the streams";
     else if (!way.isWhole)
-        choice.cut = count / 2 - 1;
+        choice->cut = count / 2 - 1;
     return choice;
 }
 

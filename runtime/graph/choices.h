@@ -1,4 +1,4 @@
-// Decides how a tiled group runs: in tiles, as two shorter groups, or call by call. A model
+// Decides how a doubtful group runs: as it is, as two shorter groups, or call by call. A model
 // of the costs chooses, and the times of real calls must confirm it.
 #pragma once
 
@@ -9,19 +9,19 @@
 namespace brook::runtime::graph {
 
 /// For the groups of one recipe.
-class TileChoice {
+class Choice {
 public:
     /// Unless it is negative, the member that should be stored first.
     int cut = -1;
     const char* whyNever = nullptr;
 
-    /// After a group has run in tiles, which shows that their code is there.
+    /// After a group has run, which shows that its code is there.
     void noteRun() { hasRun_ = true; }
     /// Whether the next group should be timed.
     bool isRacing() const;
-    bool isTurnOfTiles() const { return race_ && race_->isChallengersTurn(); }
+    bool isTurnOfGroup() const { return race_ && race_->isChallengersTurn(); }
     /// With no time, the model's choice stands.
-    void addTime(bool wasTiled, std::optional<double> seconds);
+    void addTime(bool wasGroup, std::optional<double> seconds);
 
 private:
     bool hasRun_ = false;
@@ -30,17 +30,16 @@ private:
 };
 
 /// It needs the graph's lock.
-class TileChoices {
+class Choices {
 public:
-    explicit TileChoices(const Executor& executor) : executor_(executor) {}
+    explicit Choices(const Executor& executor) : executor_(executor) {}
 
-    /// Takes a tiled group. The result lasts for good.
-    TileChoice& find(const Group& group);
+    /// Takes a doubtful group.
+    std::shared_ptr<Choice> find(const Group& group);
 
 private:
     const Executor& executor_;
-    std::map<Recipe, TileChoice> known_;
-    TileChoice ofTheRest_;
+    std::map<Recipe, std::shared_ptr<Choice>> known_;
 };
 
 } // namespace brook::runtime::graph
