@@ -8,6 +8,7 @@ namespace {
 
 constexpr int threads = 256;
 constexpr int reducingGroups = 2048;
+constexpr int rowsOfThread = 8;
 
 __device__ void addToTotal(float mine, float* total) {
     using Reduce = cub::BlockReduce<float, threads>;
@@ -50,6 +51,38 @@ __global__ void dot(const float* a, const float* b, int count, float* total) {
     addToTotal(mine, total);
 }
 
+__global__ void applyAndDot(const float* __restrict__ p, float* __restrict__ q, int size,
+                            float* total) {
+    const int x = blockIdx.x * threads + threadIdx.x;
+    float mine = 0;
+#pragma unroll
+    for (int row = 0; row < rowsOfThread; ++row) {
+        const int y = blockIdx.y * rowsOfThread + row, i = y * size + x;
+        const float value = 4.05f * p[i] - (p[i - (x > 0)] + p[i + (x < size - 1)] +
+                                            p[i - size * (y > 0)] + p[i + size * (y < size - 1)]);
+        mine += p[i] * value;
+        q[i] = value;
+    }
+    addToTotal(mine, total);
+}
+
+__device__ float4 scaledSum(float4 a, float factor, float4 b) {
+    return {a.x + factor * b.x, a.y + factor * b.y, a.z + factor * b.z, a.w + factor * b.w};
+}
+
+__global__ void updateAndDot(float4* r, float factor, const float4* q, float* total) {
+    const int i = blockIdx.x * threads + threadIdx.x;
+    const float4 v = r[i] = scaledSum(r[i], factor, q[i]);
+    addToTotal(v.x * v.x + v.y * v.y + v.z * v.z + v.w * v.w, total);
+}
+
+__global__ void updateBoth(float4* x, float alpha, float4* p, float beta, const float4* r) {
+    const int i = blockIdx.x * threads + threadIdx.x;
+    const float4 old = p[i], solution = x[i], residual = r[i];
+    x[i] = scaledSum(solution, alpha, old);
+    p[i] = scaledSum(residual, beta, old);
+}
+
 } // namespace
 
 void fusedChain(const Job& job) {
@@ -60,25 +93,40 @@ void fusedChain(const Job& job) {
     checkLaunch();
 }
 
-void plainConjugateGradients(const Job& job) {
+void conjugateGradients(const Job& job, bool isFused) {
     constexpr size_t mostCount = 4096 * 4096;
     static const std::shared_ptr<char> room = allocate((3 * mostCount + 1) * sizeof(float));
     const int count = job.width * job.height, groups = (count + threads - 1) / threads;
     float* const x = static_cast<float*>(job.output);
     float* const r = reinterpret_cast<float*>(room.get());
     float *const p = r + count, *const q = p + count, *const total = q + count;
-    const auto dotProduct = [&](const float* a, const float* b) {
+    const auto totalOf = [&](const auto& launch) {
         float result = 0;
         cudaMemsetAsync(total, 0, sizeof result);
-        dot<<<std::min(groups, reducingGroups), threads>>>(a, b, count, total);
+        launch();
         copy(&result, total, sizeof result);
         return result;
     };
+    const auto dotProduct = [&](const float* a, const float* b) {
+        return totalOf(
+            [&] { dot<<<std::min(groups, reducingGroups), threads>>>(a, b, count, total); });
+    };
+    const auto quads = [](float* values) { return reinterpret_cast<float4*>(values); };
     clear(x, count * sizeof(float));
     copy(r, job.inputs[0], count * sizeof(float));
     copy(p, r, count * sizeof(float));
     float squares = dotProduct(r, r);
-    for (int step = 0; step < SOLVER_STEPS; step++) {
+    for (int step = 0; isFused && step < SOLVER_STEPS; step++) {
+        const dim3 grid(job.width / threads, job.height / rowsOfThread);
+        const float alpha =
+            squares / totalOf([&] { applyAndDot<<<grid, threads>>>(p, q, job.width, total); });
+        const float nextSquares = totalOf(
+            [&] { updateAndDot<<<groups / 4, threads>>>(quads(r), -alpha, quads(q), total); });
+        updateBoth<<<groups / 4, threads>>>(quads(x), alpha, quads(p), nextSquares / squares,
+                                            quads(r));
+        squares = nextSquares;
+    }
+    for (int step = 0; !isFused && step < SOLVER_STEPS; step++) {
         applyMatrix<<<dim3((job.width + threads - 1) / threads, job.height), threads>>>(p, q,
                                                                                         job.width);
         const float alpha = squares / dotProduct(p, q);

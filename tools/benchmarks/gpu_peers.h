@@ -43,7 +43,7 @@ void plainSparseProduct(const Job& job);
 
 // In place of chains of calls.
 void fusedChain(const Job& job);
-void plainConjugateGradients(const Job& job);
+void conjugateGradients(const Job& job, bool isFused);
 
 // These need extents that are multiples of 64.
 void tunedStencil(const Job& job);

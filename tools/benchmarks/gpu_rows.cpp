@@ -168,6 +168,9 @@ std::vector<Row> libraryRows() {
 
 std::vector<Row> fusionRows() {
     const Peer openCl{"our OpenCL", {}};
+    const std::vector<Peer> solvers{
+        {"plain CUDA", [](const Job& job) { peer::conjugateGradients(job, false); }},
+        {"fused by hand", [](const Job& job) { peer::conjugateGradients(job, true); }}};
     const Peer twoLaunches{
         "cuLaunchKernel",
         [](const Job& job) {
@@ -183,10 +186,8 @@ std::vector<Row> fusionRows() {
              openCl}),
         row("sgemv as a multiply and a sum, 16384²", works::matrixVector(16384),
             {{"cuBLAS", peer::cublasMatrixVector}, openCl}),
-        row("conjugate gradients, 4096²", works::conjugateGradients(4096),
-            {{"plain CUDA", peer::plainConjugateGradients}}),
-        row("conjugate gradients, 256²", works::conjugateGradients(256),
-            {{"plain CUDA", peer::plainConjugateGradients}}),
+        row("conjugate gradients, 4096²", works::conjugateGradients(4096), solvers),
+        row("conjugate gradients, 256²", works::conjugateGradients(256), solvers),
         row("tiny launches that repeat", works::tinySteps(true), {twoLaunches}),
         row("tiny launches that change", works::tinySteps(false), {twoLaunches}),
     };

@@ -51,24 +51,17 @@ private:
 Value laneOf(Builder& b) { return b.emitValue({.op = Op::Lane}, Scalar::I32); }
 Value laneCountOf(Builder& b) { return b.emitValue({.op = Op::LaneCount}, Scalar::I32); }
 
-void forEachLane(Builder& b, Value count, const std::function<void(Value)>& body, Tail tail) {
+void forEachLane(Builder& b, Value count, const std::function<void(Value)>& body, Value first) {
     const Value lane = laneOf(b);
-    const Value laneCount = laneCountOf(b);
-    const auto masked = [&](Value done) {
-        b.ifThen(b.lt(lane, b.sub(count, done)), [&] { body(b.add(done, lane)); });
-    };
-    if (tail == Tail::Apart) {
-        const Value whole = b.bitAnd(count, b.neg(laneCount));
-        b.forRange(b.i32(0), whole, laneCount, [&](Value done) { body(b.add(done, lane)); });
-        b.ifThen(b.lt(whole, count), [&] { masked(whole); });
-        return;
-    }
-    b.forRange(b.i64(0), b.convert(count, Scalar::I64), b.convert(laneCount, Scalar::I64),
-               [&](Value done) { masked(b.convert(done, Scalar::I32)); });
+    b.forRange(first ? b.convert(first, Scalar::I64) : b.i64(0), b.convert(count, Scalar::I64),
+               b.convert(laneCountOf(b), Scalar::I64), [&](Value wideDone) {
+                   const Value done = b.convert(wideDone, Scalar::I32);
+                   b.ifThen(b.lt(lane, b.sub(count, done)), [&] { body(b.add(done, lane)); });
+               });
 }
 
 void forEachPosition(Builder& b, const Coordinates& corner, const Coordinates& extents, Value first,
-                     Value count, const PositionVisitor& visit, Tail tail) {
+                     Value count, const PositionVisitor& visit, const WholeVectors& whole) {
     Cursor cursor(b, unflatten(b, first, extents), extents);
     const int visited = b.variableWith("visited", b.i64(0));
     // The rows of a plane have a loop of their own, which keeps the work for each of them small.
@@ -82,12 +75,19 @@ void forEachPosition(Builder& b, const Coordinates& corner, const Coordinates& e
             const Value left = b.get(x);
             const Value length =
                 b.min(b.convert(b.sub(extents[0], left), Scalar::I64), b.sub(count, done));
-            const auto visitLane = [&](Value offset) {
-                visit({b.add(b.add(corner[0], left), offset), b.add(corner[1], y), plane[2],
-                       plane[3]},
-                      b.add(b.convert(done, Scalar::I32), offset));
+            const auto visitAt = [&](const PositionVisitor& visitor, Value offset) {
+                visitor({b.add(b.add(corner[0], left), offset), b.add(corner[1], y), plane[2],
+                         plane[3]},
+                        b.add(b.convert(done, Scalar::I32), offset));
             };
-            forEachLane(b, b.convert(length, Scalar::I32), visitLane, tail);
+            const Value inRow = b.convert(length, Scalar::I32);
+            Value taken;
+            if (whole.visit) {
+                taken = b.select(whole.applies, b.bitAnd(inRow, b.neg(laneCountOf(b))), b.i32(0));
+                b.forRange(b.i32(0), taken, laneCountOf(b),
+                           [&](Value start) { visitAt(whole.visit, b.add(start, laneOf(b))); });
+            }
+            forEachLane(b, inRow, [&](Value offset) { visitAt(visit, offset); }, taken);
             b.set(x, b.i32(0));
             b.set(visited, b.add(done, length));
         });

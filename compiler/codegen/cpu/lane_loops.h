@@ -8,20 +8,23 @@ namespace brook::cpu {
 ir::Value laneOf(ir::Builder& b);
 ir::Value laneCountOf(ir::Builder& b);
 
-/// Whole vectors are faster with no mask, but the body is then written out twice.
-enum class Tail : uint8_t { InLoop, Apart };
-
-/// Runs `body` for each i32 below `count`.
+/// Runs `body` for each i32 from `first` up to `count`.
 void forEachLane(ir::Builder& b, ir::Value count, const std::function<void(ir::Value)>& body,
-                 Tail tail = Tail::InLoop);
+                 ir::Value first = {});
 
 /// `number` is an i32 that counts the visits, and wraps.
 using PositionVisitor = std::function<void(const codegen::Coordinates& position, ir::Value number)>;
 
+/// A second loop, which needs no mask. If `applies`, it takes the whole vectors of each row.
+struct WholeVectors {
+    ir::Value applies{};
+    PositionVisitor visit{};
+};
+
 /// Visits `count` positions of the box at `corner`, from number `first` on in row-major order.
 void forEachPosition(ir::Builder& b, const codegen::Coordinates& corner,
                      const codegen::Coordinates& extents, ir::Value first, ir::Value count,
-                     const PositionVisitor& visit, Tail tail = Tail::InLoop);
+                     const PositionVisitor& visit, const WholeVectors& whole = {});
 
 /// The same, with the lanes running on from one row into the next. `number` is an i64 that counts
 /// from the box's start to the vector's first lane.

@@ -43,7 +43,21 @@ void runAcrossRows(Binder& binder, const Coordinates& position, Value number, Va
     }
 }
 
-void emitPositions(Binder& binder, bool crossesRows, Value begin, Value end) {
+/// For a kernel so short that masks and tests of strides would take most of its time.
+WholeVectors denseLoopOf(Binder& binder) {
+    Builder& b = binder.builder();
+    Value isDense = b.boolean(true);
+    for (int index = 0; index < std::ssize(binder.kernel().parameters); ++index)
+        isDense = b.bitAnd(isDense, binder.isUnitStride(index));
+    return {isDense, [&binder](const Coordinates& position, Value /*number*/) {
+                const ParameterValues inputs = binder.loadInputs([&](int input) {
+                    return binder.load(input, binder.locateResizedRow(input, position));
+                });
+                binder.storeOutputs(binder.evaluate(inputs, position, true), position);
+            }};
+}
+
+void emitPositions(Binder& binder, bool crossesRows, bool hasDenseLoop, Value begin, Value end) {
     Builder& b = binder.builder();
     const Coordinates first = binder.coordinatesAt(BROOK_HEADER(first));
     const Coordinates extents = zip(b, Op::Sub, binder.coordinatesAt(BROOK_HEADER(end)), first);
@@ -53,10 +67,12 @@ void emitPositions(Binder& binder, bool crossesRows, Value begin, Value end) {
                                       runAcrossRows(binder, position, number, lane);
                                   });
     else
-        forEachPosition(b, first, extents, begin, b.sub(end, begin),
-                        [&](const Coordinates& position, Value /*number*/) {
-                            binder.storeOutputs(evaluateInRow(binder, position), position);
-                        });
+        forEachPosition(
+            b, first, extents, begin, b.sub(end, begin),
+            [&](const Coordinates& position, Value /*number*/) {
+                binder.storeOutputs(evaluateInRow(binder, position), position);
+            },
+            hasDenseLoop ? denseLoopOf(binder) : WholeVectors{});
 }
 
 void emitPickedRows(Binder& binder, const module::CpuPickedRows& picked, Value begin, Value end) {
@@ -77,7 +93,7 @@ void emitPickedRows(Binder& binder, const module::CpuPickedRows& picked, Value b
         });
         binder.storeOutputs(binder.evaluate(inputs, position, false), position);
     };
-    forEachPosition(b, first, extents, begin, b.sub(end, begin), visit, Tail::Apart);
+    forEachPosition(b, first, extents, begin, b.sub(end, begin), visit, {b.boolean(true), visit});
 }
 
 Function withOneLane(const Function& function) {
@@ -100,7 +116,8 @@ Entry map(const Kernel& kernel, const Schedules& schedules, const module::CpuVar
     const Value end = b.emitValue({.op = Op::Task, .index = 1}, Scalar::I64);
     if (isScalar || variant.as<module::CpuRows>() || variant.as<module::CpuRowWalks>() ||
         variant.as<module::CpuNarrowRows>())
-        emitPositions(binder, variant.as<module::CpuNarrowRows>(), begin, end);
+        emitPositions(binder, variant.as<module::CpuNarrowRows>(),
+                      variant.as<module::CpuRows>() && schedules.hasDenseLoop(), begin, end);
     else if (const auto* picked = variant.as<module::CpuPickedRows>())
         emitPickedRows(binder, *picked, begin, end);
     else if (const auto* strips = variant.as<module::CpuStrips>())

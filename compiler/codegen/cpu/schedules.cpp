@@ -129,6 +129,9 @@ void Schedules::addMaps(const ir::Kernel& kernel, int registerBits) {
                                   ? 16
                                   : 56;
         isExact_ = isExact(kernel);
+        constexpr int64_t mostShortCost = 64;
+        hasDenseLoop_ = !tiling.accesses && traits_.cost <= mostShortCost &&
+                        !contains(kernel.body.body, ir::Op::Loop);
         isNarrowRare_ = seldomMeetsNarrowRows(kernel, tiling, traits_);
         if (ir::countInstructions(kernel.body.body) <= mostInstructions) {
             addForRowAccesses(kernel, tiling);

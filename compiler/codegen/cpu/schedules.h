@@ -26,6 +26,9 @@ public:
     int registerBits() const { return registerBits_; }
     const module::CpuPlan& plan() const { return plan_; }
 
+    /// Whether the general variant has a second loop, for whole vectors of inputs that do not
+    /// repeat.
+    bool hasDenseLoop() const { return hasDenseLoop_; }
     /// Whether few calls reach the variant, so that its compile time matters more than its speed.
     bool isRare(const module::CpuVariant& variant) const;
     /// An older instruction set whose code gives the same bits, for a variant that is rare or has
@@ -45,6 +48,7 @@ private:
     module::CpuPlan plan_;
     int registerBits_;
     bool isNarrowRare_ = false;
+    bool hasDenseLoop_ = false;
     bool isExact_ = true;
 };
 

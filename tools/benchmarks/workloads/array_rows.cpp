@@ -1,4 +1,5 @@
 #include "arrays.h"
+#include "workloads/fused_cuda.h"
 #include "workloads/trial.h"
 #include "workloads/tuned_cuda.h"
 
@@ -199,7 +200,11 @@ std::vector<Contender> corners(Trial& trial) {
         }
         peer::forEach<peer::respond>({n * n}, spare[5], spare[6], spare[7], response.theirs);
     };
-    return trial.between<float>(ours, theirs, response, 1e-6);
+    std::vector<Contender> all = trial.between<float>(ours, theirs, response, 1e-6);
+    trial.addFusedByHand(
+        all, ON_GPU(fused::inTiles(fused::Harris{}, n, {{image.theirs}}, {{response.theirs}})),
+        response, 1e-6);
+    return all;
 }
 
 std::vector<Contender> halfProduct(Trial& trial) {
@@ -285,6 +290,8 @@ template <int width, bool isBesideCopy> std::vector<Contender> softmaxOfRows(Tri
                                         y.theirs);
         },
         y, 1e-6);
+    trial.addFusedByHand(all, ON_GPU(fused::normaliseRows<width, true>(rows, x.theirs, y.theirs)),
+                         y, 1e-6);
     if (isBesideCopy) all.insert(all.begin() + 1, trial.copiesOf(y, 1));
     return all;
 }

@@ -1,5 +1,6 @@
 // Programs that gain from fusing stencils or reductions, beside the same calls unfused.
 #include "chains.h"
+#include "workloads/fused_cuda.h"
 #include "workloads/trial.h"
 
 namespace bench {
@@ -71,6 +72,25 @@ PEER void sharpen(At at, IN(float) a, IN(float) blurred, OUT(float) b) {
     b[at.x] = a[at.x] + 0.7F * (a[at.x] - blurred[at.x]);
 }
 
+PEER float binomial(float before, float own, float after) {
+    return 0.25F * (before + after) + 0.5F * own;
+}
+template <bool isAlongX, bool isNearEdge>
+PEER void smooth(At at, int n, IN(float) values, OUT(float) b) {
+    const Plane<isNearEdge> a{values, n, at};
+    b[at.y * n + at.x] =
+        binomial(a(-int{isAlongX}, -int{!isAlongX}), a(0, 0), a(isAlongX, !isAlongX));
+}
+PEER void halve(At at, int n, IN(float) fine, OUT(float) coarse) {
+    coarse[at.y * (n / 2) + at.x] = fine[2 * at.y * n + 2 * at.x];
+}
+PEER void smoothAndHalve(At at, int n, IN(float) fine, OUT(float) coarse) {
+    const Plane<true> a{fine, n, {2 * at.x, 2 * at.y}};
+    const auto row = [&](int dy) { return binomial(a(-1, dy), a(0, dy), a(1, dy)); };
+    coarse[at.y * (n / 2) + at.x] = binomial(row(-1), row(0), row(1));
+}
+
+PEER float itself(At at, int width, IN(float) a) { return a[at.y * width + at.x]; }
 PEER float shareOfMean(At at, int width, IN(float) a) {
     return a[at.y * width + at.x] / static_cast<float>(width);
 }
@@ -93,15 +113,17 @@ constexpr int pairsOfSteps = 8;
 /// Is called with each output. For the unfused calls, it stores that without waiting.
 using After = void (*)(const brook::stream&);
 
-/// Compares with `copies` copies of the result on a GPU, and on the CPU with the unfused calls.
+/// Compares with `copies` copies of the result on a GPU, and otherwise with the unfused calls.
 std::vector<Contender> chained(Trial& trial, const std::function<void(After)>& ours,
-                               const std::function<void()>& theirs, const Both<float>& result,
+                               const std::function<void()>& theirs,
+                               const std::function<void()>& byHand, const Both<float>& result,
                                int copies, double tolerance = 0) {
     std::vector<Contender> all =
         trial.between<float>([=] { ours([](const brook::stream&) {}); }, theirs, result, tolerance);
+    trial.addFusedByHand(all, byHand, result, tolerance);
     const auto unfused = [=] { ours([](const brook::stream& output) { output.isSync(); }); };
     all.insert(all.begin() + 1, {"unfused", unfused, all[0].wait, true});
-    if (peer::isOnGpu) all.insert(all.begin() + 1, trial.copiesOf(result, copies));
+    if (peer::isOnGpu && copies > 0) all.insert(all.begin() + 1, trial.copiesOf(result, copies));
     return all;
 }
 
@@ -119,7 +141,10 @@ std::vector<Contender> heatInPlane(Trial& trial) {
             peer::forEachInStencil<peer::heat<true>, peer::heat<false>>(
                 {n, n}, n, u[step % 2].theirs, u[1 - step % 2].theirs);
     };
-    return chained(trial, ours, theirs, u[0], 2 * pairsOfSteps);
+    return chained(trial, ours, theirs,
+                   ON_GPU(fused::takeSteps<fused::Heat>(2 * pairsOfSteps, n, {{u[0].theirs}},
+                                                        {{u[1].theirs}})),
+                   u[0], 2 * pairsOfSteps);
 }
 
 std::vector<Contender> heatInVolume(Trial& trial) {
@@ -137,7 +162,9 @@ std::vector<Contender> heatInVolume(Trial& trial) {
             peer::forEachInStencil<peer::heatInVolume<true>, peer::heatInVolume<false>>(
                 {n, n, depth}, n, depth, u[step % 2].theirs, u[1 - step % 2].theirs);
     };
-    return chained(trial, ours, theirs, u[0], 2 * pairsOfSteps);
+    return chained(trial, ours, theirs,
+                   ON_GPU(fused::takeStepsInVolume(2 * pairsOfSteps, n, u[0].theirs, u[1].theirs)),
+                   u[0], 2 * pairsOfSteps);
 }
 
 std::vector<Contender> maxwell(Trial& trial) {
@@ -161,7 +188,13 @@ std::vector<Contender> maxwell(Trial& trial) {
                 {n, n}, n, hx.theirs, hy.theirs, ez.theirs);
         }
     };
-    return chained(trial, ours, theirs, ez, 3 * 2 * pairsOfSteps);
+    std::array<float*, 3> spare{};
+    for (float*& each : spare) each = trial.zeros<float>({peer::isOnGpu ? n : 1, n}).theirs;
+    return chained(trial, ours, theirs,
+                   ON_GPU(fused::takeSteps<fused::Maxwell>(2 * pairsOfSteps, n,
+                                                           {{ez.theirs, hx.theirs, hy.theirs}},
+                                                           {{spare[0], spare[1], spare[2]}})),
+                   ez, 3 * 2 * pairsOfSteps);
 }
 
 std::vector<Contender> reaction(Trial& trial) {
@@ -182,7 +215,11 @@ std::vector<Contender> reaction(Trial& trial) {
                 {n, n}, n, u[from % 2].theirs, v[from % 2].theirs, u[to].theirs, v[to].theirs);
         }
     };
-    return chained(trial, ours, theirs, u[0], 2 * 2 * pairsOfSteps);
+    return chained(
+        trial, ours, theirs,
+        ON_GPU(fused::takeSteps<fused::Reaction>(2 * pairsOfSteps, n, {{u[0].theirs, v[0].theirs}},
+                                                 {{u[1].theirs, v[1].theirs}})),
+        u[0], 2 * 2 * pairsOfSteps);
 }
 
 std::vector<Contender> unsharpMask(Trial& trial) {
@@ -206,11 +243,14 @@ std::vector<Contender> unsharpMask(Trial& trial) {
                                        b[0].theirs, b[1].theirs);
         peer::forEach<peer::sharpen>({n * n}, image.theirs, b[1].theirs, b[2].theirs);
     };
-    return chained(trial, ours, theirs, b[2], 1);
+    return chained(trial, ours, theirs,
+                   ON_GPU(fused::inTiles(fused::UnsharpMask{{}, weights.theirs}, n,
+                                         {{image.theirs}}, {{b[2].theirs}})),
+                   b[2], 1);
 }
 
 template <int width> std::vector<Contender> normalisedRows(Trial& trial) {
-    const int rows = (1 << 27) / width;
+    const int rows = Trial::size(1 << 27, 1 << 26) / width / 8 * 8;
     const auto a = trial.random<float>({rows, width});
     const auto b = trial.zeros<float>({rows, width});
     const std::array small{trial.zeros<float>({rows, 1}), trial.zeros<float>({rows, 1}),
@@ -230,22 +270,75 @@ template <int width> std::vector<Contender> normalisedRows(Trial& trial) {
         peer::forEach<peer::normaliseRow>({width, rows}, width, a.theirs, small[0].theirs,
                                           small[1].theirs, b.theirs);
     };
-    return chained(trial, ours, theirs, b, 1, 1e-5);
+    return chained(trial, ours, theirs,
+                   ON_GPU(fused::normaliseRows<width, false>(rows, a.theirs, b.theirs)), b, 1,
+                   1e-5);
+}
+
+std::vector<Contender> pyramidLevel(Trial& trial) {
+    const int n = 8192;
+    const auto image = trial.random<float>({n, n});
+    const std::array b{trial.zeros<float>({n, n}), trial.zeros<float>({n, n})};
+    const auto coarse = trial.zeros<float>({n / 2, n / 2});
+    const auto ours = [=](After after) {
+        chains::smoothAlongX(image.ours, b[0].ours);
+        after(b[0].ours);
+        chains::smoothAlongY(b[0].ours, b[1].ours);
+        after(b[1].ours);
+        chains::halve(b[1].ours, coarse.ours);
+    };
+    const auto theirs = [=] {
+        peer::forEachInStencil<peer::smooth<true, true>, peer::smooth<true, false>>(
+            {n, n}, n, image.theirs, b[0].theirs);
+        peer::forEachInStencil<peer::smooth<false, true>, peer::smooth<false, false>>(
+            {n, n}, n, b[0].theirs, b[1].theirs);
+        peer::forEach<peer::halve>({n / 2, n / 2}, n, b[1].theirs, coarse.theirs);
+    };
+    return chained(
+        trial, ours, theirs,
+        ON_GPU(peer::forEach<peer::smoothAndHalve>({n / 2, n / 2}, n, image.theirs, coarse.theirs)),
+        coarse, 0);
+}
+
+std::vector<Contender> moments(Trial& trial) {
+    const int width = 16384;
+    const int rows = Trial::size(16384, 4096);
+    const auto a = trial.random<float>({rows, width});
+    const auto ofRows = trial.zeros<float>({rows, 1});
+    const std::array totals{trial.zeros<float>({1, 1}), trial.zeros<float>({1, 1})};
+    const auto zeros = trial.zeros<float>({rows, 1});
+    const auto ours = [=](After after) {
+        chains::sum(a.ours, totals[0].ours);
+        after(totals[0].ours);
+        chains::sumOfSquares(a.ours, totals[1].ours);
+        totals[1].ours.isSync();
+    };
+    const auto theirs = [=] {
+        peer::reduceRows<peer::itself, false>({width, rows}, ofRows.theirs, width, a.theirs);
+        peer::reduceRows<peer::itself, false>({rows}, totals[0].theirs, rows, ofRows.theirs);
+        peer::reduceRows<peer::squareAt, false>({width, rows}, ofRows.theirs, width, a.theirs,
+                                                zeros.theirs);
+        peer::reduceRows<peer::itself, false>({rows}, totals[1].theirs, rows, ofRows.theirs);
+    };
+    return chained(
+        trial, ours, theirs,
+        ON_GPU(fused::moments(rows * width, a.theirs, totals[0].theirs, totals[1].theirs)),
+        totals[1], 0, 1e-4);
 }
 
 } // namespace
 
 std::vector<Workload> chainWorkloads() {
-    std::vector<Workload> all{{"16 steps of a 5-point stencil", heatInPlane},
-                              {"16 steps of a 7-point stencil in 3D", heatInVolume},
-                              {"16 steps of Maxwell's equations", maxwell},
-                              {"16 steps of a reaction on a torus", reaction},
-                              {"unsharp mask", unsharpMask}};
-    if (peer::isOnGpu)
-        all.insert(all.end(), {{"normalising rows of 1000", normalisedRows<1000>},
-                               {"normalising rows of 4096", normalisedRows<4096>},
-                               {"normalising rows of 16384", normalisedRows<16384>}});
-    return all;
+    return {{"16 steps of a 5-point stencil", heatInPlane},
+            {"16 steps of a 7-point stencil in 3D", heatInVolume},
+            {"16 steps of Maxwell's equations", maxwell},
+            {"16 steps of a reaction on a torus", reaction},
+            {"unsharp mask", unsharpMask},
+            {"smoothing and halving", pyramidLevel},
+            {"a sum and a sum of squares", moments},
+            {"normalising rows of 1000", normalisedRows<1000>},
+            {"normalising rows of 4096", normalisedRows<4096>},
+            {"normalising rows of 16384", normalisedRows<16384>}};
 }
 
 } // namespace bench

@@ -1,5 +1,6 @@
 #include "simulation.h"
 #include "workloads/constants.h"
+#include "workloads/fused_cuda.h"
 #include "workloads/trial.h"
 #include "workloads/tuned_cuda.h"
 
@@ -206,8 +207,15 @@ std::vector<Contender> jacobi(Trial& trial, int n) {
         peer::reduceRows<peer::valueAt, true>({n}, change.theirs, ofRows.theirs);
         trial.theirs(change);
     };
-    return trial.between<float>([=] { ourSweep(u, next), ourSweep(next, u); },
-                                [=] { theirSweep(u, next), theirSweep(next, u); }, u);
+    std::vector<Contender> all =
+        trial.between<float>([=] { ourSweep(u, next), ourSweep(next, u); },
+                             [=] { theirSweep(u, next), theirSweep(next, u); }, u);
+    trial.addFusedByHand(
+        all,
+        ON_GPU(fused::jacobi(n, u.theirs, next.theirs, change.theirs); trial.theirs(change);
+               fused::jacobi(n, next.theirs, u.theirs, change.theirs); trial.theirs(change)),
+        u);
+    return all;
 }
 
 std::vector<Contender> latticeByDirection(Trial& trial) {

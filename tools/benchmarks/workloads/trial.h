@@ -134,6 +134,15 @@ public:
                  [theirStep, blocks = blocks_] { theirStep(); }, memory_.wait}};
     }
 
+    /// Adds a peer whose kernels are fused by hand, if there is one, and compares its result too.
+    template <typename T>
+    void addFusedByHand(std::vector<Contender>& all, const std::function<void()>& step,
+                        const Both<T>& result, double tolerance = 0) const {
+        if (!step) return;
+        all.push_back(between<float>(all[0].start, step, result, tolerance)[1]);
+        all.back().name = "fused by hand";
+    }
+
 private:
     PeerMemory memory_;
     std::vector<std::shared_ptr<char>> blocks_;
