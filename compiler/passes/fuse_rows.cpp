@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <set>
 #include <utility>
 
 namespace brook::passes {
@@ -73,6 +74,7 @@ private:
     // Its clamps repeat an input, and keep the cells beyond the last row or column inside it.
     Values load(const Link& link, int cell) {
         const Parameter& stream = parameters_[link.source];
+        loaded_.insert(link.source);
         return b_.emit({.op = Op::Gather,
                         .target = link.source,
                         .proven = notNegative(stream.rank),
@@ -86,19 +88,25 @@ private:
         return b_.min(positionOf(cell, stage.rank)[dimension], b_.i32(chain_.extents[own] - 1));
     }
 
-    std::map<int, Values> evaluate(const Stage& stage, int cell) {
-        std::map<int, Values> inputs;
+    using Inputs = std::map<int, Values>;
+
+    Inputs inputsOf(const Stage& stage, int cell) {
+        Inputs inputs;
         for (int index = 0; const Link& link : stage.links) {
             if (link.source >= 0 && stage.kernel->parameters[index].isElementwise())
                 inputs[index] =
                     link.stage < 0 ? load(link, cell) : outputs_[{link.stage, link.source}][cell];
             ++index;
         }
+        return inputs;
+    }
+
+    std::map<int, Values> evaluate(const Stage& stage, int cell, const Inputs& inputs) {
         std::map<int, Values> written;
         const auto replace = [&](const Instruction& each,
                                  const Values& operands) -> std::optional<Values> {
             if (each.op == Op::Position) return Values{coordinateOf(stage, cell, each.index)};
-            if (each.op == Op::Read && inputs.contains(each.target)) return inputs[each.target];
+            if (each.op == Op::Read && inputs.contains(each.target)) return inputs.at(each.target);
             if (each.op != Op::Write) return readThrough(b_, stage, each, operands);
             written[each.target] = operands;
             return Values{};
@@ -109,12 +117,19 @@ private:
 
     void run(int index) {
         const Stage& stage = chain_.stages[index];
+        const size_t loadedBefore = loaded_.size();
+        std::vector<Inputs> inputs(block_.cells);
+        for (int cell = 0; cell < block_.cells; ++cell)
+            if (!block_.isPadding(cell)) inputs[cell] = inputsOf(stage, cell);
+        // Keeps the loads together. A device's compiler would move each down to its use, and behind
+        // a branch, such as a division has, it would wait for the load before it.
+        if (loaded_.size() > loadedBefore) b_.emit({.op = Op::Barrier});
         std::map<int, Cells> written;
         for (int cell = 0; cell < block_.cells; ++cell) {
             if (block_.isPadding(cell))
                 for (auto& [output, cells] : written) cells.push_back(cells[0]);
             else
-                for (auto& [output, values] : evaluate(stage, cell))
+                for (auto& [output, values] : evaluate(stage, cell, inputs[cell]))
                     written[output].push_back(values);
         }
         for (auto& [output, cells] : written) {
@@ -239,6 +254,7 @@ private:
     Builder b_;
     Value thread_;
     Value firstRow_;
+    std::set<int> loaded_;
     std::map<std::pair<int, int>, Cells> outputs_;     ///< By stage and parameter.
     std::map<std::pair<size_t, Scalar>, int> staging_; ///< By field. The reductions share them.
 };

@@ -45,6 +45,7 @@ inline FusionOptions& fusionOptions() {
 struct TuningOptions {
     bool isOn = true;
     bool explains = false;
+    bool recallsWinners = true; ///< Tests turn it off, so that every candidate races.
     /// For tests: every call is specialised at once, and run by its candidate of this number.
     std::optional<size_t> candidate{};
 

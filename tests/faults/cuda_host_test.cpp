@@ -47,6 +47,41 @@ void useTheDevice(const std::function<void(const char*)>& check) {
     EXPECT_EQ(brook::lastError(), BR_NO_ERROR);
 }
 
+TEST_F(CudaHost, LaunchesGoAsGraphsBesideSharedMemory) {
+    expectOnCuda([] {
+        const Stream<float> owner = streamOf(Shape(4), Floats(4, 1));
+        const Stream<float> wrapped =
+            brook::wrapCuda(brook::CudaAccess<float>(owner).data(), Shape(4));
+        increment(wrapped, wrapped);
+        const Stream<float> own = streamOf(Shape(4), Floats(4, 1));
+        for (int call = 0; call < 1000; ++call) increment(own, own);
+        EXPECT_EQ(contentsOf(own), Floats(4, 1001));
+        EXPECT_EQ(contentsOf(wrapped), Floats(4, 2));
+        EXPECT_GT(driverDouble().graphLaunches, 0);
+    });
+}
+
+TEST_F(CudaHost, OnlyAResultInAVariableMakesTheHostWait) {
+    for (const int count : {1 << 10, 1 << 21}) {
+        expectOnCuda([&] {
+            setenv("BRT_TUNING", "0", 1); // Timing a call waits for it.
+            driverDouble().runsKernels = false;
+            const Stream<float> values{count};
+            const Stream<float> total{1};
+            for (int step = 0; step < 200; ++step) {
+                increment(values, values);
+                addUp(values, total);
+                divide(values, total, values);
+            }
+            EXPECT_GE(driverDouble().launches, 200);
+            EXPECT_EQ(driverDouble().waits, 0);
+            float onHost = 0;
+            addUp(values, onHost);
+            EXPECT_GT(driverDouble().waits, 0);
+        });
+    }
+}
+
 TEST_F(CudaHost, TheThreadsContextStaysAsItWas) {
     int other = 0;
     for (void* theirs : std::array<void*, 2>{&other, nullptr}) {

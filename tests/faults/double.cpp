@@ -15,6 +15,7 @@ DriverDouble& driverDouble() {
 bool DriverDouble::fails(const char* function) {
     const int call = ++calls;
     const std::string_view name = function;
+    if (name.ends_with("Synchronize") || name == "cuMemcpyDtoH_v2") ++waits;
     if ((name == "cuLaunchKernel" || name == "clEnqueueNDRangeKernel") &&
         ++launches == failingLaunch)
         failingCall = call;

@@ -16,6 +16,7 @@ struct DriverDouble {
     bool failsForLackOfMemory = false;
     std::atomic<int> calls = 0;
     int launches = 0;
+    int waits = 0; ///< The calls of CUDA that block until the device has caught up.
     const char* failedFunction = nullptr;
 
     bool runsKernels = true; ///< Otherwise a launch does nothing, and may be of any kernel.

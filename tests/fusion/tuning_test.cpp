@@ -15,7 +15,7 @@ protected:
     void SetUp() override {
         Fusion::SetUp();
         settings() = {};
-        tuningOptions() = {.explains = true};
+        tuningOptions() = {.explains = true, .recallsWinners = false};
     }
     void TearDown() override { tuningOptions() = {}; }
 

@@ -1,6 +1,7 @@
 #include "kernel/tuning/field.h"
 
 #include "base/default_arithmetic.h"
+#include "base/options.h"
 #include "device/code_cache.h"
 #include "ir/text.h"
 #include "support/text.h"
@@ -47,7 +48,8 @@ Field::Field(const KernelSource& kernel, Device& device, DeviceCode& code, codeg
                                       sizeof work.header);
         cacheKey_ = concat("winner ", BROOK_FORMAT, ' ', device.name(), '\n', ir::toText(kernel.ir),
                            header, call_.knownBytes());
-        earlierWinner_ = CodeCache::shared().find(cacheKey_).value_or("");
+        if (tuningOptions().recallsWinners)
+            earlierWinner_ = CodeCache::shared().find(cacheKey_).value_or("");
         if (earlierWinner_.empty() || earlierWinner_.starts_with(specializedMark))
             addSpecialized(kernel, device);
     }
