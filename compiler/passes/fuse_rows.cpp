@@ -125,15 +125,23 @@ private:
         // a branch, such as a division has, it would wait for the load before it.
         if (loaded_.size() > loadedBefore) b_.emit({.op = Op::Barrier});
         std::map<int, Cells> written;
-        for (int cell = 0; cell < block_.cells; ++cell) {
-            if (block_.isPadding(cell))
-                for (auto& [output, cells] : written) cells.push_back(cells[0]);
-            else
-                for (auto& [output, values] : evaluate(stage, cell, inputs[cell]))
-                    written[output].push_back(values);
+        if (stage.kernel->isReduction()) {
+            const int result = stage.kernel->resultParameter();
+            Values latest; // Nothing joins what stands in the padding.
+            written[result] = joinRows(stage, [&](int cell) {
+                if (!block_.isPadding(cell)) latest = evaluate(stage, cell, inputs[cell])[result];
+                return latest;
+            });
+        } else {
+            for (int cell = 0; cell < block_.cells; ++cell) {
+                if (block_.isPadding(cell))
+                    for (auto& [output, cells] : written) cells.push_back(cells[0]);
+                else
+                    for (auto& [output, values] : evaluate(stage, cell, inputs[cell]))
+                        written[output].push_back(values);
+            }
         }
         for (auto& [output, cells] : written) {
-            if (stage.kernel->isReduction()) cells = joinRows(stage, cells);
             if (const int target = stage.links[output].target; target >= 0)
                 store(target, cells, stage.isOfWholeRows || stage.kernel->isReduction());
             for (Values& values : cells)
@@ -194,17 +202,19 @@ private:
         return values[0];
     }
 
-    /// Gives each cell the result of its row.
-    Cells joinRows(const Stage& stage, const Cells& cells) {
+    /// Gives each cell the result of its row. It asks for the contributions one by one, as it has
+    /// room for them, so that they need no registers.
+    Cells joinRows(const Stage& stage, const std::function<Values(int cell)>& contributionOf) {
         constexpr int longestRun = 16;
         const int threads = block_.threads;
+        const Values ofFirst = contributionOf(0);
         const auto newLevel = [&](int length) {
             Arrays arrays;
-            for (const Value each : cells[0]) arrays.push_back(newArray(b_.typeOf(each), length));
+            for (const Value each : ofFirst) arrays.push_back(newArray(b_.typeOf(each), length));
             return arrays;
         };
         Arrays staged;
-        for (const Value each : cells[0]) {
+        for (const Value each : ofFirst) {
             const auto [array, isNew] = staging_.try_emplace({staged.size(), b_.typeOf(each)});
             if (isNew) array->second = newArray(b_.typeOf(each), threads * block_.run);
             staged.push_back(array->second);
@@ -216,7 +226,7 @@ private:
         for (int first = 0; first < block_.cells; first += width) {
             for (int cell = 0; cell < width; ++cell)
                 put(staged, b_.add(padded(thread_), b_.i32(cell * (threads + threads / 32))),
-                    cells[first + cell]);
+                    first + cell == 0 ? ofFirst : contributionOf(first + cell));
             b_.emit({.op = Op::Barrier});
             const Value number = b_.add(thread_, b_.i32(first / width * threads));
             put(level, padded(number),

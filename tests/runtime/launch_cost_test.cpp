@@ -4,6 +4,7 @@
 #include "kernels.h"
 
 #include <cstdlib>
+#include <cstring>
 
 namespace {
 thread_local long allocations = 0;
@@ -59,7 +60,6 @@ TEST(Launches, ThatRepeatAllRunInOrder) {
 }
 
 void expectNoAllocations() {
-    setenv("BRT_FUSION", "1", 1); // With `always`, every call would be held.
     const long atStart = allocations;
     const brook::Stream<float> values{300, 300};
     const brook::Stream<float> totals{300, 1};
@@ -81,6 +81,8 @@ void expectNoAllocations() {
 TEST(Launches, AllocateNothingOnceTheyHaveRun) {
     if (std::string(brook::deviceName()).starts_with("opencl"))
         GTEST_SKIP() << "an OpenCL driver's own allocations would be counted";
+    if (const char* fusion = std::getenv("BRT_FUSION"); fusion && std::strstr(fusion, "always"))
+        GTEST_SKIP() << "every call would be held, which allocates";
     expectWith("BRT_TUNING", "0", expectNoAllocations, testing::IsEmpty());
 }
 
