@@ -29,11 +29,25 @@ bool hasSpareMemory(const Value& overwritten) {
     return overwritten.producer ? !overwritten.producer->isRunning : overwritten.readers == 0;
 }
 
+/// Running it twice saves writing and reading its output once, and reads its inputs once more.
+bool isCheapToRepeat(const Node& node, const Value& output) {
+    size_t inputBytes = 0;
+    for (const Binding& binding : node.bindings)
+        if (binding.read) inputBytes += binding.read->bytes();
+    constexpr size_t beyondCaches = size_t{32} << 20;
+    return node.stencil && inputBytes <= output.bytes() &&
+           (output.bytes() >= beyondCaches || fusionOptions().isForced) &&
+           node.stencil->instructions <= costOfByte * static_cast<double>(output.elementBytes);
+}
+
 void takeOutput(Node& node, int parameter, Cell& cell) {
     const std::shared_ptr<Value> old = repoint(cell);
     // A stream that is updated from its own stored values is a state, and no temporary.
     const bool wasKept = !old->producer || old->producer->bindings[old->parameter].isKept;
-    node.bindings[parameter].isKept = node.reads(*old) ? wasKept : old->uses() > 1;
+    Binding& binding = node.bindings[parameter];
+    binding.isRecomputed = old->uses() == 2 && old->usesInReductions == 2 && !node.reads(*old) &&
+                           isCheapToRepeat(node, *old);
+    binding.isKept = node.reads(*old) ? wasKept : old->uses() > 1 && !binding.isRecomputed;
     if (hasSpareMemory(*old)) cell.value->buffer = std::move(old->buffer);
     node.produce(parameter, cell.value);
     cell.error.heal();

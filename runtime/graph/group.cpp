@@ -189,6 +189,16 @@ void Group::requireInputs() const {
                                      member.node->kernel.ir.name, "' was running"));
 }
 
+void Group::noteUsesInReduction() const {
+    for (const Member& member : members)
+        for (int index = 0; index < member.node->parameterCount(); ++index) {
+            const Binding& binding = member.node->bindings[index];
+            if (binding.read && member.node->parameter(index).isElementwise() &&
+                member.node->hasShapeOf(binding.box) && isInStep(member))
+                ++binding.read->usesInReductions;
+        }
+}
+
 void Group::markStored() const {
     for (const Member& member : members) {
         Node& node = *member.node;

@@ -75,6 +75,8 @@ struct Group {
     void failDonors() const;
     /// After the group has run.
     void markStored() const;
+    /// The same, if its root is a reduction.
+    void noteUsesInReduction() const;
 };
 
 } // namespace brook::runtime::graph

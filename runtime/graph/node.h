@@ -21,6 +21,8 @@ struct Binding {
     size_t constant = 0;            ///< Where a constant starts in the node's `constants`.
     /// The output is likely to be wanted more than once.
     bool isKept = false;
+    /// It is likely to be wanted twice, and costs less to compute again than to store.
+    bool isRecomputed = false;
     /// While the node runs: an input whose last use this is, and whose memory the output takes.
     Value* donor = nullptr;
     /// While it runs: the twin that takes this stream in planes, if one does.

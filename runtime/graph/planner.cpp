@@ -248,8 +248,9 @@ private:
                                        output->elementBytes > widestBesideReduction;
                 const bool canStore = !group_.isPlain() || (group_.isInStep(member) && !isTooWide);
                 const bool isNamed = output->cell != nullptr;
-                const bool isWantedAgain = isAwaitedOutside(*output) ||
-                                           (isNamed && (binding.isKept || output->uses() > 0));
+                const bool isUsedUp = output->uses() > (binding.isRecomputed ? 1 : 0);
+                const bool isWantedAgain =
+                    isAwaitedOutside(*output) || (isNamed && (binding.isKept || isUsedUp));
                 if (isWantedAgain && !canStore)
                     return Obstacle{member.node, "its output is used more than once"};
                 // One value for each row costs next to nothing. Always storing it saves compiling

@@ -247,6 +247,8 @@ Outcome Scheduler::run(Lock& lock, Group& group) {
         launchUnlocked(lock, group, [&] { result = executor_->run(group); });
         explainGroup(group, result.why);
     }
+    if (result.outcome == Outcome::Ran && group.root->blocks && device_.hasCompiler())
+        group.noteUsesInReduction();
     // The maps before a reduction that never fuses with them may still fuse with each other.
     if (result.outcome == Outcome::Ran)
         group.markStored();

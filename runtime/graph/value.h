@@ -52,6 +52,8 @@ struct Value {
     Node* producer = nullptr;
     int parameter = 0;   ///< The output of the producer that it is.
     bool isBusy = false; ///< A thread is filling it with zeros, or copying it.
+    /// How many of its uses were fused reductions, which could as well have computed it.
+    int usesInReductions = 0;
 
     size_t bytes() const { return elementCount * elementBytes; }
     bool isStored() const {
@@ -60,10 +62,10 @@ struct Value {
     }
     bool isInGraph() const { return state == State::Pending || readers > 0; }
 
-    /// How many launches have wanted it, up to two. It only guides guesses, so it may miss some.
+    /// How many launches have wanted it, up to three. It only guides guesses, so it may miss some.
     int uses() const { return uses_; }
     void noteUse() {
-        if (uses_ < 2) uses_.store(uses_ + 1, std::memory_order_relaxed);
+        if (uses_ < 3) uses_.store(uses_ + 1, std::memory_order_relaxed);
     }
     void forgetUses() { uses_.store(0, std::memory_order_relaxed); }
 

@@ -117,6 +117,28 @@ TEST_F(Reductions, JacobisTestRunsInTheSweepsPass) {
     }
 }
 
+TEST_F(Reductions, ACheapStencilThatTwoOfThemReadIsNotStored) {
+    int64_t toRead = 0;
+    expectSameBits([&] {
+        const FloatStream p = noise(Shape(40, 200)), r = noise(p.shape(), 2), q(p.shape());
+        Floats all;
+        for (int turn = 0; turn < 5; ++turn) {
+            mix(r, p, p);
+            diffuse(0.2F, p, q);
+            meanProduct(0.5F, p, q, all.emplace_back());
+            mix(r, q, r);
+            meanProduct(0.5F, r, r, all.emplace_back());
+        }
+        const int64_t before = launches();
+        q.finish();
+        toRead = launches() - before;
+        std::ranges::copy(joined({p, q, r}), std::back_inserter(all));
+        return all;
+    });
+    // Arithmetic is dearer on the CPU.
+    EXPECT_EQ(toRead, compiles() ? 1 : 0);
+}
+
 TEST_F(Reductions, TilesAddInTheOrderOfAnyOtherSum) {
     const auto stencilAndSum = [&](const Shape& shape, auto stencil) {
         expectSameBits([&] {
