@@ -2,6 +2,7 @@
 
 #include "graph/explain.h"
 #include "graph/links.h"
+#include "graph/planner.h"
 
 #include <map>
 

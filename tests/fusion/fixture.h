@@ -53,7 +53,6 @@ protected:
         if (device().fusionMethod() == brook::runtime::FusionMethod::None)
             GTEST_SKIP() << "this back end never fuses";
         settings() = {.isForced = true};
-       
         brook::throwOnError();
         startCounting();
     }
@@ -78,7 +77,6 @@ protected:
         settings() = {.isOn = false};
         const Floats unfused = program();
         settings() = {.isForced = true};
-       
         startCounting();
         EXPECT_TRUE(haveSameBits(program(), unfused));
         EXPECT_EQ(newBytes(), 0);
