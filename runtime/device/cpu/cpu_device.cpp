@@ -8,6 +8,8 @@
 #include "support/environment.h"
 
 #include <algorithm>
+#include <atomic>
+#include <bit>
 #include <cstdlib>
 #include <cstring>
 #include <sys/mman.h>
@@ -21,6 +23,16 @@ constexpr size_t hugePageBytes = size_t{2} << 20;
 
 size_t hostMemoryBytes() {
     return static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+}
+
+bool isLarge(size_t bytes) { return bytes >= 2 * hugePageBytes; }
+
+/// Where a large block starts in its first huge page. If all started alike, the same element of
+/// each would fall in one set of the caches, and a load would wait for a store to another block.
+size_t nextColour() {
+    constexpr size_t step = pageBytes + 5 * size_t{256};
+    static std::atomic<size_t> count = 0;
+    return count++ % 16 * step;
 }
 
 class CpuDevice final : public Device {
@@ -44,15 +56,19 @@ public:
     }
 
     Memory allocate(size_t bytes) override {
-        const bool isLarge = bytes >= 2 * hugePageBytes;
+        const size_t offset = isLarge(bytes) ? nextColour() : 0;
         Memory memory = nullptr;
-        if (posix_memalign(&memory, isLarge ? hugePageBytes : 64, bytes) != 0)
+        if (bytes > SIZE_MAX - offset ||
+            posix_memalign(&memory, isLarge(bytes) ? hugePageBytes : 64, offset + bytes) != 0)
             throw OutOfMemory("the system refused");
-        if (isLarge) madvise(memory, bytes, MADV_HUGEPAGE);
-        return memory;
+        if (isLarge(bytes)) madvise(memory, offset + bytes, MADV_HUGEPAGE);
+        return static_cast<char*>(memory) + offset;
     }
 
-    void release(Memory memory, size_t /*bytes*/) noexcept override { std::free(memory); }
+    void release(Memory memory, size_t bytes) noexcept override {
+        const size_t offset = isLarge(bytes) ? std::bit_cast<size_t>(memory) % hugePageBytes : 0;
+        std::free(static_cast<char*>(memory) - offset);
+    }
 
     void zero(Memory memory, size_t bytes) override {
         share(isThreaded_, {static_cast<int64_t>(bytes), 1, pageBytes},

@@ -56,8 +56,8 @@ template <bool isNearEdge>
 PEER void react(At at, int n, IN(float) u, IN(float) v, OUT(float) nextU, OUT(float) nextV) {
     const int here = at.y * n + at.x;
     const float a = u[here], b = v[here];
-    nextU[here] = a + 0.16F * laplacianOf<isNearEdge>({u, n, at}) - a * b * b + 0.035F * (1 - a);
-    nextV[here] = b + 0.08F * laplacianOf<isNearEdge>({v, n, at}) + a * b * b - 0.09F * b;
+    nextU[here] = a + 0.16F * laplacianOf<isNearEdge>({u, n, at}) - a * b * b + 0.045F * (1 - a);
+    nextV[here] = b + 0.08F * laplacianOf<isNearEdge>({v, n, at}) + a * b * b - 0.095F * b;
 }
 
 PEER void blurAlong(At at, int n, At step, int radius, IN(float) weights, IN(float) a,

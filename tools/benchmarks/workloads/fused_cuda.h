@@ -128,8 +128,8 @@ struct Reaction : TimeLoop<2, 4, true> {
                     return f(p, -1, 0) + f(p, 1, 0) + f(p, 0, -1) + f(p, 0, 1) - 4 * f(p);
                 };
                 const float a = f(0), b = f(1);
-                next[0] = a + 0.16F * laplacian(0) - a * b * b + 0.035F * (1 - a);
-                next[1] = b + 0.08F * laplacian(1) + a * b * b - 0.09F * b;
+                next[0] = a + 0.16F * laplacian(0) - a * b * b + 0.045F * (1 - a);
+                next[1] = b + 0.08F * laplacian(1) + a * b * b - 0.095F * b;
             });
     }
 };
