@@ -1,3 +1,4 @@
+#include "../runtime/fresh_process.h"
 #include "fixture.h"
 
 #include <numeric>
@@ -47,6 +48,11 @@ protected:
     /// A GPU needs more work than a CPU for a call to outlast its launch.
     static int usualHeight() { return device().isGpu() ? 8192 : 200; }
 
+    /// An OpenCL device that an earlier test has joined to its own queue times no call.
+    static void inFreshProcess(const std::function<void()>& body) {
+        expectWith("BRT_TUNING", "1", body, testing::_);
+    }
+
     /// Gives whether a race was reported before the patience ran out.
     static bool repeatUntilRaced(const std::function<void()>& call) {
         const std::string wanted = compiles() ? "positions: specialised" : "positions: general";
@@ -64,22 +70,26 @@ protected:
 TEST_F(Tuning, CodeForOneValueOfAConstantIsNotUsedForAnother) {
     if (device().name().find("x86-64-v") == std::string::npos && !compiles())
         GTEST_SKIP() << "it has one variant";
-    const Caller caller(usualHeight());
-    ASSERT_TRUE(repeatUntilRaced([&] { caller.callAndCheck(2); }));
-    for (int round = 0; round < 200; ++round) caller.callAndCheck(round < 100 ? 2 : round % 4);
+    inFreshProcess([] {
+        const Caller caller(usualHeight());
+        ASSERT_TRUE(repeatUntilRaced([&] { caller.callAndCheck(2); }));
+        for (int round = 0; round < 200; ++round) caller.callAndCheck(round < 100 ? 2 : round % 4);
+    });
 }
 
 TEST_F(Tuning, ThreadsMayShareASite) {
     tuningOptions().explains = false;
-    const auto end =
-        std::chrono::steady_clock::now() + device().patience() + std::chrono::seconds(1);
-    std::vector<std::jthread> threads;
-    for (int thread = 0; thread < 3; ++thread)
-        threads.emplace_back([&, radius = thread / 2 + 3] {
-            const Caller caller(usualHeight() + 8);
-            while (std::chrono::steady_clock::now() < end && !HasFailure())
-                caller.callAndCheck(radius);
-        });
+    inFreshProcess([] {
+        const auto end =
+            std::chrono::steady_clock::now() + device().patience() + std::chrono::seconds(1);
+        std::vector<std::jthread> threads;
+        for (int thread = 0; thread < 3; ++thread)
+            threads.emplace_back([&, radius = thread / 2 + 3] {
+                const Caller caller(usualHeight() + 8);
+                while (std::chrono::steady_clock::now() < end && !HasFailure())
+                    caller.callAndCheck(radius);
+            });
+    });
 }
 
 TEST_F(Tuning, AKernelMayHaveMoreShapesThanSites) {
