@@ -195,7 +195,7 @@ void Group::noteUsesInReduction() const {
             const Binding& binding = member.node->bindings[index];
             if (binding.read && member.node->parameter(index).isElementwise() &&
                 member.node->hasShapeOf(binding.box) && isInStep(member))
-                ++binding.read->usesInReductions;
+                binding.read->usesInReductions = std::min(binding.read->usesInReductions + 1, 3);
         }
 }
 

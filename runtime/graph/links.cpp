@@ -22,12 +22,12 @@ bool shrinksPendingValue(const Node& node) {
     return false;
 }
 
+} // namespace
+
 bool pairsSlowestDimensions(const Node& node, const Box& input) {
     return input.rank <= node.rank &&
            shiftOfInput(input, node.rank, node.extents) == node.rank - input.rank;
 }
-
-} // namespace
 
 bool isMovable(const Node& node) {
     for (int index = 0; index < node.parameterCount(); ++index)

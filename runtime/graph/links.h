@@ -17,6 +17,7 @@ const char* whyNotJoined(const Node& reader, int parameter, FusionMethod method,
 const char* whyNotTiled(const Node& reader, int parameter, FusionMethod method);
 const char* whyNotBanded(const Node& reader, int parameter);
 
+bool pairsSlowestDimensions(const Node& node, const Box& input);
 /// Whether it gives the same values if its inputs are resized or gathered in place of its output.
 bool isMovable(const Node& node);
 /// Whether the producer can instead be told its position, in a group with a smaller root.

@@ -12,9 +12,8 @@ namespace {
 
 /// Whether an input needs no more than repeating, with its dimensions paired from the slowest.
 bool pairsPlainly(const Box& input, const Node& node) {
-    const int shift = node.rank - input.rank;
-    return shift >= 0 && shiftOfInput(input, node.rank, node.extents) == shift &&
-           onlyRepeats(shifted(input.extents, shift, 1), node.extents);
+    return pairsSlowestDimensions(node, input) &&
+           onlyRepeats(shifted(input.extents, node.rank - input.rank, 1), node.extents);
 }
 
 } // namespace

@@ -52,7 +52,7 @@ struct Value {
     Node* producer = nullptr;
     int parameter = 0;   ///< The output of the producer that it is.
     bool isBusy = false; ///< A thread is filling it with zeros, or copying it.
-    /// How many of its uses were fused reductions, which could as well have computed it.
+    /// How many of its uses, up to three, were fused reductions, which could have computed it.
     int usesInReductions = 0;
 
     size_t bytes() const { return elementCount * elementBytes; }

@@ -42,6 +42,11 @@ inline FloatStream wrappedAlias(const FloatStream& owner) {
     return brook::fromDlPack<float>(tensor, queue);
 }
 
+inline int seedCountOr(int usual) {
+    const char* asked = std::getenv("BROOK_TEST_SEEDS");
+    return asked ? std::stoi(asked) : usual;
+}
+
 inline bool haveSameBits(const Floats& a, const Floats& b) {
     return std::ranges::equal(std::as_bytes(std::span(a)), std::as_bytes(std::span(b)));
 }

@@ -180,8 +180,7 @@ TEST_F(Planes, ThreadsReadOneValueInBothLayouts) {
 
 // Each size has twins of its own, which have not yet been given up.
 TEST_F(Planes, RandomSequencesMatchTheHost) {
-    const char* asked = std::getenv("BROOK_TEST_SEEDS");
-    for (int seed = 0; seed < (asked ? std::stoi(asked) : device().isGpu() ? 3 : 1); ++seed) {
+    for (int seed = 0; seed < seedCountOr(device().isGpu() ? 3 : 1); ++seed) {
         {
             Simulation simulation(seed, 4 + seed, 61 + 67 * seed);
             for (int step = 0; step < 120 && !HasFailure(); ++step) {

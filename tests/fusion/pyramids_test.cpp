@@ -145,8 +145,7 @@ private:
 };
 
 TEST_F(Pyramids, RandomSequencesKeepTheirBits) {
-    const char* asked = std::getenv("BROOK_TEST_SEEDS");
-    const int seeds = asked ? std::stoi(asked) : !compiles() ? 300 : device().isGpu() ? 6 : 2;
+    const int seeds = seedCountOr(!compiles() ? 300 : device().isGpu() ? 6 : 2);
     for (int seed = 0; seed < seeds && !HasFailure(); ++seed) {
         SCOPED_TRACE(seed);
         expectSameBits([&] { return PyramidSequence(seed).run(compiles() ? 14 : 40); });

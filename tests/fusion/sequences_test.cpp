@@ -188,8 +188,7 @@ std::array<Floats, 2> resultsOf(unsigned seed) {
 }
 
 TEST_F(Fusion, RandomSequencesKeepTheirBits) {
-    const char* asked = std::getenv("BROOK_TEST_SEEDS");
-    const int seeds = asked ? std::stoi(asked) : !compiles() ? 300 : device().isGpu() ? 6 : 1;
+    const int seeds = seedCountOr(!compiles() ? 300 : device().isGpu() ? 6 : 1);
     int64_t launchesSaved = 0;
     for (int seed = 0; seed < seeds; ++seed) {
         settings() = {.isOn = false};

@@ -210,8 +210,7 @@ private:
 };
 
 TEST_F(Tiles, RandomSequencesKeepTheirBits) {
-    const char* asked = std::getenv("BROOK_TEST_SEEDS");
-    const int seeds = asked ? std::stoi(asked) : !compiles() ? 200 : device().isGpu() ? 4 : 1;
+    const int seeds = seedCountOr(!compiles() ? 200 : device().isGpu() ? 4 : 1);
     const int steps = compiles() ? 16 : 50;
     int64_t fused = 0;
     for (int seed = 2; seed < 2 + seeds && !HasFailure(); ++seed) {
