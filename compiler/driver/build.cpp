@@ -31,11 +31,6 @@ Words wordsOfVariable(const char* name) {
     return {words.begin(), words.end()};
 }
 
-/// The folder that holds bin, include and lib.
-Path installation() {
-    return Path(llvm::sys::fs::getMainExecutable("brcc", nullptr)).parent_path().parent_path();
-}
-
 /// Keeps the compiler from taking a file's name for an option.
 std::string asOperand(const Path& path) {
     return path.string().find_first_of("-@") == 0 ? "." / path : path;

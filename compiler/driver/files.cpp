@@ -19,6 +19,10 @@ void require(std::error_code error, std::string_view action, const Path& path) {
 
 } // namespace
 
+Path installation() {
+    return Path(llvm::sys::fs::getMainExecutable("brcc", nullptr)).parent_path().parent_path();
+}
+
 std::string readFile(const Path& path) {
     const auto buffer = llvm::MemoryBuffer::getFile(path.string());
     require(buffer.getError(), "read", path);

@@ -10,6 +10,9 @@ namespace brook::driver {
 
 using Path = std::filesystem::path;
 
+/// The folder that holds bin, include and lib.
+Path installation();
+
 std::string readFile(const Path& path);
 
 /// New files, which take their places together or not at all.

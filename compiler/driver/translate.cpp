@@ -18,6 +18,7 @@ namespace {
 std::optional<frontend::Program> compile(const CommandLine& line, const std::string& input,
                                          const std::string& stem, PassListing& listing) {
     frontend::Options options = line.frontend;
+    options.brookFolder = installation() / "include";
     options.observer = listing.observer();
     options.macros.push_back(host::insideMacro(stem));
     auto program = frontend::compile(input, readFile(input), options, llvm::errs());

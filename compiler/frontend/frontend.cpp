@@ -73,17 +73,12 @@ private:
         const Desugared desugared = desugar(selection, start, reporter_);
         reporter_.explainUndeclared(desugared.refusals);
         parse(desugared.tokens);
-        const ReadSyntax syntax = readSyntax(compiler.getASTContext(), desugared, reporter_);
-        const std::vector<Tokens> unused = sortDeclarations(selection, syntax);
-        // A host declaration is parsed if it merely shares a name with something in a kernel.
-        if (!syntax.hasGaps)
-            reporter_.excuse([&](uint32_t position) {
-                return std::ranges::any_of(unused,
-                                           [&](Tokens each) { return covers(each, position); });
-            });
-        if (syntax.hasGaps && !reporter_.hasErrors())
+        const auto syntax = readSyntax(compiler.getASTContext(), desugared, reporter_);
+        Kernels kernels = makeKernels(syntax->unit, reporter_, observer_);
+        excuseUnused(selection, *syntax);
+        if (syntax->gapCount > 0 && !reporter_.hasErrors())
             throw ir::InternalError("Clang left a gap and gave no reason");
-        Kernels kernels = makeKernels(syntax.unit, reporter_, observer_);
+        shareBuiltins(selection, *syntax);
         if (reporter_.hasErrors()) return;
         program_ = {std::move(kernels.defined),
                     std::move(kernels.declared),
@@ -91,7 +86,8 @@ private:
                     std::move(kernels.placements),
                     file.mainFile(getCurrentFile().str()),
                     file.kernelText(),
-                    selection.interfaceTypes};
+                    selection.interfaceTypes,
+                    !syntax->usedFunctions.empty()};
     }
 
     bool covers(Tokens tokens, uint32_t position) const {
@@ -99,8 +95,9 @@ private:
                position <= reporter_.positionOf(tokens.back().location);
     }
 
-    /// Marks the declarations that kernels use as kernel text, and returns the unused ones.
-    std::vector<Tokens> sortDeclarations(const Selection& selection, const ReadSyntax& syntax) {
+    /// Host code is parsed if it merely shares a name with something in a kernel. What is used is
+    /// marked as kernel text.
+    void excuseUnused(const Selection& selection, const ReadSyntax& syntax) {
         std::set<uint32_t> uses;
         for (const SourceLocation use : syntax.usedDeclarations)
             uses.insert(reporter_.positionOf(use));
@@ -110,10 +107,29 @@ private:
             const auto use = uses.lower_bound(reporter_.positionOf(text.front().location));
             if (use != uses.end() && covers(text, *use))
                 preprocessed_->addKernelText(text, false);
-            else
+            else if (syntax.gapCount == 0)
                 unused.push_back(text);
         }
-        return unused;
+        for (const auto& [name, function] : selection.functions) {
+            if (syntax.usedFunctions.contains(name))
+                preprocessed_->addKernelText(function.all, false);
+            else
+                unused.push_back(function.all);
+        }
+        reporter_.excuse([&](uint32_t position) {
+            return std::ranges::any_of(unused, [&](Tokens each) { return covers(each, position); });
+        });
+    }
+
+    void shareBuiltins(const Selection& selection, const ReadSyntax& syntax) {
+        for (const auto& [name, function] : syntax.usedFunctions)
+            for (const syntax::Expression* builtin : function->builtins)
+                if (!preprocessed_->shareBuiltin(selection.functions.at(name), builtin->name,
+                                                 builtin->location))
+                    reporter_.error(builtin->location,
+                                    concat("no file spells this name, so the host would call "
+                                           "another function; write 'brook::math::",
+                                           builtin->name, '\''));
     }
 
     clang::Token toClangToken(const Token& token) {

@@ -25,6 +25,7 @@ struct Program {
     KernelTextMap kernelText;
     /// C++ that declares the file's own types, as far as the kernels' parameters name them.
     std::string interfaceTypes;
+    bool sharesFunctions = false; ///< Kernels call functions of the host.
 };
 
 /// Gives nothing after an error. Errors and warnings go to `messages`.

@@ -49,6 +49,23 @@ void trapSkippedKernels(Tokens code, Edits& edits) {
                 R"(_Pragma("GCC error \"brcc skipped this kernel; give brcc the same -D and -I options\""))");
 }
 
+/// Makes the functions that kernels call use Brook's built-ins on the host too.
+void shareBuiltins(const SourceFile& file, Tokens tokens, Edits& edits) {
+    for (size_t index = 0; index < tokens.size(); ++index) {
+        const size_t offset = tokens[index].origin;
+        if (const auto body = file.builtinsOfBodies.find(offset);
+            body != file.builtinsOfBodies.end())
+            edits.replace(tokens[index], "{" + join(body->second, "", [](const std::string& name) {
+                                             return concat(" using ::brook::math::", name, ';');
+                                         }));
+        const auto name = file.builtinNames.find(offset);
+        if (name == file.builtinNames.end()) continue;
+        size_t end = index + 1;
+        while (tokenAt(tokens, end - 1).is("::") || tokenAt(tokens, end).is("::")) ++end;
+        edits.replace(between(tokens, index, std::min(end, tokens.size())), " " + name->second);
+    }
+}
+
 class Rewriter {
 public:
     explicit Rewriter(const frontend::Program& program) : kernelText_(program.kernelText) {
@@ -65,12 +82,14 @@ public:
         Edits edits;
         const std::vector<Token> code = removeKernels(file, tokens.code, edits);
         rewriteCode(code, edits);
+        shareBuiltins(file, tokens.code, edits);
         giveMainItsType(code, edits);
         shortenBadOctals(code, edits);
         rewriteLineMarkers(tokens, edits);
         guardConditionals(file, tokens, kernelText_, edits);
         std::vector<std::pair<Tokens, const SourceFile*>> plainIncludes;
         for (const Tokens directive : tokens.directives) {
+            shareBuiltins(file, directive, edits);
             if (tokenAt(directive, 1).is("define"))
                 rewriteCode(directive.subspan(std::min<size_t>(3, directive.size())), edits);
             const auto included =
@@ -125,7 +144,8 @@ private:
 } // namespace
 
 std::string rewriteHostCode(const frontend::Program& program) {
-    return Rewriter(program).rewrite(program.source, false).value_or("");
+    return concat(program.sharesFunctions ? "#include <brook/core/shared_functions.h>\n" : "",
+                  Rewriter(program).rewrite(program.source, false).value_or(""));
 }
 
 } // namespace brook::host

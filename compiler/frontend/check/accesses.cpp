@@ -26,23 +26,39 @@ std::vector<int> componentsNamedBy(std::string_view letters) {
 } // namespace
 
 Place Lowerer::place(const Expression& expression) {
+    if (const auto found = frame_.evaluated.find(&expression);
+        found != frame_.evaluated.end() && found->second.place)
+        return found->second.place.value();
     switch (expression.kind) {
     case Kind::Variable: return variable(expression);
-    case Kind::Member: return member(expression);
+    case Kind::Member: return memberOf(place(*expression.operands[0]), expression);
     case Kind::Subscript: return subscript(expression);
+    case Kind::Scoped:
+        return constantOf(checker_.resolve(*expression.type, expression.location), expression);
+    case Kind::Call: return call(expression);
+    case Kind::Unary: return unary(expression);
+    case Kind::Binary: return binary(expression);
+    case Kind::Assign:
+    case Kind::Increment:
+    case Kind::PostIncrement: return assign(expression);
     default: return Place::ofValue(value(expression));
     }
 }
 
+void Lowerer::requireWritable(const Place& target, SourceLocation where) {
+    if (!target.whyReadOnly().empty())
+        diagnostics_.fail(where, concat("cannot assign to ", target.whyReadOnly()));
+}
+
 Place Lowerer::writablePlace(const Expression& expression) {
     Place target = place(expression);
-    if (!target.whyReadOnly().empty())
-        diagnostics_.fail(expression.location, concat("cannot assign to ", target.whyReadOnly()));
+    requireWritable(target, expression.location);
     return target;
 }
 
 int Lowerer::parameterNamedBy(const Expression& expression) const {
     if (!routine_ || expression.kind != Kind::Variable) return -1;
+    if (frame_.arrays.contains(expression.variable)) return frame_.arrays.at(expression.variable);
     const auto& parameters = routine_->source->parameters;
     const auto found = std::ranges::find(parameters, expression.variable);
     return found == parameters.end() ? -1 : static_cast<int>(found - parameters.begin());
@@ -50,32 +66,47 @@ int Lowerer::parameterNamedBy(const Expression& expression) const {
 
 Place Lowerer::variable(const Expression& expression) {
     const syntax::Variable& variable = *expression.variable;
-    if (const auto found = places_.find(&variable); found != places_.end()) return found->second;
+    if (const auto found = frame_.places.find(&variable); found != frame_.places.end())
+        return found->second;
     const std::string name = quoted(variable.name);
     if (parameterNamedBy(expression) >= 0)
         diagnostics_.fail(expression.location, concat("array ", name, " needs a subscript"));
-    if (routine_ && variable.isLocal && hasFault_) throw Abandoned{};
+    if (frame_.function && variable.isLocal && faultCount_ > 0) throw Abandoned{};
     if (!variable.isConst || (variable.isLocal && !variable.initializer))
         diagnostics_.fail(expression.location, concat(name, " is not known at compile time"));
-    const KnownValue& constant = checker_.valueOf(variable, expression.location);
-    Place place = Place::ofConstants(b_, variable.name, constant.type, constant.leaves)
-                      .readOnly(concat(name, ", which is const"));
-    places_.emplace(&variable, place);
-    return place;
+    return frame_.places.emplace(&variable, placeOf(variable, expression.location)).first->second;
 }
 
-Place Lowerer::member(const Expression& expression) {
-    const Place whole = place(*expression.operands[0]);
+Place Lowerer::placeOf(const syntax::Variable& constant, SourceLocation use) {
+    const KnownValue& known = checker_.valueOf(constant, use);
+    return Place::ofConstants(b_, constant.name, known.type, known.leaves)
+        .readOnly(concat(quoted(constant.name), ", which is const"));
+}
+
+Place Lowerer::constantOf(const Type& owner, const Expression& name) {
+    const syntax::Variable* constant =
+        owner.isStruct() ? owner.origin().source->lookUp(name.name).constant : nullptr;
+    if (!constant)
+        diagnostics_.fail(name.location,
+                          concat(quoted(name.name), " is no constant of ", quoted(owner)));
+    const auto context = checker_.within(owner.origin().arguments, name.location);
+    return placeOf(*constant, name.location);
+}
+
+Place Lowerer::memberOf(const Place& whole, const Expression& name) {
     const Type& type = whole.type();
     if (type.isStruct()) {
-        const auto found = std::ranges::find(type.members(), expression.name, &Member::name);
+        const auto found = std::ranges::find(type.members(), name.name, &Member::name);
         if (found != type.members().end()) return whole.member(found - type.members().begin());
-    } else if (const std::vector<int> components = componentsNamedBy(expression.name);
+        if (type.origin().source->lookUp(name.name).constant) return constantOf(type, name);
+    } else if (const std::vector<int> components = componentsNamedBy(name.name);
                !components.empty()) {
+        if (name.name.size() > 1 || name.name < "w" || type.components() == 1)
+            requireKernel("swizzled", name.location);
         if (std::ranges::max(components) < type.components()) return whole.components(components);
     }
-    diagnostics_.fail(expression.location,
-                      concat("no member named ", quoted(expression.name), " in ", quoted(type)));
+    diagnostics_.fail(name.location,
+                      concat("no member named ", quoted(name.name), " in ", quoted(type)));
 }
 
 /// Takes one vector, or as many scalars as the array has dimensions, from the front of
@@ -116,6 +147,12 @@ Place Lowerer::subscript(const Expression& expression) {
     const bool isArray = parameter >= 0 && routine_->parameters[parameter].rank > 0;
     Place result = isArray ? arrayElement(parameter, subscripts) : place(*base);
     for (const Expression* next : subscripts) {
+        if (result.type().isStruct()) {
+            const std::array operands{Item{.location = base->location, .place = result},
+                                      argument(*next)};
+            result = callOperator("operator[]", operands, nullptr, next->location).value();
+            continue;
+        }
         if (!result.type().isArray() && result.type().components() < 2)
             diagnostics_.fail(next->location, concat(quoted(result.type()), " takes no subscript"));
         const Operand index = value(*next);

@@ -21,7 +21,7 @@ Operand Arithmetic::literal(Constant value) {
 /// rounded only once, and stays a double if it lies outside a float's range. Any other value is
 /// computed a second time, in floats. The form that is not used is dead code.
 Operand Arithmetic::flexible(Operand precise, const std::function<Values()>& inFloat) {
-    if (rules_ == Rules::Host) return precise;
+    if (rules_ != Rules::Kernel) return precise;
     Values narrow;
     for (const Value component : precise.leaves) {
         const auto known = b_.constantOf(component);
@@ -71,7 +71,7 @@ Operand Arithmetic::cast(const Operand& value, const Type& type, SourceLocation 
     for (Value& component : components) {
         // The host's fixed types round at once, and take an integer of their storage type as the
         // raw value.
-        const bool isFixed = rules_ == Rules::Host && isFixedPoint(type.scalar());
+        const bool isFixed = rules_ != Rules::Kernel && isFixedPoint(type.scalar());
         if (isFixed && value.type.scalar() != memoryTypeOf(type.scalar()))
             component = encodeField(b_, type.scalar(), b_.convert(component, scalar));
         component =
@@ -152,7 +152,7 @@ Type Arithmetic::commonType(std::span<const Operand> operands, SourceLocation wh
 Scalar Arithmetic::floatTypeFor(std::span<const Operand> operands, SourceLocation where) const {
     const Scalar common = commonType(operands, where).scalar();
     const auto isWhole = [](const Operand& each) { return !isFloat(each.type.scalar()); };
-    const bool isPromoted = rules_ == Rules::Host && std::ranges::any_of(operands, isWhole);
+    const bool isPromoted = rules_ != Rules::Kernel && std::ranges::any_of(operands, isWhole);
     return isFloat(common) && !isPromoted ? common : Scalar::F64;
 }
 
@@ -218,6 +218,13 @@ Operand Arithmetic::binary(Operator op, const Operand& left, const Operand& righ
                            SourceLocation where) {
     const std::array operands{left, right};
     Type type = commonType(operands, where);
+    // The host cannot tell a literal from a double, so beside its float vectors both are floats.
+    const auto isScalarOrFloat = [](const Operand& each) {
+        return each.type.components() == 1 || each.type.scalar() == Scalar::F32;
+    };
+    if (rules_ != Rules::Kernel && type.components() > 1 &&
+        std::ranges::all_of(operands, isScalarOrFloat))
+        type = Type(Scalar::F32, type.components());
     if (syntax::worksOnBits(op)) requireInteger(type, where);
     if (op == Operator::ShiftLeft || op == Operator::ShiftRight)
         type = Type(commonType({&left, 1}, where).scalar(), type.components());

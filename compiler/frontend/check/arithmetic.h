@@ -8,8 +8,9 @@
 
 namespace brook::frontend {
 
-/// In a kernel, `x * 0.1` stays a float. A constant of the file is computed as the host does it.
-enum class Rules : uint8_t { Kernel, Host };
+/// In a kernel, `x * 0.1` stays a float. A function that the host shares computes as C++ does, with
+/// Brook's built-ins. A constant of the file does so with the host's own.
+enum class Rules : uint8_t { Kernel, Function, Host };
 
 class Arithmetic {
 public:
@@ -19,7 +20,7 @@ public:
     Arithmetic(ir::Builder& builder, Diagnostics& diagnostics, Rules rules)
         : b_(builder), diagnostics_(diagnostics), rules_(rules) {}
 
-    Rules rules() const { return rules_; }
+    Rules& rules() { return rules_; }
 
     Operand literal(ir::Constant value);
     Operand zero(const Type& type);

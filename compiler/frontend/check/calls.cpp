@@ -1,5 +1,5 @@
 #include "frontend/check/lowerer.h"
-#include "frontend/scan/limits.h"
+#include "frontend/syntax/desugar.h"
 #include "passes/inline.h"
 #include "support/text.h"
 
@@ -17,22 +17,13 @@ struct Lowerer::Argument {
     Operand given{};              ///< Of an array, only the type of its elements.
     int rank = 0;
     Values values{};
+    std::optional<Item> item{}; ///< If it is passed by value.
 };
 
 void Lowerer::requireArguments(const Expression& call, const std::string& name, size_t count) {
     if (call.operands.size() != count + 1)
         diagnostics_.fail(call.location, concat(quoted(name), " takes ", counted(count, "argument"),
                                                 ", not ", call.operands.size() - 1));
-}
-
-Operand Lowerer::call(const Expression& expression) {
-    const Expression& callee = *expression.operands[0];
-    if (callee.kind == Kind::Function) return callKernel(expression);
-    if (callee.kind == Kind::Builtin) return callBuiltin(expression);
-    if (callee.kind == Kind::Invalid) throw Abandoned{};
-    if (callee.kind == Kind::Member)
-        diagnostics_.fail(callee.location, "kernels cannot call member functions");
-    diagnostics_.fail(callee.location, "only kernels and built-in functions can be called");
 }
 
 /// The position in an input, or in the launch if `parameter` is none.
@@ -48,24 +39,16 @@ Operand Lowerer::positionIn(int parameter) {
     return arithmetic_.fromComponents(std::move(components));
 }
 
-void Lowerer::tellOfHostFunction(const Expression& callee) {
-    if (callee.hostFunction == SourceLocation::Unknown) return;
-    const std::string name = quoted(callee.name);
-    if (arithmetic_.rules() == Rules::Host) {
-        diagnostics_.refuse(
-            callee.location,
-            {concat("kernels cannot use a constant that calls the host's own ", name),
-             callee.hostFunction, "it is declared here"});
-        throw Abandoned{};
-    }
-    diagnostics_.warning(callee.location,
-                         concat("this calls the built-in ", name, ", not the host's function"));
-    diagnostics_.note(callee.hostFunction, "to call this one, write 'kernel' before it");
-}
-
 Operand Lowerer::callBuiltin(const Expression& expression) {
     const std::string& name = expression.operands[0]->name;
-    tellOfHostFunction(*expression.operands[0]);
+    const int index = builtinIndex(name);
+    if (arithmetic_.rules() == Rules::Function && frame_.function && index >= 0)
+        frame_.function->builtins.insert(expression.operands[0]);
+    if (arithmetic_.rules() == Rules::Function && index < 0 && name != "printf" &&
+        name != "assert" && name != staticAssertCall)
+        diagnostics_.fail(expression.location,
+                          concat("the host has no ", quoted(name),
+                                 ", so only a function marked 'kernel' can call it"));
     if (const auto result = callDirective(expression)) return *result;
     if (name == "instance") {
         requireArguments(expression, name, 0);
@@ -86,7 +69,6 @@ Operand Lowerer::callBuiltin(const Expression& expression) {
                 b_.emitValue({.op = Op::ConvertPosition, .operands = {component}}, Scalar::F32);
         return arithmetic_.fromComponents(std::move(components));
     }
-    const int index = builtinIndex(name);
     if (index < 0)
         diagnostics_.fail(expression.location, concat(quoted(name), " is not a function"));
     return callLibrary(expression, builtinAt(index));
@@ -137,7 +119,9 @@ Lowerer::Argument Lowerer::evaluateArgument(const Expression& expression,
     Argument result{expression.location, parameterNamedBy(expression)};
     if (elementOf(parameter) == parameter.type) {
         if (isWritten) result.place = writablePlace(expression);
-        result.given = result.place ? result.place->load(b_) : value(expression);
+        if (!isWritten) result.item = item(expression);
+        result.given =
+            result.place ? result.place->load(b_) : result.item.value().value.value_or(Operand{});
         return result;
     }
 
@@ -158,12 +142,15 @@ Lowerer::Argument Lowerer::evaluateArgument(const Expression& expression,
 }
 
 /// An array or an output fixes a type parameter. Otherwise it is its arguments' common type.
-std::vector<Type> Lowerer::deduceTypes(const Expression& call,
+std::vector<Type> Lowerer::deduceTypes(const Expression& call, const syntax::Function& function,
                                        const std::vector<Argument>& arguments) {
     const Expression& callee = *call.operands[0];
-    const syntax::Function& function = *callee.function;
     std::vector<Type> types =
         checker_.typeArgumentsOf(function, callee.typeArguments, call.location);
+    for (size_t each = 0; each < arguments.size(); ++each)
+        if (const syntax::Type& pattern = *elementOf(*function.parameters[each]);
+            pattern.kind == syntax::Type::Kind::Instance)
+            OverloadResolver::deduce(pattern, arguments[each].given.type, types);
     for (int index = 0; index < std::ssize(types); ++index) {
         std::vector<Operand> values;
         for (size_t each = 0; each < arguments.size() && types[index].isVoid(); ++each) {
@@ -183,7 +170,9 @@ std::vector<Type> Lowerer::deduceTypes(const Expression& call,
 void Lowerer::fitArgument(Argument& argument, const Routine& callee, size_t index) {
     const Parameter& wanted = callee.parameters[index];
     const Type& type = callee.types[index];
-    if (wanted.rank == 0)
+    if (argument.item)
+        argument.values = fit(*argument.item, type);
+    else if (wanted.rank == 0)
         argument.values = arithmetic_.convert(argument.given, type, argument.location).leaves;
     else if (argument.rank != wanted.rank || argument.given.type != type)
         diagnostics_.fail(argument.location,
@@ -227,8 +216,11 @@ std::optional<Values> Lowerer::bindInCallee(const Instruction& instruction, cons
     return Values{};
 }
 
-Operand Lowerer::callKernel(const Expression& expression) {
-    const syntax::Function& function = *expression.operands[0]->function;
+Operand Lowerer::callKernel(const Expression& expression, const syntax::Function& function) {
+    if (arithmetic_.rules() == Rules::Function)
+        diagnostics_.fail(expression.location,
+                          concat("the host cannot call ", quoted(function.name),
+                                 ", so neither can this function; remove its 'kernel'"));
     if (!routine_)
         diagnostics_.fail(expression.location, "a kernel's result is not known at compile time");
     if (function.isPrototype)
@@ -240,8 +232,8 @@ Operand Lowerer::callKernel(const Expression& expression) {
     for (size_t index = 0; index < function.parameters.size(); ++index)
         arguments.push_back(
             evaluateArgument(*expression.operands[index + 1], *function.parameters[index]));
-    const Routine& callee =
-        checker_.routineOf(function, deduceTypes(expression, arguments), expression.location);
+    const Routine& callee = checker_.routineOf(
+        function, deduceTypes(expression, function, arguments), expression.location);
     if (std::ranges::count(callee.parameters, Role::Packed, &Parameter::role) > 0)
         diagnostics_.fail(
             expression.location,
@@ -250,7 +242,7 @@ Operand Lowerer::callKernel(const Expression& expression) {
         fitArgument(arguments[index], callee, index);
     arguments.emplace_back(); // The returned value.
 
-    if (b_.emittedCount() > limits::instructionsInKernel) throw Abandoned{};
+    if (isTooLong()) throw Abandoned{};
     passes::inlineFunction(
         b_, callee.function, [&](const Instruction& instruction, const Values& operands) {
             const bool isOfParameter = infoOf(instruction.op).target == TargetKind::Parameter;

@@ -29,24 +29,6 @@ int depthOf(const ir::Block& block) {
     return depth;
 }
 
-/// Gives a variable another value for as long as it lives.
-template <typename T> class Setting {
-public:
-    Setting(T& variable, T value) : variable_(variable), old_(std::exchange(variable, value)) {}
-    Setting(const Setting&) = delete;
-    ~Setting() { variable_ = old_; }
-
-private:
-    T& variable_;
-    T old_;
-};
-
-std::string nameOf(const syntax::Function& function, const std::vector<Type>& types) {
-    if (types.empty()) return function.name;
-    return concat(function.name, '<',
-                  join(types, ", ", [](const Type& type) { return type.name(); }), '>');
-}
-
 } // namespace
 
 template <typename Key, typename Result, typename Compute>
@@ -72,7 +54,10 @@ Type Checker::resolve(const syntax::Type& type, SourceLocation where) {
     case TypeKind::Invalid: throw Abandoned{};
     case TypeKind::Void: diagnostics_.fail(where, "'void' is not the type of any value");
     case TypeKind::Numeric: return {type.scalar, type.components};
-    case TypeKind::Parameter: return typeArguments_->at(type.index);
+    case TypeKind::Parameter: return context_.types->at(type.index);
+    case TypeKind::Instance: return resolveInstance(type, where);
+    case TypeKind::Nested: return resolveNested(type, where);
+    case TypeKind::Constant: return Type::constant(integerValue(*type.length));
     case TypeKind::Auto: diagnostics_.fail(where, "'auto' needs one value after '='");
     default:
         return once(types_, {&type, bindingOf(type)}, where, "a type cannot contain itself", [&] {
@@ -85,8 +70,40 @@ Type Checker::resolve(const syntax::Type& type, SourceLocation where) {
     }
 }
 
-const std::vector<Type>* Checker::bindingOf(const syntax::Type& type) const {
-    return type.kind == TypeKind::Array || type.isLocal ? typeArguments_ : nullptr;
+const std::vector<Type>* Checker::bindingOf(const syntax::Type& type) {
+    if (type.kind == TypeKind::Array || type.isLocal) return context_.types;
+    const auto count = std::ssize(type.templateParameters);
+    return count == 0 ? nullptr
+                      : intern({context_.types->begin(), context_.types->begin() + count});
+}
+
+const std::vector<Type>* Checker::intern(std::vector<Type> types) {
+    const std::string key = withArguments("", types);
+    for (auto [each, end] = typeLists_.equal_range(key); each != end; ++each)
+        if (each->second == types) return &each->second;
+    return &typeLists_.emplace(key, std::move(types))->second;
+}
+
+Setting<Checker::Context> Checker::within(const std::vector<Type>* types, SourceLocation use,
+                                          Rules rules) {
+    if (context_.depth == limits::nesting)
+        diagnostics_.fail(
+            use, concat("calls and templates may nest at most ", limits::nesting, " deep"));
+    return {context_, {types, rules, context_.depth + 1}};
+}
+
+const std::vector<Type>*
+Checker::withDefaults(std::span<const syntax::TemplateParameter> parameters,
+                      std::vector<Type> types, SourceLocation use) {
+    for (size_t index = 0; index < types.size(); ++index) {
+        if (types[index].isVoid() && parameters[index].otherwise) {
+            const auto context = within(intern(types), use);
+            types[index] = resolve(*parameters[index].otherwise, use);
+        }
+        if (types[index].isVoid() || types[index].isConstant() != parameters[index].isConstant)
+            return nullptr;
+    }
+    return intern(std::move(types));
 }
 
 Type Checker::arrayOf(const Type& element, int64_t length, SourceLocation where) {
@@ -114,8 +131,8 @@ const KnownValue& Checker::valueOf(const syntax::Variable& constant, SourceLocat
         if (!enumerators_.contains(key)) resolve(*constant.type, use);
         return enumerators_.at(key);
     }
-    const Rules rules = constant.isLocal ? Rules::Kernel : Rules::Host;
-    return once(constants_, {&constant, typeArguments_}, use,
+    const Rules rules = constant.isLocal ? context_.rules : Rules::Host;
+    return once(constants_, {&constant, context_.types}, use,
                 concat(quoted(constant.name), " is defined by itself"),
                 [&] { return Lowerer(*this, rules).evaluate(constant); });
 }
@@ -153,11 +170,11 @@ void Checker::addParameter(Routine& routine, const syntax::Variable& variable) {
 }
 
 Routine Checker::signatureOf(const syntax::Function& function, const std::vector<Type>& types) {
-    const Setting setting(typeArguments_, types.empty() ? nullptr : &types);
+    const Setting setting(context_, {intern(types), Rules::Kernel, context_.depth});
     if (function.parameters.size() > limits::parameters)
         diagnostics_.fail(function.location,
                           concat("a kernel may have at most ", limits::parameters, " parameters"));
-    Routine routine{.source = &function, .name = nameOf(function, types)};
+    Routine routine{.source = &function, .name = withArguments(function.name, types)};
     bool isWhole = true;
     for (const syntax::Variable* parameter : function.parameters) {
         try {
@@ -177,7 +194,7 @@ Routine Checker::signatureOf(const syntax::Function& function, const std::vector
 
 Routine Checker::lower(const syntax::Function& function, const std::vector<Type>& types) {
     Routine routine = signatureOf(function, types);
-    const Setting setting(typeArguments_, types.empty() ? nullptr : &types);
+    const Setting setting(context_, {intern(types), Rules::Kernel, context_.depth});
     Lowerer(*this, Rules::Kernel).lower(routine);
     if (depthOf(routine.function.body) > limits::nesting)
         diagnostics_.fail(function.location, concat("with its calls, this kernel nests more than ",
@@ -188,25 +205,39 @@ Routine Checker::lower(const syntax::Function& function, const std::vector<Type>
     return routine;
 }
 
+std::vector<Type> Checker::resolveArguments(const std::string& name,
+                                            std::span<const syntax::TemplateParameter> parameters,
+                                            std::span<const syntax::Type* const> given,
+                                            SourceLocation use) {
+    if (given.size() > parameters.size())
+        diagnostics_.fail(use, concat(quoted(name), " takes ", counted(parameters.size(), "type"),
+                                      ", not ", given.size()));
+    std::vector<Type> types(parameters.size());
+    for (size_t index = 0; index < given.size(); ++index) {
+        types[index] = resolve(*given[index], use);
+        if (types[index].isConstant() != parameters[index].isConstant)
+            diagnostics_.fail(use, concat(quoted(parameters[index].name), " of ", quoted(name),
+                                          " must be ",
+                                          parameters[index].isConstant ? "an integer" : "a type"));
+    }
+    return types;
+}
+
 std::vector<Type> Checker::typeArgumentsOf(const syntax::Function& function,
                                            std::span<const syntax::Type* const> given,
                                            SourceLocation use) {
-    const size_t count = function.typeParameters.size();
-    if (given.size() > count)
-        diagnostics_.fail(use, concat(quoted(function.name), " takes ", counted(count, "type"),
-                                      ", not ", given.size()));
-    std::vector<Type> types;
-    for (const syntax::Type* type : given) types.push_back(resolve(*type, use));
-    types.resize(count);
-    return types;
+    return resolveArguments(function.name, function.typeParameters, given, use);
 }
 
 const Routine& Checker::routineOf(const syntax::Function& function, const std::vector<Type>& types,
                                   SourceLocation use) {
-    if (const auto unknown = std::ranges::find_if(types, &Type::isVoid); unknown != types.end())
-        diagnostics_.fail(use, concat("nothing here gives the type ",
-                                      quoted(function.typeParameters[unknown - types.begin()]),
-                                      "; name it, as in ", function.name, "<float>(...)"));
+    if (const auto unknown = std::ranges::find_if(types, &Type::isVoid); unknown != types.end()) {
+        const syntax::TemplateParameter& open = function.typeParameters[unknown - types.begin()];
+        diagnostics_.fail(use,
+                          concat("nothing here gives the ", open.isConstant ? "number " : "type ",
+                                 quoted(open.name), "; name it, as in ", function.name,
+                                 open.isConstant ? "<3>(...)" : "<float>(...)"));
+    }
     std::list<Instance>& instances = instances_[&function];
     if (!instances.empty() && instances.back().routine.isInProgress)
         diagnostics_.fail(
@@ -218,8 +249,8 @@ const Routine& Checker::routineOf(const syntax::Function& function, const std::v
             instance->routine.result = lower(function, instance->types);
         } catch (const Abandoned&) {
             if (!types.empty())
-                diagnostics_.note(
-                    use, concat("in ", quoted(nameOf(function, types)), ", which is needed here"));
+                diagnostics_.note(use, concat("in ", quoted(withArguments(function.name, types)),
+                                              ", which is needed here"));
         }
         instance->routine.isInProgress = false;
     }

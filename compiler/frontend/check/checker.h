@@ -2,6 +2,8 @@
 // constants and each other. Each is worked out once, when it is first needed.
 #pragma once
 
+#include "frontend/check/arithmetic.h"
+#include "frontend/check/setting.h"
 #include "frontend/scan/types.h"
 #include "frontend/syntax/syntax.h"
 
@@ -33,6 +35,21 @@ struct KnownValue {
 class Checker {
 public:
     explicit Checker(Diagnostics& diagnostics) : diagnostics_(diagnostics) {}
+
+    /// What the names in the code at hand depend on.
+    struct Context {
+        const std::vector<Type>* types = nullptr; ///< The template arguments.
+        Rules rules = Rules::Kernel;              ///< For local constants.
+        int depth = 0;
+    };
+
+    /// Holds until its result is destroyed.
+    [[nodiscard]] Setting<Context> within(const std::vector<Type>* types, SourceLocation use,
+                                          Rules rules = Rules::Function);
+    /// Gives the void ones their defaults. Equal lists have one address. Null if one has no
+    /// default.
+    const std::vector<Type>* withDefaults(std::span<const syntax::TemplateParameter> parameters,
+                                          std::vector<Type> types, SourceLocation use);
 
     // These throw Abandoned if what they are asked for has a fault.
     Type resolve(const syntax::Type& type, SourceLocation where);
@@ -73,12 +90,19 @@ private:
                        const std::string& cycleMessage, const Compute& compute);
 
     /// Null for a type of the file, which depends on no type arguments.
-    const std::vector<Type>* bindingOf(const syntax::Type& type) const;
+    const std::vector<Type>* bindingOf(const syntax::Type& type);
+    const std::vector<Type>* intern(std::vector<Type> types);
+    std::vector<Type> resolveArguments(const std::string& name,
+                                       std::span<const syntax::TemplateParameter> parameters,
+                                       std::span<const syntax::Type* const> given,
+                                       SourceLocation use);
     ir::Constant integerConstant(const syntax::Expression& expression);
 
     // user_types.cpp
     Type resolveStruct(const syntax::Type& type, SourceLocation where);
     Type resolveEnum(const syntax::Type& type, SourceLocation where);
+    Type resolveInstance(const syntax::Type& type, SourceLocation where);
+    Type resolveNested(const syntax::Type& type, SourceLocation where);
     size_t alignmentOf(const syntax::Alignment& alignment);
 
     void addParameter(Routine& routine, const syntax::Variable& variable);
@@ -89,7 +113,8 @@ private:
     std::map<Bound<syntax::Variable>, Memo<KnownValue>> constants_;
     std::map<Bound<syntax::Variable>, KnownValue> enumerators_;
     std::map<const syntax::Function*, std::list<Instance>> instances_;
-    const std::vector<Type>* typeArguments_ = nullptr; ///< Of the current generic kernel.
+    std::multimap<std::string, std::vector<Type>> typeLists_; ///< By their names.
+    Context context_;
     std::vector<ir::Message> messages_;
 };
 

@@ -1,4 +1,6 @@
+#include "frontend/check/interpreter.h"
 #include "frontend/check/lowerer.h"
+#include "frontend/scan/limits.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -14,37 +16,43 @@ void appendTo(Values& all, const Values& more) { all.insert(all.end(), more.begi
 } // namespace
 
 Lowerer::Item Lowerer::item(const Expression& expression) {
-    Item result{expression.location};
-    if (expression.kind != Expression::Kind::List) {
-        result.value = value(expression);
+    if (expression.kind != Expression::Kind::List || frame_.evaluated.contains(&expression)) {
+        Item result = argument(expression);
+        if (result.place || result.array >= 0) result.value = valueOf(result);
         return result;
     }
+    Item result{expression.location};
     for (const Expression* operand : expression.operands) result.list.push_back(item(*operand));
     return result;
 }
 
-void Lowerer::refuseConstructor(const Type& type, SourceLocation where) {
-    diagnostics_.refuse(where, {concat("kernels cannot run the constructor of ", quoted(type),
-                                       "; they can only copy its values"),
-                                type.constructors().first, "the constructor is here"});
-    throw Abandoned{};
-}
-
 Values Lowerer::defaultValue(const Type& type, SourceLocation where) {
     if (!type.hasInitializers()) return arithmetic_.zero(type).leaves;
-    const Constructors& constructors = type.constructors();
-    if (constructors.first != SourceLocation::Unknown && !constructors.hasIdleDefault)
-        refuseConstructor(type, where);
-    std::span<const Item> none;
-    return fitParts(none, type, where);
+    if (type.hasConstructors()) return callConstructor(type, {}, where).leaves;
+    Values leaves;
+    if (type.isArray()) {
+        const Values element = defaultValue(type.element(), where);
+        for (int index = 0; index < type.length(); ++index) appendTo(leaves, element);
+    } else {
+        for (const Member& member : type.members()) appendTo(leaves, defaultValue(member, where));
+    }
+    return leaves;
+}
+
+Values Lowerer::defaultValue(const Member& member, SourceLocation where) {
+    if (member.initial.empty()) return defaultValue(member.type, where);
+    Values leaves;
+    for (const Constant leaf : member.initial) leaves.push_back(b_.constant(leaf));
+    return leaves;
 }
 
 Values Lowerer::fit(const Item& item, const Type& type) {
-    if (item.value) return arithmetic_.convert(*item.value, type, item.location).leaves;
+    if (item.value) return converted(item, type).leaves;
     std::span<const Item> items = item.list;
     if (items.empty()) return defaultValue(type, item.location);
     if (type.isStruct() && items.size() == 1 && items[0].value && items[0].value->type == type)
         return items[0].value->leaves;
+    if (type.hasConstructors()) return callConstructor(type, items, item.location).leaves;
     const Values leaves = type.isNumeric() ? fitComponents(items, type, item.location)
                                            : fitParts(items, type, item.location);
     if (!items.empty())
@@ -60,7 +68,7 @@ Values Lowerer::fitComponents(std::span<const Item>& items, const Type& type,
         appendTo(leaves, fit(items[0], Type(type.scalar(), components)));
     }
     // The host's constructor leaves the other components zero.
-    while (arithmetic_.rules() == Rules::Host && leaves.size() > 1 &&
+    while (arithmetic_.rules() != Rules::Kernel && leaves.size() > 1 &&
            std::ssize(leaves) < type.components())
         leaves.push_back(b_.like(leaves[0], 0));
     const Type given(type.scalar(), static_cast<int>(leaves.size()));
@@ -71,25 +79,20 @@ Values Lowerer::fitComponents(std::span<const Item>& items, const Type& type,
 Values Lowerer::fitNext(std::span<const Item>& items, const Type& type, SourceLocation where) {
     if (items.empty()) return defaultValue(type, where);
     const Item& next = items[0];
-    if (next.value && !type.isNumeric() && next.value->type != type)
+    if (next.value && !type.isNumeric() && !type.hasConstructors() && next.value->type != type)
         return fitParts(items, type, where);
     items = items.subspan(1);
     return fit(next, type);
 }
 
 Values Lowerer::fitParts(std::span<const Item>& items, const Type& type, SourceLocation where) {
-    if (!items.empty() && type.constructors().first != SourceLocation::Unknown)
-        refuseConstructor(type, where);
     Values leaves;
     for (int index = 0; index < type.length(); ++index)
         appendTo(leaves, fitNext(items, type.element(), where));
     if (!type.isStruct()) return leaves;
-    for (const Member& member : type.members()) {
-        if (!items.empty() || member.initial.empty())
-            appendTo(leaves, fitNext(items, member.type, where));
-        else
-            for (const Constant leaf : member.initial) leaves.push_back(b_.constant(leaf));
-    }
+    for (const Member& member : type.members())
+        appendTo(leaves,
+                 items.empty() ? defaultValue(member, where) : fitNext(items, member.type, where));
     return leaves;
 }
 
@@ -115,23 +118,46 @@ Operand Lowerer::initialValue(const syntax::Variable& variable) {
     return {checker_.arrayOf(element, length, variable.location), std::move(leaves)};
 }
 
+void Lowerer::declareShared(const syntax::Variable& variable) {
+    // Shared variables are arrays in the IR.
+    const Type one = Type::arrayOf(checker_.resolve(*variable.type, variable.location), 1);
+    frame_.places.emplace(
+        &variable, Place::allocate(b_, variable.name, one, Storage::Shared).element(b_, b_.i32(0)));
+    if (variable.initializer ||
+        (one.hasInitializers() &&
+         !Lowerer(checker_, Rules::Host).startsAtZero(one, variable.location)))
+        diagnostics_.fail(variable.location,
+                          "a shared variable starts at zero and takes no initializer");
+}
+
+bool Lowerer::startsAtZero(const Type& type, SourceLocation where) {
+    if (type.isArray()) return startsAtZero(type.element(), where);
+    return std::ranges::all_of(known({type, defaultValue(type, where)}, where).leaves,
+                               [](Constant leaf) { return leaf.bits == 0; });
+}
+
+void Lowerer::declareReference(const syntax::Variable& variable) {
+    if (!variable.initializer) throw Abandoned{}; // Clang has reported it.
+    const Expression& target = *variable.initializer;
+    const Item given = target.kind == Expression::Kind::List
+                           ? item(target)
+                           : Item{.location = target.location, .place = referred(target)};
+    const bool isAuto = variable.type->kind == syntax::Type::Kind::Auto && given.place;
+    const Type type =
+        isAuto ? given.place->type() : checker_.resolve(*variable.type, variable.location);
+    const bool isConst =
+        variable.isConst || (isAuto && offerOf(given).category == Offer::Category::Constant);
+    frame_.places.emplace(&variable, boundTo(given, variable.name, type, isConst));
+}
+
 void Lowerer::declare(const syntax::Variable& variable) {
-    if (variable.isShared) {
-        // Shared variables are arrays in the IR.
-        const Type one = Type::arrayOf(checker_.resolve(*variable.type, variable.location), 1);
-        places_.emplace(
-            &variable,
-            Place::allocate(b_, variable.name, one, Storage::Shared).element(b_, b_.i32(0)));
-        if (variable.initializer || one.hasInitializers())
-            diagnostics_.fail(variable.location,
-                              "a shared variable starts at zero and takes no initializer");
-        return;
-    }
+    if (variable.isShared) return declareShared(variable);
+    if (variable.isReference) return declareReference(variable);
     // Made first, since an initializer may name its own variable, and may have a fault.
     const auto allocate = [&](const Type& type) {
         const Place place = Place::allocate(b_, variable.name, type);
         place.clear(b_);
-        places_.insert_or_assign(&variable, place);
+        frame_.places.insert_or_assign(&variable, place);
     };
     const syntax::Type& declared = *variable.type;
     const bool takesTypeOfValue = declared.kind == syntax::Type::Kind::Auto ||
@@ -141,20 +167,26 @@ void Lowerer::declare(const syntax::Variable& variable) {
         allocate(type);
         if (!variable.initializer && !type.hasInitializers()) return;
     }
+    const size_t callsBefore = callCount_;
     const Operand initial = initialValue(variable);
-    const auto constants = variable.isConst ? constantsOf(initial) : std::nullopt;
-    if (variable.isStatic && variable.isConst && !constants)
-        diagnostics_.error(variable.location,
-                           "a static constant's value must be known at compile time");
+    auto constants = variable.isConst ? constantsOf(initial) : std::nullopt;
+    if (variable.isStatic && variable.isConst && !constants) {
+        if (callCount_ == callsBefore)
+            diagnostics_.error(variable.location,
+                               "a static constant's value must be known at compile time");
+        else
+            constants = checker_.valueOf(variable, variable.location).leaves;
+    }
     if (constants) {
-        places_.emplace(&variable, Place::ofConstants(b_, variable.name, initial.type, *constants));
+        frame_.places.emplace(&variable,
+                              Place::ofConstants(b_, variable.name, initial.type, *constants));
     } else {
-        if (!places_.contains(&variable)) allocate(initial.type);
+        if (!frame_.places.contains(&variable)) allocate(initial.type);
         const auto isZero = [&](Value leaf) { return leaf == b_.like(leaf, 0); };
         if (!std::ranges::all_of(initial.leaves, isZero))
-            places_.at(&variable).store(b_, initial.leaves);
+            frame_.places.at(&variable).store(b_, initial.leaves);
     }
-    Place& place = places_.at(&variable);
+    Place& place = frame_.places.at(&variable);
     if (variable.isConst) place = place.readOnly(concat(quoted(variable.name), ", which is const"));
 }
 
@@ -169,9 +201,17 @@ std::optional<std::vector<Constant>> Lowerer::constantsOf(const Operand& value) 
 }
 
 KnownValue Lowerer::known(const Operand& value, SourceLocation where) const {
-    auto constants = constantsOf(value);
-    if (!constants) diagnostics_.fail(where, "this value is not known at compile time");
-    return {value.type, std::move(*constants)};
+    if (auto constants = constantsOf(value)) return {value.type, std::move(*constants)};
+    // Functions have variables and loops, which the builder does not fold.
+    Interpreter interpreter(b_.function());
+    int64_t stepsLeft = limits::stepsOfConstant;
+    if (!interpreter.run(stepsLeft, [](const auto&, const auto&) { return std::nullopt; }))
+        diagnostics_.fail(where, stepsLeft < 0 ? concat("computing a constant may take at most ",
+                                                        limits::stepsOfConstant, " operations")
+                                               : "this value is not known at compile time");
+    KnownValue result{value.type, {}};
+    for (const Value leaf : value.leaves) result.leaves.push_back(interpreter.valueOf(leaf));
+    return result;
 }
 
 KnownValue Lowerer::evaluate(const Expression& expression) {

@@ -50,6 +50,14 @@ void Lowerer::push(const Expression& call) {
     });
 }
 
+void Lowerer::assertStatically(const Expression& call) {
+    if (call.operands.size() != 3) requireArguments(call, "static_assert", 1);
+    if (checker_.integerValue(*call.operands[1]) == 0)
+        diagnostics_.fail(call.location,
+                          concat("this static assertion fails",
+                                 call.operands.size() == 3 ? ": " + call.operands[2]->text : ""));
+}
+
 std::optional<Operand> Lowerer::callDirective(const Expression& call) {
     const std::string& name = call.operands[0]->name;
     const auto* joining = std::ranges::find(joiningFunctions, name, &JoiningFunction::name);
@@ -76,6 +84,8 @@ std::optional<Operand> Lowerer::callDirective(const Expression& call) {
         assertTrue(call);
     } else if (name == "push") {
         push(call);
+    } else if (name == staticAssertCall) {
+        assertStatically(call);
     } else if (name == groupSizeCall) {
         setGroupSize(call);
     } else if (name == mostPushesCall) {

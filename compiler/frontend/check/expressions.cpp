@@ -26,6 +26,8 @@ bool isWorthSpeculating(const Block& block) {
 } // namespace
 
 Operand Lowerer::value(const Expression& expression) {
+    if (const auto found = frame_.evaluated.find(&expression); found != frame_.evaluated.end())
+        return valueOf(found->second);
     switch (expression.kind) {
     case Kind::Invalid: throw Abandoned{};
     case Kind::Literal: return arithmetic_.literal(expression.value);
@@ -33,26 +35,36 @@ Operand Lowerer::value(const Expression& expression) {
         diagnostics_.fail(expression.location, "kernels cannot use strings, except in printf");
     case Kind::Variable:
     case Kind::Member:
+    case Kind::Scoped:
+    case Kind::Call:
+    case Kind::Unary:
+    case Kind::Binary:
+    case Kind::Assign:
+    case Kind::Increment:
+    case Kind::PostIncrement:
     case Kind::Subscript: return place(expression).load(b_);
     case Kind::Function:
         diagnostics_.fail(expression.location, concat(quoted(expression.function->name),
                                                       " is a kernel; it can only be called"));
-    case Kind::Builtin: return builtinConstant(expression);
-    case Kind::Call: return call(expression);
+    case Kind::Builtin:
+    case Kind::Overloaded: return builtinConstant(expression);
+    case Kind::TemplateConstant: return templateConstant(expression);
     case Kind::Construct: return construct(expression);
-    case Kind::List:
-        diagnostics_.fail(expression.location, "a list in braces can only initialize a variable");
-    case Kind::Unary:
-        return arithmetic_.unary(expression.op, value(*expression.operands[0]),
-                                 expression.location);
-    case Kind::Binary: return binary(expression);
-    case Kind::Assign:
-    case Kind::Increment:
-    case Kind::PostIncrement: return assign(expression);
+    case Kind::List: return valueOf(Item{expression.location});
     case Kind::Conditional: return conditional(expression);
     case Kind::SizeOf: return sizeOf(expression);
     }
     throw InternalError("an expression of no kind");
+}
+
+Operand Lowerer::valueOf(const Item& item) {
+    if (item.value) return *item.value;
+    if (item.place) return item.place->load(b_);
+    diagnostics_.fail(item.location,
+                      item.array < 0
+                          ? "a list in braces needs a type here"
+                          : concat("array ", quoted(routine_->parameters[item.array].name),
+                                   " needs a subscript"));
 }
 
 Operand Lowerer::builtinConstant(const Expression& expression) {
@@ -63,61 +75,54 @@ Operand Lowerer::builtinConstant(const Expression& expression) {
     return arithmetic_.literal(found->second);
 }
 
-std::vector<const Lowerer::Expression*> Lowerer::componentsOfLiteral(const Expression& cast) {
-    const std::string message =
-        concat("OpenCL gives each of these values a component, but C++ keeps only the last; write ",
-               numericTypeName(cast.type->scalar, cast.type->components), "(...)");
-    if (arithmetic_.rules() == Rules::Host) diagnostics_.fail(cast.location, message);
-    diagnostics_.warning(cast.location, message + ", as it is read here");
-    std::vector<const Expression*> components;
-    const Expression* rest = cast.operands[0];
-    for (; isComma(*rest); rest = rest->operands[0]) components.push_back(rest->operands[1]);
-    components.push_back(rest);
-    return {components.rbegin(), components.rend()};
+Operand Lowerer::templateConstant(const Expression& expression) {
+    const Type type = checker_.resolve(*expression.typeArguments[0], expression.location);
+    const Type number = checker_.resolve(*expression.type, expression.location);
+    if (type.components() != 1 || isFloat(type.scalar()))
+        diagnostics_.fail(expression.location,
+                          concat("a template takes integers, not ", quoted(type)));
+    return arithmetic_.cast(arithmetic_.fromComponents({b_.i64(number.value())}), type,
+                            expression.location);
 }
 
-Operand Lowerer::construct(const Expression& expression) {
-    std::vector<const Expression*> operands = expression.operands;
-    if (isVectorLiteral(expression)) operands = componentsOfLiteral(expression);
-    if (expression.type->kind == syntax::Type::Kind::Void && operands.size() == 1) {
-        value(*operands[0]);
-        return {};
-    }
-    const Type type = checker_.resolve(*expression.type, expression.location);
-    if (operands.empty()) return {type, defaultValue(type, expression.location)};
-    const bool hasConstructor = type.constructors().first != SourceLocation::Unknown;
-    if (hasConstructor && operands.size() > 1) refuseConstructor(type, expression.location);
-    if (operands.size() == 1) {
-        const Item only = item(*operands[0]);
-        if (hasConstructor && only.value && only.value->type != type)
-            refuseConstructor(type, expression.location);
-        return only.value ? arithmetic_.cast(*only.value, type, expression.location)
-                          : Operand{type, fit(only, type)};
-    }
-    if (!type.isNumeric())
-        diagnostics_.fail(expression.location,
-                          concat(quoted(type), " has no constructor; use a list in braces"));
-    Values components;
-    for (const Expression* operand : operands) {
-        const Operand part = value(*operand);
-        arithmetic_.requireNumeric(part, operand->location);
-        const Type partType(type.scalar(), part.type.components());
-        std::ranges::copy(arithmetic_.cast(part, partType, operand->location).leaves,
-                          std::back_inserter(components));
-    }
-    if (std::ssize(components) != type.components())
-        diagnostics_.fail(expression.location,
-                          concat(quoted(type), " has ", counted(type.components(), "component"),
-                                 ", but is given ", components.size()));
-    return {type, std::move(components)};
+void Lowerer::requireKernel(const std::string& how, SourceLocation where) {
+    if (arithmetic_.rules() == Rules::Function)
+        diagnostics_.fail(where,
+                          concat("the host's vectors cannot be ", how,
+                                 "; if only kernels call this function, write 'kernel' before it"));
 }
 
-Operand Lowerer::binary(const Expression& expression) {
-    if (expression.op == Operator::And || expression.op == Operator::Or) return logical(expression);
-    const Operand left = value(*expression.operands[0]);
-    Operand right = value(*expression.operands[1]);
-    if (expression.op == Operator::Comma) return right;
-    return arithmetic_.binary(expression.op, left, right, expression.location);
+Place Lowerer::unary(const Expression& expression) {
+    const SourceLocation where = expression.location;
+    const Item operand = argument(*expression.operands[0]);
+    if (auto result =
+            callOperator(operatorNameOf(expression), {&operand, 1}, expression.overloads, where))
+        return *result;
+    const Operand given = valueOf(operand);
+    if (expression.op == Operator::Not && given.type.components() > 1)
+        requireKernel("conditions", where);
+    return Place::ofValue(arithmetic_.unary(expression.op, given, where));
+}
+
+Place Lowerer::binary(const Expression& expression) {
+    const SourceLocation where = expression.location;
+    const Operator op = expression.op;
+    if (op == Operator::And || op == Operator::Or) return Place::ofValue(logical(expression));
+    const std::array operands{argument(*expression.operands[0]), argument(*expression.operands[1])};
+    if (op == Operator::Comma) return Place::ofValue(valueOf(operands[1]));
+    if (auto result =
+            callOperator(operatorNameOf(expression), operands, expression.overloads, where))
+        return *result;
+    Operand result = arithmetic_.binary(op, valueOf(operands[0]), valueOf(operands[1]), where);
+    if (result.type.scalar() != Scalar::Bool || result.type.components() == 1 ||
+        arithmetic_.rules() == Rules::Kernel)
+        return Place::ofValue(std::move(result));
+    // The host compares whole vectors.
+    if (op != Operator::Equal && op != Operator::NotEqual) requireKernel("put in order", where);
+    Value whole = result.leaves[0];
+    for (const Value component : result.leaves)
+        whole = op == Operator::Equal ? b_.bitAnd(whole, component) : b_.bitOr(whole, component);
+    return Place::ofValue(arithmetic_.fromComponents({whole}));
 }
 
 // A scalar on the left that settles the result keeps the right from running.
@@ -127,6 +132,8 @@ Operand Lowerer::logical(const Expression& expression) {
     arithmetic_.requireNumeric(left, where);
     Operand right;
     Block rightBlock = b_.capture([&] { right = value(*expression.operands[1]); });
+    if (left.type.components() > 1 || right.type.components() > 1)
+        requireKernel("conditions", where);
     if (left.type.components() > 1 || isWorthSpeculating(rightBlock)) {
         b_.place(std::move(rightBlock));
         return arithmetic_.binary(expression.op, left, right, where);
@@ -148,6 +155,7 @@ Operand Lowerer::conditional(const Expression& expression) {
     const SourceLocation where = expression.location;
     const Operand test = value(*expression.operands[0]);
     arithmetic_.requireNumeric(test, where);
+    if (test.type.components() > 1) requireKernel("conditions", where);
     std::array<Operand, 2> arms;
     std::array<Block, 2> blocks;
     for (size_t arm = 0; arm < 2; ++arm)
@@ -185,18 +193,32 @@ Operand Lowerer::branch(Value condition, std::array<Block, 2> blocks,
     return {type, {both.begin(), middle}, {middle, both.end()}};
 }
 
-Operand Lowerer::assign(const Expression& expression) {
+Place Lowerer::assign(const Expression& expression) {
     const SourceLocation where = expression.location;
-    const Place target = writablePlace(*expression.operands[0]);
-    Operand old;
-    if (expression.op != Operator::None) old = target.load(b_);
-    Operand result = expression.kind == Kind::Assign ? value(*expression.operands[1])
-                                                     : arithmetic_.fromComponents({b_.i32(1)});
-    if (expression.op != Operator::None)
-        result = arithmetic_.binary(expression.op, old, result, where);
-    result = arithmetic_.convert(result, target.type(), where);
+    const bool isCompound = expression.op != Operator::None;
+    const Expression& left = *expression.operands[0];
+    const Place target = referred(left);
+    if (!target.type().isStruct() || !isCompound) requireWritable(target, left.location);
+    std::vector<Item> operands{{.location = left.location, .place = target}};
+    if (isCompound && target.type().isNumeric()) operands[0] = loaded(operands[0]);
+    operands.push_back(expression.kind == Kind::Assign
+                           ? argument(*expression.operands[1])
+                           : Item{where, arithmetic_.fromComponents({b_.i32(1)})});
+    if (isCompound) {
+        // The second operand of `x++` tells it from `++x`.
+        const auto given = std::span(operands).first(expression.kind == Kind::Increment ? 1 : 2);
+        if (auto result =
+                callOperator(operatorNameOf(expression), given, expression.overloads, where))
+            return *result;
+        operands[1] = {where, arithmetic_.binary(expression.op, valueOf(operands[0]),
+                                                 valueOf(operands[1]), where)};
+    }
+    if (operands[1].array >= 0) valueOf(operands[1]);
+    operands[1].location = where;
+    const Operand result{target.type(), fit(loaded(operands[1]), target.type())};
     arithmetic_.store(target, result);
-    return expression.kind == Kind::PostIncrement ? old : result;
+    if (target.type().isStruct()) return target;
+    return Place::ofValue(expression.kind == Kind::PostIncrement ? valueOf(operands[0]) : result);
 }
 
 Operand Lowerer::sizeOf(const Expression& expression) {

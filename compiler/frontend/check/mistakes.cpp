@@ -30,8 +30,12 @@ bool writesOperand(const Expression& expression, size_t operand) {
     if (expression.kind == Kind::Assign || expression.kind == Kind::Increment ||
         expression.kind == Kind::PostIncrement)
         return operand == 0;
-    if (expression.kind != Kind::Call || operand == 0) return false;
+    if (expression.kind != Kind::Call) return false;
     const Expression& callee = *expression.operands[0];
+    // Which function of the host it calls is not known yet.
+    if (callee.overloads || (callee.kind != Kind::Function && callee.kind != Kind::Builtin))
+        return operand > 0 || !callee.overloads;
+    if (operand == 0) return false;
     if (callee.kind == Kind::Function)
         return operand <= callee.function->parameters.size() &&
                isWritten(*callee.function->parameters[operand - 1]);
@@ -46,8 +50,9 @@ bool doesSomething(const Expression& expression) {
     const auto isVoid = [](const syntax::Type* type) {
         return type->kind == syntax::Type::Kind::Void;
     };
-    if (expression.kind == Kind::Invalid || isCallOf(expression, "printf") ||
-        isCallOf(expression, "assert") || isCallOf(expression, "syncGroup") ||
+    if (expression.kind == Kind::Invalid || expression.kind == Kind::Overloaded ||
+        isCallOf(expression, "printf") || isCallOf(expression, "assert") ||
+        isCallOf(expression, "syncGroup") ||
         (expression.kind == Kind::Construct && isVoid(expression.type)) ||
         (expression.kind == Kind::Function && isVoid(expression.function->returnType)))
         return true;
@@ -118,13 +123,31 @@ struct Uses {
     void add(const Statement& statement) {
         for (const Expression* expression : statement.expressions)
             if (expression) add(*expression, statement.kind == Statement::Kind::Expression);
-        if (statement.variable && statement.variable->initializer)
-            add(*statement.variable->initializer, false);
+        if (const syntax::Variable* declared = statement.variable;
+            declared && declared->initializer) {
+            add(*declared->initializer, false);
+            if (declared->isReference && !declared->isConst) addWrite(*declared->initializer);
+        }
         for (const Statement& nested : statement.body) add(nested);
+    }
+
+    /// Gives what the target is a part of.
+    const Expression& addWrite(const Expression& target) {
+        if (target.kind == Kind::Subscript) add(*target.operands[1], false);
+        if (target.kind == Kind::Conditional)
+            for (const Expression* arm : std::span(target.operands).subspan(1)) addWrite(*arm);
+        if (target.kind == Kind::Member || target.kind == Kind::Subscript ||
+            target.kind == Kind::Binary)
+            return addWrite(*target.operands[0]);
+        written.emplace(target.variable, target.location);
+        return target;
     }
 
     void add(const Expression& expression, bool isValueUnused) {
         isWhole &= expression.kind != Kind::Invalid;
+        // Only a struct's own operator, as in `queue << x`, makes sense there.
+        if (isValueUnused && expression.kind == Kind::Binary && worksOnBits(expression.op))
+            addWrite(expression);
         if (expression.kind == Kind::Variable) read.insert(expression.variable);
         for (size_t index = 0; index < expression.operands.size(); ++index) {
             const Expression* operand = expression.operands[index];
@@ -132,10 +155,7 @@ struct Uses {
                 add(*operand, false);
                 continue;
             }
-            for (; operand->kind == Kind::Member || operand->kind == Kind::Subscript;
-                 operand = operand->operands[0])
-                if (operand->kind == Kind::Subscript) add(*operand->operands[1], false);
-            written.emplace(operand->variable, operand->location);
+            operand = &addWrite(*operand);
             // A kernel reads the old values of its outputs.
             if (!isValueUnused || expression.kind == Kind::Call || !operand->variable)
                 add(*operand, false);

@@ -85,6 +85,7 @@ Place Place::ofValue(Operand value) {
     place.values_ = std::move(value.leaves);
     place.asFloat_ = std::move(value.asFloat);
     place.whyReadOnly_ = "the value of an expression";
+    place.isTemporary_ = true;
     return place;
 }
 
@@ -134,6 +135,7 @@ Place Place::ofScatter(const Type& type, int parameter, Values subscripts) {
 Place Place::readOnly(std::string why) const {
     Place place = *this;
     place.whyReadOnly_ = std::move(why);
+    place.isTemporary_ = false;
     return place;
 }
 
@@ -185,7 +187,8 @@ Place Place::element(Builder& b, Value index) const {
     index = b.clamp(index, b.i32(0), b.i32(count - 1));
     if (type_.isArray() && hasColumns()) {
         Place place = slice(type, 0);
-        place.index_ = flatIndex(b, index_, count, index);
+        for (Choice& choice : place.choices_)
+            choice.index = flatIndex(b, choice.index, count, index);
         return place;
     }
     if (const auto known = b.constantOf(index)) return slice(type, known->bits * slotCount(type));
@@ -206,7 +209,7 @@ Values Place::loadChoice(Builder& b, const Choice& choice, const Values& root) c
     if (hasColumns()) {
         for (const Leaf& leaf : leavesOf(type_))
             values.push_back(b.get(choice.slots[leaf.column],
-                                   flatIndex(b, index_, leaf.count, b.i32(leaf.index))));
+                                   flatIndex(b, choice.index, leaf.count, b.i32(leaf.index))));
     } else {
         for (const int slot : choice.slots) values.push_back(root[slot]);
     }
@@ -240,8 +243,8 @@ void Place::storeChoice(Builder& b, const Choice& choice, const Values& leaves) 
     if (hasColumns()) {
         auto next = leaves.begin();
         for (const Leaf& leaf : leavesOf(type_))
-            b.set(choice.slots[leaf.column], flatIndex(b, index_, leaf.count, b.i32(leaf.index)),
-                  *next++);
+            b.set(choice.slots[leaf.column],
+                  flatIndex(b, choice.index, leaf.count, b.i32(leaf.index)), *next++);
         return;
     }
     for (size_t leaf = 0; leaf < leaves.size();) {
@@ -277,8 +280,10 @@ Place Place::leaf(Builder& b, size_t number) const {
 Value Place::update(Builder& b, Join join, const Values& operands) const {
     const int old = b.variableWith("old", b.like(operands[0], 0));
     for (const Choice& choice : choices_) {
-        Instruction atomic{
-            .op = Op::AtomicSet, .target = choice.slots[0], .join = join, .operands = {index_}};
+        Instruction atomic{.op = Op::AtomicSet,
+                           .target = choice.slots[0],
+                           .join = join,
+                           .operands = {choice.index}};
         if (root_ == Root::Scatter)
             atomic = {.op = Op::AtomicScatter,
                       .target = parameter_,
@@ -294,6 +299,40 @@ Value Place::update(Builder& b, Join join, const Values& operands) const {
 
 void Place::clear(Builder& b) const {
     for (const int variable : variables()) b.clear(variable);
+}
+
+void Alternatives::add(Builder& b, const Place& place) {
+    if (!joined_) {
+        joined_ = place;
+        joined_->choices_.clear();
+        joined_->isShared_ = joined_->roundsLater_ = false;
+        chosen_ = b.addVariable({"chosen", Scalar::I32});
+    }
+    if (joined_->whyReadOnly_.empty()) joined_->whyReadOnly_ = place.whyReadOnly_;
+    joined_->roundsLoads_ |= place.roundsLoads_;
+    for (const Place::Choice& choice : place.choices_) {
+        const int index = choice.index ? b.addVariable({"index", Scalar::I32}) : -1;
+        b.ifThen(choice.condition ? choice.condition : b.boolean(true), [&] {
+            b.set(chosen_, b.i32(std::ssize(indices_)));
+            if (choice.index) b.set(index, choice.index);
+        });
+        indices_.push_back(index);
+        joined_->choices_.push_back(choice);
+    }
+}
+
+Place Alternatives::after(Builder& b, Block branches) const {
+    b.clear(chosen_);
+    for (const int index : indices_)
+        if (index >= 0) b.clear(index);
+    b.place(std::move(branches));
+    Place place = joined_.value();
+    for (int number = 0; number < std::ssize(indices_); ++number) {
+        Place::Choice& choice = place.choices_[number];
+        choice.condition = b.eq(b.get(chosen_), b.i32(number));
+        if (choice.index) choice.index = b.get(indices_[number]);
+    }
+    return place;
 }
 
 } // namespace brook::frontend

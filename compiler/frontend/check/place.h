@@ -34,6 +34,8 @@ public:
     const std::vector<int>& variables() const { return choices_[0].slots; }
     /// The end of a sentence that starts "cannot assign to", or empty.
     const std::string& whyReadOnly() const { return whyReadOnly_; }
+    /// Whether it is the value of an expression, or a part of that, which nothing else names.
+    bool isTemporary() const { return isTemporary_; }
     Place readOnly(std::string why) const;
     /// The same place, where a half need not be rounded until it leaves the kernel.
     Place roundingLater(bool roundsLoads) const;
@@ -56,6 +58,8 @@ public:
     void clear(ir::Builder& b) const;
 
 private:
+    friend class Alternatives;
+
     enum class Root : uint8_t { Value, Variables, Tables, Scatter };
 
     /// One of the locations that the place may denote, under a run-time condition. Its slots are
@@ -63,6 +67,7 @@ private:
     struct Choice {
         ir::Value condition; ///< None if it is the only choice.
         std::vector<int> slots;
+        ir::Value index{}; ///< Into the IR variables, flattened over the enclosing arrays.
     };
 
     Place(Root root, Type type, std::vector<int> slots);
@@ -78,14 +83,29 @@ private:
     Type type_;
     std::vector<Choice> choices_;
     std::string whyReadOnly_;
-    ir::Value index_;    ///< Into the IR variables, flattened over the enclosing arrays.
     ir::Values values_;  ///< The root's leaves, or the scatter's subscripts.
     ir::Values asFloat_; ///< Of the root, if it is a value.
     bool roundsLater_ = false;
     bool roundsLoads_ = false;
     int parameter_ = 0;
     bool isShared_ = false;
+    bool isTemporary_ = false;
     Type scatterElement_;
+};
+
+/// Makes one place of several parts of variables, among which branches choose at run time.
+class Alternatives {
+public:
+    bool isEmpty() const { return !joined_; }
+    /// Call it in the branch that chooses this place.
+    void add(ir::Builder& b, const Place& place);
+    /// Places the block that holds the branches, and gives the place that they chose.
+    Place after(ir::Builder& b, ir::Block branches) const;
+
+private:
+    std::optional<Place> joined_;
+    int chosen_ = -1;          ///< The variable that holds the number of a choice.
+    std::vector<int> indices_; ///< A variable for each choice that has an index, and otherwise -1.
 };
 
 } // namespace brook::frontend

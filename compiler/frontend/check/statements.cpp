@@ -14,6 +14,8 @@ using namespace ir;
 void Lowerer::lower(Routine& routine) {
     routine_ = &routine;
     const syntax::Function& source = *routine.source;
+    frame_.function = &source;
+    frame_.returnType = routine.returnType;
     const int count = static_cast<int>(routine.parameters.size());
     b_.setLocation(diagnostics_.lineOf(source.location));
     for (int index = 0; index < count; ++index) {
@@ -30,43 +32,49 @@ void Lowerer::lower(Routine& routine) {
         }
         if (source.parameters[index]->isConst)
             copy = copy.readOnly(concat(quoted(parameter.name), ", which is const"));
-        places_.emplace(source.parameters[index], std::move(copy));
+        frame_.places.emplace(source.parameters[index], std::move(copy));
     }
     if (!routine.returnType.isVoid()) {
-        returnValue_ = Place::allocate(b_, "returned", routine.returnType);
-        returnValue_->clear(b_);
+        frame_.returnValue = Place::allocate(b_, "returned", routine.returnType);
+        frame_.returnValue->clear(b_);
     }
     b_.scope([&](int label) {
-        returnLabel_ = label;
+        frame_.returnLabel = label;
         statement(source.body);
     });
-    if (hasFault_) throw Abandoned{};
+    if (faultCount_ > 0) throw Abandoned{};
     const auto write = [&](int index, const Place& place) {
         b_.emit({.op = Op::Write, .target = index, .operands = place.load(b_).leaves});
     };
     for (int index = 0; index < count; ++index)
         if (routine.parameters[index].isWritten() && routine.parameters[index].rank == 0)
-            write(index, places_.at(source.parameters[index]).roundingLater(false));
-    if (returnValue_) write(count, *returnValue_);
+            write(index, frame_.places.at(source.parameters[index]).roundingLater(false));
+    if (frame_.returnValue) write(count, *frame_.returnValue);
     routine.groupSize = groupSize_;
     routine.groupBox = groupBox_;
     routine.unreachable = b_.takeUnreachable();
     routine.function = b_.finish();
 }
 
+bool Lowerer::isTooLong() const {
+    return b_.emittedCount() + callCount_ > limits::instructionsInKernel;
+}
+
 void Lowerer::statement(const Statement& statement) {
-    if (b_.emittedCount() > limits::instructionsInKernel) return;
+    if (isTooLong()) return;
     try {
         b_.setLocation(diagnostics_.lineOf(statement.location));
         lowerStatement(statement);
     } catch (const Abandoned&) {
-        hasFault_ = true;
+        ++faultCount_;
     }
-    if (b_.emittedCount() <= limits::instructionsInKernel) return;
-    diagnostics_.error(routine_->source->location,
-                       concat("with its calls, this kernel has more than ",
-                              limits::instructionsInKernel, " operations"));
-    hasFault_ = true;
+    if (!isTooLong()) return;
+    const Frame* outermost = &frame_;
+    while (outermost->caller && outermost->caller->function) outermost = outermost->caller;
+    diagnostics_.error(outermost->function->location,
+                       concat("with its calls, this ", routine_ ? "kernel" : "function",
+                              " has more than ", limits::instructionsInKernel, " operations"));
+    ++faultCount_;
 }
 
 void Lowerer::lowerStatement(const Statement& statement) {
@@ -88,8 +96,8 @@ void Lowerer::lowerStatement(const Statement& statement) {
     case Statement::Kind::Switch: lowerSwitch(statement); break;
     case Statement::Kind::Case:
         diagnostics_.fail(statement.location, "a case must stand directly in its switch's block");
-    case Statement::Kind::Break: b_.leave(breakLabel_); break;
-    case Statement::Kind::Continue: b_.leave(continueLabel_); break;
+    case Statement::Kind::Break: b_.leave(frame_.breakLabel); break;
+    case Statement::Kind::Continue: b_.leave(frame_.continueLabel); break;
     case Statement::Kind::Return: lowerReturn(statement); break;
     }
 }
@@ -98,33 +106,48 @@ void Lowerer::lowerStatement(const Statement& statement) {
 Value Lowerer::condition(const Expression& expression) {
     try {
         b_.setLocation(diagnostics_.lineOf(expression.location));
-        const Operand operand = value(expression);
+        const Item given = item(expression);
+        Operand operand = given.value.value_or(Operand{});
+        if (operand.type.isStruct() &&
+            resolver_.conversionOf(offerOf(given), Type(Scalar::Bool, 1), true, given.location))
+            operand = converted(given, Type(Scalar::Bool, 1), true);
         arithmetic_.requireNumeric(operand, expression.location);
+        if (operand.type.components() > 1) requireKernel("conditions", expression.location);
         if (operand.type.components() > 1)
             diagnostics_.warning(
                 expression.location,
                 "only the x component of this condition is tested; use any() or all()");
         return b_.convert(operand.leaves[0], Scalar::Bool);
     } catch (const Abandoned&) {
-        hasFault_ = true;
+        ++faultCount_;
         return b_.boolean(true);
     }
 }
 
 void Lowerer::lowerIf(const Statement& statement) {
-    const size_t last = statement.expressions.size() - 1;
+    // An `if constexpr` drops its own arm if it is false, and all the later ones if it is true.
+    std::vector<size_t> arms;
+    size_t otherwise = 0;
+    for (; otherwise < statement.expressions.size(); ++otherwise) {
+        if (!statement.isConstant[otherwise])
+            arms.push_back(otherwise);
+        else if (checker_.integerValue(*statement.expressions[otherwise]) != 0)
+            break;
+    }
+    const auto lowerArm = [&](size_t arm) {
+        if (arm < statement.body.size()) this->statement(statement.body[arm]);
+    };
+    if (arms.empty()) return lowerArm(otherwise);
     // A chain of else-ifs stays flat, however long it is.
     b_.scope([&](int done) {
-        for (size_t arm = 0; arm < last; ++arm)
+        for (const size_t arm : std::span(arms).first(arms.size() - 1))
             b_.ifThen(condition(*statement.expressions[arm]), [&] {
-                this->statement(statement.body[arm]);
+                lowerArm(arm);
                 b_.leave(done);
             });
         b_.ifThen(
-            condition(*statement.expressions[last]), [&] { this->statement(statement.body[last]); },
-            [&] {
-                if (statement.body.size() > last + 1) this->statement(statement.body.back());
-            });
+            condition(*statement.expressions[arms.back()]), [&] { lowerArm(arms.back()); },
+            [&] { lowerArm(otherwise); });
     });
 }
 
@@ -137,11 +160,11 @@ void Lowerer::lowerLoop(const Statement& statement) {
         };
         if (statement.kind == Statement::Kind::While) leaveUnlessTrue();
         b_.scope([&](int next) {
-            const int outerBreak = std::exchange(breakLabel_, done);
-            const int outerContinue = std::exchange(continueLabel_, next);
+            const int outerBreak = std::exchange(frame_.breakLabel, done);
+            const int outerContinue = std::exchange(frame_.continueLabel, next);
             this->statement(statement.body[0]);
-            breakLabel_ = outerBreak;
-            continueLabel_ = outerContinue;
+            frame_.breakLabel = outerBreak;
+            frame_.continueLabel = outerContinue;
         });
         if (step) this->statement({Statement::Kind::Expression, step->location, {step}});
         if (statement.kind == Statement::Kind::DoWhile) leaveUnlessTrue();
@@ -185,38 +208,22 @@ void Lowerer::lowerSwitch(const Statement& statement) {
     }
     Block cases = b_.capture([&] {
         b_.scope([&](int done) {
-            const int outerBreak = std::exchange(breakLabel_, done);
+            const int outerBreak = std::exchange(frame_.breakLabel, done);
             runCases(b_, first, arms, [&](const CaseArm& arm) {
                 for (int position = arm.begin; position < arm.end; ++position)
                     this->statement(body[position]);
             });
-            breakLabel_ = outerBreak;
+            frame_.breakLabel = outerBreak;
         });
     });
     // A jump to a case may pass over a declaration.
     for (const Statement& nested : body) {
-        const auto declared = places_.find(nested.variable);
-        if (declared != places_.end() && declared->second.isVariable() &&
-            !nested.variable->isShared)
+        const auto declared = frame_.places.find(nested.variable);
+        if (declared != frame_.places.end() && declared->second.isVariable() &&
+            !nested.variable->isShared && !nested.variable->isReference)
             declared->second.clear(b_);
     }
     b_.place(std::move(cases));
-}
-
-void Lowerer::lowerReturn(const Statement& statement) {
-    const Operand returned =
-        statement.expressions.empty() ? Operand{} : value(*statement.expressions[0]);
-    const std::string name = quoted(routine_->source->name);
-    if (returnValue_) {
-        if (returned.type.isVoid())
-            diagnostics_.fail(statement.location, concat(name, " must return a value"));
-        const SourceLocation where = statement.expressions[0]->location;
-        returnValue_->store(b_, arithmetic_.convert(returned, routine_->returnType, where).leaves);
-    } else if (!returned.type.isVoid()) {
-        diagnostics_.fail(statement.location,
-                          concat(name, " is void, so it cannot return a value"));
-    }
-    b_.leave(returnLabel_);
 }
 
 } // namespace brook::frontend

@@ -86,6 +86,27 @@ size_t Checker::alignmentOf(const syntax::Alignment& alignment) {
     return strictest;
 }
 
+Type Checker::resolveInstance(const syntax::Type& type, SourceLocation where) {
+    const syntax::Type& generic = *type.element;
+    if (generic.kind == syntax::Type::Kind::Invalid) throw Abandoned{};
+    const std::vector<Type>* arguments = withDefaults(
+        generic.templateParameters,
+        resolveArguments(generic.name, generic.templateParameters, type.arguments, where), where);
+    if (!arguments) diagnostics_.fail(where, concat(quoted(generic.name), " needs more arguments"));
+    const auto context = within(arguments, where);
+    return resolve(generic, where);
+}
+
+Type Checker::resolveNested(const syntax::Type& type, SourceLocation where) {
+    const Type owner = resolve(*type.element, where);
+    const syntax::Type* nested =
+        owner.isStruct() ? owner.origin().source->lookUp(type.name).type : nullptr;
+    if (!nested)
+        diagnostics_.fail(where, concat(quoted(type.name), " is no type of ", quoted(owner)));
+    const auto context = within(owner.origin().arguments, where);
+    return resolve(*nested, where);
+}
+
 Type Checker::resolveStruct(const syntax::Type& type, SourceLocation where) {
     if (type.members.empty())
         diagnostics_.fail(where, concat("struct ", quoted(type.name), " has no members"));
@@ -101,8 +122,18 @@ Type Checker::resolveStruct(const syntax::Type& type, SourceLocation where) {
         if (given->initializer)
             member.initial = Lowerer(*this, Rules::Host).evaluate(*given).leaves;
     }
-    const Type result = Type::structOf(type.name, std::move(members), alignmentOf(type.alignment),
-                                       type.constructors);
+    const std::vector<Type>* arguments =
+        type.templateParameters.empty() ? intern({}) : bindingOf(type);
+    const bool hasConstructors =
+        std::ranges::any_of(type.functions, [](const syntax::Callee* each) {
+            return each->kind == syntax::Callee::Kind::Constructor && !each->isDefaulted &&
+                   !each->isDeleted;
+        });
+    // The arguments belong to the outermost struct of a name such as "a::Outer::Inner".
+    const size_t split = std::min(type.name.find("::", type.space.size()), type.name.size());
+    const Type result = Type::structOf(
+        withArguments(type.name.substr(0, split), *arguments) + type.name.substr(split),
+        std::move(members), alignmentOf(type.alignment), {&type, arguments, hasConstructors});
     if (result.size() > limits::typeBytes)
         diagnostics_.fail(where, concat("a struct may have at most ", limits::typeBytes, " bytes"));
     for (size_t index = 0; index < type.members.size(); ++index) {

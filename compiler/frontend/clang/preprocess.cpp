@@ -19,7 +19,15 @@ namespace {
 /// A virtual folder: Clang gets the files in it from memory.
 constexpr llvm::StringLiteral standardFolder = "/<C library>";
 
-/// Makes Clang read Brook's own headers as empty. They are for host code, and would hide the
+constexpr llvm::StringLiteral brookFolder = "/<Brook>";
+/// Brook's headers that kernels use too. They need no rewriting for the host.
+constexpr std::array<llvm::StringLiteral, 2> sharedHeaders{"/brook/complex.h", "/brook/matrix.h"};
+
+bool isSharedHeader(llvm::StringRef path) {
+    return llvm::any_of(sharedHeaders, [&](llvm::StringRef each) { return path.ends_with(each); });
+}
+
+/// Makes Clang read Brook's other headers as empty. They are for host code, and would hide the
 /// kernels' built-in types of the same names.
 void emptyRuntimeHeaders(const std::filesystem::path& folder, clang::PreprocessorOptions& options) {
     std::error_code isMissing;
@@ -27,7 +35,7 @@ void emptyRuntimeHeaders(const std::filesystem::path& folder, clang::Preprocesso
     for (const auto& entry : std::filesystem::recursive_directory_iterator(
              folder / "brook", std::filesystem::directory_options::follow_directory_symlink,
              isMissing))
-        if (entry.is_regular_file(isMissing))
+        if (entry.is_regular_file(isMissing) && !isSharedHeader(entry.path().string()))
             options.addRemappedFile(entry.path().string(),
                                     llvm::MemoryBuffer::getMemBuffer("").release());
 }
@@ -83,7 +91,8 @@ public:
                             const clang::Module* /*module*/, bool /*isImported*/,
                             clang::SrcMgr::CharacteristicKind /*kind*/) override {
         pending_ = nullptr;
-        if (!file || file->getName().starts_with(standardFolder)) return;
+        if (!file || file->getName().starts_with(standardFolder) || isSharedHeader(file->getName()))
+            return;
         const auto [includer, offset] = sources_.getDecomposedLoc(hash);
         const clang::PresumedLoc presumed = sources_.getPresumedLoc(hash);
         pending_ = &files_[includer].includes.emplace_back();
@@ -123,19 +132,26 @@ public:
     }
     void Endif(clang::SourceLocation /*where*/, clang::SourceLocation opener) override {
         const auto [file, offset] = sources_.getDecomposedLoc(opener);
-        files_[file].conditionals[offset].end = lexed_.size();
+        files_[file].record.conditionals[offset].end = lexed_.size();
     }
 
     void SourceRangeSkipped(clang::SourceRange range, clang::SourceLocation /*endif*/) override {
         const auto [file, begin] = sources_.getDecomposedLoc(range.getBegin());
-        files_[file].skipped.push_back({begin, sources_.getFileOffset(range.getEnd())});
+        files_[file].record.skipped.push_back({begin, sources_.getFileOffset(range.getEnd())});
     }
 
     bool addKernel(clang::SourceLocation first, clang::SourceLocation last) {
         const auto begin = sources_.getDecomposedLoc(sources_.getExpansionRange(first).getBegin());
         const auto end = sources_.getDecomposedLoc(sources_.getExpansionRange(last).getEnd());
-        files_[begin.first].kernels.push_back({begin.second, end.second});
+        files_[begin.first].record.kernels.push_back({begin.second, end.second});
         return begin.first == end.first;
+    }
+
+    /// The record of the file that spells a token, and the token's offset. Null if a macro has
+    /// pasted it together, or the command line has defined it.
+    std::pair<SourceFile*, size_t> spellingOf(SourceLocation where) {
+        const auto [file, offset] = sources_.getDecomposedSpellingLoc(toClang(where));
+        return {sources_.getFileEntryForID(file) ? &files_[file].record : nullptr, offset};
     }
 
     SourceFile mainFile(const std::string& path) {
@@ -149,14 +165,12 @@ private:
     };
     struct File {
         std::vector<Include> includes;
-        std::vector<SourceFile::Range> kernels;
-        std::map<size_t, Interval> conditionals;
-        std::vector<Interval> skipped;
+        SourceFile record;
     };
 
     void open(clang::SourceLocation where) {
         const auto [file, offset] = sources_.getDecomposedLoc(where);
-        files_[file].conditionals[offset].begin = lexed_.size();
+        files_[file].record.conditionals[offset].begin = lexed_.size();
     }
 
     SourceFile filledIn(SourceFile file, clang::FileID id) {
@@ -164,9 +178,11 @@ private:
         const File& recorded = files_[id];
         file.isRepeat = false;
         file.text = sources_.getBufferData(id);
-        file.kernels = recorded.kernels;
-        file.conditionals = recorded.conditionals;
-        file.skipped = recorded.skipped;
+        file.kernels = recorded.record.kernels;
+        file.conditionals = recorded.record.conditionals;
+        file.skipped = recorded.record.skipped;
+        file.builtinNames = recorded.record.builtinNames;
+        file.builtinsOfBodies = recorded.record.builtinsOfBodies;
         for (const Include& include : recorded.includes)
             file.includes.push_back(filledIn(include.file, include.id));
         return file;
@@ -202,7 +218,11 @@ void setUpPreprocessor(clang::CompilerInstance& compiler, const std::string& pat
     }
     for (const auto& [header, macros] : macrosByHeader())
         addFile(concat(standardFolder.str(), '/', header), macros);
-    compiler.getHeaderSearchOpts().AddPath(standardFolder, clang::frontend::System, false, true);
+    for (const llvm::StringRef header : sharedHeaders)
+        if (auto own = llvm::MemoryBuffer::getFile(options.brookFolder + header))
+            preprocessor.addRemappedFile((brookFolder + header).str(), own->release());
+    for (const llvm::StringRef folder : {standardFolder, brookFolder})
+        compiler.getHeaderSearchOpts().AddPath(folder, clang::frontend::System, false, true);
 }
 
 Preprocessed::Preprocessed(clang::CompilerInstance& compiler, Diagnostics& diagnostics) {
@@ -269,6 +289,25 @@ void Preprocessed::addKernelText(Tokens text, bool isWholeKernel) {
                                               [](const auto& pair) { return pair.first; });
          each != expansions.end() && each->first < span.end + (isWholeKernel ? 0 : 1); ++each)
         use(each->second->getName().str(), each->first);
+}
+
+// In a template, the same call may find a function of a struct for other types. A using-declaration
+// leaves that to C++, but a constructor's initializers come too early for one.
+bool Preprocessed::shareBuiltin(const FunctionText& function, const std::string& name,
+                                SourceLocation where) {
+    const auto word = std::ranges::find(function.all, where, &Token::location);
+    if (word == function.all.end()) return true;
+    if (word->text.ends_with("brook::math::" + name)) return true;
+    const bool usesDeclaration = !function.templates.empty() && &*word > function.body.data();
+    if (usesDeclaration) {
+        const auto [file, brace] = recorder_->spellingOf(function.body[0].location);
+        if (!file) return false;
+        file->builtinsOfBodies[brace].insert(name);
+        if (word->is(name)) return true;
+    }
+    const auto [file, offset] = recorder_->spellingOf(where);
+    if (file) file->builtinNames[offset] = usesDeclaration ? name : "::brook::math::" + name;
+    return file != nullptr;
 }
 
 SourceFile Preprocessed::mainFile(const std::string& path) const {

@@ -1,8 +1,8 @@
 // Runs Clang's preprocessor, and records what it did in each file.
 #pragma once
 
+#include "frontend/scan/function_text.h"
 #include "frontend/scan/source_file.h"
-#include "frontend/scan/token.h"
 
 #include <clang/Lex/Token.h>
 
@@ -30,6 +30,9 @@ public:
     bool addKernel(Tokens kernel);
     /// Marks the text of a kernel, or of a type or a constant that one uses.
     void addKernelText(Tokens text, bool isWholeKernel);
+    /// Makes the host call the same built-in at this place of a function as kernels do. Gives false
+    /// if no file spells the name there.
+    bool shareBuiltin(const FunctionText& function, const std::string& name, SourceLocation where);
 
     SourceFile mainFile(const std::string& path) const;
     const KernelTextMap& kernelText() const { return kernelText_; }

@@ -79,6 +79,8 @@ TypeHead readTypeHead(Tokens tokens, size_t index) {
     return head;
 }
 
+std::vector<DeclarationText::Name> namesDeclaredBy(Tokens tokens);
+
 /// Copies a declaration without the members that take no room in an object.
 class DataFilter {
 public:
@@ -86,7 +88,7 @@ public:
 
     std::string whyUnusable;
 
-    void copy(Tokens tokens, int depth = 0) {
+    void copy(Tokens tokens, const std::shared_ptr<StructScope>& outer = {}, int depth = 0) {
         if (depth > limits::nesting) whyUnusable = "nests too deeply";
         for (size_t index = 0; index < tokens.size() && whyUnusable.empty();) {
             if (!isTagKeyword(tokens[index])) {
@@ -100,7 +102,10 @@ public:
             if (head.hasBase) whyUnusable = "has a base class";
             keep(tokens.subspan(index, 1));
             const size_t closer = closerOf(tokens, index);
-            copyMembers(between(tokens, index + 1, closer), head, tokens[index], depth);
+            const auto scope = std::make_shared<StructScope>(
+                StructScope{tokens[index].location, head.name ? head.name->text : "", {}, outer});
+            result_.structs.push_back(scope);
+            copyMembers(between(tokens, index + 1, closer), scope, depth);
             index = closer;
         }
     }
@@ -110,7 +115,7 @@ private:
         result_.forKernels.insert(result_.forKernels.end(), tokens.begin(), tokens.end());
     }
 
-    void copyMembers(Tokens body, const TypeHead& head, const Token& brace, int depth) {
+    void copyMembers(Tokens body, const std::shared_ptr<StructScope>& scope, int depth) {
         for (size_t begin = 0; begin < body.size();) {
             if (body[begin].isOneOf({"public", "protected", "private"})) {
                 begin += 2;
@@ -118,12 +123,16 @@ private:
             }
             const size_t end = std::min(endOfDeclaration(body, begin), body.size());
             const Tokens member = between(body, std::exchange(begin, end), end);
-            if (member[0].isOneOf({"friend", "static_assert", "_Static_assert"})) continue;
+            if (member[0].isOneOf({"static_assert", "_Static_assert"})) continue;
             const auto name = functionNameIn(member);
-            if (name && isMemberFunction(member, *name, head))
-                noteFunction(member, *name, head, brace);
-            else if (!member[0].is("template") && !isStaticVariable(member))
-                copy(member, depth + 1);
+            if (name && isMemberFunction(member, *name, *scope)) {
+                addFunction(readFunction(member, *name), scope);
+            } else if (!member[0].isOneOf({"template", "friend"})) {
+                for (const DeclarationText::Name& each : namesDeclaredBy(member))
+                    scope->members[each.token->text] =
+                        each.isType ? StructScope::Member::Type : StructScope::Member::Value;
+                if (!isStaticVariable(member)) copy(member, scope, depth + 1);
+            }
         }
     }
 
@@ -136,43 +145,38 @@ private:
 
     /// A macro of a header that brcc did not find may look like a member function, yet declare
     /// data. Such a member is kept, so that Clang refuses it.
-    static bool isMemberFunction(Tokens member, size_t name, const TypeHead& head) {
-        if (member[name].is("operator") || (head.name && member[name].is(head.name->text)))
-            return true;
+    static bool isMemberFunction(Tokens member, size_t name, const StructScope& scope) {
+        if (member[name].isOneOf({"operator", scope.name})) return true;
         if (name == 0) return false;
         const size_t after = closerOf(member, name + 1) + 1;
         return !tokenAt(member, after).is(";") ||
                std::ranges::any_of(member.first(name), isDeclarationSpecifier) || name == 1 ||
-               !isDeclarable(member[name - 1]);
+               member[0].is("friend") || !isDeclarable(member[name - 1]);
     }
 
-    void noteFunction(Tokens member, size_t name, const TypeHead& head, const Token& brace) {
-        const auto endsIn = [&](std::string_view last) {
-            return tokenAt(member, member.size() - 2).is(last);
-        };
-        if (std::ranges::count(member.first(name), "virtual", &Token::text) > 0)
+    void addFunction(FunctionText function, const std::shared_ptr<StructScope>& scope) {
+        if (std::ranges::count(function.result, "virtual", &Token::text) > 0)
             whyUnusable = "has a virtual function";
-        const bool isDefaulted = endsIn("default") || endsIn("delete");
-        if (member[name].is("operator") && tokenAt(member, name + 1).is("=") && !isDefaulted)
-            whyUnusable = "has its own operator=";
-        if (!head.name || !member[name].is(head.name->text)) return;
-        const bool isIdle =
-            isDefaulted || (endsIn("{") && std::ranges::count(member, ":", &Token::text) == 0 &&
-                            std::ranges::count(member, "{", &Token::text) == 1);
-        if (tokenAt(member, name - 1).is("~")) {
-            if (!isIdle) whyUnusable = "has a destructor";
-            return;
+        const bool isGiven = !function.isDefaulted && !function.isDeleted;
+        if (function.name == "operator=" && isGiven) whyUnusable = "has its own operator=";
+        if (function.name == scope->name) {
+            if (tokenAt(function.result, function.result.size() - 1).is("~")) {
+                if (isGiven && function.body.size() != 2) whyUnusable = "has a destructor";
+                return;
+            }
+            const auto count = [&](std::string_view text) {
+                return std::ranges::count(function.parameters, text, &Token::text);
+            };
+            const bool copies = count(scope->name) > 0 && count(",") + count("*") + count("<") == 0;
+            if (copies && isGiven) whyUnusable = "has a copy constructor";
+            if (copies) return;
+            function.name = constructorName;
         }
-        const Tokens parameters = between(member, name + 2, closerOf(member, name + 1));
-        const auto count = [&](std::string_view text) {
-            return std::ranges::count(parameters, text, &Token::text);
-        };
-        Constructors& constructors = result_.constructors[brace.location];
-        constructors.hasIdleDefault |= isIdle && std::ssize(parameters) == count("void");
-        if (isDefaulted) return;
-        constructors.first = member[name].location;
-        if (count(head.name->text) > 0 && count(",") + count("*") == 0)
-            whyUnusable = "has a copy constructor";
+        // A friend that is only declared here is found at its definition.
+        if (function.isFriend && function.body.empty()) return;
+        if (!function.isFriend) scope->members[function.name] = StructScope::Member::Function;
+        function.owner = scope;
+        result_.functions.push_back(std::move(function));
     }
 
     DeclarationText& result_;
@@ -185,15 +189,7 @@ public:
           hasString_(std::ranges::count(tokens, Token::Kind::String, &Token::kind) > 0) {}
 
     DeclarationText read() {
-        if (const auto name = functionNameIn(tokens_)) {
-            result_.names.push_back({&tokens_[*name], "is a function of the host", true});
-            return std::move(result_);
-        }
-        if (tokens_[0].is("using") && tokens_.size() > 2) {
-            result_.names.push_back({&tokens_[1]});
-        } else {
-            readNames();
-        }
+        readNames();
         DataFilter filter(result_);
         const auto isUsable = [](const DeclarationText::Name& name) {
             return name.whyUnusable.empty();
@@ -205,8 +201,16 @@ public:
         return std::move(result_);
     }
 
+    const std::vector<DeclarationText::Name>& readNames() {
+        if (tokens_[0].is("using") && tokens_.size() > 2)
+            result_.names.push_back({.token = &tokens_[1], .isType = true});
+        else
+            readDeclarators();
+        return result_.names;
+    }
+
 private:
-    void readNames() {
+    void readDeclarators() {
         for (size_t index = skipAttributes(tokens_, 0); index < tokens_.size();) {
             const Token& token = tokens_[index];
             isTypedef_ |= token.is("typedef");
@@ -237,7 +241,7 @@ private:
                 result_.names.push_back({head.name, "is declared, but never defined"});
             return head.end;
         }
-        if (head.name) result_.names.push_back({head.name});
+        if (head.name) result_.names.push_back({.token = head.name, .isType = true});
         const size_t closer = closerOf(tokens_, head.end);
         for (size_t each = head.end + 1; head.isEnum && !head.isScoped && each < closer;
              each = skipOne(tokens_, each))
@@ -263,7 +267,8 @@ private:
             why = "is made of a string";
         else
             result_.isConstant = !isTypedef_;
-        result_.names.push_back({&tokens_[index], why});
+        result_.names.push_back(
+            {.token = &tokens_[index], .whyUnusable = why, .isType = isTypedef_});
     }
 
     /// Clang is given constants as members of a class, which cannot be initialized in parentheses.
@@ -286,6 +291,11 @@ private:
     bool hasType_ = false;
     std::optional<size_t> endOfType_; ///< Where a type that the declaration defines ends.
 };
+
+std::vector<DeclarationText::Name> namesDeclaredBy(Tokens tokens) {
+    if (tokens.size() > 1 && tokens.back().is(";")) tokens = tokens.first(tokens.size() - 1);
+    return NameReader(tokens).readNames();
+}
 
 } // namespace
 
@@ -332,13 +342,41 @@ DeclarationText readDeclaration(Tokens tokens) {
     if (!tokens.empty() && tokens.back().is(";")) tokens = tokens.first(tokens.size() - 1);
     if (tokenAt(tokens, 0).is("extern") && tokenAt(tokens, 1).kind == Token::Kind::String)
         tokens = tokens.subspan(2);
+    if (const auto name = functionNameIn(tokens))
+        return {.tokens = tokens,
+                .names = {{&tokens[*name], "is a function of the host", true}},
+                .functions = {readFunction(tokens, *name)}};
     const bool isTemplate = tokenAt(tokens, 0).is("template") && tokenAt(tokens, 1).is("<");
-    if (isTemplate) tokens = tokens.subspan(skipAngles(tokens, 1));
-    if (tokens.empty()) return {};
-    DeclarationText result = NameReader(tokens).read();
+    const size_t start = isTemplate ? skipAngles(tokens, 1) : 0;
+    if (start >= tokens.size()) return {};
+    DeclarationText result = NameReader(tokens.subspan(start)).read();
+    if (!isTemplate) return result;
+    result.tokens = tokens.first(start + result.tokens.size());
+    result.templateParameters = between(tokens, 2, std::max<size_t>(start - 1, 2));
     for (DeclarationText::Name& name : result.names)
-        if (isTemplate && !name.isFunction) name.whyUnusable = "is a template";
+        if (!name.isType || result.templateParameters.empty())
+            name.whyUnusable = "is a template of a variable";
+    for (FunctionText& function : result.functions) {
+        function.templates.insert(function.templates.begin(), result.templateParameters);
+        function.isOfTemplateStruct = true;
+    }
     return result;
+}
+
+std::vector<const Token*> specializedBy(Tokens declaration) {
+    if (!tokenAt(declaration, 0).is("template") || !tokenAt(declaration, 1).is("<")) return {};
+    size_t index = skipAngles(declaration, 1);
+    if (isTagKeyword(tokenAt(declaration, index))) {
+        const TypeHead head = readTypeHead(declaration, index);
+        if (head.name && tokenAt(declaration, head.end).is("<")) return {head.name};
+    }
+    std::vector<const Token*> names;
+    for (; tokenAt(declaration, 2).is(">") && index < declaration.size() &&
+           !declaration[index].opens();
+         index = skipOneOfHead(declaration, index))
+        if (tokenAt(declaration, index + 1).isOneOf({"<", "("}))
+            names.push_back(&declaration[index]);
+    return names;
 }
 
 } // namespace brook::frontend

@@ -2,17 +2,11 @@
 // what of it kernels can use.
 #pragma once
 
-#include "frontend/scan/token.h"
+#include "frontend/scan/function_text.h"
 
-#include <map>
 #include <vector>
 
 namespace brook::frontend {
-
-struct Constructors {
-    SourceLocation first{};      ///< The first constructor that does something, if any.
-    bool hasIdleDefault = false; ///< The default constructor does nothing.
-};
 
 struct DeclarationText {
     struct Name {
@@ -21,6 +15,7 @@ struct DeclarationText {
         /// empty.
         std::string whyUnusable{};
         bool isFunction = false;
+        bool isType = false;
     };
 
     Tokens tokens; ///< Without the semicolon, and without any variables after a type's definition.
@@ -28,7 +23,10 @@ struct DeclarationText {
     bool isConstant = false;
     /// The type or the constant, without its member functions.
     std::vector<Token> forKernels{};
-    std::map<SourceLocation, Constructors> constructors{}; ///< By each struct's opening brace.
+    Tokens templateParameters{};
+    std::vector<std::shared_ptr<const StructScope>> structs{};
+    /// The function that it is, or those of its structs.
+    std::vector<FunctionText> functions{};
 };
 
 /// The index after the declaration's semicolon or function body. It exceeds `tokens.size()` if a
@@ -36,6 +34,9 @@ struct DeclarationText {
 size_t endOfDeclaration(Tokens tokens, size_t begin);
 
 DeclarationText readDeclaration(Tokens tokens);
+
+/// The templates that the declaration may specialize.
+std::vector<const Token*> specializedBy(Tokens declaration);
 
 /// The index after any attributes that start at `index`.
 size_t skipAttributes(Tokens tokens, size_t index);

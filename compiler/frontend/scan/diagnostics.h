@@ -44,4 +44,19 @@ public:
     }
 };
 
+/// For trying whether something makes sense.
+class SilentDiagnostics final : public Diagnostics {
+public:
+    explicit SilentDiagnostics(Diagnostics& real) : real_(real) {}
+
+    void error(SourceLocation /*where*/, const std::string& /*message*/) override {}
+    void warning(SourceLocation /*where*/, const std::string& /*message*/) override {}
+    void note(SourceLocation /*where*/, const std::string& /*message*/) override {}
+    ir::Location lineOf(SourceLocation where) override { return real_.lineOf(where); }
+    const std::vector<std::string>& files() const override { return real_.files(); }
+
+private:
+    Diagnostics& real_;
+};
+
 } // namespace brook::frontend

@@ -97,42 +97,104 @@ void FileScope::readUsing(Tokens statement, Namespace& scope, const Token& effec
 
 // A local that shares a name with something in a namespace must get one identifier throughout the
 // kernel. So a `using` counts from the parameters on, and must come first in the body.
-void FileScope::readUsingsOf(KernelText& kernel) {
+// Gives the number of their tokens.
+size_t FileScope::readUsingsOf(const Token& name, Tokens body) {
     const auto usingAt = [&](size_t index) {
-        return tokenAt(kernel.body, index).is("using") &&
-               tokenAt(kernel.body, index + 1).isWord() && !tokenAt(kernel.body, index + 2).is("=");
+        return tokenAt(body, index).is("using") && tokenAt(body, index + 1).isWord() &&
+               !tokenAt(body, index + 2).is("=");
     };
-    if (!usingAt(1)) return;
+    if (!usingAt(1)) return 0;
     Namespace& block = namespaces_.openBlock(*open_.back());
-    namespaceFrom_[&kernel.name()] = &block;
-    namespaceFrom_[&kernel.body.back()] = open_.back();
-    for (size_t begin = 1; usingAt(begin); begin = kernel.usingLength + 1) {
-        kernel.usingLength = endOfDeclaration(kernel.body, begin) - 1;
-        readUsing(between(kernel.body, begin, kernel.usingLength), block, kernel.name());
+    namespaceFrom_[&name] = &block;
+    namespaceFrom_[&body.back()] = open_.back();
+    size_t length = 0;
+    for (size_t begin = 1; usingAt(begin); begin = length + 1) {
+        length = std::min(endOfDeclaration(body, begin), body.size()) - 1;
+        readUsing(between(body, begin, length), block, name);
     }
+    return length;
 }
 
 void FileScope::declare(Tokens statement) {
+    if (const auto specialized = specializedBy(statement); !specialized.empty()) {
+        for (const Token* name : specialized)
+            for (const Entity* entity : namespaces_.find(name->text, *open_.back(), name).found)
+                specializations_[entity] = name;
+        return;
+    }
     DeclarationText text = readDeclaration(statement);
+    for (FunctionText& function : text.functions) {
+        function.space = open_.back()->prefix;
+        function.usingLength = readUsingsOf(*function.nameToken, function.body);
+    }
+    if (!text.names.empty() && text.names[0].isFunction) return declare(text.functions[0]);
     bool isUsable = false;
-    for (const auto& [token, whyUnusable, isFunction] : text.names) {
-        // A prototype of a function of the C library declares the same function as ours.
-        const bool mayBeOfC = statement.back().is(";") && !token->isOneOf({"min", "max", "clamp"});
-        const bool isOfLibrary =
-            isFunction && isInStd(token->text) && (token->isInSystemHeader || mayBeOfC);
-        if (isOfLibrary || unqualified(token->text) != token->text) continue;
-        Entity& entity = open_.back()->declare(token->text, *token);
-        declaredBy_[token] = &entity;
-        if (whyUnusable.empty()) {
+    for (const DeclarationText::Name& name : text.names) {
+        if (unqualified(name.token->text) != name.token->text) continue;
+        Entity& entity = open_.back()->declare(name.token->text, *name.token);
+        declaredBy_[name.token] = &entity;
+        if (name.whyUnusable.empty()) {
             entity.declarations.push_back(declarations_.size());
+            entity.isTemplate = !text.templateParameters.empty();
             isUsable = true;
         } else {
-            entity.hostDeclaration = token;
-            entity.whyUnusable = whyUnusable;
-            entity.isHostFunction = isFunction;
+            entity.hostDeclaration = name.token;
+            entity.whyUnusable = name.whyUnusable;
+            entity.isHostFunction = false;
         }
     }
     if (isUsable) declarations_.push_back(std::move(text));
+}
+
+void FileScope::declare(FunctionText function) {
+    const Token& name = *function.nameToken;
+    // A prototype of a function of the C library declares the same function as ours.
+    const bool mayBeOfC = function.body.empty() && !name.isOneOf({"min", "max", "clamp"});
+    if (isInStd(name.text) && (name.isInSystemHeader || mayBeOfC)) return;
+    Namespace* scope = open_.back();
+    if (!function.qualifier.empty()) {
+        const Lookup outer = namespaces_.find(function.qualifier, *scope, &name);
+        if (outer.found.size() != 1) return;
+        scope = outer.found[0]->inner;
+        if (!scope) return addToStruct(std::move(function), outer);
+        function.space = scope->prefix;
+    }
+    if (!function.isOperator()) {
+        Entity& entity = scope->declare(function.name, name);
+        declaredBy_[&name] = &entity;
+        entity.hostDeclaration = &name;
+        entity.whyUnusable = "is a function of the host";
+        entity.isHostFunction = true;
+        entity.functions.push_back(&name);
+    }
+    functionsByName_.emplace(function.name, &name);
+    functions_.emplace(&name, std::move(function));
+}
+
+void FileScope::addToStruct(FunctionText function, const Lookup& owner) {
+    const std::string name = unqualified(function.qualifier);
+    if (function.name == name) function.name = constructorName;
+    for (const size_t index : owner.found[0]->declarations) {
+        DeclarationText& declaration = declarations_[index];
+        const auto found = std::ranges::find_if(
+            declaration.structs, [&](const auto& each) { return each->name == name; });
+        if (found == declaration.structs.end()) continue;
+        function.owner = *found;
+        declaration.functions.push_back(std::move(function));
+        return;
+    }
+}
+
+std::vector<const Token*> FileScope::functionsNamed(const std::string& name) const {
+    std::vector<const Token*> all;
+    for (auto [each, end] = functionsByName_.equal_range(name); each != end; ++each)
+        all.push_back(each->second);
+    return all;
+}
+
+const Token* FileScope::specializationOf(const Entity& entity) const {
+    const auto found = specializations_.find(&entity);
+    return found == specializations_.end() ? nullptr : found->second;
 }
 
 void FileScope::declare(KernelText& kernel) {
@@ -152,7 +214,7 @@ void FileScope::declare(KernelText& kernel) {
     kernel.qualifiedName = entity.name;
     kernel.placement = open_.back()->placement;
     kernel.placement.isPrivate |= std::ranges::count(kernel.head, "static", &Token::text) > 0;
-    readUsingsOf(kernel);
+    kernel.usingLength = readUsingsOf(name, kernel.body);
 }
 
 const Namespace& FileScope::namespaceAt(const Token& token) const {

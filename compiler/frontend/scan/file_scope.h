@@ -15,6 +15,12 @@ public:
 
     /// The types and constants that kernels can use, in the order of the file.
     const std::vector<DeclarationText>& declarations() const { return declarations_; }
+    /// The functions that are in no struct, by the token that names each.
+    const std::map<const Token*, FunctionText>& functions() const { return functions_; }
+    /// Those of all namespaces that have this unqualified name.
+    std::vector<const Token*> functionsNamed(const std::string& name) const;
+    /// Where a template is specialized, or null. Kernels know only its general form.
+    const Token* specializationOf(const Entity& entity) const;
 
     // These take one of the file's own tokens, not a copy.
     const Namespace& namespaceAt(const Token& token) const;
@@ -25,8 +31,10 @@ private:
     size_t readStatement(size_t begin, size_t limit);
     size_t openNamespace(size_t index);
     void readUsing(Tokens statement, Namespace& scope, const Token& effectiveFrom);
-    void readUsingsOf(KernelText& kernel);
+    size_t readUsingsOf(const Token& name, Tokens body);
     void declare(Tokens statement);
+    void declare(FunctionText function);
+    void addToStruct(FunctionText function, const Lookup& owner);
     void declare(KernelText& kernel);
 
     Tokens tokens_;
@@ -34,6 +42,9 @@ private:
     Namespaces namespaces_;
     std::vector<Namespace*> open_{&namespaces_.global()};
     std::vector<DeclarationText> declarations_;
+    std::map<const Token*, FunctionText> functions_;
+    std::multimap<std::string, const Token*> functionsByName_;
+    std::map<const Entity*, const Token*> specializations_;
     std::map<const Token*, const Namespace*> namespaceFrom_; ///< The namespace from each token on.
     std::map<const Token*, const Entity*> declaredBy_;
 };

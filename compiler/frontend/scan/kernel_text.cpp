@@ -1,6 +1,7 @@
 #include "frontend/scan/kernel_text.h"
 
 #include "frontend/scan/builtin_names.h"
+#include "frontend/scan/function_text.h"
 #include "frontend/scan/limits.h"
 #include "frontend/scan/types.h"
 #include "support/text.h"
@@ -15,14 +16,28 @@ namespace {
 bool isQualifier(const Token& token) { return token.isOneOf({"kernel", "reduce"}); }
 bool isLinkage(const Token& token) { return token.isOneOf({"static", "inline", "extern"}); }
 
-/// Skips a list such as `<float, unsigned int>`, if there is one at `open`.
+/// Skips a list such as `<float, unsigned int>` or `<Vec<2 * N>>`, if there is one at `open`.
 size_t endOfTypes(Tokens tokens, size_t open) {
+    constexpr size_t longestList = 256;
     if (!tokenAt(tokens, open).is("<")) return open;
-    size_t end = open + 1;
-    while (tokenAt(tokens, end).isWord() || tokenAt(tokens, end).isOneOf({",", "="}) ||
-           tokenAt(tokens, end).kind == Token::Kind::Literal)
-        ++end;
-    return tokenAt(tokens, end).is(">") ? end + 1 : open;
+    const size_t length =
+        skipAngles(tokens.subspan(open, std::min(longestList, tokens.size() - open)), 0);
+    return length > 1 ? open + length : open;
+}
+
+/// Whether only kernels can call it, since it has no stream or array to write.
+bool isSubKernel(const KernelText& kernel) {
+    const auto has = [](Tokens tokens, std::string_view text) {
+        return std::ranges::count(tokens, text, &Token::text) > 0;
+    };
+    const auto isForTheHost = [&](Tokens parameter) {
+        return has(parameter, "reduce") || parameter.back().is(">") ||
+               (has(parameter, "out") && has(parameter, "["));
+    };
+    const std::vector<Tokens> parameters = splitAtCommas(kernel.parameters);
+    return !has(kernel.head, "void") || std::ranges::none_of(parameters, [&](Tokens each) {
+        return !each.empty() && isForTheHost(each);
+    });
 }
 
 class KernelFinder {
@@ -73,14 +88,14 @@ private:
         const size_t end = std::exchange(begin, *template_) - 1;
         if (kernel.isInstantiation) return;
         kernel.types = between(tokens_, begin + 2, end);
-        bool isRight = kernel.types.size() % 3 == 2;
-        for (size_t index = 0; isRight && index < kernel.types.size(); index += 3)
-            isRight = kernel.types[index].isOneOf({"typename", "class"}) &&
-                      kernel.types[index + 1].isWord();
-        if (!isRight)
-            diagnostics_.fail(
-                tokens_[begin].location,
-                "a generic kernel takes types only, as in 'template <typename T, typename U>'");
+        const std::vector<Tokens> parameters = splitAtCommas(kernel.types);
+        const auto isNamed = [](Tokens each) {
+            return each.size() > 1 && std::ranges::all_of(each, &Token::isWord);
+        };
+        if (parameters.empty() || !std::ranges::all_of(parameters, isNamed))
+            diagnostics_.fail(tokens_[begin].location,
+                              "a generic kernel takes types and integers with no defaults, as in "
+                              "'template <typename T, int N>'");
     }
 
     void readTypeArguments(KernelText& kernel) {
@@ -186,6 +201,10 @@ void dropRepeats(std::vector<KernelText>& kernels, Diagnostics& diagnostics) {
             earlier = &kernel;
             continue;
         }
+        if (!kernel.body.empty() && (isSubKernel(kernel) || isSubKernel(*earlier))) {
+            if (!isSubKernel(kernel)) earlier = &kernel;
+            continue;
+        }
         kernel.isParsed = false;
         if (kernel.body.empty()) continue;
         diagnostics.error(kernel.name().location,
@@ -204,11 +223,16 @@ std::optional<Tokens> kernelHeadAt(Tokens tokens, size_t index) {
     constexpr size_t longestHead = 12;
     size_t end = begin;
     int words = 0;
-    for (; end - begin < longestHead &&
-           (tokenAt(tokens, end).isWord() || tokenAt(tokens, end).is("*"));
-         ++end)
-        words +=
-            tokens[end].isWord() && !isQualifier(tokens[end]) && !isLinkage(tokens[end]) ? 1 : 0;
+    for (size_t count = 0;
+         count < longestHead && (tokenAt(tokens, end).isWord() || tokenAt(tokens, end).is("*"));
+         ++count) {
+        const Token& token = tokens[end++];
+        words += token.isWord() && !isQualifier(token) && !isLinkage(token) ? 1 : 0;
+        // The type that it returns may be a template's.
+        const size_t afterTypes = endOfTypes(tokens, end);
+        if (words == 1 && !isQualifier(token) && tokenAt(tokens, afterTypes).isWord())
+            end = afterTypes;
+    }
     if (words < 2 || !tokens[end - 1].isWord() || isQualifier(tokens[end - 1]) ||
         !tokenAt(tokens, endOfTypes(tokens, end)).is("("))
         return std::nullopt;

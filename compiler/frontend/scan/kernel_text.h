@@ -33,6 +33,7 @@ std::optional<Tokens> kernelHeadAt(Tokens tokens, size_t index);
 std::vector<KernelText> findKernels(Tokens tokens, Diagnostics& diagnostics);
 
 /// Leaves one kernel of each qualified name to be parsed: the definition, or else a prototype.
+/// Sub-kernels may overload it.
 void dropRepeats(std::vector<KernelText>& kernels, Diagnostics& diagnostics);
 
 } // namespace brook::frontend

@@ -11,6 +11,7 @@ constexpr size_t tokensInExpression = 20'000;
 constexpr size_t tokensInFile = 10'000'000;
 constexpr size_t elsesInKernel = 10'000;
 constexpr size_t instructionsInKernel = 1'000'000;
+constexpr int stepsOfConstant = 50'000'000;
 constexpr size_t parameters = 120;
 constexpr size_t scalarsInElement = 1024;
 constexpr size_t localBytes = size_t{128} << 10;

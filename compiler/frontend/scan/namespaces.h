@@ -18,7 +18,9 @@ struct Entity {
     const Token* first = nullptr;       ///< The name is visible from here on.
     std::vector<size_t> declarations{}; ///< Indices of the declarations that kernels can use.
     bool isKernel = false;
-    Namespace* inner = nullptr; ///< If it is a namespace.
+    bool isTemplate = false;               ///< Of a type.
+    std::vector<const Token*> functions{}; ///< The name in each declaration of a host function.
+    Namespace* inner = nullptr;            ///< If it is a namespace.
 
     // These two are set for a declaration that only host code can use.
     const Token* hostDeclaration = nullptr;

@@ -4,6 +4,7 @@
 #include "frontend/scan/file_scope.h"
 #include "frontend/scan/host_types.h"
 #include "frontend/scan/types.h"
+#include "ir/builtins.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -28,6 +29,15 @@ bool isFreeWord(Tokens tokens, size_t index) {
     return tokens[index].isWord() && !tokenAt(tokens, index - 1).isOneOf({".", "->"});
 }
 
+/// Without their namespaces.
+std::set<std::string> namesCalledIn(Tokens tokens) {
+    std::set<std::string> names;
+    for (size_t index = 0; index < tokens.size(); ++index)
+        if (isFreeWord(tokens, index) && tokenAt(tokens, index + 1).isOneOf({"(", "<"}))
+            names.insert(unqualified(tokens[index].text));
+    return names;
+}
+
 Refusal refusalOf(const Token& word, const Lookup& lookup) {
     if (lookup.found.empty())
         return {concat("kernels cannot use ", quoted(word.text),
@@ -38,9 +48,7 @@ Refusal refusalOf(const Token& word, const Lookup& lookup) {
                        quoted(lookup.found[1]->name))};
     if (!entity.hostDeclaration) return {concat(quoted(entity.name), " is a namespace")};
     return {concat("kernels cannot use ", quoted(entity.name), ", which ", entity.whyUnusable),
-            entity.hostDeclaration->location,
-            entity.isHostFunction ? "to call it from kernels, write 'kernel' before it"
-                                  : "it is declared here"};
+            entity.hostDeclaration->location, "it is declared here"};
 }
 
 class Selector {
@@ -64,10 +72,7 @@ public:
             texts.push_back(kernel.all);
             if (!kernel.placement.isPrivate) parameters.push_back(kernel.parameters);
         }
-        for (const size_t index : declarationsNamedBy(texts)) {
-            result_.declarations.push_back(scope_.declarations()[index]);
-            texts.push_back(scope_.declarations()[index].tokens);
-        }
+        selectWhatIsNamedBy(texts);
         for (const Tokens text : texts)
             for (size_t index = 0; index < text.size(); ++index)
                 if (isFreeWord(text, index)) resolve(text[index]);
@@ -80,7 +85,8 @@ public:
 private:
     const Entity* usableNamedBy(const Token& word) const {
         const Lookup lookup = scope_.find(word);
-        return lookup.found.size() == 1 && lookup.found[0]->isUsable() ? lookup.found[0] : nullptr;
+        const Entity* only = lookup.found.size() == 1 ? lookup.found[0] : nullptr;
+        return only && only->isUsable() && !scope_.specializationOf(*only) ? only : nullptr;
     }
 
     std::string typeNamedBy(const Token& word) const {
@@ -91,7 +97,8 @@ private:
     }
 
     /// The indices of the declarations that these tokens name, directly or indirectly.
-    std::set<size_t> declarationsNamedBy(std::vector<Tokens> pending) const {
+    std::set<size_t> declarationsNamedBy(std::vector<Tokens> pending,
+                                         const std::set<size_t>& except = {}) const {
         std::set<size_t> needed;
         while (!pending.empty()) {
             const Tokens tokens = pending.back();
@@ -101,40 +108,114 @@ private:
                     isFreeWord(tokens, index) ? usableNamedBy(tokens[index]) : nullptr;
                 if (!entity) continue;
                 for (const size_t number : entity->declarations)
-                    if (needed.insert(number).second)
+                    if (!except.contains(number) && needed.insert(number).second)
                         pending.push_back(scope_.declarations()[number].tokens);
             }
         }
         return needed;
     }
 
+    /// Adds the texts of all that it selects.
+    void selectWhatIsNamedBy(std::vector<Tokens>& texts) {
+        std::set<size_t> needed;
+        const auto add = [&](const FunctionText& function) {
+            if (function.isFriend) friends_.insert(function.name);
+            if (result_.functions.emplace(function.nameToken, function).second)
+                texts.push_back(function.all);
+        };
+        for (size_t done = 0; done < texts.size();) {
+            const std::vector<Tokens> fresh(texts.begin() + static_cast<ptrdiff_t>(done),
+                                            texts.end());
+            done = texts.size();
+            for (const size_t index : declarationsNamedBy(fresh, needed)) {
+                needed.insert(index);
+                texts.push_back(scope_.declarations()[index].tokens);
+                std::ranges::for_each(scope_.declarations()[index].functions, add);
+            }
+            for (const Tokens text : fresh)
+                for (const std::string& name : namesCalledIn(text))
+                    for (const Token* function : scope_.functionsNamed(name))
+                        add(scope_.functions().at(function));
+            if (done < texts.size()) continue;
+            for (const auto& [name, function] : scope_.functions())
+                if (function.isOperator() && mayBeUsed(function, needed)) add(function);
+        }
+        for (const size_t index : needed)
+            result_.declarations.push_back(scope_.declarations()[index]);
+    }
+
+    /// Whether an operator may take the selected types, or the vectors of a selected function.
+    bool mayBeUsed(const FunctionText& function, const std::set<size_t>& selected) const {
+        const std::set<size_t> named = declarationsNamedBy({function.parameters});
+        if (named.empty())
+            return !result_.functions.empty() || (!function.templates.empty() && !selected.empty());
+        return std::ranges::any_of(named, [&](size_t each) { return selected.contains(each); });
+    }
+
+    /// The functions that the word may call.
+    Resolution withFunctions(Resolution meaning, const Token& word, const Lookup& lookup) const {
+        const auto isSelected = [&](const Token* name) { return result_.functions.contains(name); };
+        for (const Entity* entity : lookup.found)
+            std::ranges::copy_if(entity->functions, std::back_inserter(meaning.visible),
+                                 isSelected);
+        // As in C++, a later overload does not count, unless there is no earlier one.
+        const auto isLater = [&](const Token* name) { return name > &word; };
+        if (!std::ranges::all_of(meaning.visible, isLater)) std::erase_if(meaning.visible, isLater);
+        std::ranges::copy_if(scope_.functionsNamed(unqualified(word.text)),
+                             std::back_inserter(meaning.namesakes), isSelected);
+        return meaning;
+    }
+
     std::optional<Resolution> resolutionOf(const Token& word) const {
         using Owner = Resolution::Owner;
         const std::string last = unqualified(word.text);
         const bool isQualified = last != word.text;
-        if (isInStd(last) && (word.is("std::" + last) || word.is("::std::" + last)))
+        const auto isIn = [&](const std::string& space) {
+            return word.isOneOf({space + last, concat("::", space, last)});
+        };
+        if ((isInStd(last) && isIn("std::")) || (isBuiltinName(last) && isIn("brook::math::")))
             return Resolution{last, Owner::Builtins};
         const Lookup lookup = scope_.find(word);
-        const Entity* only = lookup.found.size() == 1 ? lookup.found[0] : nullptr;
-        if (only && only->isUsable())
-            return Resolution{only->name, isQualified ? Owner::File : Owner::Any, lookup.members};
+        // Clang sees no file-scope declaration of this name, so it finds a local one or none.
+        const std::string apart = concat(isQualified ? "::::" : "::", word.text);
+        for (const Entity* entity : lookup.found)
+            if (const Token* special = scope_.specializationOf(*entity))
+                return Resolution{
+                    .name = apart,
+                    .refusal = Refusal{
+                        concat("kernels cannot use ", quoted(entity->name),
+                               ", which has a specialization; use 'if constexpr' or an overload"),
+                        special->location, "it is specialized here"}};
+        if (const Entity* only = usableNamedBy(word))
+            return withFunctions({.name = only->name,
+                                  .owner = isQualified ? Owner::File : Owner::Any,
+                                  .members = lookup.members,
+                                  .isTemplate = only->isTemplate},
+                                 word, lookup);
         if (isBuiltinName(last) && (!isQualified || word.is("::" + last)) &&
-            std::ranges::none_of(lookup.found, &Entity::isUsable)) {
-            Resolution builtin{last, isQualified ? Owner::Builtins : Owner::Any};
-            if (only && only->isHostFunction)
-                builtin.hostFunction = only->hostDeclaration->location;
-            return builtin;
-        }
+            std::ranges::none_of(lookup.found, &Entity::isUsable))
+            return withFunctions({last, isQualified ? Owner::Builtins : Owner::Any}, word, lookup);
+        const Resolution functions =
+            withFunctions({.name = apart, .isFunction = true}, word, lookup);
+        const bool isFoundByArguments =
+            !isQualified && (!functions.namesakes.empty() || friends_.contains(last));
+        if (lookup.found.empty() ? isFoundByArguments
+                                 : std::ranges::all_of(lookup.found, &Entity::isHostFunction))
+            return functions;
         // A qualified name that we do not know may be of a type that the kernel declares.
         if (lookup.found.empty() && !word.text.starts_with("std::")) return std::nullopt;
-        // Clang sees no file-scope declaration of this name, so it finds a local one or none.
-        return Resolution{.name = concat(isQualified ? "::::" : "::", word.text),
-                          .refusal = refusalOf(word, lookup)};
+        return Resolution{.name = apart, .refusal = refusalOf(word, lookup)};
     }
 
     void resolve(const Token& word) {
         if (auto resolution = resolutionOf(word))
             result_.resolutions.emplace(word.origin, std::move(*resolution));
+    }
+
+    bool isMemberFunction(const std::string& name) const {
+        return std::ranges::any_of(result_.functions, [&](const auto& each) {
+            return each.second.owner && each.second.name == name;
+        });
     }
 
     /// Whether a declaration would compile in a header that has only what it needs of the main
@@ -143,8 +224,14 @@ private:
         const auto isAtHand = [&](Tokens text) {
             for (size_t index = 0; index < text.size(); ++index) {
                 const auto found = result_.resolutions.find(text[index].origin);
+                if (found == result_.resolutions.end()) continue;
+                const Resolution& meaning = found->second;
+                const bool isOfTheFile = meaning.refusal || !meaning.visible.empty();
+                const bool isOnlyInKernels = ir::builtinIndex(text[index].text) >= 0 &&
+                                             !isInStd(text[index].text) &&
+                                             !isMemberFunction(text[index].text);
                 // Without `(` after it, the word is taken for a member's own name.
-                if (found != result_.resolutions.end() && found->second.refusal &&
+                if ((isOfTheFile || isOnlyInKernels) &&
                     (tokenAt(text, index + 1).is("(") || text[index].text.starts_with("std::")))
                     return false;
             }
@@ -158,7 +245,8 @@ private:
     /// The header has none of the file's `using`, so a name that relies on one is spelled in full.
     std::string spellWord(const Token& word) const {
         const auto found = result_.resolutions.find(word.origin);
-        if (found == result_.resolutions.end() || found->second.refusal) return word.text;
+        if (found == result_.resolutions.end() || found->second.refusal || found->second.isFunction)
+            return word.text;
         const Resolution& meaning = found->second;
         if (meaning.owner == Resolution::Owner::Builtins && builtinTypes().contains(meaning.name))
             return meaning.name;
@@ -213,6 +301,7 @@ private:
     Diagnostics& diagnostics_;
     Selection result_;
     FileScope scope_;
+    std::set<std::string> friends_; ///< The names of the selected ones.
 };
 
 } // namespace

@@ -1,5 +1,5 @@
-// Picks out of a preprocessed file the kernels, and the types and constants that they name. The
-// rest is host code, which is never parsed.
+// Picks out of a preprocessed file the kernels, and the types, constants and functions that they
+// name. The rest is host code, which is never parsed.
 #pragma once
 
 #include "frontend/scan/declaration_text.h"
@@ -18,15 +18,21 @@ struct Resolution {
     enum class Owner : uint8_t { Any, File, Builtins } owner = Owner::Any;
     std::vector<std::string> members{}; ///< The "Red" of "Color::Red".
     std::optional<Refusal> refusal{};
-    /// The host's own function, if the word names both a host function and a built-in.
-    SourceLocation hostFunction{};
+    bool isTemplate = false; ///< Of a type.
+    bool isFunction = false; ///< It names functions of the host, and nothing else.
+    /// The host's functions that the name finds where it stands, and those of the same name in any
+    /// namespace, which its arguments may find. Both are keys of Selection::functions.
+    std::vector<const Token*> visible{};
+    std::vector<const Token*> namesakes{};
 };
 
 struct Selection {
     std::vector<KernelText> kernels;
     std::vector<DeclarationText> declarations{};
-    /// By Token::origin, for words in `kernels`, `declarations` and `hostTypes`. A word with no
-    /// entry goes to Clang unchanged.
+    /// Those that kernels may call, with the ones of `declarations`, by the token that names each.
+    std::map<const Token*, FunctionText> functions{};
+    /// By Token::origin, for words in `kernels`, `declarations`, `functions` and `hostTypes`. A
+    /// word with no entry goes to Clang unchanged.
     std::map<size_t, Resolution> resolutions{};
     /// C++ for the declarations in the main file that the kernels' parameters need.
     std::string interfaceTypes{};

@@ -4,6 +4,7 @@
 #include "ir/ir.h"
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,7 @@ namespace brook::frontend {
 struct Options {
     std::vector<std::string> includeFolders;
     std::vector<std::string> macros; ///< NAME or NAME=VALUE.
+    std::string brookFolder{};       ///< The one that holds Brook's own headers, as `brook/...`.
     bool warningsAreErrors = false;
     ir::PassObserver observer{}; ///< Every kernel gets it.
 };
@@ -46,6 +48,10 @@ struct SourceFile {
     /// The preprocessed tokens that each #if and its arms gave, by the offset of its keyword.
     std::map<size_t, Interval> conditionals{};
     std::vector<Interval> skipped{}; ///< The offsets of the arms that were not taken.
+    // In the functions that kernels share with the host, by the offsets of tokens.
+    /// What replaces the name of a built-in, with any qualifiers.
+    std::map<size_t, std::string> builtinNames{};
+    std::map<size_t, std::set<std::string>> builtinsOfBodies{}; ///< By a template's opening brace.
 
     // The rest is set only for an included file.
     size_t directiveOffset = 0; ///< Somewhere in the #include.

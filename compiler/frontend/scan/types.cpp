@@ -17,11 +17,11 @@ Type::Type(ir::Scalar scalar, int components)
       largestScalar_(alignment_), leafCount_(components), columnCount_(components) {}
 
 Type Type::structOf(std::string name, std::vector<Member> members, size_t alignment,
-                    Constructors constructors) {
+                    Origin origin) {
     Type type;
     type.alignment_ = alignment;
-    type.constructors_ = constructors;
-    type.hasInitializers_ = constructors.first != SourceLocation::Unknown;
+    type.origin_ = origin;
+    type.hasInitializers_ = origin.hasConstructors;
     for (Member& member : members) {
         member.offset = roundUp(type.size_, member.alignment);
         type.size_ = member.offset + member.type.size_;
@@ -45,6 +45,13 @@ Type Type::arrayOf(const Type& element, int length) {
     type.holdsArray_ = true;
     type.size_ *= length;
     type.leafCount_ *= length;
+    return type;
+}
+
+Type Type::constant(int64_t value) {
+    Type type;
+    type.value_ = value;
+    type.name_ = concat(value);
     return type;
 }
 
@@ -98,12 +105,19 @@ ir::Element Type::asDeclaredElement() const {
 
 bool Type::operator==(const Type& other) const {
     if (isArray()) return length_ == other.length_ && element() == other.element();
-    return scalar_ == other.scalar_ && components_ == other.components_ && parts_ == other.parts_;
+    return scalar_ == other.scalar_ && components_ == other.components_ && parts_ == other.parts_ &&
+           value_ == other.value_;
 }
 
 std::string numericTypeName(ir::Scalar scalar, int components) {
     return components == 1 ? concat(ir::brookName(scalar))
                            : concat(ir::brookName(scalar), components);
+}
+
+std::string withArguments(const std::string& name, const std::vector<Type>& arguments) {
+    if (arguments.empty()) return name;
+    return concat(name, '<', join(arguments, ", ", [](const Type& type) { return type.name(); }),
+                  '>');
 }
 
 std::string quoted(const std::string& name) { return concat('\'', name, '\''); }

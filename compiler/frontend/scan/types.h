@@ -1,14 +1,25 @@
 // Brook's types, and their layout, which is the host's.
 #pragma once
 
-#include "frontend/scan/declaration_text.h"
 #include "ir/ir.h"
 
 #include <memory>
 
 namespace brook::frontend {
 
+namespace syntax {
+struct Type;
+}
+
 struct Member;
+class Type;
+
+/// Where a struct comes from.
+struct Origin {
+    const syntax::Type* source = nullptr;
+    const std::vector<Type>* arguments = nullptr; ///< Of its template, if it has one.
+    bool hasConstructors = false;
+};
 
 class Type {
 public:
@@ -16,10 +27,13 @@ public:
     Type() = default;
     Type(ir::Scalar scalar, int components);
     static Type structOf(std::string name, std::vector<Member> members, size_t alignment,
-                         Constructors constructors);
+                         Origin origin);
     static Type arrayOf(const Type& element, int length);
+    /// No type, but a number as a template's argument.
+    static Type constant(int64_t value);
 
-    bool isVoid() const { return leafCount_ == 0; }
+    bool isVoid() const { return leafCount_ == 0 && !isConstant(); }
+    bool isConstant() const { return value_.has_value(); }
     bool isNumeric() const { return components_ > 0; }
     bool isArray() const { return length_ > 0; }
     bool isStruct() const { return parts_ && !isArray(); }
@@ -38,7 +52,9 @@ public:
     /// Whether a member has a default value or a constructor, at any depth.
     bool hasInitializers() const { return hasInitializers_; }
     bool holdsHalf() const { return holdsHalf_; }
-    const Constructors& constructors() const { return constructors_; }
+    bool hasConstructors() const { return origin_.hasConstructors; }
+    const Origin& origin() const { return origin_; }
+    int64_t value() const { return value_.value(); }
     /// The number of leaves: the scalars in a value.
     size_t leafCount() const { return leafCount_; }
     /// The number of columns: the leaves, if each array had only one element. A Brook variable
@@ -62,7 +78,8 @@ private:
     bool holdsArray_ = false;
     bool holdsHalf_ = false;
     bool hasInitializers_ = false;
-    Constructors constructors_;
+    Origin origin_;
+    std::optional<int64_t> value_;
     size_t size_ = 0;
     size_t alignment_ = 1;
     size_t largestScalar_ = 1;
@@ -82,6 +99,9 @@ struct Member {
 
 /// "float", "uint3".
 std::string numericTypeName(ir::Scalar scalar, int components);
+
+/// "add<float, 3>", or just the name if there are no arguments.
+std::string withArguments(const std::string& name, const std::vector<Type>& arguments);
 
 /// In quotes, for a message.
 std::string quoted(const Type& type);

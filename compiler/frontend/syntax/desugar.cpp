@@ -3,6 +3,7 @@
 #include "frontend/scan/builtin_names.h"
 #include "frontend/scan/namespaces.h"
 #include "frontend/scan/types.h"
+#include "frontend/syntax/code_writer.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -11,42 +12,13 @@
 namespace brook::frontend {
 namespace {
 
-bool isKeyword(const Token& token) {
-    return token.isOneOf({"break",  "case",   "const",  "continue", "default", "do",     "else",
-                          "enum",   "extern", "for",    "goto",     "if",      "return", "sizeof",
-                          "static", "struct", "switch", "typedef",  "union",   "void",   "while"});
-}
-
-/// Kernels may use C++'s keywords as names, so a word is a keyword only where no name could stand.
-/// Returns the text that Clang gets for such a keyword.
-std::optional<std::string_view> keywordOfCpp(Tokens tokens, size_t index) {
-    const Token& token = tokens[index];
-    const Token& next = tokenAt(tokens, index + 1);
-    const Token& third = tokenAt(tokens, index + 2);
-    if (token.is("class") && (next.isWord() || next.is("{"))) return "struct";
-    if (token.is("constexpr") && next.isWord()) return "const";
-    if (token.isOneOf({"alignas", "_Alignas"}) && next.is("(")) return "alignas";
-    if (token.is("shared") && next.isWord() && third.isWord()) return "volatile";
-    if (token.isOneOf({"using", "auto"}) && next.isWord() && third.isOneOf({"=", "{"}))
-        return token.text;
-    if (token.is("__attribute__") || (token.is("static_cast") && next.is("<"))) return token.text;
-    return std::nullopt;
-}
-
-std::string spell(Tokens tokens) {
-    std::string text;
-    for (const Token& token : tokens)
-        append(text, token.followsSpace && !text.empty() ? " " : "", token.text);
-    return text;
-}
-
-class Desugarer {
+class Desugarer : CodeWriter {
 public:
-    Desugarer(SourceLocation start, Diagnostics& diagnostics)
-        : diagnostics_(diagnostics), here_(start) {}
+    Desugarer(const Selection& selection, SourceLocation start, Diagnostics& diagnostics)
+        : CodeWriter(selection, start), diagnostics_(diagnostics) {}
 
-    Desugared run(const Selection& selection) {
-        result_.selection = &selection;
+    Desugared run() {
+        const Selection& selection = *result_.selection;
         addBuiltins();
         add({"struct"});
         addName(unitWrapper);
@@ -58,128 +30,117 @@ public:
                 kernel.isInstantiation ? addInstantiation(kernel) : addKernel(kernel);
         for (const Tokens type : selection.hostTypes)
             addStub(hostTypeStub, type[0].location, type, {});
+        for (const auto& [name, function] : selection.functions)
+            if (function.isWithinLimits) addWrapper(function);
         add({"}", ";", "}", ";"});
         return std::move(result_);
     }
 
 private:
-    void add(std::initializer_list<std::string_view> spellings) {
-        for (const std::string_view text : spellings)
-            result_.tokens.push_back({Token::Kind::Punctuator, std::string(text), here_});
-    }
-
-    void addName(std::string_view name) {
-        result_.tokens.push_back({Token::Kind::Word, std::string(name), here_});
+    void addPlaceholder(std::string_view name, StructScope::Member kind) {
+        if (kind == StructScope::Member::Function) add({"template", "<", "class", "...", ">"});
+        if (kind == StructScope::Member::Type)
+            add({"typedef", "typename"});
+        else
+            add({"static"});
+        addName(dependentType);
+        if (kind == StructScope::Member::Type) {
+            add({"::"});
+            addName(name);
+        }
+        addName(name);
+        if (kind == StructScope::Member::Function) add({"(", "...", ")"});
+        add({";"});
     }
 
     void addBuiltins() {
-        const std::string dependent = concat(wrapperPrefix, "dependent");
+        using enum StructScope::Member;
         add({"template", "<", "class"});
-        addName(dependent);
+        addName(dependentType);
         add({">", "struct"});
         addName(builtinsWrapper);
         add({"{"});
-        for (const auto& [name, type] : builtinTypes()) {
-            add({"typedef", "typename"});
-            addName(dependent);
-            add({"::"});
-            addName(name);
-            addName(name);
-            add({";"});
-        }
-        std::vector<std::string> names = builtinFunctionNames();
-        for (const auto& [name, value] : builtinConstants()) names.push_back(name);
+        for (const auto& [name, type] : builtinTypes()) addPlaceholder(name, Type);
+        for (const std::string& name : builtinFunctionNames()) addPlaceholder(name, Value);
+        for (const auto& [name, value] : builtinConstants()) addPlaceholder(name, Value);
         for (const std::string_view name :
-             {literalWrapper, openBound, groupSizeCall, mostPushesCall})
-            names.emplace_back(name);
-        for (const std::string& name : names) {
-            add({"static"});
-            addName(dependent);
-            addName(name);
+             {literalWrapper, openBound, groupSizeCall, mostPushesCall, staticAssertCall})
+            addPlaceholder(name, Value);
+        addPlaceholder(templateArguments, Function);
+        std::set<std::string> functions;
+        for (const auto& [origin, meaning] : result_.selection->resolutions)
+            if (meaning.isFunction && functions.insert(meaning.name).second)
+                addPlaceholder(meaning.name, Function);
+    }
+
+    void addPlaceholdersOfMembers(const FunctionText& function) {
+        addPlaceholder(selfType, StructScope::Member::Type);
+        for (const std::string_view name : {thisObject, initializedObject})
+            addPlaceholder(name, StructScope::Member::Value);
+        std::set<std::string> names;
+        for (const Token& token : function.all) names.insert(partsOf(token.text)[0]);
+        for (const auto& [name, kind] : function.owner->members)
+            if (names.contains("operator") && name.starts_with("operator")) names.insert(name);
+        for (const std::string& name : names)
+            if (const auto kind = memberNamed(name)) addPlaceholder(name, *kind);
+    }
+
+    void addResultOf(const FunctionText& function) {
+        if (function.name == constructorName) return add({"void"});
+        std::vector<Token> type;
+        for (size_t index = 0;
+             (index = skipAttributes(function.result, index)) < function.result.size(); ++index)
+            if (!function.result[index].isOneOf({"static", "extern", "constexpr", "explicit",
+                                                 "friend", "__inline", "__inline__",
+                                                 "__forceinline__", "__host__", "__device__"}))
+                type.push_back(function.result[index]);
+        addCode(type);
+    }
+
+    void addInitializers(const FunctionText& constructor) {
+        for (const Tokens initializer : splitAtCommas(constructor.initializers)) {
+            const auto open = std::ranges::find_if(initializer, &Token::opens);
+            if (open == initializer.end()) continue;
+            here_ = initializer[0].location;
+            addName(initializedObject);
+            add({"."});
+            addName(initializer[0].is(constructor.owner->name) ? selfType : initializer[0].text);
+            if (open->is("{")) add({"("});
+            addCode({open, initializer.end()});
+            if (open->is("{")) add({")"});
             add({";"});
         }
     }
 
-    void addCode(Tokens tokens) {
-        for (size_t index = 0; index < tokens.size();) {
-            const Token& token = tokens[index];
-            here_ = token.location;
-            if (token.is("assert") && !token.isUnderNdebug && tokenAt(tokens, index + 1).is("("))
-                result_.assertions[here_] =
-                    spell(between(tokens, index + 2, closerOf(tokens, index + 1)));
-            if (token.is("{") && token.packing) result_.packings[here_] = token.packing;
-            const auto keyword = keywordOfCpp(tokens, index);
-            const std::string text = readTypeWords(tokens, index);
-            const Token& next = tokenAt(tokens, index);
-            if (token.kind == Token::Kind::Literal || token.isOneOf({"true", "false"})) {
-                addName(literalWrapper);
-                add({"("});
-                result_.tokens.push_back(token);
-                result_.tokens.back().kind = Token::Kind::Literal;
-                add({")"});
-            } else if (!token.isWord()) {
-                result_.tokens.push_back(token);
-            } else if (isKeyword(token) || keyword) {
-                // `struct` would declare a name that Clang must find undeclared.
-                if (!token.is("struct") || !isRefused(next) || tokenAt(tokens, index + 1).is("{"))
-                    add({keyword.value_or(text)});
-            } else if (token.is("indexof") && next.isWord()) {
-                addName(text);
-                add({"("});
-                addCode(tokens.subspan(index++, 1));
-                add({")"});
-            } else if (token.is("long") && next.is("double")) {
-                addRefused("long double", {"kernels cannot use 'long double'"});
-                ++index;
-            } else if (token.is("using") && next.isWord()) {
-                diagnostics_.error(here_,
-                                   "this kind of 'using' must stand first in the kernel's body");
-                while (index < tokens.size() && !tokens[index].isOneOf({";", "}"})) ++index;
-            } else if (!token.isOneOf({"register", "volatile", "inline", "__restrict"}) &&
-                       !(token.isOneOf({"mutable", "typename", "thread_local"}) && next.isWord())) {
-                addWord(token, text);
-            }
+    void addWrapper(const FunctionText& function) {
+        function_ = &function;
+        here_ = function.nameToken->location;
+        std::span templates(function.templates);
+        if (function.isOfTemplateStruct && !templates.empty()) {
+            addTemplateHead(templates[0]);
+            templates = templates.subspan(1);
         }
-    }
-
-    const Resolution* resolutionOf(const Token& word) const {
-        const auto found = result_.selection->resolutions.find(word.origin);
-        return found == result_.selection->resolutions.end() ? nullptr : &found->second;
-    }
-
-    bool isRefused(const Token& word) const {
-        return resolutionOf(word) && resolutionOf(word)->refusal;
-    }
-
-    void addRefused(std::string_view name, Refusal refusal) {
-        result_.refusals[here_] = std::move(refusal);
+        const std::string name = concat(functionWrapper, result_.wrappers.size());
+        result_.wrappers[name] = &function;
+        add({"struct"});
         addName(name);
-    }
-
-    /// `text` is the word, or the integer type that it starts.
-    void addWord(const Token& word, const std::string& text) {
-        const Resolution* meaning = resolutionOf(word);
-        if (!meaning || !word.is(text)) {
-            const std::vector<std::string> parts = partsOf(text);
-            addName(parts[0].empty() ? unitWrapper : parts[0]);
-            return addMembers(std::span(parts).subspan(1));
-        }
-        if (meaning->refusal) return addRefused(meaning->name, *meaning->refusal);
-        if (meaning->hostFunction != SourceLocation::Unknown)
-            result_.hostFunctions[here_] = meaning->hostFunction;
-        if (meaning->owner != Resolution::Owner::Any) {
-            addName(meaning->owner == Resolution::Owner::File ? unitWrapper : builtinsWrapper);
-            add({"::"});
-        }
-        addName(meaning->name);
-        addMembers(meaning->members);
-    }
-
-    void addMembers(std::span<const std::string> members) {
-        for (const std::string& member : members) {
-            add({"::"});
-            addName(member);
-        }
+        add({"{"});
+        if (function.owner) addPlaceholdersOfMembers(function);
+        for (const Tokens parameters : templates) addTemplateHead(parameters);
+        add({"static"});
+        addResultOf(function);
+        here_ = function.nameToken->location;
+        addName(wrappedFunction);
+        add({"("});
+        addCode(function.parameters);
+        add({")", "{"});
+        if (function.name == constructorName) addInitializers(function);
+        if (function.body.empty())
+            add({"}"});
+        else
+            addCode(function.body.subspan(1 + function.usingLength));
+        add({"}", ";"});
+        function_ = nullptr;
     }
 
     void addDeclaration(const DeclarationText& declaration) {
@@ -190,8 +151,8 @@ private:
             if (depth > 0 || !token.isOneOf({"static", "extern"})) tokens.push_back(token);
         }
         here_ = tokens[0].location;
-        result_.constructors.insert(declaration.constructors.begin(),
-                                    declaration.constructors.end());
+        if (!declaration.templateParameters.empty())
+            addTemplateHead(declaration.templateParameters);
         // In a class, `typedef struct S T;` would not declare the S that is defined later.
         if (tokens.size() == 4 && tokens[0].is("typedef") && tokens[1].is("struct") &&
             !isRefused(tokens[2])) {
@@ -206,39 +167,30 @@ private:
         add({";"});
     }
 
-    void addStub(std::string_view name, SourceLocation where, Tokens types, Tokens parameters) {
+    void addStub(std::string_view name, SourceLocation where, Tokens arguments, Tokens parameters) {
         here_ = where;
         add({"static", "void"});
         addName(concat(name, stubCount_++));
         add({"("});
-        addCode(types);
-        if (!types.empty() && !parameters.empty()) add({","});
         addParameters(parameters);
-        add({")", "{", "}"});
+        add({")", "{"});
+        addName(templateArguments);
+        add({"<"});
+        addCode(arguments);
+        add({">", "(", ")", ";", "}"});
     }
 
     void addInstantiation(const KernelText& kernel) {
-        const size_t commas = std::ranges::count(kernel.types, ",", &Token::text);
-        result_.instantiations[kernel.name().location] = {kernel.qualifiedName,
-                                                          kernel.types.empty() ? 0 : commas + 1};
+        result_.instantiations[kernel.name().location] = kernel.qualifiedName;
         const bool isAbridged = kernel.parameters.size() == 1 && kernel.parameters[0].is("...");
         addStub(instantiationStub, kernel.name().location, kernel.types,
                 isAbridged ? Tokens() : kernel.parameters);
     }
 
-    void addTypeParameters(Tokens types) {
-        add({"template", "<"});
-        for (size_t name = 1; name < types.size(); name += 3) {
-            add({"typename"});
-            addCode(types.subspan(name, 1));
-            add({name + 1 < types.size() ? "," : ">"});
-        }
-    }
-
     void addKernel(const KernelText& kernel) {
         here_ = kernel.head[0].location;
         result_.kernels[kernel.name().location] = &kernel;
-        if (kernel.isGeneric()) addTypeParameters(kernel.types);
+        if (kernel.isGeneric()) addTemplateHead(kernel.types);
         add({"static"});
         std::vector<Token> head;
         for (const Token& token : kernel.head) {
@@ -303,6 +255,11 @@ private:
             const Token& token = tokens[index];
             if (token.isOneOf({"out", "reduce"}) && tokenAt(tokens, index + 1).isWord()) {
                 (token.is("out") ? marks.isOut : marks.isReduce) = true;
+            } else if (const size_t end = token.is("<") ? skipAngles(tokens, index) : 0;
+                       end > index + 2 &&
+                       (tokenAt(tokens, end).isWord() || tokenAt(tokens, end).is("&"))) {
+                plain.insert(plain.end(), &token, &tokens[end]); // A template's arguments.
+                index = end - 1;
             } else if (token.is("<")) {
                 marks.isStream = true;
                 skipExtents(tokens, index);
@@ -340,8 +297,6 @@ private:
     }
 
     Diagnostics& diagnostics_;
-    SourceLocation here_;
-    Desugared result_;
     int stubCount_ = 0;
     std::vector<std::pair<const Token*, Tokens>> pushLimits_; ///< Of the current kernel.
 };
@@ -349,7 +304,7 @@ private:
 } // namespace
 
 Desugared desugar(const Selection& selection, SourceLocation start, Diagnostics& diagnostics) {
-    return Desugarer(start, diagnostics).run(selection);
+    return Desugarer(selection, start, diagnostics).run();
 }
 
 } // namespace brook::frontend

@@ -3,8 +3,12 @@
 //
 //     template <class B> struct __brook@builtins {
 //         typedef typename B::float float;  static B sqrt;  ...
-//         struct __brook@unit { types, constants, and kernels as static member functions };
+//         struct __brook@unit { types, constants, kernels as static member functions, wrappers };
 //     };
+//
+// Each function of the host, be it a method, a constructor or an operator, stands alone in a
+// wrapper struct, so that its faults harm nothing else. Placeholders there stand for the members of
+// its own struct. Clang resolves no call of one: the checker does.
 //
 // A name in a namespace becomes one identifier, such as "a::x". `shared` becomes `volatile`. New
 // tokens borrow the locations of the user's, so that messages point into the source.
@@ -27,30 +31,36 @@ inline constexpr std::string_view openBound = "__brook@open";
 /// A body starts with calls of these, which carry its GroupSize, and each `vout[N]` with its N.
 inline constexpr std::string_view groupSizeCall = "__brook@group";
 inline constexpr std::string_view mostPushesCall = "__brook@pushes";
+inline constexpr std::string_view staticAssertCall = "__brook@assert";
+inline constexpr std::string_view dependentType = "__brook@dependent";
 
-/// An instantiation becomes a function of this name and a number, which takes its type arguments
-/// and then its parameters. So does each type found in host code, under the second of these names.
+/// A wrapper has this name and a number, and its function has the second name.
+inline constexpr std::string_view functionWrapper = "__brook@function";
+inline constexpr std::string_view wrappedFunction = "__brook@body";
+// Placeholders in a wrapper. A constructor's `x(1)` becomes the statement `__brook@init.x(1);`.
+inline constexpr std::string_view selfType = "__brook@self";
+inline constexpr std::string_view thisObject = "__brook@this";
+inline constexpr std::string_view initializedObject = "__brook@init";
+
+/// An instantiation becomes a function of this name and a number, whose body is one call that
+/// carries its template arguments. So does each type found in host code, under the second name.
 inline constexpr std::string_view instantiationStub = "__brook@instantiation";
 inline constexpr std::string_view hostTypeStub = "__brook@type";
+inline constexpr std::string_view templateArguments = "__brook@arguments";
 
 struct Desugared {
-    struct Instantiation {
-        std::string name;
-        size_t typeCount = 0;
-    };
-
     /// A token of kind Word is an identifier, whatever it means to C++; keywords are Punctuators.
     std::vector<Token> tokens;
     /// The Brook syntax that was taken out, by the location of the name that it belongs to.
     std::map<SourceLocation, syntax::Marks> marks;
     std::map<SourceLocation, const KernelText*> kernels;
-    std::map<SourceLocation, Instantiation> instantiations;
-    std::map<SourceLocation, std::string> assertions; ///< The text of each condition.
+    std::map<SourceLocation, std::string> instantiations; ///< The name of the kernel.
+    std::map<SourceLocation, std::string> assertions;     ///< The text of each condition.
     std::map<SourceLocation, Refusal> refusals;
-    std::map<SourceLocation, SourceLocation> hostFunctions; ///< Those that built-ins hide.
-    // These two are by the opening brace of a struct.
-    std::map<SourceLocation, int> packings;
-    std::map<SourceLocation, Constructors> constructors;
+    std::map<SourceLocation, const Resolution*> callees; ///< Words that may name host functions.
+    std::map<std::string, const FunctionText*> wrappers; ///< By name.
+    std::set<SourceLocation> constantIfs;                ///< Each `if constexpr`.
+    std::map<SourceLocation, int> packings;              ///< By the opening brace of a struct.
     const Selection* selection = nullptr;
 };
 

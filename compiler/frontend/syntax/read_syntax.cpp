@@ -2,7 +2,7 @@
 
 #include "frontend/scan/limits.h"
 #include "frontend/scan/types.h"
-#include "frontend/syntax/declaration_reader.h"
+#include "frontend/syntax/function_reader.h"
 #include "support/text.h"
 
 #include <clang/AST/DeclTemplate.h>
@@ -44,86 +44,13 @@ Operator operatorOf(clang::BinaryOperatorKind kind) {
     }
 }
 
-class Reader final : public DeclarationReader {
+class Reader final : public FunctionReader {
 public:
-    using DeclarationReader::DeclarationReader;
-
-    ReadSyntax read() {
-        for (const clang::Decl* top : context_.getTranslationUnitDecl()->decls())
-            if (const auto* wrapper = dyn_cast<clang::ClassTemplateDecl>(top))
-                for (const clang::Decl* member : wrapper->getTemplatedDecl()->decls())
-                    if (const auto* unit = dyn_cast<clang::CXXRecordDecl>(member))
-                        readKernels(*unit);
-        return std::move(result_);
-    }
+    using FunctionReader::FunctionReader;
 
 private:
-    void readStub(const clang::CXXMethodDecl& stub) {
-        std::vector<const syntax::Type*> types;
-        for (const clang::ParmVarDecl* parameter : stub.parameters())
-            types.push_back(variable(*parameter)->type);
-        result_.hasGaps |= stub.isInvalidDecl();
-        if (stub.getName().starts_with(hostTypeStub)) {
-            std::ranges::copy(types, std::back_inserter(result_.unit.hostTypes));
-            return;
-        }
-        const SourceLocation where = fromClang(stub.getLocation());
-        const auto found = desugared_.instantiations.find(where);
-        // After a syntax error Clang may take another wrapper for a function.
-        if (found == desugared_.instantiations.end()) {
-            result_.hasGaps = true;
-            return;
-        }
-        const auto& [name, typeCount] = found->second;
-        const auto split = types.begin() + std::min(typeCount, types.size());
-        result_.unit.instantiations.push_back(
-            {name, where, {types.begin(), split}, {split, types.end()}});
-    }
-
-    void readKernels(const clang::CXXRecordDecl& unit) {
-        std::vector<const clang::CXXMethodDecl*> methods;
-        for (const clang::Decl* member : unit.decls()) {
-            const auto* method =
-                llvm::dyn_cast_if_present<clang::CXXMethodDecl>(member->getAsFunction());
-            // A syntax error may leave a constructor or an operator, which has no name.
-            if (!method || !method->getIdentifier()) continue;
-            if (method->getName().starts_with(wrapperPrefix)) {
-                readStub(*method);
-                continue;
-            }
-            methods.push_back(method);
-            functions_[method] = functions_[member] = &result_.unit.functions.emplace_back();
-        }
-        for (const clang::CXXMethodDecl* method : methods) {
-            syntax::Function& function = *functions_[method];
-            if (const clang::FunctionTemplateDecl* generic = method->getDescribedFunctionTemplate())
-                for (const clang::NamedDecl* parameter : *generic->getTemplateParameters())
-                    function.typeParameters.push_back(unqualified(parameter->getNameAsString()));
-            function.name = method->getNameAsString();
-            function.location = fromClang(method->getLocation());
-            function.returnType = type(method->getReturnType(), method->getLocation());
-            function.isReduce = marksOf(function.location).isReduce;
-            readWhatTheHostDoes(function);
-            for (const clang::ParmVarDecl* parameter : method->parameters())
-                function.parameters.push_back(variable(*parameter));
-            result_.hasGaps |= method->isInvalidDecl() || !method->getBody();
-            if (method->isVariadic())
-                diagnostics_.error(function.location, "a kernel has a fixed number of parameters");
-            function.body = statement(method->getBody(), 0);
-        }
-    }
-
-    void readWhatTheHostDoes(syntax::Function& function) const {
-        const Selection& selection = *desugared_.selection;
-        function.isStreamOp = selection.streamOps.contains(function.name);
-        function.isNamedByHost = selection.genericsInUse.contains(unqualified(function.name));
-        if (selection.hostCalls.contains(function.name))
-            function.hostCall = selection.hostCalls.at(function.name);
-        // After a syntax error, Clang may find a function where we found no kernel.
-        const auto text = desugared_.kernels.find(function.location);
-        if (text == desugared_.kernels.end()) return;
-        function.isPrototype = text->second->body.empty();
-        function.placement = text->second->placement;
+    std::unique_ptr<FunctionReader> another(Diagnostics& diagnostics) const override {
+        return std::make_unique<Reader>(context_, desugared_, outline_, diagnostics);
     }
 
     const Expression* add(Expression expression) {
@@ -131,8 +58,10 @@ private:
     }
 
     const Expression* invalid(clang::SourceLocation where, const std::string& message = {}) {
-        if (!message.empty()) diagnostics_.error(fromClang(where), message);
-        result_.hasGaps |= message.empty();
+        if (message.empty())
+            ++result_.gapCount;
+        else
+            error(fromClang(where), message);
         return add(Expression{ExpressionKind::Invalid, fromClang(where)});
     }
 
@@ -158,6 +87,7 @@ private:
                            Operator op = Operator::None) {
         Expression result{kind, fromClang(where), op};
         for (const clang::Expr* operand : operands) result.operands.push_back(expression(operand));
+        if (op != Operator::None) result.overloads = operatorsNamed(operatorNameOf(result));
         return add(std::move(result));
     }
 
@@ -197,19 +127,58 @@ private:
         return add(std::move(result));
     }
 
-    const Expression* name(const clang::NamedDecl& declaration, clang::SourceLocation where) {
+    const Expression* self(clang::SourceLocation where) {
+        if (!self_) return invalid(where, "this function has no object");
+        return add(
+            {.kind = ExpressionKind::Variable, .location = fromClang(where), .variable = self_});
+    }
+
+    /// A member of the struct whose function is being read.
+    const Expression* ownName(const clang::NamedDecl& placeholder, clang::SourceLocation where) {
+        const std::string text = placeholder.getNameAsString();
+        if (text == initializedObject) return self(where);
+        if (text == thisObject) return invalid(where, noPointers);
+        if (isa<clang::FunctionTemplateDecl>(placeholder) && owner_)
+            return add({.kind = ExpressionKind::Scoped,
+                        .location = fromClang(where),
+                        .name = text,
+                        .type = tagType(*owner_, where)});
+        const clang::NamedDecl* found = ownMember(text);
+        if (!found)
+            return invalid(where,
+                           concat(quoted(text), " is a variable of the host, and not const"));
+        if (!isa<clang::FieldDecl>(found)) return name(*found, where);
+        return add({.kind = ExpressionKind::Member,
+                    .location = fromClang(where),
+                    .operands = {self(where)},
+                    .name = text});
+    }
+
+    const Expression* name(const clang::NamedDecl& declaration, clang::SourceLocation where,
+                           std::span<const syntax::Function* const> otherKernels = {}) {
+        // Clang has taken a refused name for a misspelling of another.
+        if (desugared_.refusals.contains(fromClang(where))) return invalid(where);
+        if (isPlaceholder(declaration)) return ownName(declaration, where);
         Expression result{ExpressionKind::Builtin, fromClang(where)};
-        const auto function = functions_.find(&declaration);
         if (isBuiltin(declaration)) {
-            result.name = declaration.getNameAsString();
+            result.name = unqualified(declaration.getNameAsString());
+            if (isa<clang::FunctionTemplateDecl>(declaration))
+                result.kind = ExpressionKind::Overloaded;
             if (const auto found = desugared_.assertions.find(result.location);
                 found != desugared_.assertions.end())
                 result.text = found->second;
-            if (desugared_.hostFunctions.contains(result.location))
-                result.hostFunction = desugared_.hostFunctions.at(result.location);
-        } else if (function != functions_.end()) {
+            result.overloads = overloadsAt(result.location, {});
+        } else if (const syntax::Function* kernel = kernelOf(declaration)) {
             result.kind = ExpressionKind::Function;
-            result.function = function->second;
+            result.function = kernel;
+            result.name = unqualified(kernel->name);
+            std::vector<const syntax::Function*> kernels{kernel};
+            kernels.insert(kernels.end(), otherKernels.begin(), otherKernels.end());
+            result.overloads = overloadsAt(result.location, kernels);
+        } else if (const auto* number = dyn_cast<clang::NonTypeTemplateParmDecl>(&declaration)) {
+            result.kind = ExpressionKind::TemplateConstant;
+            result.type = templateParameter(number->getDepth(), number->getIndex());
+            result.typeArguments = {type(number->getType(), where)};
         } else if (isa<clang::VarDecl, clang::EnumConstantDecl>(declaration)) {
             result.kind = ExpressionKind::Variable;
             result.variable = variable(llvm::cast<clang::ValueDecl>(declaration));
@@ -220,33 +189,59 @@ private:
         return add(std::move(result));
     }
 
+    const Expression* withArguments(const Expression* name,
+                                    llvm::ArrayRef<clang::TemplateArgumentLoc> given) {
+        if (given.empty()) return name;
+        Expression result = *name;
+        for (const clang::TemplateArgumentLoc& argument : given)
+            result.typeArguments.push_back(
+                templateArguments(argument.getArgument(), argument.getLocation())[0]);
+        return add(std::move(result));
+    }
+
     const Expression* unresolvedName(const clang::OverloadExpr& given) {
         const clang::SourceLocation where = given.getExprLoc();
         if (const auto refused = desugared_.refusals.find(fromClang(where));
             given.getNumDecls() == 0 && refused != desugared_.refusals.end()) {
             diagnostics_.refuse(refused->first, refused->second);
+            ++result_.errorCount;
             return add(Expression{ExpressionKind::Invalid, refused->first});
         }
         if (given.getNumDecls() == 0)
             return invalid(where, concat(quoted(given.getName().getAsString()),
                                          " is neither a kernel nor a built-in function"));
-        Expression result = *name(**given.decls_begin(), where);
-        for (const clang::TemplateArgumentLoc& argument : given.template_arguments()) {
-            if (argument.getArgument().getKind() != clang::TemplateArgument::Type)
-                return invalid(argument.getLocation(), "a generic kernel takes types only");
-            result.typeArguments.push_back(type(argument.getArgument().getAsType(), where));
-        }
-        return add(std::move(result));
+        std::vector<const syntax::Function*> others;
+        for (const clang::NamedDecl* each : llvm::drop_begin(given.decls()))
+            if (const syntax::Function* kernel = kernelOf(*each)) others.push_back(kernel);
+        return withArguments(name(**given.decls_begin(), where, others),
+                             given.template_arguments());
+    }
+
+    const Expression* scopedName(const clang::DependentScopeDeclRefExpr& given) {
+        const clang::SourceLocation where = given.getExprLoc();
+        Expression result{.kind = ExpressionKind::Scoped,
+                          .location = fromClang(where),
+                          .name = given.getDeclName().getAsString(),
+                          .type = scopeOf(*given.getQualifier(), where)};
+        if (result.type->lookUp) result.variable = result.type->lookUp(result.name).constant;
+        if (result.variable) result.kind = ExpressionKind::Variable;
+        return withArguments(add(std::move(result)), given.template_arguments());
+    }
+
+    static bool isThis(const clang::Expr* given) {
+        const auto* named = dyn_cast<clang::DeclRefExpr>(given->IgnoreParenImpCasts());
+        return named && named->getDecl()->getNameAsString() == thisObject;
     }
 
     const Expression* member(const clang::Expr* base, const clang::DeclarationNameInfo& name,
                              bool isArrow) {
         if (base->isImplicitCXXThis())
             return invalid(name.getLoc(), "kernels cannot use a member's value without an object");
-        if (isArrow) return invalid(name.getLoc(), noPointers);
-        Expression result = *node(ExpressionKind::Member, name.getLoc(), {base});
-        result.name = unqualified(name.getAsString());
-        return add(std::move(result));
+        if (isArrow && !isThis(base)) return invalid(name.getLoc(), noPointers);
+        return add({.kind = ExpressionKind::Member,
+                    .location = fromClang(name.getLoc()),
+                    .operands = {isArrow ? self(name.getLoc()) : expression(base)},
+                    .name = unqualified(name.getAsString())});
     }
 
     const Expression* call(const clang::CallExpr& given) {
@@ -275,7 +270,10 @@ private:
         case clang::UO_Minus: return apply(Operator::Subtract);
         case clang::UO_Not: return apply(Operator::BitNot);
         case clang::UO_LNot: return apply(Operator::Not);
-        default: return invalid(where, noPointers);
+        default:
+            return given.getOpcode() == clang::UO_Deref && isThis(given.getSubExpr())
+                       ? self(where)
+                       : invalid(where, noPointers);
         }
     }
 
@@ -300,7 +298,8 @@ private:
             return member(e->getBase(), e->getMemberNameInfo(), e->isArrow());
         if (const auto* e = dyn_cast<clang::CXXDependentScopeMemberExpr>(given);
             e && !e->isImplicitAccess())
-            return member(e->getBase(), e->getMemberNameInfo(), e->isArrow());
+            return withArguments(member(e->getBase(), e->getMemberNameInfo(), e->isArrow()),
+                                 e->template_arguments());
         if (const auto* e = dyn_cast<clang::ArraySubscriptExpr>(given))
             return node(ExpressionKind::Subscript, e->getLHS()->getExprLoc(),
                         {e->getLHS(), e->getRHS()});
@@ -317,11 +316,8 @@ private:
     const Expression* lessCommonExpression(const clang::Expr* given, clang::SourceLocation where) {
         if (const auto* e = dyn_cast<clang::ExplicitCastExpr>(given))
             return construct(type(e->getTypeAsWritten(), where), where, {e->getSubExpr()}, true);
-        if (const auto* e = dyn_cast<clang::DependentScopeDeclRefExpr>(given)) {
-            const clang::NamedDecl* found =
-                memberOf(*e->getQualifier(), e->getDeclName().getAsString(), where);
-            return found ? name(*found, where) : invalid(where);
-        }
+        if (const auto* e = dyn_cast<clang::DependentScopeDeclRefExpr>(given))
+            return scopedName(*e);
         if (const auto* e = dyn_cast<clang::CXXUnresolvedConstructExpr>(given))
             return construct(type(e->getTypeAsWritten(), where), where,
                              {e->arg_begin(), e->arg_end()});
@@ -389,6 +385,8 @@ private:
             if (given->getInit() || given->getConditionVariable())
                 return refuse(*given, "a condition cannot declare a variable");
             result.expressions.push_back(expression(given->getCond()));
+            result.isConstant.push_back(
+                desugared_.constantIfs.contains(fromClang(given->getIfLoc())));
             result.body.push_back(statement(given->getThen(), depth));
             rest = given->getElse();
         }
@@ -415,7 +413,7 @@ private:
         return result;
     }
 
-    Statement statement(const clang::Stmt* given, int depth) {
+    Statement statement(const clang::Stmt* given, int depth) override {
         if (!given || isa<clang::NullStmt>(given)) return {};
         if (!isa<clang::CompoundStmt>(given) && ++depth > limits::nesting)
             return refuse(*given, concat("statements may nest at most ", limits::nesting, " deep"));
@@ -464,15 +462,17 @@ private:
                                  : "kernels cannot use this kind of statement");
     }
 
-    std::map<const clang::Decl*, syntax::Function*> functions_;
     std::set<const clang::Expr*> convertedAtOnce_;
 };
 
 } // namespace
 
-ReadSyntax readSyntax(clang::ASTContext& context, const Desugared& desugared,
-                      Diagnostics& diagnostics) {
-    return Reader(context, desugared, diagnostics).read();
+std::shared_ptr<const ReadSyntax> readSyntax(clang::ASTContext& context, const Desugared& desugared,
+                                             Diagnostics& diagnostics) {
+    const auto reader =
+        std::make_shared<Reader>(context, desugared, outlineOf(context, desugared), diagnostics);
+    reader->readKernels();
+    return {reader, &reader->result()};
 }
 
 } // namespace brook::frontend

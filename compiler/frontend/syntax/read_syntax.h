@@ -11,13 +11,17 @@ namespace brook::frontend {
 
 struct ReadSyntax {
     syntax::Unit unit;
-    /// Where the types and constants that the kernels use are declared.
+    /// Where the types, constants and functions that the kernels use are declared.
     std::vector<SourceLocation> usedDeclarations;
-    /// Clang gave up on some part of the source, and has reported why.
-    bool hasGaps = false;
+    /// The host functions whose definitions have been read, by the tokens that name them.
+    std::map<const Token*, const syntax::Function*> usedFunctions;
+    /// How often Clang gave up on some part of the source. It has reported why.
+    int gapCount = 0;
+    int errorCount = 0;
 };
 
-ReadSyntax readSyntax(clang::ASTContext& context, const Desugared& desugared,
-                      Diagnostics& diagnostics);
+/// The result grows as the checker asks for functions of the host.
+std::shared_ptr<const ReadSyntax> readSyntax(clang::ASTContext& context, const Desugared& desugared,
+                                             Diagnostics& diagnostics);
 
 } // namespace brook::frontend

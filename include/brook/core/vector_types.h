@@ -4,6 +4,7 @@
 #define BROOK_CORE_VECTOR_TYPES_H
 
 #include "element.h"
+#include "vector_arithmetic.h"
 
 typedef unsigned char uchar;
 typedef unsigned short ushort;
@@ -63,16 +64,25 @@ typename Vector::BrookDetailTruth operator!=(const Vector& a, const Vector& b) {
 }
 
 #define BROOK_DETAIL_WHOLE
-#define BROOK_DETAIL_NO_MORE(T, Vector)
+#define BROOK_DETAIL_CONVERSION(T, Vector)                                                         \
+    template <typename Other>                                                                      \
+    Vector(const Other& other, typename brook::detail::IfAlike<Other, Vector>::Type* = 0) {        \
+        for (int i = 0; i < brook::detail::Parts<Other>::count; ++i)                               \
+            (&x)[i] = brook::detail::converted<T>((&other.x)[i]);                                  \
+    }
 #define BROOK_DETAIL_VECTORS(T)                                                                    \
-    BROOK_DETAIL_VECTORS_OF(T, T, BROOK_DETAIL_WHOLE, BROOK_DETAIL_NO_MORE)
+    struct T##2;                                                                                   \
+    struct T##3;                                                                                   \
+    struct T##4;                                                                                   \
+    BROOK_DETAIL_ARITHMETIC_OF(T)                                                                  \
+    BROOK_DETAIL_VECTORS_OF(T, T, BROOK_DETAIL_WHOLE, BROOK_DETAIL_CONVERSION)
 
 BROOK_DETAIL_VECTORS(bool)
 
 // CUDA's headers have vectors of the same names and sizes. If those came first, they are used.
 #ifdef __VECTOR_TYPES_H__
 #define BROOK_DETAIL_HAS_CUDA_VECTORS
-#define BROOK_DETAIL_COMMON_VECTORS BROOK_DETAIL_NAMES
+#define BROOK_DETAIL_COMMON_VECTORS(T) BROOK_DETAIL_ARITHMETIC_OF(T) BROOK_DETAIL_NAMES(T)
 #else
 #define BROOK_DETAIL_COMMON_VECTORS BROOK_DETAIL_VECTORS
 #endif
