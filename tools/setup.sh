@@ -25,11 +25,12 @@ require_packages() {
 
 build_packages=(g++ cmake ninja-build ccache llvm-19-dev libclang-19-dev libclang-cpp19-dev
     clang-19 liblld-19-dev lld-19 libzstd-dev zlib1g-dev libcereal-dev opencl-c-headers
-    ocl-icd-libopencl1 nlohmann-json3-dev libdlpack-dev)
+    ocl-icd-libopencl1 nlohmann-json3-dev libdlpack-dev libpng-dev libjpeg-dev)
 
 require_test_packages() {
     require_packages "${build_packages[@]}" pocl-opencl-icd oclgrind libgtest-dev libgmock-dev \
-        locales python3 python3-dev python3-numpy python3-venv git make pkgconf dpkg-dev file gdb xz-utils
+        locales python3 python3-dev python3-numpy python3-pil python3-venv git make pkgconf dpkg-dev \
+        file gdb xz-utils
 }
 
 # Usage: install_wheel FOLDER REQUIREMENT. The tests that need it report a skip if this fails.

@@ -1,6 +1,7 @@
 #include "api/hooks.h"
 
 #include "api/stream_handle.h"
+#include "device/back_ends.h"
 #include "launch/numbers.h"
 #include "launch/resizing.h"
 
@@ -26,24 +27,32 @@ void deliverTo(const View& result, const View& to) {
     target.hasBeenWritten = true;
 }
 
+BasicStream scratchOn(runtime::Device& device, const Shape& shape,
+                      const detail::ElementType& type) {
+    View view = View::scratch(device, shape.rank(), extentsOf(shape), TypeId::of(type));
+    view.leaveUndefined();
+    return detail::StreamHandle::streamOf(std::move(view));
+}
+
 } // namespace
 
-void detail::perform(const char* name, Outputs outputs, const std::function<void()>& body) {
+void detail::perform(const char* name, Outputs outputs, const std::function<void()>& body,
+                     BRerror code) {
     const auto run = [&] {
         for (const BasicStream* output : outputs)
             if (const View* view = output ? StreamHandle::viewOf(*output) : nullptr)
                 view->cell->requireWritable();
         body();
     };
-    attempt(name, BR_ERROR_KERNEL, run, [&](const Failure& failure) {
+    attempt(name, code, run, [&](const Failure& failure) {
         for (const BasicStream* output : outputs)
             if (output) spoil(*output, failure);
     });
 }
 
-BasicStream detail::produce(const char* name, const std::function<BasicStream()>& body) {
-    return streamOrFailure(name, BR_ERROR_KERNEL,
-                           [&]() -> View { return usableView(adopt(body())); });
+BasicStream detail::produce(const char* name, const std::function<BasicStream()>& body,
+                            BRerror code) {
+    return streamOrFailure(name, code, [&]() -> View { return usableView(adopt(body())); });
 }
 
 void detail::refuse(const std::string& message) { Call::refuse(message); }
@@ -96,10 +105,11 @@ BasicStream detail::zerosBeside(const BasicStream& model, const Shape& shape,
 
 BasicStream detail::scratchBeside(const BasicStream& model, const Shape& shape,
                                   const ElementType& type) {
-    View view =
-        View::scratch(usableView(model).device(), shape.rank(), extentsOf(shape), TypeId::of(type));
-    view.leaveUndefined();
-    return StreamHandle::streamOf(std::move(view));
+    return scratchOn(usableView(model).device(), shape, type);
+}
+
+BasicStream detail::scratchOnCurrentDevice(const Shape& shape, const ElementType& type) {
+    return scratchOn(currentDevice(), shape, type);
 }
 
 BasicStream detail::aliasOf(const BasicStream& given, const Shape& shape, const ElementType& type) {
@@ -134,7 +144,9 @@ void detail::upload(const void* source, const BasicStream& to) {
 }
 
 void detail::download(const BasicStream& from, void* destination) {
-    usableView(from).copyToHost(destination);
+    const View& view = usableView(from);
+    view.cell->error.requireSound();
+    view.copyToHost(destination);
 }
 
 void detail::runNatively(std::span<const BasicStream> aliases,

@@ -3,6 +3,7 @@
 
 #include "api/kernel.h"
 #include "ir/ir.h"
+#include "module/signature.h"
 
 #include <brook/core/generated.h>
 #include <brook/core/memory_kind.h>
@@ -16,9 +17,11 @@ namespace brook::detail {
 using Outputs = std::initializer_list<const BasicStream*>;
 
 /// Runs `body` as one operation, whose failure is reported once and stays on the outputs.
-BROOK_API void perform(const char* name, Outputs outputs, const std::function<void()>& body);
+BROOK_API void perform(const char* name, Outputs outputs, const std::function<void()>& body,
+                       BRerror code = BR_ERROR_KERNEL);
 /// The same for a result that becomes a new stream.
-BROOK_API BasicStream produce(const char* name, const std::function<BasicStream()>& body);
+BROOK_API BasicStream produce(const char* name, const std::function<BasicStream()>& body,
+                              BRerror code = BR_ERROR_KERNEL);
 
 // The rest is for such a body, and throws. A body uses these and `Kernel` in place of the public
 // functions, which would each be an operation of their own.
@@ -32,6 +35,9 @@ BROOK_API ElementType typeOf(const BasicStream& given);
 BROOK_API std::string describeType(const BasicStream& given);
 /// As a kernel's parameter compares them.
 BROOK_API bool isSameType(const ElementType& one, const ElementType& other);
+/// The parts of an element. A struct's are known only if a kernel takes it.
+BROOK_API module::Type layoutOf(const ElementType& type);
+BROOK_API module::Type layoutOf(ir::Scalar scalar, int components);
 /// The shape of a reduction's result, which must fit, in the rank of its input.
 BROOK_API Shape pairedShapeOf(const BasicStream& result, const BasicStream& input);
 BROOK_API std::string describeShape(const Shape& shape);
@@ -56,6 +62,7 @@ BROOK_API BasicStream zerosBeside(const BasicStream& model, const Shape& shape,
 /// memory.
 BROOK_API BasicStream scratchBeside(const BasicStream& model, const Shape& shape,
                                     const ElementType& type);
+BROOK_API BasicStream scratchOnCurrentDevice(const Shape& shape, const ElementType& type);
 /// The same bytes in another shape and type; for a domain, those of a copy. It may reach past them
 /// to the next multiple of 64.
 BROOK_API BasicStream aliasOf(const BasicStream& given, const Shape& shape,
