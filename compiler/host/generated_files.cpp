@@ -2,8 +2,8 @@
 
 #include "host/embedding.h"
 #include "host/entry_points.h"
-#include "host/raw_tokens.h"
 #include "host/rewrite.h"
+#include "host/type_headers.h"
 #include "support/text.h"
 
 #include <brook/core/format.h>
@@ -14,31 +14,10 @@
 namespace brook::host {
 namespace {
 
-/// Whether the text has one of these types or their vectors, and not merely such a name.
-bool usesType(const RawTokens& tokens, std::initializer_list<std::string_view> scalars) {
-    const auto usesIn = [&](frontend::Tokens code) {
-        for (size_t index = 0; index < code.size(); ++index) {
-            const frontend::Token& before = tokenAt(code, index - 1);
-            const frontend::Token& after = tokenAt(code, index + 1);
-            const bool mayBeType =
-                after.isWord() || (before.is("<") && after.isOneOf({">", "["})) ||
-                (before.isOneOf({"(", ",", ";", "{", "}", "const"}) && after.isOneOf({"*", "&"}));
-            const std::string_view scalar = llvm::StringRef(code[index].text).rtrim("234");
-            const bool isUnmistakable = scalar != "half" && code[index].text != "fixed";
-            if ((mayBeType || isUnmistakable) &&
-                std::ranges::find(scalars, scalar) != scalars.end())
-                return true;
-        }
-        return false;
-    };
-    return usesIn(tokens.code) || std::ranges::any_of(tokens.directives, usesIn);
-}
-
 /// `text` is the C++ that follows.
-std::string includesFor(const std::string& text, std::vector<std::string_view> headers) {
-    const RawTokens tokens = lexRaw(text);
-    if (usesType(tokens, {"half"})) headers.emplace_back("core/half.h");
-    if (usesType(tokens, {"fixed", "shortfixed"})) headers.emplace_back("core/fixed.h");
+std::string includesFor(const frontend::Program& program, const std::string& text,
+                        std::vector<std::string_view> headers) {
+    for (const std::string_view header : typeHeadersFor(program, text)) headers.push_back(header);
     headers.emplace_back("core/generated.h");
     return concat(
         join(headers, "",
@@ -54,12 +33,13 @@ std::string definitionOf(llvm::StringRef macro) {
                   macro.contains('=') ? value : "1", " \n\n#endif\n");
 }
 
-std::string guarded(const std::string& stem, const std::string& condition, const std::string& text,
+std::string guarded(const frontend::Program& program, const std::string& stem,
+                    const std::string& condition, const std::string& text,
                     std::string_view header) {
     const std::string guard = concat("BROOK_GENERATED_", identifierFor(stem), '_',
                                      llvm::utohexstr(llvm::xxh3_64bits(text)));
     return concat(banner, "#if !defined(", guard, ')', condition, "\n#define ", guard, "\n\n",
-                  includesFor(text, {header, "brookgpu/iter.h"}), text, "\n#endif\n");
+                  includesFor(program, text, {header, "brookgpu/iter.h"}), text, "\n#endif\n");
 }
 
 const frontend::Placement& placementOf(const frontend::Program& program, const ir::Kernel& kernel) {
@@ -105,7 +85,7 @@ std::string defineKernels(const frontend::Program& program, const DeviceCode& co
 }
 
 std::string headerOf(const frontend::Program& program, const std::string& stem) {
-    return guarded(stem, concat(" && !defined(", insideMacro(stem), ')'),
+    return guarded(program, stem, concat(" && !defined(", insideMacro(stem), ')'),
                    concat(program.interfaceTypes,
                           declareKernels(program, program.kernels, declareObject),
                           declareGenerics(program)),
@@ -133,14 +113,15 @@ GeneratedFiles generateFiles(const frontend::Program& program, const std::string
         stem.find_first_of("\"\n\r") == std::string::npos && stem.find("??") == std::string::npos;
     const std::string deviceCode = embed(code, code.compile(program.generics, scratch));
     return {concat(banner,
-                   includesFor(text, {"Stream.h", "brookgpu/functions.h", "brookgpu/iter.h",
-                                      "brookgpu/write_mask.h"}),
+                   includesFor(program, text,
+                               {"Stream.h", "brookgpu/functions.h", "brookgpu/iter.h",
+                                "brookgpu/write_mask.h"}),
                    isSpellable ? concat("#include \"", stem, "_gpu.h\"\n") : deviceCode, text),
             headerOf(program, stem), concat(banner, deviceCode)};
 }
 
 std::string generateHeader(const frontend::Program& program, const std::string& stem) {
-    return guarded(stem, "",
+    return guarded(program, stem, "",
                    concat(declareKernels(program, program.declaredKernels, declareFunctions),
                           declareKernels(program, program.kernels, declareFunctions),
                           declareGenerics(program), rewriteHostCode(program)),

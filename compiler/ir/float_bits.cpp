@@ -54,6 +54,21 @@ Value floatToHalf(Builder& b, Value value) {
     return b.convert(b.bitOr(result, b.shl(b.shr(floatBits(b, value), 31), 15)), Scalar::U16);
 }
 
+constexpr int bfloatShift = 16; // A bfloat16 is the upper half of a float.
+
+Value bfloatToFloat(Builder& b, Value stored) {
+    return b.bitcast(b.shl(b.convert(stored, Scalar::U32), bfloatShift), Scalar::F32);
+}
+
+Value floatToBfloat(Builder& b, Value value) {
+    const Value bits = floatBits(b, value);
+    const Value odd = b.bitAnd(b.shr(bits, bfloatShift), u32(b, 1));
+    const Value rounded = b.add(b.add(bits, u32(b, 0x7fff)), odd);
+    // Rounding could turn a NaN into an infinity or a zero.
+    const Value quiet = b.bitOr(bits, u32(b, 0x400000));
+    return b.convert(b.shr(b.select(b.ne(value, value), quiet, rounded), bfloatShift), Scalar::U16);
+}
+
 Value fixedScale(Builder& b, Scalar field) {
     return b.constant(Scalar::F32, Constant::highest(memoryTypeOf(field)).asInteger());
 }
@@ -111,6 +126,7 @@ Value convertHalfByBits(Builder& b, Op op, Value value) {
 Value decodeField(Builder& b, Scalar field, Value stored) {
     if (field == Scalar::Half)
         return b.emitValue({.op = Op::FromHalf, .operands = {stored}}, Scalar::F32);
+    if (field == Scalar::BFloat16) return bfloatToFloat(b, stored);
     const Value value = b.convert(stored, valueTypeOf(field));
     return isFixedPoint(field) ? b.div(value, fixedScale(b, field)) : value;
 }
@@ -118,6 +134,7 @@ Value decodeField(Builder& b, Scalar field, Value stored) {
 Value encodeField(Builder& b, Scalar field, Value value) {
     if (field == Scalar::Half)
         return b.emitValue({.op = Op::ToHalf, .operands = {value}}, Scalar::U16);
+    if (field == Scalar::BFloat16) return floatToBfloat(b, value);
     if (isFixedPoint(field)) {
         const Value positive = b.select(b.lt(b.like(value, 0), value), value, b.like(value, 0));
         const Value one = b.like(value, 1);

@@ -24,6 +24,7 @@ enum class Scalar : uint8_t {
     Half,
     Fixed,
     ShortFixed,
+    BFloat16,
 };
 
 enum class ScalarKind : uint8_t { Bool, Signed, Unsigned, Float, FixedPoint };
@@ -53,6 +54,7 @@ inline constexpr std::array scalarTable{
     ScalarInfo{Scalar::Fixed, "fixed", "fixed", 1, ScalarKind::FixedPoint, Scalar::F32},
     ScalarInfo{Scalar::ShortFixed, "shortfixed", "shortfixed", 2, ScalarKind::FixedPoint,
                Scalar::F32},
+    ScalarInfo{Scalar::BFloat16, "bfloat16", "bfloat16", 2, ScalarKind::Float, Scalar::F32},
 };
 constexpr int scalarCount = static_cast<int>(scalarTable.size());
 
@@ -70,6 +72,8 @@ constexpr bool isStorageOnly(Scalar type) { return valueTypeOf(type) != type; }
 /// Whether its values are floats, as those of the fixed-point types are.
 constexpr bool isFloat(Scalar type) { return infoOf(valueTypeOf(type)).kind == ScalarKind::Float; }
 constexpr bool isFixedPoint(Scalar type) { return infoOf(type).kind == ScalarKind::FixedPoint; }
+/// Whether it is `half` or `bfloat16`, which round at every cast.
+constexpr bool isHalfFloat(Scalar type) { return isStorageOnly(type) && !isFixedPoint(type); }
 constexpr bool isSigned(Scalar type) { return infoOf(type).kind == ScalarKind::Signed; }
 constexpr bool isInteger(Scalar type) {
     return isSigned(type) || infoOf(type).kind == ScalarKind::Unsigned;

@@ -2,6 +2,7 @@
 #include "support/text.h"
 #include "types.h"
 
+#include <brook/core/bfloat16.h>
 #include <brook/core/half.h>
 
 #include <bit>
@@ -16,20 +17,22 @@ void drawIntegers(Out to, uint64_t seed, uint64_t low, uint64_t span) {
     });
 }
 
-/// The finite values of half, fixed or shortfixed, numbered in rising order.
+/// The finite values of half, bfloat16, fixed or shortfixed, numbered in rising order.
 class NarrowValues {
 public:
     explicit NarrowValues(Scalar type)
-        : isHalf_(type == Scalar::Half), highest_(isHalf_ ? 0x7bff : (1 << ir::bitsOf(type)) - 1) {}
+        : type_(type), highest_(static_cast<int>(bitsOf(AnyValue(INFINITY), "", type)) -
+                                (isHalfFloat(type) ? 1 : 0)) {}
 
     float operator[](int number) const {
-        if (!isHalf_) return static_cast<float>(number) / static_cast<float>(highest_);
-        return std::copysign(decodeHalf(std::abs(number)), static_cast<float>(number));
+        if (isFixedPoint(type_)) return static_cast<float>(number) / static_cast<float>(highest_);
+        const auto decode = type_ == Scalar::Half ? decodeHalf : decodeBfloat16;
+        return std::copysign(decode(std::abs(number)), static_cast<float>(number));
     }
     int end() const { return highest_ + 1; }
     /// The number of the first value that is not below `limit`, or else the end.
     int lowerBound(double limit) const {
-        int first = isHalf_ ? -highest_ : 0;
+        int first = isFixedPoint(type_) ? 0 : -highest_;
         for (int last = end(); first < last;) {
             const int middle = first + (last - first) / 2;
             (*this)[middle] < limit ? first = middle + 1 : last = middle;
@@ -38,8 +41,8 @@ public:
     }
 
 private:
-    bool isHalf_;
-    int highest_;
+    Scalar type_;
+    int highest_; ///< Its bits lie just under infinity's. The fixed types store infinity as it.
 };
 
 /// As brookUniformReals takes them.
@@ -59,9 +62,9 @@ UniformLimits limitsIn(Scalar type, double low, double high) {
         refuse("what lies between 'low' and 'high' must fit half");
     if (first == end) refuse(concat("no ", brookName(type), " lies from 'low' up to 'high'"));
     // Rounding gives the first value only half a step of the range. For the evenly spaced fixed
-    // types, the top half step wraps round to make up for that. Values of `half` lie closer near 0,
-    // so wrapping would make the first far too likely.
-    const bool wraps = type != Scalar::Half && end != values.end();
+    // types, the top half step wraps round to make up for that. The others' values lie closer near
+    // 0, so wrapping would make the first far too likely.
+    const bool wraps = isFixedPoint(type) && end != values.end();
     return {values[first], values[end - 1], wraps ? (values[end - 1] + values[end]) / 2 : INFINITY};
 }
 

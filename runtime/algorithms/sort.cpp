@@ -24,7 +24,7 @@ struct Pairs {
 
 /// The `rule` by which `ordered` in sort_kernels.br maps keys of this type.
 ulong3 ruleFor(Scalar type, Order order) {
-    const bool isIeee = type == Scalar::F32 || type == Scalar::F64 || type == Scalar::Half;
+    const bool isIeee = isFloat(type) && !isFixedPoint(type);
     const ulong sign = ulong{1} << (ir::bitsOf(type) - 1);
     return {isIeee || (isInteger(type) && isSigned(type)) ? sign : 0,
             isIeee ? bitsOf(AnyValue(INFINITY), "", type) : 0,

@@ -41,9 +41,15 @@ bool isOtherScalar(const TypeId& type) {
     return type.spelling.ends_with('*') || type.spelling == "long double";
 }
 
+/// What an array of numbers is made of. Many programs have a struct named bfloat16, whose spelling
+/// is that of an array of ours, so both count as structs.
+std::optional<NumericType> itemOfArray(const TypeId& type) {
+    return type.spelling.starts_with("bfloat16") ? std::nullopt : numericTypeNamed(type.spelling);
+}
+
 /// What a scalar, a vector, an enum or an array of numbers is made of.
 std::optional<Scalar> scalarIn(const TypeId& type) {
-    const auto numeric = numericTypeNamed(type.name.empty() ? type.spelling : type.name);
+    const auto numeric = type.name.empty() ? itemOfArray(type) : numericTypeNamed(type.name);
     return numeric ? std::optional(numeric->scalar) : std::nullopt;
 }
 
@@ -90,7 +96,7 @@ bool TypeId::matchesLoosely(const TypeId& other) const {
 std::string TypeId::describe() const {
     if (isUnknown()) return concat("a type of ", size, " bytes");
     if (!name.empty()) return concat(isEnum(*this) ? "an enum of " : "", name);
-    if (const auto numeric = numericTypeNamed(spelling))
+    if (const auto numeric = itemOfArray(*this))
         return concat(spelling, '[', size / sizeOf(numeric->scalar) / numeric->components, ']');
     return concat(spelling, " (", counted(size, "byte"), ')');
 }

@@ -97,6 +97,9 @@ TEST(Random, UniformIsPhiloxOfThePosition) {
         if (type.name == "half") {
             std::ranges::replace(whole, 1, 1 - 0x1p-11L);
             std::ranges::replace(ranged, 8, 8 - 0x1p-8L);
+        } else if (type.name == "bfloat16") {
+            std::ranges::replace(whole, 1, 1 - 0x1p-8L);
+            std::ranges::replace(ranged, 8, 8 - 0x1p-5L);
         } else if (type.isFloat) {
             std::ranges::replace(whole, 1, 0);
         }
@@ -126,6 +129,8 @@ TEST(Random, UniformStaysInItsRangeInEveryType) {
     EXPECT_EQ(drawn("half", 2048, 2054), (Numbers{2048, 2050, 2052}));
     EXPECT_EQ(drawn("half", -2053.5, -2048), (Numbers{-2052, -2050}));
     EXPECT_EQ(drawn("half", 65480, 65536), Numbers{65504});
+    EXPECT_EQ(drawn("bfloat16", -261, -256), (Numbers{-260, -258}));
+    EXPECT_EQ(drawn("bfloat16", 0x1.fdp127, 0x1.ffp127), Numbers{0x1.fep127});
     EXPECT_EQ(drawn("fixed", 0.99, 1), (Numbers{253 / 255.0F, 254 / 255.0F}));
     EXPECT_EQ(drawn("shortfixed", 0.99997, 1), Numbers{65534 / 65535.0F});
     EXPECT_EQ(drawn("int", -1.5, 1.5), (Numbers{-1, 0, 1}));

@@ -2,6 +2,7 @@
 
 #include "api/hooks.h"
 
+#include <brook/core/bfloat16.h>
 #include <brook/core/fixed.h>
 #include <brook/core/half.h>
 
@@ -44,7 +45,8 @@ const std::vector<Type>& allTypes() {
                                        describe<ushort>(),
                                        describe<half>(-INFINITY, INFINITY),
                                        describe<fixed>(0, 1),
-                                       describe<shortfixed>(0, 1)};
+                                       describe<shortfixed>(0, 1),
+                                       describe<bfloat16>(-INFINITY, INFINITY)};
     return all;
 }
 

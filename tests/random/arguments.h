@@ -2,6 +2,7 @@
 #pragma once
 
 #include <brook/brook.h>
+#include <brook/core/bfloat16.h>
 #include <brook/core/fixed.h>
 #include <brook/core/half.h>
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 INTEGERS = ["bool", "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong"]
 FLOATS = ["float", "double"]
 SCALARS = INTEGERS + FLOATS
-STORAGE = ["half", "fixed", "shortfixed"]
+HALVES = ["half", "bfloat16"]
+STORAGE = [*HALVES, "fixed", "shortfixed"]
 LANES = "xyzw"
 WIDE_INTEGERS = INTEGERS[5:]
 # The ends of the names of atomic functions and of those of groups, by operator.

@@ -11,9 +11,9 @@ namespace {
 
 size_t sizeOf(const std::string& scalar) {
     static const std::map<std::string, size_t> sizes{
-        {"bool", 1},   {"char", 1}, {"uchar", 1},      {"fixed", 1}, {"short", 2},
-        {"ushort", 2}, {"half", 2}, {"shortfixed", 2}, {"int", 4},   {"uint", 4},
-        {"float", 4},  {"long", 8}, {"ulong", 8},      {"double", 8}};
+        {"bool", 1},   {"char", 1}, {"uchar", 1},      {"fixed", 1},  {"short", 2},
+        {"ushort", 2}, {"half", 2}, {"shortfixed", 2}, {"int", 4},    {"uint", 4},
+        {"float", 4},  {"long", 8}, {"ulong", 8},      {"double", 8}, {"bfloat16", 2}};
     return sizes.at(scalar);
 }
 
@@ -29,13 +29,15 @@ uint64_t bitsAt(const Field& field, const std::byte* element) {
     return bits;
 }
 
-uint64_t floatBits(size_t size, double value) {
-    if (size == 2) return bitsOf(static_cast<_Float16>(value));
-    return size == 4 ? bitsOf(static_cast<float>(value)) : bitsOf(value);
+uint64_t floatBits(const Field& field, double value) {
+    if (field.scalar == "bfloat16") return bitsOf(static_cast<float>(value)) >> 16;
+    if (field.size == 2) return bitsOf(static_cast<_Float16>(value));
+    return field.size == 4 ? bitsOf(static_cast<float>(value)) : bitsOf(value);
 }
 
 bool isFloat(const Field& field) {
-    return field.scalar == "half" || field.scalar == "float" || field.scalar == "double";
+    return field.scalar == "half" || field.scalar == "bfloat16" || field.scalar == "float" ||
+           field.scalar == "double";
 }
 
 } // namespace
@@ -48,10 +50,10 @@ void Field::randomise(std::byte* element, Random& random, int percentOfEdges) co
     if (isFloat(*this)) {
         constexpr std::array<double, 10> edges{0,      0.5,    2.5,    0x1p23 + 1, 0x1p31,
                                                0x1p32, 0x1p63, 0x1p64, INFINITY,   NAN};
-        const uint64_t edge = floatBits(size, edges[random() % edges.size()]) - random() % 2;
+        const uint64_t edge = floatBits(*this, edges[random() % edges.size()]) - random() % 2;
         const std::array<uint64_t, 4> wild{edge, edge | top, random() % 4, random()};
         bits = isEdge ? wild[random() % 4]
-                      : floatBits(size, static_cast<double>(small) / (1 + random() % 7));
+                      : floatBits(*this, static_cast<double>(small) / (1 + random() % 7));
     } else if (scalar == "bool") {
         bits = random() % 2;
     } else if (isEdge || scalar.ends_with("fixed")) {
@@ -64,7 +66,7 @@ void Field::randomise(std::byte* element, Random& random, int percentOfEdges) co
 bool Field::isSame(const std::byte* one, const std::byte* other) const {
     const auto isNan = [&](const std::byte* element) {
         return isFloat(*this) && (bitsAt(*this, element) & ~(uint64_t{1} << (8 * size - 1))) >
-                                     floatBits(size, INFINITY);
+                                     floatBits(*this, INFINITY);
     };
     return bitsAt(*this, one) == bitsAt(*this, other) || (isNan(one) && isNan(other));
 }
@@ -80,7 +82,7 @@ Layout::Layout(const std::vector<std::string>& members)
     size_t alignment = 1;
     const auto alignTo = [&](size_t unit) { size = (size + unit - 1) / unit * unit; };
     for (std::string scalar : members) {
-        const int lanes = std::isdigit(scalar.back()) ? scalar.back() - '0' : 1;
+        const int lanes = scalar.find_last_of("234") == scalar.size() - 1 ? scalar.back() - '0' : 1;
         if (lanes > 1) scalar.pop_back();
         alignment = std::max(alignment, sizeOf(scalar));
         alignTo(sizeOf(scalar));

@@ -2,6 +2,8 @@
 #include "streams.h"
 
 #include <brook/algorithms.h>
+#include <brook/core/bfloat16.h>
+#include <brook/core/half.h>
 #include <brook/dlpack.h>
 #include <brook/interop.h>
 
@@ -178,6 +180,15 @@ TEST(DlPack, AnotherMajorVersionIsRefusedAndDeleted) {
     EXPECT_EQ(tensor.manager_ctx, &tensor);
 }
 
+TEST(DlPack, TellsBfloat16FromHalf) {
+    DLManagedTensor* tensor = brook::toDlPack(Stream<bfloat16>{3});
+    EXPECT_EQ(tensor->dl_tensor.dtype.code, kDLBfloat);
+    EXPECT_EQ(tensor->dl_tensor.dtype.bits, 16);
+    EXPECT_EQ(brook::fromDlPack<bfloat16>(tensor).error(), BR_NO_ERROR);
+    EXPECT_THAT(errorsOf([] { brook::fromDlPack<half>(brook::toDlPack(Stream<bfloat16>{3})); }),
+                HasSubstr("a tensor of bfloat16 with the shape (3) is no stream of half"));
+}
+
 TEST(DlPack, ATensorIsDeletedOnceWhetherOrNotItSuits) {
     std::array<int64_t, 2> shape{2, 3};
     std::array<int64_t, 2> transposed{1, 2};
@@ -196,7 +207,7 @@ TEST(DlPack, ATensorIsDeletedOnceWhetherOrNotItSuits) {
                 HasSubstr("a tensor of float with the shape (2, 3) is no stream of int"));
     tensor.dl_tensor.strides = transposed.data();
     EXPECT_THAT(errorsOf([&] { brook::fromDlPack(&tensor); }), HasSubstr("make a contiguous copy"));
-    tensor.dl_tensor.dtype = {kDLBfloat, 16, 1};
+    tensor.dl_tensor.dtype = {kDLBfloat, 8, 1};
     EXPECT_THAT(errorsOf([&] { brook::fromDlPack(&tensor); }), HasSubstr("Brook has no type"));
     EXPECT_EQ(deletions, 4);
 }

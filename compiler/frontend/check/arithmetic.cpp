@@ -79,14 +79,14 @@ Operand Arithmetic::cast(const Operand& value, const Type& type, SourceLocation 
     }
     components.resize(type.components(), Value(components.back()));
     Operand result{type, std::move(components)};
-    return value.type.holdsHalf() ? result : rounded(std::move(result));
+    return value.type.scalar() == type.scalar() ? result : rounded(std::move(result));
 }
 
 Operand Arithmetic::rounded(Operand value) {
-    changeHalves(value.type, value.leaves, [&](Value leaf) {
-        if (beforeRounding_.contains(leaf)) return leaf;
-        const Value result = roundToField(b_, Scalar::Half, leaf);
-        beforeRounding_.emplace(result, b_.constantOf(result) ? result : leaf);
+    changeHalves(value.type, value.leaves, [&](Scalar field, Value leaf) {
+        if (beforeRounding_.contains({field, leaf})) return leaf;
+        const Value result = roundToField(b_, field, leaf);
+        beforeRounding_.emplace(std::pair(field, result), b_.constantOf(result) ? result : leaf);
         return result;
     });
     return value;
@@ -95,8 +95,8 @@ Operand Arithmetic::rounded(Operand value) {
 void Arithmetic::store(const Place& target, Operand value) {
     // Writing an output rounds it anyway, and doing so twice would take time.
     if (target.roundsLater())
-        changeHalves(value.type, value.leaves, [&](Value leaf) {
-            const auto found = beforeRounding_.find(leaf);
+        changeHalves(value.type, value.leaves, [&](Scalar field, Value leaf) {
+            const auto found = beforeRounding_.find({field, leaf});
             return found == beforeRounding_.end() ? leaf : found->second;
         });
     target.store(b_, value.leaves);

@@ -29,7 +29,7 @@ public:
     /// Converts implicitly, as in an assignment.
     Operand convert(const Operand& value, const Type& type, SourceLocation where);
     Operand cast(const Operand& value, const Type& type, SourceLocation where);
-    /// Rounds each `half` in the value to the 16 bits that it would keep in memory.
+    /// Rounds each `half` and `bfloat16` in the value to the 16 bits that it would keep in memory.
     Operand rounded(Operand value);
     /// The value must have the place's type.
     void store(const Place& target, Operand value);
@@ -65,7 +65,8 @@ private:
     ir::Builder& b_;
     Diagnostics& diagnostics_;
     Rules rules_;
-    std::map<ir::Value, ir::Value> beforeRounding_; ///< For each half that was rounded.
+    /// For each value that was rounded to such a type.
+    std::map<std::pair<ir::Scalar, ir::Value>, ir::Value> beforeRounding_;
 };
 
 } // namespace brook::frontend

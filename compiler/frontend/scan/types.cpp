@@ -12,7 +12,7 @@ size_t roundUp(size_t size, size_t unit) { return (size + unit - 1) / unit * uni
 } // namespace
 
 Type::Type(ir::Scalar scalar, int components)
-    : scalar_(scalar), components_(components), holdsHalf_(scalar == ir::Scalar::Half),
+    : scalar_(scalar), components_(components), holdsHalf_(ir::isHalfFloat(scalar)),
       size_(size_t{ir::sizeOf(scalar)} * components), alignment_(ir::sizeOf(scalar)),
       largestScalar_(alignment_), leafCount_(components), columnCount_(components) {}
 

@@ -37,6 +37,7 @@ public:
     size_t largestScalar() const { return largestScalar_; }
     /// Whether a member has a default value or a constructor, at any depth.
     bool hasInitializers() const { return hasInitializers_; }
+    /// Whether a `half` or a `bfloat16` is in it, at any depth.
     bool holdsHalf() const { return holdsHalf_; }
     const Constructors& constructors() const { return constructors_; }
     /// The number of leaves: the scalars in a value.

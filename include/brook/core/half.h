@@ -13,17 +13,33 @@ BROOK_API float decodeHalf(ushort bits);
 } // namespace detail
 } // namespace brook
 
-/// An IEEE float of 16 bits.
-struct half {
-    half(float value = 0) : x(brook::detail::encodeHalf(value)) {}
-    template <typename Number>
-    half(Number value, BROOK_DETAIL_IF_NUMBER(Number))
-        : x(brook::detail::encodeHalf(static_cast<float>(value))) {}
-    operator float() const { return brook::detail::decodeHalf(x); }
-    BROOK_DETAIL_UPDATES(half)
-    ushort x;
-};
+// CUDA's header has a `half` and a `half2` too. Device code needs those, so nvcc gets them.
+#if defined(__CUDACC__) && !defined(CUDA_NO_HALF)
+#include <cuda_fp16.h>
+#endif
 
-BROOK_DETAIL_VECTORS_OF(half, half, BROOK_DETAIL_WHOLE, BROOK_DETAIL_FROM_NUMBER)
+#if defined(__CUDA_FP16_H__) && !defined(CUDA_NO_HALF)
+
+// Like CUDA's other vectors, these have no constructors.
+struct half3 {
+    half x, y, z;
+};
+struct half4 {
+    half x, y, z, w;
+};
+BROOK_DETAIL_ELEMENT(half3, "half3")
+BROOK_DETAIL_ELEMENT(half4, "half4")
+
+#else
+
+// If CUDA's header comes later, it then has only the names __half and __half2.
+#ifndef CUDA_NO_HALF
+#define CUDA_NO_HALF
+#endif
+
+/// An IEEE float of 16 bits.
+BROOK_DETAIL_HALF_FLOAT(half, Half)
+
+#endif
 
 #endif

@@ -1,5 +1,5 @@
-// What half, fixed and shortfixed share on the host. As in kernels, they compute in float, and
-// every store rounds.
+// What half, bfloat16, fixed and shortfixed share on the host. As in kernels, they compute in
+// float, and every store rounds.
 #ifndef BROOK_CORE_STORED_FLOAT_H
 #define BROOK_CORE_STORED_FLOAT_H
 
@@ -54,5 +54,18 @@ inline double besideFloat(double value) { return value; }
     template <typename Number> Vector(Number all, BROOK_DETAIL_IF_NUMBER(Number)) {                \
         *this = Vector(T(all));                                                                    \
     }
+
+/// A float of 16 bits and its vectors. `Format` ends the names of its two conversions.
+#define BROOK_DETAIL_HALF_FLOAT(T, Format)                                                         \
+    struct T {                                                                                     \
+        T(float value = 0) : x(brook::detail::encode##Format(value)) {}                            \
+        template <typename Number>                                                                 \
+        T(Number value, BROOK_DETAIL_IF_NUMBER(Number))                                            \
+            : x(brook::detail::encode##Format(static_cast<float>(value))) {}                       \
+        operator float() const { return brook::detail::decode##Format(x); }                        \
+        BROOK_DETAIL_UPDATES(T)                                                                    \
+        ushort x;                                                                                  \
+    };                                                                                             \
+    BROOK_DETAIL_VECTORS_OF(T, T, BROOK_DETAIL_WHOLE, BROOK_DETAIL_FROM_NUMBER)
 
 #endif

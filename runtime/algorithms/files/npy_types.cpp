@@ -15,7 +15,7 @@ using ir::Scalar;
 /// extension ml_dtypes as two plain bytes.
 NpyType npyTypeOf(Scalar scalar) {
     const char kind = scalar == Scalar::Bool                     ? 'b'
-                      : brookName(scalar) == "bfloat16"          ? 'V'
+                      : scalar == Scalar::BFloat16               ? 'V'
                       : isFloat(scalar) && !isFixedPoint(scalar) ? 'f'
                       : isSigned(scalar)                         ? 'i'
                                                                  : 'u';

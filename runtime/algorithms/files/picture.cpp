@@ -3,6 +3,7 @@
 #include "../shapes.h"
 #include "support/text.h"
 
+#include <brook/core/bfloat16.h>
 #include <brook/core/half.h>
 
 #include <cmath>
@@ -56,6 +57,7 @@ double levelAt(const std::byte* at, Scalar scalar) {
     case Scalar::U8: return bitsAt<uint8_t>(at) / double{UINT8_MAX};
     case Scalar::U16: return bitsAt<uint16_t>(at) / double{UINT16_MAX};
     case Scalar::Half: return decodeHalf(bitsAt<uint16_t>(at));
+    case Scalar::BFloat16: return decodeBfloat16(bitsAt<uint16_t>(at));
     case Scalar::F32: return bitsAt<float>(at);
     default: return bitsAt<double>(at);
     }
@@ -71,6 +73,7 @@ void putLevel(std::byte* at, Scalar scalar, double level) {
     case Scalar::U8: return putBits(at, stepOf<uint8_t>(level));
     case Scalar::U16: return putBits(at, stepOf<uint16_t>(level));
     case Scalar::Half: return putBits(at, encodeHalf(static_cast<float>(level)));
+    case Scalar::BFloat16: return putBits(at, encodeBfloat16(static_cast<float>(level)));
     case Scalar::F32: return putBits(at, static_cast<float>(level));
     default: return putBits(at, level);
     }

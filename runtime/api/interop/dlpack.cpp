@@ -20,6 +20,7 @@ constexpr uint8_t boolCode = 6; // It is newer than some of DLPack's headers.
 
 DLDataType dataTypeOf(Scalar scalar) {
     const uint8_t code = scalar == Scalar::Bool                     ? boolCode
+                         : scalar == Scalar::BFloat16               ? uint8_t{kDLBfloat}
                          : isFloat(scalar) && !isFixedPoint(scalar) ? uint8_t{kDLFloat}
                          : isSigned(scalar)                         ? uint8_t{kDLInt}
                                                                     : uint8_t{kDLUInt};
