@@ -1,13 +1,19 @@
 #include "matrix_kernels.h"
+#include "support/text.h"
 #include "vendor.h"
 
 namespace brook::algorithms {
 
 void matrixProduct(In left, In right, Out to) {
     perform("matrixProduct", {&to}, [&] {
-        const Scalar type = computedTypeOf(scalarOf(left, "left"));
+        const Scalar given = scalarOf(left, "left");
+        const Scalar type = computedTypeOf(given);
         requireTypeOf(left, "left", right, "right");
-        requireTypeOf(left, "left", to, "to");
+        if (!isHalfFloat(given))
+            requireTypeOf(left, "left", to, "to");
+        else if (const auto wanted = findScalar(typeOf(to)); wanted != given && wanted != type)
+            refuse(concat("'to' needs a stream of float or of ", brookName(given), ", not of ",
+                          describeType(to)));
         const int last = dimensionOf(left, -2) + 1;
         const int64_t depth = left.shape()[last];
         const bool isVector = right.shape().rank() == 1;
@@ -25,11 +31,17 @@ void matrixProduct(In left, In right, Out to) {
         const ElementType bits = typeOf(withSign(type));
         if (depth == 0 || to.size() == 0)
             return deliver(zerosBeside(to, to.shape(), typeOf(to)), to);
-        const stream a = aliasOf(converted(left, type), Shape(batch, rows, depth), bits);
-        const stream b = aliasOf(converted(right, type), Shape(batch, depth, columns), bits);
+        const stream a = aliasOf(left, Shape(batch, rows, depth));
+        const stream b = aliasOf(right, Shape(batch, depth, columns));
         const stream product = scratchBeside(left, Shape(batch, rows, columns), bits);
-        if (!isFloat(type) || !multiplyByVendor(a, b, product))
-            Kernel{brookMultiplyMatrices_kernel}(a, b, static_cast<int>(depth), product);
+        // Tensor cores take the narrow floats as they are.
+        if (!isHalfFloat(given) || !multiplyByVendor(a, b, product)) {
+            const stream wideA = aliasOf(converted(a, type), a.shape(), bits);
+            const stream wideB = aliasOf(converted(b, type), b.shape(), bits);
+            if (!isFloat(type) || !multiplyByVendor(wideA, wideB, product))
+                Kernel{brookMultiplyMatrices_kernel}(wideA, wideB, static_cast<int>(depth),
+                                                     product);
+        }
         deliverConverted(aliasOf(product, product.shape(), typeOf(type)), to);
     });
 }

@@ -26,6 +26,7 @@ public:
         library.bind(create_, "cublasCreate_v2");
         library.bind(multiplyFloats_, "cublasSgemmStridedBatched");
         library.bind(multiplyDoubles_, "cublasDgemmStridedBatched");
+        library.bind(multiplyMixed_, "cublasGemmStridedBatchedEx");
     }
 
     bool multiply(const void* device, In left, In right, std::span<void* const> memory) {
@@ -36,24 +37,44 @@ public:
         }
         const auto [batch, rows, depth, columns] =
             std::array{left.shape()[0], left.shape()[1], left.shape()[2], right.shape()[2]};
+        const Scalar type = scalarOf(left, "left");
+        // cuBLAS reads columns where we read rows, so the operands change places.
+        if (isHalfFloat(type)) {
+            const int given = type == Scalar::Half ? realHalves : realBfloats;
+            const float one = 1;
+            const float zero = 0;
+            return multiplyMixed_(handle, 0, 0, columns, rows, depth, &one, memory[1], given,
+                                  columns, depth * columns, memory[0], given, depth, rows * depth,
+                                  &zero, memory[2], realFloats, columns, rows * columns, batch,
+                                  computeInFloats, anyAlgorithm) == 0;
+        }
         const auto run = [&](Multiply* function, auto one) {
             const decltype(one) zero = 0;
-            // cuBLAS reads columns where we read rows, so the operands change places.
             return function(handle, 0, 0, columns, rows, depth, &one, memory[1], columns,
                             depth * columns, memory[0], depth, rows * depth, &zero, memory[2],
                             columns, rows * columns, batch) == 0;
         };
-        return typeOf(left).size == sizeof(float) ? run(multiplyFloats_, 1.0F)
-                                                  : run(multiplyDoubles_, 1.0);
+        return type == Scalar::F32 ? run(multiplyFloats_, 1.0F) : run(multiplyDoubles_, 1.0);
     }
 
 private:
     using Multiply = int(void*, int, int, int, int, int, const void*, const void*, int, long long,
                          const void*, int, long long, const void*, void*, int, long long, int);
+    using MultiplyMixed = int(void*, int, int, int, int, int, const void*, const void*, int, int,
+                              long long, const void*, int, int, long long, const void*, void*, int,
+                              int, long long, int, int, int);
+
+    // Values of cudaDataType, cublasComputeType_t and cublasGemmAlgo_t.
+    static constexpr int realFloats = 0;
+    static constexpr int realHalves = 2;
+    static constexpr int realBfloats = 14;
+    static constexpr int computeInFloats = 68;
+    static constexpr int anyAlgorithm = -1;
 
     int (*create_)(void**) = nullptr;
     Multiply* multiplyFloats_ = nullptr;
     Multiply* multiplyDoubles_ = nullptr;
+    MultiplyMixed* multiplyMixed_ = nullptr;
     std::map<const void*, void*> handles_;
 };
 

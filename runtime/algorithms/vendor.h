@@ -7,7 +7,8 @@
 
 namespace brook::algorithms {
 
-/// Of floats or doubles, in three dimensions.
+/// In three dimensions. All have floats or doubles, or else `to` has floats and the others `half`
+/// or `bfloat16`.
 bool multiplyByVendor(In left, In right, Out to);
 /// Transforms all dimensions but the first, of float2 or double2, and does not divide.
 bool transformByVendor(In from, Out to, int sign);

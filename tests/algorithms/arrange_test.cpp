@@ -100,6 +100,30 @@ TEST(MatrixProduct, Batches) {
     });
 }
 
+TEST(MatrixProduct, OfNarrowFloatsWithAFloatResult) {
+    constexpr size_t batch = 2;
+    constexpr size_t rows = 33;
+    for (const char* name : {"half", "bfloat16"}) {
+        for (const auto& [depth, columns] : {std::pair(64, 40), {67, 1}, {0, 3}}) {
+            const Type& type = typeNamed(name);
+            const Case left{Shape(batch, rows, depth), -1, columns == 1};
+            const Case right{Shape(batch, depth, columns)};
+            // The sums are exact in floats, in any order, and too long for the narrow types.
+            const Numbers a = type.random(left.size(), 100);
+            const Numbers b = type.random(right.size(), 100);
+            Numbers expected(batch * rows * columns);
+            for (size_t index = 0; index < expected.size(); ++index)
+                for (int k = 0; k < depth; ++k)
+                    expected[index] +=
+                        a[index / columns * depth + k] *
+                        b[(index / columns / rows * depth + k) * columns + index % columns];
+            const stream to = left.withLength(columns).make(typeNamed("float"));
+            brook::matrixProduct(left.make(type, a), right.make(type, b), to);
+            EXPECT_TRUE(contentsOf(to) == expected) << name << " at depth " << depth;
+        }
+    }
+}
+
 TEST(MatrixProduct, WithAVectorThatIsTheResult) {
     const Type& type = typeNamed("float");
     const stream vector = Case{Shape(2)}.make(type, {5, 6});

@@ -8,6 +8,7 @@ TEST(Errors, NameTheFunctionTheArgumentAndTheCause) {
     const Stream<float> four{4};
     const Stream<float> grid{2, 3};
     const Stream<int> whole{4};
+    const stream halves = Case{Shape(2, 2)}.make(typeNamed("half"));
     const Stream<float2> pairs{4};
     const Stream<uchar> bytes{300};
     float result = 0;
@@ -47,6 +48,8 @@ TEST(Errors, NameTheFunctionTheArgumentAndTheCause) {
          "transpose: 'to' must have the shape <3, 2>, not <2, 3>"},
         {[&] { brook::matrixProduct(grid, grid, grid); },
          "matrixProduct: 'right' must have the shape <3, 3>, not <2, 3>"},
+        {[&] { brook::matrixProduct(halves, halves, whole); },
+         "matrixProduct: 'to' needs a stream of float or of half, not of int"},
         {[&] { brook::fft(four, four); },
          "fft: 'to' needs a stream of float2 or double2, not of float"},
     };

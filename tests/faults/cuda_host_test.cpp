@@ -3,6 +3,8 @@
 #include "kernels.h"
 
 #include <brook/algorithms.h>
+#include <brook/core/bfloat16.h>
+#include <brook/core/half.h>
 #include <brook/interop.h>
 
 #include <filesystem>
@@ -154,6 +156,36 @@ TEST_F(CudaHost, OfSeveralCublasesOneThatStartsIsTaken) {
             EXPECT_EQ(driverDouble().cublasUsed, major);
         });
     }
+}
+
+template <typename T> Floats productOf(T left, T right) {
+    const Stream<T> a{1, 1};
+    const Stream<T> b{1, 1};
+    const Stream<float> product{1, 1};
+    a.read(&left);
+    b.read(&right);
+    brook::matrixProduct(a, b, product);
+    return contentsOf(product);
+}
+
+TEST_F(CudaHost, CublasTakesNarrowFloatsAsTheyAre) {
+    expectOnCuda([&] {
+        loadVendorDoubles();
+        EXPECT_EQ(productOf<half>(2047, 3), Floats{6141});
+        EXPECT_EQ(productOf<bfloat16>(255, 3), Floats{765});
+        EXPECT_EQ(driverDouble().launches, 0);
+    });
+}
+
+TEST_F(CudaHost, AGpuWithoutBfloat16GetsFloats) {
+    expectOnCuda([&] {
+        loadVendorDoubles();
+        driverDouble().computeCapability = 75;
+        driverDouble().runsKernels = false;
+        EXPECT_EQ(errorsOf([] { productOf<bfloat16>(255, 3); }), "");
+        EXPECT_EQ(driverDouble().launches, 2);
+        EXPECT_EQ(driverDouble().cublasUsed, 13);
+    });
 }
 
 TEST_F(CudaHost, OurKernelsStandInForALibraryThatFails) {

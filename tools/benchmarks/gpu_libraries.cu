@@ -128,6 +128,15 @@ void cublasProduct(const Job& job) {
                       floats(job, 0), n, &zero, static_cast<float*>(job.output), n));
 }
 
+void cublasNarrowProduct(const Job& job, bool isBfloat) {
+    const float one = 1, zero = 0;
+    const int n = job.width;
+    const cudaDataType type = isBfloat ? CUDA_R_16BF : CUDA_R_16F;
+    check(cublasGemmEx(cublas(), CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, job.inputs[1], type, n,
+                       job.inputs[0], type, n, &zero, job.output, CUDA_R_32F, n, CUBLAS_COMPUTE_32F,
+                       CUBLAS_GEMM_DEFAULT));
+}
+
 void cublasMatrixVector(const Job& job) {
     const float one = 1, zero = 0;
     check(cublasSgemv(cublas(), CUBLAS_OP_T, job.width, job.height, &one, floats(job, 0), job.width,

@@ -25,6 +25,7 @@ void cubSortPairs(const Job& job);
 void cubByteHistogram(const Job& job);
 void cubFloatHistogram(const Job& job);
 void cublasProduct(const Job& job);
+void cublasNarrowProduct(const Job& job, bool isBfloat);
 void cublasMatrixVector(const Job& job);
 void takeAndFreeFromPool(size_t bytes);
 void launchByDriver(const Job& job);

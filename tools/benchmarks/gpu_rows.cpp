@@ -153,6 +153,12 @@ Row row(std::string name, Work work, std::vector<Peer> peers) {
                    {peer::allocate, peer::copy, peer::clear, peer::wait}, std::move(peers));
 }
 
+Row narrowProductRow(bool isBfloat) {
+    return row(std::string("matrixProduct, 4096³ of ") + (isBfloat ? "bfloat16" : "half"),
+               works::narrowProduct(4096, isBfloat),
+               {{"cuBLAS", [=](const Job& job) { peer::cublasNarrowProduct(job, isBfloat); }}});
+}
+
 std::vector<Row> libraryRows() {
     const Peer openCl{"our OpenCL", {}};
     return {
@@ -163,6 +169,8 @@ std::vector<Row> libraryRows() {
             {{"CUB", peer::cubByteHistogram}, openCl}),
         row("histogram, 2^28 floats", works::floatHistogram(1 << 28),
             {{"CUB", peer::cubFloatHistogram}, openCl}),
+        narrowProductRow(false),
+        narrowProductRow(true),
     };
 }
 

@@ -5,6 +5,8 @@
 #include "kernels.h"
 
 #include <brook/algorithms.h>
+#include <brook/core/bfloat16.h>
+#include <brook/core/half.h>
 
 #include <algorithm>
 #include <cmath>
@@ -137,6 +139,20 @@ Work works::floatHistogram(int count) {
             {reals(Shape(count), 1, 0, 1)},
             blank<int>(Shape(HISTOGRAM_BINS)),
             [](const Streams& in, const stream& out) { brook::histogram(in[0], out, 0.0, 1.0); }};
+}
+
+Work works::narrowProduct(int size, bool isBfloat) {
+    const Shape shape(size, size);
+    const auto matrix = [&](int seed) {
+        const auto at = [=](size_t index) { return 2 * fractionAt(seed, index) - 1; };
+        return isBfloat ? made<bfloat16>(shape, [=](size_t index) { return bfloat16(at(index)); })
+                        : made<half>(shape, [=](size_t index) { return half(at(index)); });
+    };
+    return {shape,
+            {matrix(1), matrix(2)},
+            blank<float>(shape),
+            [](const Streams& in, const stream& out) { brook::matrixProduct(in[0], in[1], out); },
+            1e-3};
 }
 
 Work works::triples(Shape shape) {

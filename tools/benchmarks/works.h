@@ -61,6 +61,8 @@ Work sort(int count);
 Work sortPairs(int count);
 Work byteHistogram(int count);
 Work floatHistogram(int count);
+/// Of `half` or of `bfloat16`, with a float result.
+Work narrowProduct(int size, bool isBfloat);
 
 // Chains of calls.
 /// Unless `fuses`, each temporary is stored.
