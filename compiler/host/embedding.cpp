@@ -94,6 +94,14 @@ std::string defineImage(const module::Kernel& kernel, size_t index) {
                   kernel.signature.uses(), "\", ", index, ", scalarCode", index, ", 0};\n");
 }
 
+bool takesStructs(const module::Module& module) {
+    return std::ranges::any_of(module.kernels, [](const module::Kernel& kernel) {
+        return std::ranges::any_of(kernel.signature.parameters, [](const module::Parameter& each) {
+            return !each.type.isNumeric();
+        });
+    });
+}
+
 } // namespace
 
 std::string imageOf(const DeviceCode& code, size_t kernel) {
@@ -111,14 +119,15 @@ std::string embed(const DeviceCode& code, CompiledModule compiled) {
         module.kernels[index].scalar = code.scalarPlanOf(index);
         images += defineImage(module.kernels[index], index);
     }
-    return concat(beforeDeviceCode, "#ifdef BROOK_DETAIL_HAS_VECTOR_CODE\n", assembly, "#endif\n\n",
-                  code.scalarCpp(), "\nnamespace ", code.scope(),
-                  " {\nstatic ::brook::detail::FileImage file = {", BROOK_FORMAT, ", ",
-                  stringLiteral(module.name), ", ", module.cudaVersion, ", ",
-                  module.cudaArchitecture, ',', base64Literal(module::toBytes(module)),
-                  ",\nBROOK_DETAIL_VECTOR_CODE(", symbol, "), 0};\n",
-                  "static const int announced = ::brook::detail::announce(file);\n", images,
-                  "}\n#pragma GCC diagnostic pop\n");
+    return concat(
+        beforeDeviceCode, "#ifdef BROOK_DETAIL_HAS_VECTOR_CODE\n", assembly, "#endif\n\n",
+        code.scalarCpp(), "\nnamespace ", code.scope(),
+        " {\nstatic ::brook::detail::FileImage file = {", BROOK_FORMAT, ", ",
+        stringLiteral(module.name), ", ", module.cudaVersion, ", ", module.cudaArchitecture, ',',
+        base64Literal(module::toBytes(module)), ",\nBROOK_DETAIL_VECTOR_CODE(", symbol, "), 0};\n",
+        "static const int announced = ::brook::detail::announce(file);\n",
+        takesStructs(module) ? "static const ::brook::detail::StructSource structs(file);\n" : "",
+        images, "}\n#pragma GCC diagnostic pop\n");
 }
 
 } // namespace brook::host

@@ -21,12 +21,13 @@ install(FILES ${PROJECT_BINARY_DIR}/${package}/BrookConfigVersion.cmake DESTINAT
 export(EXPORT Brook NAMESPACE Brook:: FILE ${PROJECT_BINARY_DIR}/${package}/BrookTargets.cmake)
 install(EXPORT Brook NAMESPACE Brook:: FILE BrookTargets.cmake DESTINATION ${package})
 
-function(add_pkg_config_file name library description requires)
+function(add_pkg_config_file name library description requires static_needs)
     configure_file(tools/cmake/brook.pc.in lib/pkgconfig/${name}.pc @ONLY)
     install(FILES ${PROJECT_BINARY_DIR}/lib/pkgconfig/${name}.pc DESTINATION lib/pkgconfig)
 endfunction()
-add_pkg_config_file(brook brook "The runtime for Brook stream kernels" "")
-add_pkg_config_file(brook-algorithms brook_algorithms "Brook's standard library" "brook = ${PROJECT_VERSION}")
+add_pkg_config_file(brook brook "The runtime for Brook stream kernels" "" "${STATIC_NEEDS}")
+add_pkg_config_file(brook-algorithms brook_algorithms "Brook's standard library" "brook = ${PROJECT_VERSION}"
+                    "-lpng -ljpeg")
 
 if(PROJECT_IS_TOP_LEVEL)
     set(CPACK_GENERATOR DEB TGZ)
@@ -47,8 +48,8 @@ if(PROJECT_IS_TOP_LEVEL)
 libbrook_algorithms ${BROOK_FORMAT} ${library} (>= ${PROJECT_VERSION})\n")
     set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/debian/shlibs)
     # dpkg-shlibdeps misses libLLVM, which brcc finds through a link in another package. Static
-    # programs link zlib.
-    set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++ | c++-compiler, libllvm19, zlib1g-dev")
+    # programs link zlib, libpng and libjpeg.
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++ | c++-compiler, libllvm19, zlib1g-dev, libpng-dev, libjpeg-dev")
     set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ocl-icd-libopencl1)
     include(CPack)
 endif()

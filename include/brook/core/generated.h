@@ -120,6 +120,16 @@ template <typename Kernel> struct KernelObject {
 /// Tells the runtime, before it chooses a device, what the file's code needs.
 BROOK_API int announce(const FileImage& file);
 
+/// While it lives, the runtime can look up the fields of the structs that the file's kernels take.
+class BROOK_API StructSource {
+public:
+    explicit StructSource(FileImage& file);
+    ~StructSource();
+
+private:
+    FileImage* file_;
+};
+
 BROOK_API void call(KernelImage& kernel, const Argument* arguments);
 /// Calls the instance that has the `typeCount` given types first, and suits the arguments.
 BROOK_API void call(const GenericImage& kernel, const ElementType* types, int typeCount,

@@ -1,6 +1,5 @@
 #include "file_access.h"
 
-#include "api/hooks.h"
 #include "support/text.h"
 
 #include <algorithm>
@@ -63,7 +62,7 @@ bool InputFile::startsWith(std::string_view signature) const {
 }
 
 void InputFile::fail(const std::string& why) const {
-    detail::refuse(concat("cannot read '", path_, "': ", why));
+    throw std::runtime_error(concat("cannot read '", path_, "': ", why));
 }
 
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
@@ -128,7 +127,7 @@ void OutputFile::check(bool hasWorked) const {
 }
 
 void OutputFile::fail(const std::string& why) const {
-    detail::refuse(concat("cannot write '", path_, "': ", why));
+    throw std::runtime_error(concat("cannot write '", path_, "': ", why));
 }
 
 } // namespace brook::algorithms
