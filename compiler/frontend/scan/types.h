@@ -51,6 +51,7 @@ public:
     size_t largestScalar() const { return largestScalar_; }
     /// Whether a member has a default value or a constructor, at any depth.
     bool hasInitializers() const { return hasInitializers_; }
+    /// Whether a `half` or a `bfloat16` is in it, at any depth.
     bool holdsHalf() const { return holdsHalf_; }
     bool hasConstructors() const { return origin_.hasConstructors; }
     const Origin& origin() const { return origin_; }
