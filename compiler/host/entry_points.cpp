@@ -29,12 +29,14 @@ enum Alternative : uint8_t { HostTables = 1, HostResult = 2, AlternativeEnd = 4 
 
 CppParameter cppParameterOf(const ir::Parameter& parameter, int alternatives) {
     const ir::Element& element = parameter.element;
+    // In a file with CUDA's headers, `half` is another type, and a function of it would not link.
+    const bool isNameless = element.isStruct || element.fields[0].type == ir::Scalar::Half;
     if (parameter.kind == ParameterKind::Constant)
-        return element.isStruct ? CppParameter{"::brook::detail::AnyValue"}
-                                : CppParameter{element.name, true};
+        return isNameless ? CppParameter{"::brook::detail::AnyValue"}
+                          : CppParameter{element.name, true};
     if ((alternatives & HostResult) && parameter.kind == ParameterKind::Result)
-        return element.isStruct ? CppParameter{"::brook::detail::AnyResult"}
-                                : CppParameter{element.name + '&', true};
+        return isNameless ? CppParameter{"::brook::detail::AnyResult"}
+                          : CppParameter{element.name + '&', true};
     if ((alternatives & HostTables) && parameter.kind == ParameterKind::Gather &&
         !parameter.extents.empty())
         return {"::brook::detail::AnyTable"};

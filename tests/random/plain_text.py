@@ -3,7 +3,7 @@
 import itertools
 
 from expressions import TRUTH_OPERATORS, binary, swizzle
-from tree import LANES, Node, Type, common
+from tree import HALVES, LANES, Node, Type, common
 
 OPERATORS = {
     "+": "plus",
@@ -45,10 +45,10 @@ class PlainText:
         self.targets = {}  # The labels of break, continue and return.
         self.callees = {each.name: each for each in case.sub_kernels}
         self.halves = {
-            name
+            name: member.scalar
             for p in case.parameters
             for (name, _), member in zip(p.variables(), p.members)
-            if member.scalar == "half"
+            if member.scalar in HALVES
         }
 
     def index_of(self, name):
@@ -172,7 +172,7 @@ class PlainText:
     def round_if_half(self, name, type_):
         if name in self.halves:
             lanes = lanes_of(name, type_)
-            self.set(lanes, [f"half({lane})" for lane in lanes])
+            self.set(lanes, [f"{self.halves[name]}({lane})" for lane in lanes])
 
     def assign(self, node):
         name, type_, letters, operator = node.text

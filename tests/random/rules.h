@@ -80,6 +80,16 @@ template <typename T> T smoothstep(T a, T b, T x) {
     return t * t * (3 - 2 * t);
 }
 
+struct bfloat16 {
+    bfloat16(float x = 0) {
+        const double step =
+            __builtin_ldexp(1, __builtin_isnormal(x) ? __builtin_ilogb(x) - 7 : -133);
+        bits = __builtin_bit_cast(uint, static_cast<float>(__builtin_rint(x / step) * step)) >> 16;
+    }
+    operator float() const { return __builtin_bit_cast(float, uint{bits} << 16); }
+    ushort bits;
+};
+
 template <typename Bits> struct Fixed {
     operator float() const { return static_cast<float>(bits) / Limits<Bits>::max(); }
     Fixed& operator=(float x) {

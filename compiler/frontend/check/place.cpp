@@ -70,11 +70,12 @@ Value flatIndex(Builder& b, Value outer, int count, Value inner) {
 
 } // namespace
 
-void changeHalves(const Type& type, Values& leaves, const std::function<Value(Value)>& change) {
+void changeHalves(const Type& type, Values& leaves,
+                  const std::function<Value(Scalar, Value)>& change) {
     if (!type.holdsHalf()) return;
     const std::vector<Field> fields = type.asElement().fields;
     for (size_t leaf = 0; leaf < leaves.size(); ++leaf)
-        if (fields[leaf].type == Scalar::Half) leaves[leaf] = change(leaves[leaf]);
+        if (isHalfFloat(fields[leaf].type)) leaves[leaf] = change(fields[leaf].type, leaves[leaf]);
 }
 
 Place::Place(Root root, Type type, std::vector<int> slots)
@@ -225,7 +226,7 @@ Operand Place::load(Builder& b) const {
     Operand result{type_, loadFrom(b, root), asFloat_.empty() ? Values{} : loadFrom(b, asFloat_)};
     if (roundsLoads_)
         changeHalves(type_, result.leaves,
-                     [&](Value leaf) { return roundToField(b, Scalar::Half, leaf); });
+                     [&](Scalar field, Value leaf) { return roundToField(b, field, leaf); });
     return result;
 }
 

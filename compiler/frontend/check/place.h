@@ -14,9 +14,9 @@ struct Operand {
     ir::Values asFloat{};
 };
 
-/// Applies `change` to those leaves of a value that are of the type half.
+/// Applies `change` to those leaves of a value that are of the type half or bfloat16.
 void changeHalves(const Type& type, ir::Values& leaves,
-                  const std::function<ir::Value(ir::Value)>& change);
+                  const std::function<ir::Value(ir::Scalar, ir::Value)>& change);
 
 class Place {
 public:

@@ -1,13 +1,9 @@
-// Lets CUDA's headers come before or after Brook's. vector_types.h includes this at its end.
+// Lets CUDA's headers follow Brook's. It declares names such as dim3, which an old program may have
+// too, so only the headers of half and bfloat16 include it.
 #ifndef BROOK_CORE_CUDA_TYPES_H
 #define BROOK_CORE_CUDA_TYPES_H
 
 #include "vector_types.h"
-
-struct __nv_bfloat16;
-struct __nv_bfloat162;
-BROOK_DETAIL_ELEMENT(__nv_bfloat16, "bfloat16")
-BROOK_DETAIL_ELEMENT(__nv_bfloat162, "bfloat162")
 
 // A header of CUDA's that came later would define float2 and its kin again. So the one that defines
 // them is read now, with other names in place of those. The rest of CUDA then uses Brook's vectors.

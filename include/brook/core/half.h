@@ -2,6 +2,7 @@
 #ifndef BROOK_CORE_HALF_H
 #define BROOK_CORE_HALF_H
 
+#include "cuda_types.h"
 #include "stored_float.h"
 
 namespace brook {

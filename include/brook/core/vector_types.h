@@ -112,11 +112,15 @@ BROOK_DETAIL_ELEMENT(long long, "long")
 BROOK_DETAIL_ELEMENT(unsigned long long, "ulong")
 #pragma GCC diagnostic pop
 
-// Other names for half: CUDA's, and the compiler's own.
+// Other names for half and bfloat16: CUDA's, and the compiler's own.
 struct __half;
 struct __half2;
+struct __nv_bfloat16;
+struct __nv_bfloat162;
 BROOK_DETAIL_ELEMENT(__half, "half")
 BROOK_DETAIL_ELEMENT(__half2, "half2")
+BROOK_DETAIL_ELEMENT(__nv_bfloat16, "bfloat16")
+BROOK_DETAIL_ELEMENT(__nv_bfloat162, "bfloat162")
 #if defined(__FLT16_MANT_DIG__) && defined(__SSE2__) && !defined(__CUDACC__)
 BROOK_DETAIL_ELEMENT(_Float16, "half")
 #endif
