@@ -28,9 +28,44 @@ std::string_view takeScope(std::string_view& name) {
     }
 }
 
-bool isSameStruct(std::string_view one, std::string_view other) {
+bool isSameName(std::string_view one, std::string_view other) {
     while (!one.empty() || !other.empty())
         if (takeScope(one) != takeScope(other)) return false;
+    return true;
+}
+
+/// A template's argument as brcc spells it, if it is a number or the type of one. Otherwise empty.
+std::string plainArgument(std::string_view text) {
+    const auto has = [&](std::string_view word) {
+        return (concat(' ', text, ' ')).find(concat(' ', word, ' ')) != std::string::npos;
+    };
+    if (text == "true" || text == "false") return text == "true" ? "1" : "0";
+    if (text.find_first_of("-0123456789") == 0)
+        return std::string(text.substr(0, text.find_first_of("uUlL")));
+    for (const char* size : {"char", "short", "long", "int"})
+        if (has(size) && !has("double")) return concat(has("unsigned") ? "u" : "", size);
+    return numericTypeNamed(text) ? std::string(text) : "";
+}
+
+/// Takes the first name or argument off a name such as "Matrix<float, 3, 3>".
+std::string_view takePiece(std::string_view& name) {
+    std::string_view piece = name.substr(0, name.find_first_of("<>,"));
+    name.remove_prefix(std::min(name.size(), name.find_first_not_of("<>, ", piece.size())));
+    return piece;
+}
+
+// The host's compiler may leave out default arguments, and names an enum where brcc has a number.
+bool isSameStruct(std::string_view one, std::string_view other) {
+    if (!isSameName(takePiece(one), takePiece(other))) return false;
+    while (!one.empty() && !other.empty()) {
+        const std::string_view first = takePiece(one);
+        const std::string_view second = takePiece(other);
+        const std::string plainFirst = plainArgument(first);
+        const std::string plainSecond = plainArgument(second);
+        if (plainFirst.empty() == plainSecond.empty() &&
+            (plainFirst.empty() ? !isSameName(first, second) : plainFirst != plainSecond))
+            return false;
+    }
     return true;
 }
 

@@ -1,5 +1,5 @@
-"""Writes random declarations and scalar expressions, and uses each in a kernel and in the host code
-beside it. The bits must be equal, unless brcc refuses the line."""
+"""Writes random declarations, scalar expressions and plain functions, and uses each in a kernel and in the
+host code beside it. The bits must be equal, unless brcc refuses the line."""
 
 import argparse
 import os
@@ -11,6 +11,8 @@ import sys
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
+
+from functions import WRITERS
 
 INTEGER_TYPES = (
     "bool,char,signed char,unsigned char,short,unsigned short,int,unsigned,long,long long,"
@@ -35,6 +37,7 @@ PARAMETERS = {
     "float x": "0.7f",
     "double y": "0.3",
 }
+ARGUMENTS = ", ".join(each.split()[1] for each in PARAMETERS)
 LARGEST_INTEGER = 2.0**64
 
 
@@ -150,6 +153,10 @@ class Program:
         self.qualified = []
         self.visible = []
         self.fill("", NAMES, depth=2)
+        for write in WRITERS * 8:
+            name = f"function{len(self.lines)}"
+            function = write(self.random, name, ", ".join(PARAMETERS))
+            self.add_case("", Expression(f"{name}({ARGUMENTS})", "d"), function)
 
     def constant(self, name):
         names = [
@@ -236,13 +243,13 @@ class Program:
             Expression(f"sizeof({name})", "i")
         ]
 
-    def add_case(self, scope, expression):
+    def add_case(self, scope, expression, before=""):
         number = len(self.lines)
         result = "long" if expression.kind == "i" else "double"
         body = f"({', '.join(PARAMETERS)}) {{ return {expression.text}; }}"
         self.cases[number] = scope
         self.lines.append(
-            f"kernel {result} inKernel{number}{body} {result} onHost{number}{body}"
+            f"{before}kernel {result} inKernel{number}{body} {result} onHost{number}{body}"
         )
 
     def fill(self, scope, names, depth):
@@ -270,12 +277,11 @@ class Program:
             self.add_case(scope, expression)
 
     def text(self):
-        arguments = ", ".join(each.split()[1] for each in PARAMETERS)
         values = ", ".join(PARAMETERS.values())
         stores, checks = [], []
         for number, scope in self.cases.items():
             part = "whole" if self.lines[number].startswith("kernel long") else "real"
-            stores.append(f"{part}[{number}] = {scope}::inKernel{number}({arguments});")
+            stores.append(f"{part}[{number}] = {scope}::inKernel{number}({ARGUMENTS});")
             checks.append(
                 f"check({number + 1}, {part}[{number}], {scope}::onHost{number}({values}));"
             )

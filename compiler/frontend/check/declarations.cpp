@@ -136,18 +136,24 @@ bool Lowerer::startsAtZero(const Type& type, SourceLocation where) {
                                [](Constant leaf) { return leaf.bits == 0; });
 }
 
-void Lowerer::declareReference(const syntax::Variable& variable) {
-    if (!variable.initializer) throw Abandoned{}; // Clang has reported it.
-    const Expression& target = *variable.initializer;
-    const Item given = target.kind == Expression::Kind::List
-                           ? item(target)
-                           : Item{.location = target.location, .place = referred(target)};
+void Lowerer::declareAs(const syntax::Variable& variable, const Item& given) {
     const bool isAuto = variable.type->kind == syntax::Type::Kind::Auto && given.place;
     const Type type =
         isAuto ? given.place->type() : checker_.resolve(*variable.type, variable.location);
     const bool isConst =
         variable.isConst || (isAuto && offerOf(given).category == Offer::Category::Constant);
-    frame_.places.emplace(&variable, boundTo(given, variable.name, type, isConst));
+    frame_.places.emplace(
+        &variable, variable.isReference
+                       ? boundTo(given, variable.name, type, isConst)
+                       : held(variable.name, {type, fit(loaded(given), type)}, variable.isConst));
+}
+
+void Lowerer::declareReference(const syntax::Variable& variable) {
+    if (!variable.initializer) throw Abandoned{}; // Clang has reported it.
+    const Expression& target = *variable.initializer;
+    declareAs(variable, target.kind == Expression::Kind::List
+                            ? item(target)
+                            : Item{.location = target.location, .place = referred(target)});
 }
 
 void Lowerer::declare(const syntax::Variable& variable) {

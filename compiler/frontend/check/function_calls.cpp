@@ -142,12 +142,7 @@ void Lowerer::bindParameter(const syntax::Variable& parameter, const Item& given
             &parameter, boundTo(given, parameter.name, given.place.value().type(),
                                 parameter.isConst || !given.place.value().whyReadOnly().empty()));
     } else {
-        const Type type = checker_.resolve(*parameter.type, parameter.location);
-        frame_.places.emplace(
-            &parameter,
-            parameter.isReference
-                ? boundTo(given, parameter.name, type, parameter.isConst)
-                : held(parameter.name, {type, fit(loaded(given), type)}, parameter.isConst));
+        declareAs(parameter, given);
     }
 }
 

@@ -60,6 +60,8 @@ private:
     void lowerStatement(const Statement& statement);
     ir::Value condition(const Expression& expression);
     void lowerIf(const Statement& statement);
+    void lowerBodyOfLoop(const Statement& loop, int done);
+    void lowerForEach(const Statement& statement);
     void lowerLoop(const Statement& statement);
     void lowerSwitch(const Statement& statement);
     ir::Value firstCaseToRun(const Statement& statement);
@@ -69,6 +71,7 @@ private:
     void declare(const syntax::Variable& variable);
     void declareShared(const syntax::Variable& variable);
     bool startsAtZero(const Type& type, SourceLocation where);
+    void declareAs(const syntax::Variable& variable, const Item& given);
     void declareReference(const syntax::Variable& variable);
     Operand initialValue(const syntax::Variable& variable);
     Item item(const Expression& expression);

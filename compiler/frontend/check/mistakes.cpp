@@ -65,7 +65,7 @@ bool doesSomething(const Expression& expression) {
 /// Whether a `break` or a `continue` in the statement leads out of it.
 bool jumpsOut(const Statement& statement, Statement::Kind jump) {
     using enum Statement::Kind;
-    if (statement.kind == While || statement.kind == DoWhile ||
+    if (statement.kind == While || statement.kind == DoWhile || statement.kind == ForEach ||
         (statement.kind == Switch && jump == Break))
         return false;
     return statement.kind == jump ||
@@ -109,6 +109,7 @@ bool completes(const Statement& statement) {
                std::all_of(body.rbegin(),
                            std::ranges::find(body.rbegin(), body.rend(), Case, &Statement::kind),
                            completes);
+    case ForEach:
     case Declare:
     case Case: return true;
     default: return false;
@@ -128,6 +129,8 @@ struct Uses {
             add(*declared->initializer, false);
             if (declared->isReference && !declared->isConst) addWrite(*declared->initializer);
         }
+        if (statement.kind == Statement::Kind::ForEach && statement.variable->isReference)
+            addWrite(*statement.expressions[0]);
         for (const Statement& nested : statement.body) add(nested);
     }
 

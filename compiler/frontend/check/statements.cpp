@@ -93,6 +93,7 @@ void Lowerer::lowerStatement(const Statement& statement) {
     case Statement::Kind::If: lowerIf(statement); break;
     case Statement::Kind::While:
     case Statement::Kind::DoWhile: lowerLoop(statement); break;
+    case Statement::Kind::ForEach: lowerForEach(statement); break;
     case Statement::Kind::Switch: lowerSwitch(statement); break;
     case Statement::Kind::Case:
         diagnostics_.fail(statement.location, "a case must stand directly in its switch's block");
@@ -151,6 +152,33 @@ void Lowerer::lowerIf(const Statement& statement) {
     });
 }
 
+void Lowerer::lowerBodyOfLoop(const Statement& loop, int done) {
+    b_.scope([&](int next) {
+        const Setting toBreak(frame_.breakLabel, done);
+        const Setting toContinue(frame_.continueLabel, next);
+        statement(loop.body[0]);
+    });
+}
+
+void Lowerer::lowerForEach(const Statement& statement) {
+    const Place array = referred(*statement.expressions[0]);
+    if (!array.type().isArray())
+        diagnostics_.fail(statement.location,
+                          concat("this loop needs an array, not ", quoted(array.type())));
+    const int counter = b_.variableWith("counter", b_.i32(0));
+    b_.loop([&](int done) {
+        b_.leaveIf(b_.bitNot(b_.lt(b_.get(counter), b_.i32(array.type().length()))), done);
+        try {
+            declareAs(*statement.variable, {.location = statement.location,
+                                            .place = array.element(b_, b_.get(counter))});
+        } catch (const Abandoned&) {
+            ++faultCount_;
+        }
+        lowerBodyOfLoop(statement, done);
+        b_.set(counter, b_.add(b_.get(counter), b_.i32(1)));
+    });
+}
+
 void Lowerer::lowerLoop(const Statement& statement) {
     const Expression* test = statement.expressions[0];
     const Expression* step = statement.expressions[1];
@@ -159,13 +187,7 @@ void Lowerer::lowerLoop(const Statement& statement) {
             if (test) b_.leaveIf(b_.bitNot(condition(*test)), done);
         };
         if (statement.kind == Statement::Kind::While) leaveUnlessTrue();
-        b_.scope([&](int next) {
-            const int outerBreak = std::exchange(frame_.breakLabel, done);
-            const int outerContinue = std::exchange(frame_.continueLabel, next);
-            this->statement(statement.body[0]);
-            frame_.breakLabel = outerBreak;
-            frame_.continueLabel = outerContinue;
-        });
+        lowerBodyOfLoop(statement, done);
         if (step) this->statement({Statement::Kind::Expression, step->location, {step}});
         if (statement.kind == Statement::Kind::DoWhile) leaveUnlessTrue();
     });
@@ -219,8 +241,9 @@ void Lowerer::lowerSwitch(const Statement& statement) {
     // A jump to a case may pass over a declaration.
     for (const Statement& nested : body) {
         const auto declared = frame_.places.find(nested.variable);
-        if (declared != frame_.places.end() && declared->second.isVariable() &&
-            !nested.variable->isShared && !nested.variable->isReference)
+        if (nested.kind == Statement::Kind::Declare && declared != frame_.places.end() &&
+            declared->second.isVariable() && !nested.variable->isShared &&
+            !nested.variable->isReference)
             declared->second.clear(b_);
     }
     b_.place(std::move(cases));

@@ -3,6 +3,7 @@
 #include "frontend/clang/reporter.h"
 #include "frontend/scan/limits.h"
 #include "frontend/scan/standard_macros.h"
+#include "frontend/scan/standard_templates.h"
 #include "support/text.h"
 
 #include <clang/Frontend/CompilerInstance.h>
@@ -218,6 +219,8 @@ void setUpPreprocessor(clang::CompilerInstance& compiler, const std::string& pat
     }
     for (const auto& [header, macros] : macrosByHeader())
         addFile(concat(standardFolder.str(), '/', header), macros);
+    for (const auto& [header, templates] : standardTemplates)
+        addFile(concat(standardFolder.str(), '/', header), std::string(templates));
     for (const llvm::StringRef header : sharedHeaders)
         if (auto own = llvm::MemoryBuffer::getFile(options.brookFolder + header))
             preprocessor.addRemappedFile((brookFolder + header).str(), own->release());

@@ -39,10 +39,14 @@ size_t skipOneOfHead(Tokens tokens, size_t index) {
 
 /// Whether the parentheses at `open` hold values, as in `const float2 v(1, 2)`, not parameters.
 bool holdsValues(Tokens tokens, size_t open) {
-    const Token& first = tokenAt(tokens, open + 1);
-    return first.kind == Token::Kind::Literal || first.kind == Token::Kind::String ||
-           first.isOneOf({"-", "+", "(", "~", "!", "true", "false", "sizeof"}) ||
-           tokenAt(tokens, open + 2).isOneOf({"+", "-", "/", "%", "<<"});
+    const auto isValue = [](Tokens each) {
+        const Token& first = tokenAt(each, 0);
+        return first.kind == Token::Kind::Literal || first.kind == Token::Kind::String ||
+               first.isOneOf({"-", "+", "(", "~", "!", "true", "false", "sizeof"}) ||
+               tokenAt(each, 1).isOneOf({"+", "-", "/", "%", "<<", "."});
+    };
+    return std::ranges::any_of(splitAtCommas(between(tokens, open + 1, closerOf(tokens, open))),
+                               isValue);
 }
 
 /// If the tokens declare a function: the index of its name, or of its `operator`.
@@ -137,8 +141,9 @@ private:
     }
 
     static bool isStaticVariable(Tokens member) {
+        const Tokens head(member.begin(), std::ranges::find(member, "=", &Token::text));
         const auto has = [&](std::string_view word) {
-            return std::ranges::find(member, word, &Token::text) != member.end();
+            return std::ranges::find(head, word, &Token::text) != head.end();
         };
         return has("static") && !((has("const") || has("constexpr")) && !has("*"));
     }

@@ -51,6 +51,11 @@ public:
             if (tokens_[next_].is("Attribute") && tokenAt(tokens_, next_ + 1).is("["))
                 attribute_ = next_;
             if (tokens_[next_].is("template")) template_ = next_;
+            if (tokens_[next_].is("kernel") && tokenAt(tokens_, next_ + 1).isWord() &&
+                tokenAt(tokens_, next_ + 2).is("operator") && !tokenAt(tokens_, next_ + 3).is("("))
+                diagnostics_.error(tokens_[next_].location,
+                                   "an operator is a plain function, which kernels can call; "
+                                   "remove this 'kernel'");
             if (const auto head = kernelHeadAt(tokens_, next_)) {
                 kernels.push_back(read(*head));
                 forgetWhatWasRead();

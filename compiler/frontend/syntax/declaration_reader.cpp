@@ -336,7 +336,7 @@ const syntax::Variable* DeclarationReader::variable(const clang::ValueDecl& decl
         value = field->getInClassInitializer();
     if (const auto* plain = dyn_cast<clang::VarDecl>(&declaration)) {
         readStorage(*plain, result);
-        value = plain->getInit();
+        value = plain->isCXXForRangeDecl() ? nullptr : plain->getInit();
     }
     if (result.isShared && (parameter || !result.isLocal))
         error(result.location, "only a variable in a kernel's body can be 'shared'");

@@ -455,8 +455,12 @@ private:
             return statement(s->getSubStmt(), depth);
         if (isa<clang::BreakStmt>(given)) return {StatementKind::Break, where};
         if (isa<clang::ContinueStmt>(given)) return {StatementKind::Continue, where};
-        if (isa<clang::CXXForRangeStmt>(given))
-            return refuse(given, "kernels cannot loop over a range; count with an index");
+        if (const auto* s = dyn_cast<clang::CXXForRangeStmt>(&given); s && !s->getInit())
+            return {StatementKind::ForEach,
+                    where,
+                    {expression(s->getRangeInit())},
+                    {statement(s->getBody(), depth)},
+                    variable(*s->getLoopVariable())};
         return refuse(given, isa<clang::GotoStmt>(given)
                                  ? "kernels cannot use 'goto'"
                                  : "kernels cannot use this kind of statement");

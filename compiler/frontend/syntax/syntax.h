@@ -252,8 +252,9 @@ struct Statement {
         If,         ///< One condition for each branch in `body`, except a final else.
         While,      ///< The condition and the step, which may be null; one statement in `body`.
         DoWhile,
-        Switch, ///< One expression, and `body` with its cases in line.
-        Case,   ///< One expression, or none for the default.
+        ForEach, ///< `variable` takes each element of one expression; one statement in `body`.
+        Switch,  ///< One expression, and `body` with its cases in line.
+        Case,    ///< One expression, or none for the default.
         Break,
         Continue,
         Return, ///< One expression, or none.

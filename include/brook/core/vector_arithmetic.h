@@ -204,7 +204,7 @@ BROOK_DETAIL_PARTS(unsigned long long, unsigned long, 1)
             a, b, brook::detail::Operators<typename Result::Scalar>::name);                        \
     }
 #define BROOK_DETAIL_AND ,
-#define BROOK_DETAIL_UPDATE(op, update)                                                            \
+#define BROOK_DETAIL_VECTOR_UPDATE(op, update)                                                     \
     template <typename V, typename S>                                                              \
     typename brook::detail::Updated<V, S>::Type operator update(V& a, const S& b) {                \
         return brook::detail::assign(a, ::operator op(a, b));                                      \
@@ -219,12 +219,12 @@ BROOK_DETAIL_PARTS(unsigned long long, unsigned long, 1)
     template <typename V>                                                                          \
     BROOK_DETAIL_OPERATOR_ON(op, name, brook::detail::Promoted<V>,                                 \
                              typename brook::detail::Promoted<V>::Scalar a, const V& b)            \
-    BROOK_DETAIL_UPDATE(op, update)
+    BROOK_DETAIL_VECTOR_UPDATE(op, update)
 #define BROOK_DETAIL_SHIFT(op, update, name)                                                       \
     template <typename A, typename B>                                                              \
     BROOK_DETAIL_OPERATOR_ON(op, name, brook::detail::Shifted<A BROOK_DETAIL_AND B>, const A& a,   \
                              const B& b)                                                           \
-    BROOK_DETAIL_UPDATE(op, update)
+    BROOK_DETAIL_VECTOR_UPDATE(op, update)
 // NOLINTEND(bugprone-macro-parentheses)
 
 BROOK_DETAIL_OPERATOR(+, +=, add)
