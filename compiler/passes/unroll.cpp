@@ -1,6 +1,7 @@
 #include "passes/unroll.h"
 
 #include "passes/copier.h"
+#include "passes/simplify.h"
 
 #include <algorithm>
 
@@ -23,10 +24,16 @@ bool subscripts(const Function& function, const Block& block) {
     return found;
 }
 
-/// The arrays that hold members of a `<>` stream's element.
+/// The arrays that hold members of a `<>` stream's element, or of a struct as small as a matrix.
 std::set<int> memberArraysOf(const Function& function) {
     std::set<Value> fields;
     std::set<int> arrays;
+    constexpr int largestMatrix = 6 * 6;
+    for (int index = 0; index < std::ssize(function.variables); ++index)
+        if (const Variable& each = function.variables[index];
+            each.isArray() && each.length <= largestMatrix && each.storage == Storage::Private &&
+            each.declaration && !each.declaration->members.empty())
+            arrays.insert(index);
     walk(function.body, [&](const Instruction& each) {
         if (each.op == Op::Read) fields.insert(each.results.begin(), each.results.end());
         if (each.op == Op::Set && each.operands.size() == 2 && fields.contains(each.operands[1]) &&
@@ -149,11 +156,16 @@ bool picksFieldsInLoop(const Function& function) {
 Function unrollFieldLoops(const Function& function, std::span<const Parameter> parameters) {
     // Most of what it adds is folded away at once.
     constexpr int64_t mostAdded = 16384;
-    const auto gains = [arrays = memberArraysOf(function)](const Function& whole,
-                                                           const Block& loop) {
-        return picksFields(whole, loop, arrays);
+    const auto unrolled = [&](const Function& source) {
+        const auto gains = [arrays = memberArraysOf(source)](const Function& whole,
+                                                             const Block& loop) {
+            return picksFields(whole, loop, arrays);
+        };
+        return Unroller(source, parameters, nullptr, mostAdded, gains).run();
     };
-    return Unroller(function, parameters, nullptr, mostAdded, gains).run();
+    // The count of a loop over a triangle is known once the loop around it has gone.
+    Function once = unrolled(function);
+    return picksFieldsInLoop(once) ? unrolled(simplify(once)) : once;
 }
 
 } // namespace brook::passes

@@ -86,6 +86,14 @@ template <typename T, int N> T trace(const Matrix<T, N, N>& a) {
 }
 
 template <typename T> T determinant(const Matrix<T, 1, 1>& a) { return a[0][0]; }
+template <typename T> T determinant(const Matrix<T, 2, 2>& a) {
+    return a[0][0] * a[1][1] - a[0][1] * a[1][0];
+}
+template <typename T> T determinant(const Matrix<T, 3, 3>& a) {
+    return a[0][0] * (a[1][1] * a[2][2] - a[1][2] * a[2][1]) -
+           a[0][1] * (a[1][0] * a[2][2] - a[1][2] * a[2][0]) +
+           a[0][2] * (a[1][0] * a[2][1] - a[1][1] * a[2][0]);
+}
 template <typename T, int N> T determinant(const Matrix<T, N, N>& a);
 
 namespace detail {
