@@ -27,14 +27,23 @@ using Signature = std::vector<CppParameter>;
 /// What a signature takes in place of a stream, where the kernel allows it.
 enum Alternative : uint8_t { HostTables = 1, HostResult = 2, AlternativeEnd = 4 };
 
-CppParameter cppParameterOf(const ir::Parameter& parameter, int alternatives) {
+bool isConstant(const ir::Parameter& parameter) {
+    return parameter.kind == ParameterKind::Constant && !parameter.isResult();
+}
+
+CppParameter cppParameterOf(const ir::Kernel& kernel, const ir::Parameter& parameter,
+                            int alternatives) {
     const ir::Element& element = parameter.element;
-    if (parameter.kind == ParameterKind::Constant)
+    if (isConstant(parameter))
         return element.isStruct ? CppParameter{"::brook::detail::AnyValue"}
                                 : CppParameter{element.name, true};
-    if ((alternatives & HostResult) && parameter.kind == ParameterKind::Result)
-        return element.isStruct ? CppParameter{"::brook::detail::AnyResult"}
-                                : CppParameter{element.name + '&', true};
+    // Of several results, some may be streams while others are variables.
+    const auto results = std::ranges::count_if(kernel.parameters, [](const ir::Parameter& each) {
+        return each.isResult() && each.isPassed();
+    });
+    if ((alternatives & HostResult) && parameter.isResult())
+        return element.isStruct || results > 1 ? CppParameter{"::brook::detail::AnyResult"}
+                                               : CppParameter{element.name + '&', true};
     if ((alternatives & HostTables) && parameter.kind == ParameterKind::Gather &&
         !parameter.extents.empty())
         return {"::brook::detail::AnyTable"};
@@ -47,7 +56,8 @@ std::vector<Signature> signaturesOf(const ir::Kernel& kernel) {
     for (int alternatives = 0; alternatives < AlternativeEnd; ++alternatives) {
         Signature signature;
         for (const ir::Parameter& parameter : kernel.parameters)
-            if (!parameter.isHidden()) signature.push_back(cppParameterOf(parameter, alternatives));
+            if (parameter.isPassed())
+                signature.push_back(cppParameterOf(kernel, parameter, alternatives));
         if (std::ranges::find(signatures, signature) == signatures.end())
             signatures.push_back(std::move(signature));
     }
@@ -97,8 +107,7 @@ std::string bodyOf(const ir::Kernel& kernel, const Signature& signature, const s
 
 Signature byReference(const ir::Kernel& kernel, Signature signature) {
     for (size_t index = 0; index < signature.size(); ++index)
-        if (kernel.parameters[index].kind == ParameterKind::Constant &&
-            signature[index].isPassedByAddress)
+        if (isConstant(kernel.parameters[index]) && signature[index].isPassedByAddress)
             signature[index].type = concat("const ", signature[index].type, '&');
     return signature;
 }
@@ -108,8 +117,7 @@ Signature byReference(const ir::Kernel& kernel, Signature signature) {
 Signature safeWithCuda(const ir::Kernel& kernel, const Signature& signature) {
     const bool hasWideConstant =
         std::ranges::any_of(kernel.parameters, [](const ir::Parameter& each) {
-            return each.kind == ParameterKind::Constant && !each.element.isStruct &&
-                   each.element.size >= 16;
+            return isConstant(each) && !each.element.isStruct && each.element.size >= 16;
         });
     return hasWideConstant ? byReference(kernel, signature) : signature;
 }

@@ -3,6 +3,8 @@
 #include "host/device_code.h"
 #include "module/serialize.h"
 
+#include <utility>
+
 namespace brook::host {
 
 std::string moduleFileOf(const frontend::Program& program, const std::filesystem::path& scratch) {
@@ -10,15 +12,18 @@ std::string moduleFileOf(const frontend::Program& program, const std::filesystem
         return !program.placements.at(kernel.name).isPrivate;
     };
     std::vector<ir::Kernel> kernels;
-    for (const ir::Kernel& kernel : program.kernels)
-        if (!frontend::isInstance(kernel) && isPublic(kernel)) kernels.push_back(kernel);
+    const auto addWithParts = [&](size_t index) {
+        do kernels.push_back(program.kernels[index++]);
+        while (index < program.kernels.size() && module::isNameOfPart(program.kernels[index].name));
+    };
+    for (size_t index = 0; index < program.kernels.size(); ++index)
+        if (!frontend::isInstance(program.kernels[index]) && isPublic(program.kernels[index]))
+            addWithParts(index);
     std::vector<frontend::Generic> generics;
     for (const frontend::Generic& generic : program.generics) {
         if (!isPublic(generic.signature)) continue;
-        for (frontend::Generic::Instance& instance : generics.emplace_back(generic).instances) {
-            kernels.push_back(program.kernels[instance.kernel]);
-            instance.kernel = kernels.size() - 1;
-        }
+        for (frontend::Generic::Instance& instance : generics.emplace_back(generic).instances)
+            addWithParts(std::exchange(instance.kernel, kernels.size()));
     }
     const DeviceCode code(program.source.path, kernels);
     return module::toBytes(code.compile(generics, scratch).module);

@@ -7,6 +7,7 @@ module::ParameterKind moduleKindOf(const ir::Parameter& parameter) {
     using Kind = module::ParameterKind;
     if (parameter.role == ir::Role::Iterator) return Kind::Iterator;
     if (parameter.role == ir::Role::Packed) return Kind::Packed;
+    if (parameter.role == ir::Role::Deferred) return Kind::Result;
     switch (parameter.kind) {
     case ir::ParameterKind::Constant: break;
     case ir::ParameterKind::Input: return Kind::Input;
@@ -28,7 +29,7 @@ const module::Type& declaredTypeOf(const ir::Element& element) {
 module::Signature signatureOf(const ir::Kernel& kernel) {
     module::Signature signature{kernel.name, {}};
     for (const ir::Parameter& parameter : kernel.parameters)
-        if (!parameter.isHidden())
+        if (parameter.isPassed())
             signature.parameters.push_back(
                 {parameter.name, moduleKindOf(parameter), declaredTypeOf(parameter.element),
                  parameter.role == ir::Role::Packed ? 0 : parameter.rank, parameter.extents});

@@ -128,6 +128,9 @@ enum class Role : uint8_t {
     Plain,
     Iterator, ///< An input that is marked `iter`.
     Packed,   ///< A `vout`: a scatter array that the runtime makes to fit.
+    // These two are for a kernel that runs in parts: see the Note in frontend/check/parts.h.
+    Deferred, ///< A `reduce` parameter that a later part writes. Here it is an unused constant.
+    State,    ///< A stream that passes from one part to the next, which the runtime makes.
     // The host passes nothing for these outputs, which come last.
     Cursor, ///< An int for each packed parameter, in order: where this position pushes next.
     Kept,   ///< A uchar that is zero if the position was discarded.
@@ -150,6 +153,10 @@ struct Parameter {
     bool isHidden() const {
         return role == Role::Cursor || role == Role::Kept || role == Role::Log;
     }
+    /// Whether a caller gives an argument for it.
+    bool isPassed() const { return !isHidden() && role != Role::State; }
+    /// Whether the source marks it `reduce`.
+    bool isResult() const { return kind == ParameterKind::Result || role == Role::Deferred; }
     bool isElementwise() const {
         return kind == ParameterKind::Input || kind == ParameterKind::Output;
     }

@@ -13,4 +13,11 @@ std::string Signature::uses() const {
     return letters;
 }
 
+// Since `reduce` is a keyword, no instance of a generic kernel has such a name.
+std::string nameOfPart(const std::string& kernel, const std::string& job) {
+    return kernel + "<reduce: " + job + '>';
+}
+
+bool isNameOfPart(const std::string& name) { return name.find("<reduce: ") != std::string::npos; }
+
 } // namespace brook::module

@@ -59,4 +59,9 @@ struct Signature {
     std::string uses() const;
 };
 
+/// The name of a later part of a kernel, which follows it in a module and has no callers of its
+/// own.
+std::string nameOfPart(const std::string& kernel, const std::string& job);
+bool isNameOfPart(const std::string& name);
+
 } // namespace brook::module

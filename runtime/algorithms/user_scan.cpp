@@ -18,7 +18,8 @@ class Reduction {
 public:
     explicit Reduction(const ir::Kernel& kernel)
         : kernel_(kernel), element_(kernel.parameters[kernel.resultParameter()].element) {
-        if (kernel.identity.empty()) return;
+        // A choice has an identity too, and so has a merge that some positions leave out.
+        if (kernel.identity.empty() || contains(kernel.combine.body, ir::Op::Select)) return;
         walk(kernel.combine.body, [&](const ir::Instruction& instruction) {
             for (int op = JOIN_PLUS; op <= JOIN_XOR; ++op)
                 if (instruction.op == opOf(static_cast<ir::Join>(op + 1))) ops_.insert(op);
@@ -115,8 +116,8 @@ void scanInto(In from, Out to, Reducer reducer, const AnyValue* start, int dimen
     const Reduction reduction(definition);
     const auto op = reduction.op();
     if (!op && !reduction.isPlain())
-        refuse(
-            "a kernel that accumulates in several ways must take its input's fields as they are");
+        refuse("a kernel that chooses, merges or accumulates in several ways must take its "
+               "input's fields as they are");
     const stream first = scratchBeside(to, Shape(1, 1, op ? 1 : lines.inner), typeOf(to));
     if (start) fillWith(first, *start, "first");
     if (from.size() == 0) return;

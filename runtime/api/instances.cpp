@@ -38,12 +38,14 @@ std::vector<Wanted> deduce(const GenericImage& generic, const ir::Kernel& patter
     for (const bool takesConstants : {false, true}) {
         for (int index = 0; index < generic.parameterCount; ++index) {
             const int type = generic.typeOfParameter[index];
-            const bool isConstant = pattern.parameters[index].kind == ir::ParameterKind::Constant;
+            const ir::Parameter& parameter = pattern.parameters[index];
+            const bool isConstant =
+                parameter.kind == ir::ParameterKind::Constant && !parameter.isResult();
             if (type < 0 || types[type].size > 0 || isConstant != takesConstants) continue;
             const BasicStream* stream = arguments[index].asStream();
             if (stream)
                 types[type] = usableView(*stream).type();
-            else if (pattern.parameters[index].kind != ir::ParameterKind::Gather)
+            else if (parameter.kind != ir::ParameterKind::Gather)
                 types[type] = TypeId::of(arguments[index].type());
         }
     }

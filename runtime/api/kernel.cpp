@@ -15,7 +15,12 @@ void run(LoadedKernel& kernel, Kernel::Arguments arguments, const CallOptions& o
     if (options.queue && *options.queue && call.device().memoryKind() == detail::HostMemory)
         Call::refuse(concat("its streams are on ", call.device().name(), ", which takes no queue"));
     if (options.queue) call.device().takeOver(*options.queue);
-    kernel.traits.isReduction ? runReduction(call) : runMap(call);
+    if (kernel.hasParts())
+        runInParts(call);
+    else if (kernel.traits.isReduction)
+        runReduction(call, variableOf(call, kernel.ir.resultParameter()));
+    else
+        runMap(call, positionsOf(call));
     if (options.queue) call.device().handOver(*options.queue);
 }
 
@@ -30,9 +35,8 @@ Kernel::calledBy(const std::function<void(const BasicStream&, const BasicStream&
     const BasicStream question = StreamHandle::streamOf({{}, std::make_shared<StreamCell>()});
     StreamHandle::of(question)->calledKernel = &answer;
     function(question, question);
-    const auto isGiven = [](const ir::Parameter& parameter) { return !parameter.isHidden(); };
-    if (!answer ||
-        std::ranges::count_if(LoadedKernel::of(answer->image()).ir.parameters, isGiven) != 2)
+    if (!answer || std::ranges::count_if(LoadedKernel::of(answer->image()).ir.parameters,
+                                         &ir::Parameter::isPassed) != 2)
         Call::refuse("it needs a kernel with one input, one output and no constants");
     return *answer;
 }

@@ -20,8 +20,7 @@ void runNow(StreamCall& call, const Space& space) {
     call.commit();
 }
 
-void runMap(StreamCall& call) {
-    const Space space = positionsOf(call);
+void runMap(StreamCall& call, const Space& space) {
     if (!space.isEmpty()) requireExactPositions(call, space.end);
     std::optional<MessageLog> log;
     if (!call.kernel().ir.messages.empty()) log.emplace(call, space);

@@ -8,24 +8,6 @@
 namespace brook::runtime {
 namespace {
 
-codegen::LaunchHeader headerFor(const StreamCall& call, int input, int result) {
-    const View& source = *call.view(input);
-    const View* target = call.view(result);
-    const auto shift = target ? shiftOfResult(*target, source.rank, source.extents) : 0;
-    if (!shift)
-        Call::refuse(concat("the extents of ", call.describe(result), " must divide those of ",
-                            call.describe(input),
-                            "; give the result that rank, with 1 in each dimension to be reduced"));
-    codegen::LaunchHeader header{.results = target ? shifted(target->extents, *shift, 1)
-                                                   : Extents{1, 1, 1, 1}};
-    header.resultCount = codegen::productOf(header.results);
-    for (int dimension = 0; dimension < ir::maxRank; ++dimension)
-        header.block[dimension] =
-            source.extents[dimension] / std::max(header.results[dimension], 1);
-    header.length = codegen::productOf(header.block);
-    return header;
-}
-
 void fillWithIdentity(const Call& call, int input, const View& target) {
     const ir::Kernel& kernel = call.kernel().ir;
     if (kernel.identity.empty())
@@ -49,13 +31,37 @@ void runStages(StreamCall& call, int rank, const codegen::LaunchHeader& header, 
 
 } // namespace
 
-void runReduction(StreamCall& call) {
+codegen::LaunchHeader blocksOf(const StreamCall& call) {
+    const int input = call.largestInput();
+    const int result = call.kernel().ir.resultParameter();
+    const View& source = *call.view(input);
+    const View* target = call.view(result);
+    const auto shift = target ? shiftOfResult(*target, source.rank, source.extents) : 0;
+    if (!shift)
+        Call::refuse(concat("the extents of ", call.describe(result), " must divide those of ",
+                            call.describe(input),
+                            "; give the result that rank, with 1 in each dimension to be reduced"));
+    codegen::LaunchHeader header{.results = target ? shifted(target->extents, *shift, 1)
+                                                   : Extents{1, 1, 1, 1}};
+    header.resultCount = codegen::productOf(header.results);
+    for (int dimension = 0; dimension < ir::maxRank; ++dimension)
+        header.block[dimension] =
+            source.extents[dimension] / std::max(header.results[dimension], 1);
+    header.length = codegen::productOf(header.block);
+    return header;
+}
+
+void* variableOf(const StreamCall& call, int result) {
+    return const_cast<void*>(call.argument(result).data());
+}
+
+void runReduction(StreamCall& call, void* variable) {
     if (call.options().domain.isSet())
         Call::refuse(
             "a reduction takes no domainOffset or domainSize; give it a domain of its input");
     const int input = call.largestInput();
     const int result = call.kernel().ir.resultParameter();
-    const codegen::LaunchHeader header = headerFor(call, input, result);
+    const codegen::LaunchHeader header = blocksOf(call);
     if (header.resultCount == 0) return;
     if (header.length > 0) {
         requireFittingInputs(call, call.view(input)->rank, call.view(input)->extents);
@@ -87,7 +93,6 @@ void runReduction(StreamCall& call) {
         if (!isDirect) given->copyFrom(target);
         return;
     }
-    void* variable = const_cast<void*>(call.argument(result).data());
     if (!mailbox.memory()) return target.copyToHost(variable);
     call.device().finish();
     std::memcpy(variable, mailbox.memory(), type.size);

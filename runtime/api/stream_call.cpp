@@ -14,7 +14,9 @@ using ir::ParameterKind;
 namespace {
 
 bool isMadeByRuntime(const ir::Parameter& parameter) {
-    return parameter.isHidden() || parameter.role == ir::Role::Packed;
+    return parameter.isHidden() || parameter.role == ir::Role::Packed ||
+           parameter.role == ir::Role::Deferred ||
+           (parameter.role == ir::Role::State && parameter.isWritten());
 }
 
 } // namespace

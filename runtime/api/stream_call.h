@@ -18,7 +18,7 @@ public:
     const CallOptions& options() const { return options_; }
     const detail::Argument& argument(int index) const { return arguments_[index]; }
     /// Null for a constant; and until they have a substitute, for a result that is a host variable
-    /// and for a packed or hidden parameter.
+    /// and for a packed or hidden parameter or a state that is written.
     const View* view(int index) const { return static_cast<const View*>(box(index)); }
     /// Lets the kernel use another view in place of the one that was given.
     const View& substitute(int index, const View& other);

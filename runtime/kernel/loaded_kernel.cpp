@@ -5,6 +5,7 @@
 #include "ir/text.h"
 #include "kernel/loaded_module.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace brook::runtime {
@@ -16,7 +17,8 @@ LoadedKernel::LoadedKernel(ir::Kernel kernel, const detail::KernelImage* image,
                    .record = image ? &module->kernels.at(image->index) : nullptr,
                    .ir = std::move(kernel),
                    .known = known},
-      label(concat("kernel '", ir.name, '\'')), profile(*this), isRead_(ir.parameters.size()) {
+      label(concat("kernel '", ir.name, '\'')), profile(*this), isRead_(ir.parameters.size()),
+      hasParts_(std::ranges::count(ir.parameters, ir::Role::Deferred, &ir::Parameter::role) > 0) {
     ir::walk(ir.body.body, [&](const ir::Instruction& instruction) {
         if (instruction.op == ir::Op::Read || instruction.op == ir::Op::ReadBack)
             isRead_[instruction.target] = true;
@@ -34,6 +36,15 @@ LoadedKernel& LoadedKernel::of(detail::KernelImage& image) {
     return std::atomic_ref(image.loaded).compare_exchange_strong(loaded, fresh.get())
                ? *fresh.release()
                : *static_cast<LoadedKernel*>(loaded);
+}
+
+LoadedKernel& LoadedKernel::nextPart() const {
+    const size_t next = image->index + size_t{1};
+    if (next == module->kernels.size() ||
+        !module::isNameOfPart(module->kernels[next].signature.name))
+        throw Failure(concat("a part of it is missing from ", module->name, "; rerun brcc"));
+    // A module's images lie in one array.
+    return of(const_cast<detail::KernelImage*>(image)[1]);
 }
 
 std::vector<ir::Parameter> LoadedKernel::parametersOf(detail::KernelImage& image) {

@@ -37,6 +37,10 @@ public:
     /// The last field of an input or a gather that the kernel does anything with, or -1.
     int lastFieldUsed(int parameter);
     bool hasAtomicOutput() const { return hasAtomicOutput_; }
+    /// Whether later parts write its results: see the Note in frontend/check/parts.h.
+    bool hasParts() const { return hasParts_; }
+    /// The kernel that follows it in its module. Throws Failure.
+    LoadedKernel& nextPart() const;
 
     struct OnDevice {
         std::unique_ptr<DeviceCode> code;
@@ -48,6 +52,7 @@ public:
 private:
     std::vector<bool> isRead_;
     bool hasAtomicOutput_ = false;
+    bool hasParts_;
     Once foundFields_;
     std::vector<int> lastFieldsUsed_;
     std::mutex mutex_;

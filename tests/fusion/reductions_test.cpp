@@ -117,6 +117,44 @@ TEST_F(Reductions, JacobisTestRunsInTheSweepsPass) {
     }
 }
 
+TEST_F(Reductions, AResultBesideAStencilsOutputTakesNoPassOfItsOwn) {
+    const int64_t count = expectSameBits([] {
+        FloatStream u = noise(Shape(70, 129)), next(u.shape());
+        Floats changes;
+        for (int turn = 0; turn < 4; ++turn) {
+            relaxAndTest(u, next, changes.emplace_back());
+            u.swap(next);
+        }
+        std::ranges::copy(contentsOf(u), std::back_inserter(changes));
+        return changes;
+    });
+    EXPECT_EQ(count, compiles() ? 8 : 4);
+}
+
+TEST_F(Reductions, AResultBesideAnUpdateInPlaceTakesNoMemory) {
+    const FloatStream one = streamOf(Shape(250), Floats(250, 1));
+    const FloatStream state = streamOf(Shape(250), Floats(250, 2));
+    startCounting();
+    for (int turn = 1; turn <= 3; ++turn) {
+        float total = 0;
+        addAndSum(one, state, total);
+        EXPECT_EQ(total, 250 * (2 + turn));
+    }
+    EXPECT_EQ(contentsOf(state), Floats(250, 5));
+    EXPECT_EQ(launches(), 3);
+    EXPECT_EQ(newBytes(), 0);
+}
+
+TEST_F(Reductions, SeveralResultsOfRowsJoinTheCallThatUsesThem) {
+    const int64_t count = expectSameBits([] {
+        const FloatStream a = noise(Shape(40, 200)), lo(Shape(40, 1)), hi(lo.shape()), b(a.shape());
+        bounds(a, lo, hi);
+        stretch(a, lo, hi, b);
+        return contentsOf(b);
+    });
+    EXPECT_EQ(count, 1);
+}
+
 TEST_F(Reductions, ACheapStencilThatTwoOfThemReadIsNotStored) {
     int64_t toRead = 0;
     expectSameBits([&] {

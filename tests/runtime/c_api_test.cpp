@@ -125,9 +125,10 @@ TEST_F(CApi, ListsKernelsAndTheirParameters) {
     std::vector<std::string> names;
     for (const brook_kernel& each : std::span(loaded->kernels, loaded->kernel_count))
         names.emplace_back(each.name);
-    EXPECT_THAT(names, testing::UnorderedElementsAre("weigh", "scale", "pick", "lookUp", "number",
-                                                     "reverse", "positives", "checked", "sum",
-                                                     "plus", "plus<float>", "plus<long>"));
+    EXPECT_THAT(names, testing::UnorderedElementsAre(
+                           "weigh", "scale", "pick", "lookUp", "number", "reverse", "positives",
+                           "checked", "sum", "negate", "least", "least<float>", "least<long>",
+                           "plus", "plus<float>", "plus<long>"));
     const auto kindsOf = [&](const char* name) {
         std::vector<brook_parameter_kind> kinds;
         for (size_t index = 0; index < kernel(name)->parameter_count; ++index)
@@ -201,6 +202,48 @@ TEST_F(CApi, ScattersPacksAndReduces) {
     const brook_argument halves = zeros("float", {2});
     EXPECT_THAT(call("sum", {reversed, halves}), IsOk());
     EXPECT_THAT(valuesOf(halves), ElementsAre(7, -1));
+}
+
+TEST_F(CApi, SeveralResultsGoToVariablesAndToStreams) {
+    EXPECT_EQ(kernel("least")->parameters[3].kind, BROOK_RESULT);
+    float best = 0;
+    int at = 0;
+    const brook_argument place = brook_variable_argument(&at, sizeof at);
+    EXPECT_THAT(call("least", {two, floats({1, 5, 3, 3}),
+                               brook_variable_argument(&best, sizeof best), place}),
+                IsOk());
+    EXPECT_EQ(best, 3);
+    EXPECT_EQ(at, 2);
+    const brook_argument longs = filled<int64_t>("long", {4, 3, 2, 1});
+    const brook_argument halves = zeros("long", {2}), places = zeros("int", {2});
+    EXPECT_THAT(call("least", {two, longs, halves, places}), IsOk());
+    EXPECT_THAT(valuesOf<int64_t>(halves), ElementsAre(3, INT64_MAX));
+    EXPECT_THAT(valuesOf<int>(places), ElementsAre(1, -1));
+
+    EXPECT_THAT(call("least", {two, longs, zeros("long", {2}), place}),
+                isRefused("the results must have one shape, unlike 'best' of shape <2> and the "
+                          "variable for 'at'"));
+    EXPECT_THAT(call("least", {two, longs, zeros("long", {3}), zeros("int", {3})}),
+                isRefused("the extents of 'best' of shape <3> must divide those of 'a'"));
+    EXPECT_THAT(call("least", {two, longs, zeros("long", {1}), zeros("float", {1})}),
+                isRefused("'at' needs a stream of int"));
+}
+
+TEST_F(CApi, AMapsResultIsCheckedBeforeItsOutputChanges) {
+    const Floats values{1, 2, 3, 4};
+    const brook_argument a = floats(values), halves = zeros("float", {2});
+    EXPECT_THAT(call("negate", {a, a, halves}), IsOk());
+    EXPECT_THAT(valuesOf(a), ElementsAre(-1, -2, -3, -4));
+    EXPECT_THAT(valuesOf(halves), ElementsAre(-3, -7));
+
+    const brook_argument b = floats(values), c = floats(values);
+    EXPECT_THAT(call("negate", {a, b, zeros("float", {3})}),
+                isRefused("the extents of 'total' of shape <3> must divide those of 'b'"));
+    EXPECT_THAT(call("negate", {a, c, c}), isRefused("overlap"));
+    for (const brook_argument& output : {b, c}) {
+        EXPECT_THAT(brook_clear_failure(output.stream), IsOk());
+        EXPECT_EQ(valuesOf(output), values);
+    }
 }
 
 TEST_F(CApi, StreamsChooseTheInstanceOfAGenericKernel) {

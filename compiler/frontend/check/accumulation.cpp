@@ -1,51 +1,39 @@
 #include "frontend/check/accumulation.h"
 
-#include "frontend/check/reduction_terms.h"
-
 #include <algorithm>
-#include <set>
 
 namespace brook::frontend {
 namespace {
 
 using namespace ir;
 
-/// Runs a body on terms in place of numbers. See the Note in reduction_terms.h.
-class AccumulationFinder {
+class Tracer {
 public:
-    explicit AccumulationFinder(const Routine& routine)
-        : routine_(routine), function_(routine.function), values_(function_.values.size(), unset) {
-        const auto input =
-            std::ranges::find(routine.parameters, ParameterKind::Input, &Parameter::kind);
-        terms_.input = static_cast<int>(input - routine.parameters.begin());
-        for (const Instruction& instruction : function_.body)
-            if (const int column = columnOf(instruction); column >= 0 && instruction.op == Op::Set)
-                addField(instruction, column);
+    Tracer(const Function& function, std::span<const Parameter> parameters)
+        : function_(function), parameters_(parameters), trace_{Terms(parameters)},
+          values_(function.values.size(), unset) {
+        findFields();
     }
 
-    /// Returns nothing unless every scalar of the result ends as a Running term.
-    std::optional<std::vector<Terms::Running>> run(const Block& block) {
-        for (const auto& [value, field] : fields_) {
-            Terms::Running whole = field;
-            whole.index = -1;
-            const int variable = routine_.resultVariables[field.column];
-            frames_[0].changes[variable] = terms_.running(field.own, whole);
-        }
+    Trace run(const Block& block) {
+        for (const auto& [variable, column] : columns_)
+            frames_[0].changes[variable] =
+                terms_.running(function_.variables[variable].type,
+                               {.column = column, .own = function_.variables[variable].type}, 0);
         const Path whole{block};
-        if (!follow(whole, 0) || hasFailed_) return std::nullopt;
-        std::vector<Terms::Running> found;
-        for (const auto& [value, field] : fields_) {
-            const Terms::Term& last = terms_[held(routine_.resultVariables[field.column])];
-            const Terms::Running& state = last.running;
-            if (last.kind != Terms::Kind::Running || state.column != field.column ||
-                state.index >= 0 || state.filled >= 0 || (state.isTruth && !state.op))
-                return std::nullopt;
-            found.push_back(state);
+        const bool hasRun = follow(whole, 0) && !hasFailed_;
+        for (const int variable : variables_) {
+            const Id last = hasRun ? held(variable) : Terms::other;
+            const Terms::Running& state = terms_[last].running;
+            const bool isOwn = terms_.is(last, Terms::Kind::Running) &&
+                               state.column == columns_.at(variable) && state.index < 0 &&
+                               state.filled < 0 && (state.op || !state.isTruth);
+            trace_.fields.push_back(isOwn ? last : Terms::other);
         }
-        return found;
+        for (const auto& [call, isFollowed] : calls_)
+            if (isFollowed) trace_.followedCalls.insert(call);
+        return std::move(trace_);
     }
-
-    const Terms& terms() const { return terms_; }
 
 private:
     using Id = Terms::Id;
@@ -68,23 +56,24 @@ private:
         int label = noLabel; ///< Of the scope that ends with this block.
     };
 
-    int columnOf(const Instruction& access) const {
-        const auto found = std::ranges::find(routine_.resultVariables, access.target);
-        const bool isOfResult = infoOf(access.op).target == TargetKind::Variable &&
-                                found != routine_.resultVariables.end();
-        return isOfResult ? static_cast<int>(found - routine_.resultVariables.begin()) : -1;
+    bool namesResult(const Instruction& each, Op op) const {
+        return each.op == op && parameters_[each.target].isResult();
     }
 
-    /// The body starts by copying each field of the old result into its variable.
-    void addField(const Instruction& set, int column) {
-        const auto result =
-            std::ranges::find(routine_.parameters, ParameterKind::Result, &Parameter::kind);
-        if (fields_.size() == result->element.fields.size()) return;
-        const Variable& variable = function_.variables[set.target];
-        fields_.emplace(set.operands.back(),
-                        Terms::Running{.column = column,
-                                       .own = variable.type,
-                                       .index = variable.isArray() ? termOf(set.operands[0]) : -1});
+    /// The body starts by copying each field of each old result into its variable.
+    void findFields() {
+        std::set<Value> unplaced;
+        for (const Instruction& each : function_.body) {
+            if (namesResult(each, Op::Read))
+                unplaced.insert(each.results.begin(), each.results.end());
+            if (each.op != Op::Set || unplaced.erase(each.operands.back()) == 0) continue;
+            const Variable& variable = function_.variables[each.target];
+            fields_[each.operands.back()] = {
+                .column = columns_.try_emplace(each.target, variables_.size()).first->second,
+                .own = variable.type,
+                .index = variable.isArray() ? termOf(each.operands[0]) : -1};
+            variables_.push_back(each.target);
+        }
     }
 
     Id termOf(Value value) {
@@ -127,7 +116,10 @@ private:
 
     /// Merges in the changes along one more path to the same point.
     void addWay(std::optional<Changes>& ways, const Changes& way, size_t base) {
-        const auto either = [&](Id first, Id second) { return terms_.either(first, second); };
+        const Id cause = terms_.unknown(Scalar::Bool);
+        const auto either = [&](Id first, Id second) {
+            return terms_.either(cause, first, second);
+        };
         ways = ways ? joined(*ways, way, base, either) : way;
     }
 
@@ -156,7 +148,7 @@ private:
                 frames_[frame].atLeaves = std::move(ways);
                 return;
             }
-            hasFailed_ |= frames_[frame].isUnderTest;
+            if (frames_[frame].isUnderTest) hasFailed_ = trace_.misuses.endsLoop = true;
         }
     }
 
@@ -173,6 +165,10 @@ private:
     }
 
     bool step(const Instruction& instruction, const Path& after, int depth) {
+        if (isSeenOutside(instruction)) {
+            actOutside(instruction);
+            return true;
+        }
         switch (instruction.op) {
         case Op::Leave: leave(instruction.target); return false;
         case Op::If: return branch(instruction, after, depth);
@@ -191,16 +187,58 @@ private:
         }
     }
 
+    /// Whether it touches memory that other positions or the host can reach, and may change.
+    bool isSeenOutside(const Instruction& each) const {
+        const OpInfo& info = infoOf(each.op);
+        if (info.target == TargetKind::Variable)
+            return function_.variables[each.target].storage == Storage::Shared;
+        return (info.effect == Effect::Reads || info.effect == Effect::Writes) &&
+               !namesResult(each, Op::Write);
+    }
+
+    void actOutside(const Instruction& each) {
+        trace_.misuses.reachesOutput |=
+            std::ranges::any_of(frames_, &Frame::isUnderTest) || !areFree(each.operands);
+        for (const Value result : each.results)
+            values_[result.id] = terms_.unknown(function_.typeOf(result));
+    }
+
+    bool areFree(const Values& values) {
+        return std::ranges::all_of(
+            values, [&](Value each) { return terms_.is(termOf(each), Terms::Kind::Free); });
+    }
+
     void compute(const Instruction& instruction, bool isAlwaysRun) {
         std::vector<Id> operands;
         for (const Value operand : instruction.operands) operands.push_back(termOf(operand));
+        const Op op = instruction.op;
+        std::vector<Id> results;
+        if (op == Op::Boundary) results = operands;
+        if (op == Op::Merge && !areFree(instruction.operands))
+            results = terms_.applyMerge(instruction, operands);
         for (size_t index = 0; index < instruction.results.size(); ++index) {
             const Value result = instruction.results[index];
             const Scalar type = function_.typeOf(result);
-            values_[result.id] = fields_.contains(result) ? terms_.running(type, fields_.at(result))
-                                                          : terms_.apply(instruction, index, type,
-                                                                         operands, isAlwaysRun);
+            values_[result.id] =
+                !results.empty() ? results[index]
+                : fields_.contains(result)
+                    ? terms_.running(type, fields_.at(result), 0)
+                    : terms_.apply(instruction, index, type, operands, isAlwaysRun);
         }
+        if (op == Op::Lt || op == Op::Le || op == Op::Merge) noteUse(instruction, operands);
+        if (op == Op::Boundary && instruction.index == 0)
+            calls_.try_emplace(instruction.results[0], true).first->second &=
+                std::ranges::all_of(operands, [&](Id each) {
+                    return terms_.is(each, Terms::Kind::Free) ||
+                           terms_.is(each, Terms::Kind::Running);
+                });
+    }
+
+    void noteUse(const Instruction& instruction, const std::vector<Id>& operands) {
+        const bool isSecond = terms_.is(operands[0], Terms::Kind::Free);
+        const Terms::Term& used = terms_[operands[isSecond ? instruction.results.size() : 0]];
+        if (used.kind == Terms::Kind::Running)
+            trace_.uses[instruction.results[0]] = {used.running.column, isSecond};
     }
 
     Id load(const Instruction& get) {
@@ -222,9 +260,9 @@ private:
         Id value = termOf(set.operands.back());
         if (set.operands.size() == 2) value = withElement(set, value);
         if (Terms::Running state = terms_[value].running;
-            columnOf(set) >= 0 && state.isJoinedSinceStore) {
+            columns_.contains(set.target) && state.isJoinedSinceStore) {
             state.isJoinedSinceStore = false;
-            value = terms_.running(terms_[value].type, state);
+            value = terms_.running(terms_[value].type, state, {}, terms_[value].isPlain);
         }
         frames_.back().changes[set.target] = value;
     }
@@ -238,7 +276,8 @@ private:
             return terms_.apply(set, 0, variable.type, {whole, index, value}, false);
         if (terms_.is(value, Terms::Kind::Free)) {
             // Kept apart until the branch around it is known: it may be `if (e > r[i]) r[i] = e`.
-            const Id marked = terms_.either(terms_.unknown(variable.type), whole);
+            const Id marked =
+                terms_.either(terms_.unknown(Scalar::Bool), terms_.unknown(variable.type), whole);
             overwritten_[marked] = {whole, index, value};
             return marked;
         }
@@ -259,7 +298,8 @@ private:
         if (!isRunning) return updated;
         Terms::Running before = terms_[whole].running;
         before.filled = state.filled;
-        return terms_.merge(terms_.running(variable.type, before), updated);
+        return terms_.merge(terms_.unknown(Scalar::Bool), terms_.running(variable.type, before),
+                            updated);
     }
 
     Id chosen(Id condition, Id whenTrue, Id whenFalse) {
@@ -328,6 +368,7 @@ private:
 
     /// Each variable that the loop sets gets a term that holds at the start of every iteration.
     bool loop(const Instruction& instruction, int depth) {
+        const Id entry = terms_.unknown(Scalar::Bool);
         Changes start;
         walk(instruction.blocks[0], [&](const Instruction& each) {
             if (each.op == Op::Set || each.op == Op::Clear) start.emplace(each.target, unset);
@@ -336,8 +377,9 @@ private:
             const Id before = held(variable);
             const Terms::Term& old = terms_[before];
             term = old.kind == Terms::Kind::Running
-                       ? terms_.running(old.type, old.running)
-                       : terms_.merge(before, terms_.unknown(old.type));
+                       ? terms_.running(old.type, old.running,
+                                        terms_.historyOf(entry, old.history, -1))
+                       : terms_.merge(entry, before, terms_.unknown(old.type));
         }
         for (;;) {
             Changes next = start;
@@ -345,22 +387,36 @@ private:
                 if (follow({instruction.blocks[0]}, depth + 1)) next = frames_.back().changes;
                 return false;
             });
+            const Id repeats = terms_.unknown(Scalar::Bool);
+            const size_t histories = countHistories(start);
             bool isStable = true;
             for (auto& [variable, term] : start) {
-                const Id both = terms_.merge(term, next.at(variable));
+                const Id both = terms_.merge(repeats, term, next.at(variable));
                 isStable &= terms_[both].kind == terms_[term].kind &&
                             terms_[both].running == terms_[term].running;
                 term = both;
             }
+            // Variables that started with one history must still share one.
+            isStable &= countHistories(start) == histories;
             if (isStable || hasFailed_) return commit(atExit);
         }
     }
 
-    const Routine& routine_;
+    size_t countHistories(const Changes& changes) const {
+        std::set<int> histories;
+        for (const auto& [variable, term] : changes) histories.insert(terms_[term].history);
+        return histories.size();
+    }
+
     const Function& function_;
-    Terms terms_;
+    std::span<const Parameter> parameters_;
+    Trace trace_;
+    Terms& terms_ = trace_.terms;
     std::vector<Id> values_;
     std::map<Value, Terms::Running> fields_; ///< By the values that the old result is read into.
+    std::vector<int> variables_;             ///< By field.
+    std::map<int, int> columns_;             ///< By variable.
+    std::map<Value, bool> calls_;            ///< Whether each was followed every time that it ran.
     std::vector<Frame> frames_{1};
     std::map<std::pair<Id, Id>, Id> elements_;    ///< By the array and the index.
     std::map<Id, std::array<Id, 3>> overwritten_; ///< The array before, the index and the value.
@@ -370,28 +426,9 @@ private:
 
 } // namespace
 
-std::optional<Accumulations> findAccumulations(const Routine& routine) {
-    AccumulationFinder finder(routine);
-    const auto found = finder.run(routine.function.body);
-    if (!found) return std::nullopt;
-    // An update that changes nothing, or never runs, names the operator if no other does.
-    AccumulationFinder unreachable(routine);
-    const auto neverRun = unreachable.run(routine.unreachable);
-    const Terms& terms = finder.terms();
-    Accumulations result{{}, terms.joinsTwiceAtOnce && !terms.chainsFunctionOfInput};
-    for (size_t field = 0; field < found->size(); ++field) {
-        const Terms::Running& state = (*found)[field];
-        std::optional<Op> op = state.op;
-        const auto takeIdleOp = [&](const Terms& each) {
-            if (!op && each.idleOps.contains(state.column)) op = each.idleOps.at(state.column);
-        };
-        takeIdleOp(terms);
-        if (!op && neverRun) op = (*neverRun)[field].op;
-        takeIdleOp(unreachable.terms());
-        result.fields.push_back(
-            {op.value_or(Op::Add), state.isUnconditional && !state.isByComparing, state.isTruth});
-    }
-    return result;
+Trace traceResults(const Function& function, const Block& block,
+                   std::span<const Parameter> parameters) {
+    return Tracer(function, parameters).run(block);
 }
 
 } // namespace brook::frontend

@@ -112,9 +112,9 @@ std::string digitsOf(const Element& element) {
 
 class Trials {
 public:
-    explicit Trials(const Kernel& kernel)
-        : function_(passes::simplify(kernel.combine)), result_(kernel.resultParameter()),
-          fields_(kernel.parameters[result_].element.fields), combine_(function_, result_) {}
+    Trials(const Function& combine, int result, const std::vector<Field>& fields)
+        : function_(passes::simplify(combine)), result_(result), fields_(fields),
+          combine_(function_, result_) {}
 
     std::optional<std::string> find() {
         if (!readsResult()) {
@@ -126,8 +126,10 @@ public:
         }
         auto fault = tryEqualFields({1, 2, 3, 5, 0});
         // C's remainder of a negative number breaks gcd and modular sums, which are not meant for
-        // negative inputs.
-        if (!fault && !contains(function_.body, Op::Rem)) fault = tryEqualFields({-3, -1, 2, 4});
+        // negative inputs. Nor is a mean with its count, since counts would then add up to zero.
+        const bool takesNegatives = !contains(function_.body, Op::Rem) &&
+                                    (fields_.size() == 1 || !contains(function_.body, Op::Div));
+        if (!fault && takesNegatives) fault = tryEqualFields({-3, -1, 2, 4});
         if (!fault) fault = tryEqualFields(valuesAroundConstants());
         if (!fault && fields_.size() > 1) fault = tryUnequalFields();
         if (!fault) return std::nullopt;
@@ -251,8 +253,9 @@ private:
 
 } // namespace
 
-std::optional<std::string> findCounterexample(const Kernel& kernel) {
-    return Trials(kernel).find();
+std::optional<std::string> findCounterexample(const Function& combine, int result,
+                                              const std::vector<Field>& fields) {
+    return Trials(combine, result, fields).find();
 }
 
 } // namespace brook::frontend

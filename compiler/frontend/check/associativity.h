@@ -5,8 +5,9 @@
 
 namespace brook::frontend {
 
-/// Describes values on which the kernel's combine function misbehaves, if any are found. The text
-/// continues a sentence that starts with the kernel's name.
-std::optional<std::string> findCounterexample(const ir::Kernel& kernel);
+/// Describes values on which a combine function misbehaves, if any are found. Its operands are the
+/// parameter `result`. The text continues a sentence that starts with the function's name.
+std::optional<std::string> findCounterexample(const ir::Function& combine, int result,
+                                              const std::vector<ir::Field>& fields);
 
 } // namespace brook::frontend

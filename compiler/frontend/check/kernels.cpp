@@ -66,13 +66,16 @@ public:
     }
 
 private:
+    void addTo(std::vector<ir::Kernel>& kernels, const Routine& routine) {
+        std::ranges::move(kernelsOf(routine, checker_, observer_), std::back_inserter(kernels));
+    }
+
     void addPlain(const syntax::Function& function) {
         const Routine& routine = checker_.routineOf(function, {}, function.location);
         if (!isLaunchable(routine))
             tellOfHostCall(function);
         else if (!mayBeOnlyAStep(function) || makesSense(function, {}))
-            (function.isPrototype ? kernels_.declared : kernels_.defined)
-                .push_back(kernelOf(routine, checker_, observer_));
+            addTo(function.isPrototype ? kernels_.declared : kernels_.defined, routine);
         else if (!function.isStreamOp)
             diagnostics_.warning(function.location,
                                  concat(quoted(function.name),
@@ -93,7 +96,7 @@ private:
     bool makesSense(const syntax::Function& function, const TypeList& types) {
         const SourceLocation where = function.location;
         return succeeds([&] {
-            kernelOf(
+            kernelsOf(
                 trial_.routineOf(function, trial_.typeArgumentsOf(function, types, where), where),
                 trial_, {});
         });
@@ -126,8 +129,8 @@ private:
         const Routine& routine = checker_.routineOf(function, types, use);
         if (function.isPrototype || !isLaunchable(routine) || !made_.insert(&routine).second)
             return;
-        kernels_.defined.push_back(kernelOf(routine, checker_, observer_));
-        Generic::Instance instance{kernels_.defined.size() - 1, {}};
+        Generic::Instance instance{kernels_.defined.size(), {}};
+        addTo(kernels_.defined, routine);
         for (const Type& type : types) instance.types.push_back(type.asDeclaredElement());
         instances_[&function].push_back(std::move(instance));
     }

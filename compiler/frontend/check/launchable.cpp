@@ -2,6 +2,7 @@
 
 #include "frontend/check/float_positions.h"
 #include "frontend/check/hidden_outputs.h"
+#include "frontend/check/parts.h"
 #include "frontend/check/reduction.h"
 #include "frontend/scan/limits.h"
 #include "passes/pipeline.h"
@@ -34,10 +35,13 @@ void requireLaunchable(const Routine& routine, const ir::Kernel& kernel, Diagnos
                  limits::localBytesInGroup,
              concat("a group's local arrays may have at most ", limits::localBytesInGroup,
                     " bytes together"));
-    refuseIf(kernel.isReduction() && (kernel.groupSize > 0 || contains(body, ir::Op::Discard)),
+    const bool onlyReduces = kernel.isReduction() && !hasOutputs(kernel);
+    refuseIf(onlyReduces && (kernel.groupSize > 0 || contains(body, ir::Op::Discard)),
              "a reduction cannot have groups or discard");
-    refuseIf(kernel.isReduction() && contains(body, ir::Op::Report),
+    refuseIf(onlyReduces && contains(body, ir::Op::Report),
              "a reduction cannot use printf or assert");
+    refuseIf(kernel.isReduction() && (packedCount > 0 || contains(body, ir::Op::Discard)),
+             "a kernel with a 'reduce' parameter cannot push or discard");
     refuseIf(packedCount > 0 && (has(ParameterKind::Scatter) || contains(body, ir::Op::Discard)),
              "a kernel with a 'vout' parameter cannot scatter or discard");
     refuseIf(packedCount > 0 && !has(ParameterKind::Input) &&
@@ -67,7 +71,8 @@ bool isLaunchable(const Routine& routine) {
            !has([](const syntax::Variable* parameter) { return parameter->marks.isOut; });
 }
 
-ir::Kernel kernelOf(const Routine& routine, Checker& checker, const ir::PassObserver& observer) {
+std::vector<ir::Kernel> kernelsOf(const Routine& routine, Checker& checker,
+                                  const ir::PassObserver& observer) {
     Diagnostics& diagnostics = checker.diagnostics();
     const ir::Location location = diagnostics.lineOf(routine.source->location);
     ir::Kernel kernel{.name = routine.name,
@@ -79,13 +84,21 @@ ir::Kernel kernelOf(const Routine& routine, Checker& checker, const ir::PassObse
                       .body = routine.function,
                       .combine = {},
                       .identity = {}};
-    if (routine.source->isPrototype) return kernel;
+    if (routine.source->isPrototype) return {kernel};
+    removeBoundaries(kernel.body);
     requireLaunchable(routine, kernel, diagnostics);
     findFloatPositions(kernel);
-    if (kernel.isReduction()) splitReduction(routine, kernel, diagnostics);
-    addHiddenOutputs(kernel, checker.messages());
-    kernel.observer = observer;
-    return passes::finishLowering(std::move(kernel));
+    std::vector<ir::Kernel> parts;
+    if (kernel.isReduction())
+        parts = splitReduction(routine, std::move(kernel), diagnostics);
+    else
+        parts.push_back(std::move(kernel));
+    for (ir::Kernel& part : parts) {
+        addHiddenOutputs(part, checker.messages());
+        part.observer = observer;
+        part = passes::finishLowering(std::move(part));
+    }
+    return parts;
 }
 
 } // namespace brook::frontend

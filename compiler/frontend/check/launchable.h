@@ -8,7 +8,9 @@ namespace brook::frontend {
 /// Whether it is void, and has an output or else prints or asserts over an input.
 bool isLaunchable(const Routine& routine);
 
-/// For a prototype, the result has only the name and the parameters. Throws Abandoned.
-ir::Kernel kernelOf(const Routine& routine, Checker& checker, const ir::PassObserver& observer);
+/// The kernel, and any later parts that it has. A prototype has only its name and its parameters.
+/// Throws Abandoned.
+std::vector<ir::Kernel> kernelsOf(const Routine& routine, Checker& checker,
+                                  const ir::PassObserver& observer);
 
 } // namespace brook::frontend

@@ -1,9 +1,9 @@
 #include "frontend/check/reduction.h"
 
-#include "frontend/check/accumulation.h"
 #include "frontend/check/associativity.h"
 #include "frontend/check/float_positions.h"
-#include "ir/fold.h"
+#include "frontend/check/parts.h"
+#include "frontend/scan/limits.h"
 #include "passes/inline.h"
 #include "support/text.h"
 
@@ -13,47 +13,6 @@ namespace brook::frontend {
 namespace {
 
 using namespace ir;
-
-Constant identityFor(Accumulation accumulation, Scalar type) {
-    return convertConstant(
-        identityOf(accumulation.op, accumulation.isOfTruths ? Scalar::Bool : type), type);
-}
-
-/// The value that the result has when a position's body starts. If the update is unconditional, it
-/// is one that leaves any other operand unchanged, even -0 or a NaN.
-Constant startOf(Accumulation accumulation, Scalar type) {
-    return accumulation.isUnconditional && !accumulation.isOfTruths
-               ? vanishingValueOf(accumulation.op, type)
-               : identityFor(accumulation, type);
-}
-
-void splitAccumulating(Kernel& kernel, const std::vector<Accumulation>& fields) {
-    const int result = kernel.resultParameter();
-    const std::vector<Scalar> types = kernel.parameters[result].element.valueTypes();
-    Builder body;
-    Builder combine;
-    const Values left = combine.emit({.op = Op::Read, .target = result, .index = 0}, types);
-    const Values right = combine.emit({.op = Op::Read, .target = result, .index = 1}, types);
-    Values starts;
-    Values joined;
-    for (size_t field = 0; field < types.size(); ++field) {
-        const Op op = fields[field].op;
-        const Scalar wide =
-            fields[field].isOfTruths ? Scalar::Bool : widerOf(types[field], Scalar::I32);
-        const Value a = combine.convert(left[field], wide);
-        joined.push_back(combine.convert(combine.binary(op, a, combine.convert(right[field], wide)),
-                                         types[field]));
-        starts.push_back(body.constant(startOf(fields[field], types[field])));
-        kernel.identity.push_back(identityFor(fields[field], types[field]));
-    }
-    combine.emit({.op = Op::Write, .target = result, .operands = joined});
-    passes::inlineFunction(body, kernel.body, [&](const Instruction& instruction, const Values&) {
-        const bool isOldValue = instruction.op == Op::Read && instruction.target == result;
-        return isOldValue ? std::optional(starts) : std::nullopt;
-    });
-    kernel.body = body.finish();
-    kernel.combine = combine.finish();
-}
 
 void splitGeneral(Kernel& kernel, int input) {
     const int result = kernel.resultParameter();
@@ -72,52 +31,102 @@ void splitGeneral(Kernel& kernel, int input) {
     kernel.combine = combine.finish();
 }
 
-} // namespace
+/// The one input, if the kernel has the parameters of a general reduction, and ignores its
+/// position.
+std::optional<int> inputToCombine(const Kernel& kernel) {
+    const std::vector<Parameter>& parameters = kernel.parameters;
+    const auto input = std::ranges::find(parameters, ParameterKind::Input, &Parameter::kind);
+    if (std::ranges::count(parameters, ParameterKind::Input, &Parameter::kind) != 1 ||
+        std::ranges::count_if(parameters, &Parameter::isWritten) != 1 ||
+        contains(kernel.body.body, Op::Position) || contains(kernel.body.body, Op::IndexOf) ||
+        input->element.valueTypes() != parameters[kernel.resultParameter()].element.valueTypes())
+        return std::nullopt;
+    return static_cast<int>(input - parameters.begin());
+}
 
-void splitReduction(const Routine& routine, Kernel& kernel, Diagnostics& diagnostics) {
-    const syntax::Function& source = *routine.source;
-    int result = -1;
-    std::vector<int> inputs;
-    for (int index = 0; index < std::ssize(kernel.parameters); ++index) {
+int resultWith(const Kernel& kernel, size_t field) {
+    for (int index = 0;; ++index) {
         const Parameter& parameter = kernel.parameters[index];
-        if (parameter.kind == ParameterKind::Input) inputs.push_back(index);
-        if (!parameter.isWritten()) continue;
-        if (result >= 0 || parameter.kind != ParameterKind::Result)
-            diagnostics.fail(source.parameters[index]->location,
-                             "a reduction has one 'reduce' parameter and no other output");
-        result = index;
+        if (!parameter.isResult()) continue;
+        if (field < parameter.element.fields.size()) return index;
+        field -= parameter.element.fields.size();
     }
-    if (inputs.empty()) diagnostics.fail(source.location, "a reduction needs an input stream");
+}
 
-    const bool usesPosition =
-        contains(kernel.body.body, Op::Position) || contains(kernel.body.body, Op::IndexOf);
-    const bool canCombine = inputs.size() == 1 && !usesPosition &&
-                            kernel.parameters[inputs[0]].element.valueTypes() ==
-                                kernel.parameters[result].element.valueTypes();
-    const auto accumulations = findAccumulations(routine);
-    std::optional<std::string> counterexample;
-    if (canCombine && (!accumulations || accumulations->isAmbiguous)) {
-        Kernel general = kernel;
-        splitGeneral(general, inputs[0]);
-        counterexample = findCounterexample(general);
-        if (!counterexample) {
-            kernel = std::move(general);
-            return;
-        }
-    }
-    if (accumulations) return splitAccumulating(kernel, accumulations->fields);
-
-    const std::string& name = kernel.parameters[result].name;
+/// `counterexample` says why the body is no general reduction, if it has the parameters of one.
+[[noreturn]] void refuseUpdates(const Routine& routine, int result, const Updates& updates,
+                                const std::optional<std::string>& counterexample,
+                                Diagnostics& diagnostics) {
+    const SourceLocation parameter = routine.source->parameters[result]->location;
+    const std::string& name = routine.parameters[result].name;
     const std::string form = concat("every update of ", quoted(name), " must be like '", name,
                                     " += value', with one of + * & | ^ min max");
-    diagnostics.error(source.location,
-                      counterexample ? concat(quoted(routine.name), ' ', *counterexample) : form);
-    diagnostics.note(source.parameters[result]->location,
-                     counterexample ? concat("to accumulate, ", form,
-                                             "; it starts by itself from that operator's identity")
-                                    : "any other reduction has one input, of the result's type, "
-                                      "and does not use its position");
+    if (counterexample) {
+        diagnostics.error(routine.source->location,
+                          concat(quoted(routine.name), ' ', *counterexample));
+        diagnostics.note(parameter, concat("to accumulate, ", form,
+                                           "; it starts by itself from that operator's identity"));
+        throw Abandoned{};
+    }
+    if (updates.misuses.endsLoop) {
+        diagnostics.error(routine.source->location,
+                          "a result cannot decide when a loop ends, since no position sees the "
+                          "updates of the others");
+    } else {
+        diagnostics.error(routine.source->location, form);
+        diagnostics.note(parameter,
+                         concat("or like 'if (value < best) { best = value; at = other; }'"
+                                ", or like '",
+                                name, " = f(", name,
+                                ", value)' with an associative f; no other value or "
+                                "condition may depend on a result"));
+    }
+    if (updates.merges.fault) diagnostics.note(parameter, *updates.merges.fault);
     throw Abandoned{};
+}
+
+} // namespace
+
+std::vector<Kernel> splitReduction(const Routine& routine, Kernel kernel,
+                                   Diagnostics& diagnostics) {
+    const auto refuseIf = [&](bool isFault, const std::string& message) {
+        if (isFault) diagnostics.fail(routine.source->location, message);
+    };
+    const bool isMap = hasOutputs(kernel);
+    refuseIf(!isMap &&
+                 std::ranges::count(kernel.parameters, ParameterKind::Input, &Parameter::kind) == 0,
+             "a reduction needs an input stream");
+
+    const Updates updates = findUpdates(routine);
+    std::optional<std::string> counterexample;
+    if (const auto input = inputToCombine(kernel);
+        input && (updates.faultyField || updates.isAmbiguous)) {
+        Kernel general = kernel;
+        splitGeneral(general, *input);
+        const int result = kernel.resultParameter();
+        counterexample =
+            findCounterexample(general.combine, result, kernel.parameters[result].element.fields);
+        if (!counterexample) return {general};
+    }
+    if (updates.faultyField)
+        refuseUpdates(routine, resultWith(kernel, *updates.faultyField), updates, counterexample,
+                      diagnostics);
+    refuseIf(updates.misuses.reachesOutput,
+             "outputs and messages cannot depend on a result, which is known only "
+             "when all positions have run; use it in a later call");
+
+    Reduction reduction = reductionOf(routine, updates);
+    const Block& combine = reduction.combine.body;
+    refuseIf(isMap && (contains(combine, Op::Gather) || contains(combine, Op::Extent)),
+             "in a kernel with outputs, the function that merges a result cannot use a gather "
+             "array; pass it constants");
+    size_t scalars = 0;
+    for (const Parameter& parameter : kernel.parameters)
+        if (parameter.isResult()) scalars += parameter.element.fields.size();
+    refuseIf(scalars > limits::scalarsInElement,
+             concat("a kernel's results may have at most ", limits::scalarsInElement,
+                    " scalars together"));
+    return partsOf(std::move(kernel), std::move(reduction));
 }
 
 Kernel stepOf(const Routine& routine, Diagnostics& diagnostics) {
@@ -136,6 +145,7 @@ Kernel stepOf(const Routine& routine, Diagnostics& diagnostics) {
         diagnostics.fail(
             routine.source->location,
             "streamGatherOp and streamScatterOp need a reduction of this file with two parameters");
+    removeBoundaries(kernel.body);
     findFloatPositions(kernel);
     parameters[result].kind = ParameterKind::Output;
     if (result == 0) {

@@ -4,10 +4,11 @@
 
 namespace brook::frontend {
 
-/// Splits a reduction as it was written into what one position contributes, the kernel's body, and
-/// how two contributions join, its combine function. Throws Abandoned if it is neither of the two
-/// kinds that docs/language.md describes.
-void splitReduction(const Routine& routine, ir::Kernel& kernel, Diagnostics& diagnostics);
+/// Splits a kernel with results, as it was written, into what one position contributes and how two
+/// contributions join. Gives its parts: see the Note in parts.h. Throws Abandoned if its updates
+/// have none of the forms that docs/language.md describes.
+std::vector<ir::Kernel> splitReduction(const Routine& routine, ir::Kernel kernel,
+                                       Diagnostics& diagnostics);
 
 /// The map that streamGatherOp and streamScatterOp use: the body as it was written, applied once to
 /// an input and an output, in that order.

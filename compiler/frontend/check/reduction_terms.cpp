@@ -17,6 +17,12 @@ bool widens(Scalar from, Scalar to) { return conversionRank(from) <= conversionR
 
 } // namespace
 
+Terms::Terms(std::span<const Parameter> parameters)
+    : parameters_(parameters),
+      input_(
+          static_cast<int>(std::ranges::find(parameters, ParameterKind::Input, &Parameter::kind) -
+                           parameters.begin())) {}
+
 Id Terms::add(Term term) {
     terms_.push_back(std::move(term));
     return static_cast<Id>(terms_.size()) - 1;
@@ -24,7 +30,9 @@ Id Terms::add(Term term) {
 
 Id Terms::constant(Constant value) {
     const auto [entry, isNew] = constants_.try_emplace(value);
-    if (isNew) entry->second = add({.kind = Kind::Free, .type = value.type, .constant = value});
+    if (isNew)
+        entry->second =
+            add({.kind = Kind::Free, .type = value.type, .constant = value, .isUniform = true});
     return entry->second;
 }
 
@@ -32,8 +40,12 @@ Id Terms::unknown(Scalar type) {
     return add({.kind = Kind::Free, .type = type, .readsInput = true});
 }
 
-Id Terms::running(Scalar type, const Running& state) {
-    return add({.kind = Kind::Running, .type = type, .running = state});
+Id Terms::running(Scalar type, const Running& state, std::optional<int> history, bool isPlain) {
+    return add({.kind = Kind::Running,
+                .type = type,
+                .running = state,
+                .history = history ? *history : ++lastHistory_,
+                .isPlain = isPlain});
 }
 
 Id Terms::shared(Op op, std::array<int, 3> details, Scalar type, const std::vector<Id>& operands,
@@ -41,7 +53,7 @@ Id Terms::shared(Op op, std::array<int, 3> details, Scalar type, const std::vect
     const auto [entry, isNew] = shared_.try_emplace({op, details, type, operands});
     if (!isNew) return entry->second;
     const bool readsInput =
-        (op == Op::Read && details[0] == input) ||
+        (op == Op::Read && details[0] == input_) ||
         std::ranges::any_of(operands, [&](Id each) { return terms_[each].readsInput; });
     return entry->second = add({kind, type, op, operands, {}, readsInput});
 }
@@ -63,6 +75,8 @@ Id Terms::convert(Id value, Scalar type) {
     if (state.isReordered && (state.op == Op::Min || state.op == Op::Max)) return other;
     const Id result = shared(Op::Convert, {static_cast<int>(from)}, type, {value}, Kind::Running);
     terms_[result].running = state;
+    terms_[result].history = terms_[value].history;
+    terms_[result].isPlain = terms_[value].isPlain;
     return result;
 }
 
@@ -76,8 +90,8 @@ Id Terms::join(Op op, Id left, Id right, bool isAlwaysRun) {
         if (isIn(joined, OpInfo::Joins)) idleOps[state.column] = joined;
         return left;
     }
-    if (!isIn(joined, OpInfo::Joins) || state.op.value_or(joined) != joined ||
-        (state.isTruth && op != Op::And && op != Op::Or) ||
+    if (!isIn(joined, OpInfo::Joins) || state.op.value_or(joined) != joined || state.leader >= 0 ||
+        state.merge >= 0 || (state.isTruth && op != Op::And && op != Op::Or) ||
         (state.isReordered && (op == Op::Min || op == Op::Max)))
         return other;
     joinsTwiceAtOnce |= state.isJoinedSinceStore;
@@ -88,7 +102,7 @@ Id Terms::join(Op op, Id left, Id right, bool isAlwaysRun) {
     state.op = joined;
     state.isJoinedSinceStore = true;
     state.isUnconditional |= isAlwaysRun;
-    return running(terms_[left].type, state);
+    return running(terms_[left].type, state, {}, isPlainUpdate(left, right));
 }
 
 Id Terms::apply(const Instruction& instruction, size_t result, Scalar type,
@@ -99,8 +113,18 @@ Id Terms::apply(const Instruction& instruction, size_t result, Scalar type,
     const auto count = [&](Kind kind) {
         return std::ranges::count_if(operands, [&](Id each) { return is(each, kind); });
     };
-    if (count(Kind::Free) == std::ssize(operands))
-        return shared(op, details, type, operands, Kind::Free);
+    if (count(Kind::Free) == std::ssize(operands)) {
+        const Id id = shared(op, details, type, operands, Kind::Free);
+        Term& term = terms_[id];
+        term.source = &instruction;
+        term.result = result;
+        term.isUniform = op == Op::Read
+                             ? parameters_[instruction.target].kind == ParameterKind::Constant
+                             : (isArithmetic(op) || op == Op::Gather || op == Op::Extent) &&
+                                   std::ranges::all_of(
+                                       operands, [&](Id each) { return terms_[each].isUniform; });
+        return id;
+    }
     if (op == Op::Convert) return convert(operands[0], type);
     if (op == Op::Call && instruction.target == builtinIndex("fma") &&
         is(operands[0], Kind::Free) && is(operands[1], Kind::Free)) {
@@ -124,8 +148,8 @@ bool Terms::isTruth(Id value, bool truth) const {
     return terms_[value].constant == Constant{Scalar::Bool, truth ? 1U : 0U};
 }
 
-Id Terms::either(Id first, Id second) {
-    const Id merged = merge(first, second);
+Id Terms::either(Id cause, Id first, Id second) {
+    const Id merged = merge(cause, first, second);
     if (merged != other || first == other || second == other) return merged;
     // Setting a flag is an update too: `if (c) r = 1` is `r |= c`.
     for (const auto& [flag, kept] : {std::pair(first, second), std::pair(second, first)}) {
@@ -139,19 +163,27 @@ Id Terms::either(Id first, Id second) {
             join(sets ? Op::Or : Op::And, running(value->type, state), unknown(value->type), false);
         if (joined != other) return joined;
     }
-    return add({.kind = Kind::Either, .type = terms_[first].type, .operands = {first, second}});
+    return add(
+        {.kind = Kind::Either, .type = terms_[first].type, .operands = {first, second, cause}});
 }
 
-Id Terms::merge(Id first, Id second) {
+Id Terms::merge(Id cause, Id first, Id second) {
     if (first == second) return first;
     if (is(first, Kind::Free) && is(second, Kind::Free)) return unknown(terms_[first].type);
     if (!is(first, Kind::Running) || !is(second, Kind::Running)) return other;
     Running state = terms_[first].running;
     const Running& rest = terms_[second].running;
+    const auto way = [](const Running& each) {
+        return std::tuple(each.op, each.leader, each.merge);
+    };
+    const auto isUpdated = [&](const Running& each) { return way(each) != way({}); };
     if (state.column != rest.column || state.index != rest.index || state.filled != rest.filled ||
-        (state.op && rest.op && state.op != rest.op))
+        (isUpdated(state) && isUpdated(rest) && way(state) != way(rest)))
         return other;
-    if (!state.op) state.op = rest.op;
+    if (!isUpdated(state)) std::tie(state.op, state.leader, state.merge) = way(rest);
+    state.takesTies |= rest.takesTies;
+    state.keepsTies |= rest.keepsTies;
+    state.isMoreThanFlag |= rest.isMoreThanFlag;
     state.isUnconditional &= rest.isUnconditional;
     state.isByComparing |= rest.isByComparing;
     state.isJoinedSinceStore |= rest.isJoinedSinceStore;
@@ -162,7 +194,8 @@ Id Terms::merge(Id first, Id second) {
     if ((state.isTruth && state.op && state.op != Op::And && state.op != Op::Or) ||
         (state.isReordered && (state.op == Op::Min || state.op == Op::Max)))
         return other;
-    return running(terms_[first].type, state);
+    return running(terms_[first].type, state,
+                   historyOf(cause, terms_[first].history, terms_[second].history));
 }
 
 Id Terms::choose(Id condition, Id whenTrue, Id whenFalse) {
@@ -172,13 +205,14 @@ Id Terms::choose(Id condition, Id whenTrue, Id whenFalse) {
     const auto [entry, isNew] = choices_.try_emplace({condition, whenTrue, whenFalse}, other);
     if (!isNew) return entry->second;
     const Term& test = terms_[condition];
-    if (test.kind == Kind::Free) return entry->second = either(whenTrue, whenFalse);
+    if (test.kind == Kind::Free) return entry->second = either(condition, whenTrue, whenFalse);
     if (test.kind == Kind::Running)
         return entry->second = chooseByTruth(condition, whenTrue, whenFalse);
     if (test.kind == Kind::Test)
         return entry->second = chooseByTest(condition, whenTrue, whenFalse);
     const Id first = choose(test.operands[0], whenTrue, whenFalse);
-    return entry->second = either(first, choose(test.operands[1], whenTrue, whenFalse));
+    return entry->second =
+               either(test.operands[2], first, choose(test.operands[1], whenTrue, whenFalse));
 }
 
 Id Terms::chooseByTest(Id test, Id whenTrue, Id whenFalse) {
@@ -192,9 +226,9 @@ Id Terms::chooseByTest(Id test, Id whenTrue, Id whenFalse) {
         return op == Op::And ? choose(left, inner, whenFalse) : choose(left, whenTrue, inner);
     }
     // This is how && and || arrive when their right side is worth a branch.
-    if (isTruth(whenFalse, false))
+    if (isTruth(whenFalse, false) && !is(whenTrue, Kind::Running))
         return shared(Op::And, {}, Scalar::Bool, {test, whenTrue}, Kind::Test);
-    if (isTruth(whenTrue, true))
+    if (isTruth(whenTrue, true) && !is(whenFalse, Kind::Running))
         return shared(Op::Or, {}, Scalar::Bool, {test, whenFalse}, Kind::Test);
     return chooseByOrder(test, whenTrue, whenFalse);
 }
@@ -203,7 +237,7 @@ Id Terms::chooseByTest(Id test, Id whenTrue, Id whenFalse) {
 Id Terms::chooseByOrder(Id test, Id whenTrue, Id whenFalse) {
     const auto forEachOf = [&](Id choice, const auto& decide) {
         const Id first = decide(terms_[choice].operands[0]);
-        return merge(first, decide(terms_[choice].operands[1]));
+        return merge(terms_[choice].operands[2], first, decide(terms_[choice].operands[1]));
     };
     if (is(whenTrue, Kind::Either))
         return forEachOf(whenTrue, [&](Id each) { return choose(test, each, whenFalse); });
@@ -211,6 +245,16 @@ Id Terms::chooseByOrder(Id test, Id whenTrue, Id whenFalse) {
         return forEachOf(whenFalse, [&](Id each) { return choose(test, whenTrue, each); });
     const Id lower = terms_[test].operands[0];
     const Id upper = terms_[test].operands[1];
+    const bool takesIfTrue = is(whenTrue, Kind::Free);
+    const auto [taken, kept] =
+        takesIfTrue ? std::pair(whenTrue, whenFalse) : std::pair(whenFalse, whenTrue);
+    const auto [offered, held] =
+        is(lower, Kind::Free) ? std::pair(lower, upper) : std::pair(upper, lower);
+    if (!is(taken, Kind::Free) || !is(kept, Kind::Running)) return other;
+    const int history = historyOf(test, terms_[held].history, takesIfTrue ? -1 : -2);
+    if (terms_[kept].running.column != terms_[held].running.column)
+        return follow(held, kept, taken, history);
+
     const bool isMin = isValueOf(whenTrue, lower) && isValueOf(whenFalse, upper);
     if (!isMin && !(isValueOf(whenTrue, upper) && isValueOf(whenFalse, lower))) return other;
     const Id joined = join(isMin ? Op::Min : Op::Max, lower, upper, false);
@@ -218,7 +262,10 @@ Id Terms::chooseByOrder(Id test, Id whenTrue, Id whenFalse) {
     Running state = terms_[joined].running;
     state.isByComparing = true;
     state.isJoinedSinceStore = false;
-    return running(terms_[whenTrue].type, state);
+    (takesIfTrue == (terms_[test].op == Op::Le) ? state.takesTies : state.keepsTies) = true;
+    const bool mayLead = isExactly(taken, offered) && state.index < 0;
+    return running(terms_[whenTrue].type, state, mayLead ? std::optional(history) : std::nullopt,
+                   terms_[joined].isPlain);
 }
 
 /// `r && e` and `r || e`, or a flag that is set only while it is clear.

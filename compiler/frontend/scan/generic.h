@@ -18,7 +18,8 @@ struct Generic {
     std::vector<Instance> instances{};  ///< None if another file defines it.
 };
 
-/// Instances have names such as "add<float>".
+/// Instances have names such as "add<float>". A kernel's later parts count too, since they have no
+/// entry points either.
 inline bool isInstance(const ir::Kernel& kernel) { return kernel.name.ends_with('>'); }
 
 } // namespace brook::frontend

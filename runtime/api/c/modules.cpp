@@ -37,7 +37,9 @@ public:
         for (size_t index = 0; index < contents.generics.size(); ++index)
             add(contents.generics[index].signature, loaded.generics()[index],
                 contents.generics[index].typeOfParameter);
-        brook_module::operator=({contents.name.c_str(), kernels_.data(), kernels_.size()});
+        for (const brook_kernel& kernel : kernels_)
+            if (!module::isNameOfPart(kernel.name)) listed_.push_back(kernel);
+        brook_module::operator=({contents.name.c_str(), listed_.data(), listed_.size()});
     }
 
     static const brook_module* of(LoadedModule& loaded) {
@@ -67,6 +69,7 @@ private:
     std::deque<std::vector<brook_parameter>> parameters_;
     std::deque<Callee> callees_;
     std::vector<brook_kernel> kernels_;
+    std::vector<brook_kernel> listed_; ///< Those that a program may call.
 };
 
 std::span<const brook_kernel> kernelsOf(const brook_module& module) {
