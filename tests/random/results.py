@@ -16,7 +16,13 @@ import tempfile
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-RESULTS = [("int", "sum"), ("Best", "low"), ("float", "high"), ("int", "at"), ("Line", "line")]
+RESULTS = [
+    ("int", "sum"),
+    ("Best", "low"),
+    ("float", "high"),
+    ("int", "at"),
+    ("Line", "line"),
+]
 
 PRELUDE = """#include "results.h"
 kernel Line then(Line f, Line g) { Line h = {f.a * g.a, f.b * g.a + g.b}; return h; }
@@ -58,7 +64,8 @@ class Body:
         return self.pick(f"sum += {self.value()};", "sum++;")
 
     def choice(self, key, tag, order):
-        e, other, c, t = self.value(), self.value(), self.condition(), self.name()
+        e, c, t = self.value(), self.condition(), self.name()
+        other = self.pick(self.value(), "x", "y")
         opposite = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}[order]
         test, both = f"{e} {order} {key}", f"{tag} = {other}; {key} = {e};"
         return self.pick(
@@ -133,10 +140,15 @@ class Body:
             return statement()
         counter = self.name()
         if kind >= 4:
-            head = f"for (int {counter} = 0; {counter} < {self.value()} % 4; {counter}++)"
+            head = (
+                f"for (int {counter} = 0; {counter} < {self.value()} % 4; {counter}++)"
+            )
             self.names.append(counter)
             leave = f"if {self.condition()} {self.pick('break', 'continue', 'return')};"
-            parts = [self.nested(statement, depth + 1), self.pick(leave, self.update()())]
+            parts = [
+                self.nested(statement, depth + 1),
+                self.pick(leave, self.update()()),
+            ]
             self.names.pop()
             self.random.shuffle(parts)
             return f"{head} {{ {' '.join(parts)} }}"
@@ -147,7 +159,13 @@ class Body:
         return self.pick(self.accumulation, self.least, self.greatest, self.merge)
 
     def text(self):
-        statements = [self.accumulation, self.least, self.greatest, self.merge, self.update()]
+        statements = [
+            self.accumulation,
+            self.least,
+            self.greatest,
+            self.merge,
+            self.update(),
+        ]
         statements += [self.flaw] * self.is_flawed
         statements += [lambda: f"o += {self.value()};"] * self.has_output
         self.random.shuffle(statements)
@@ -181,10 +199,14 @@ def refused(brcc, source, seeds):
     source.write_text(PRELUDE + "".join(map(kernel, seeds)))
     command = [*brcc, "--emit=ir", source]
     messages = subprocess.run(command, capture_output=True, text=True).stderr
-    lines = re.findall(r":(\d+):\d+: error: (?:every update|outputs and|a result cannot)", messages)
+    lines = re.findall(
+        r":(\d+):\d+: error: (?:every update|outputs and|a result cannot)", messages
+    )
     found = {seeds[int(line) - PRELUDE.count("\n") - 1] for line in lines}
     if any(not Body(seed).is_flawed for seed in found):
-        sys.exit(f"a kernel with an odd number has no flaw, but was refused:\n{messages}")
+        sys.exit(
+            f"a kernel with an odd number has no flaw, but was refused:\n{messages}"
+        )
     return found
 
 
@@ -219,7 +241,12 @@ def main():
         subprocess.run(command, env=os.environ | flags, check=True)
         for back_end in options.back_ends:
             print(back_end, flush=True)
-            command = [HERE.parent / "on_back_end", tools / "brinfo", back_end, executable]
+            command = [
+                HERE.parent / "on_back_end",
+                tools / "brinfo",
+                back_end,
+                executable,
+            ]
             statuses.add(subprocess.run(command).returncode)
     return 1 if statuses - {0, 77} else 77 if statuses == {77} else 0
 

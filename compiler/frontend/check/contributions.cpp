@@ -11,6 +11,9 @@ namespace {
 
 using namespace ir;
 
+/// Padding would mostly make a bool as large, and vector lanes move words far faster than bytes.
+constexpr Scalar flagType = Scalar::I32;
+
 /// Appends the leaves of `Type{}`.
 void addDefaults(const Type& type, std::vector<Constant>& leaves) {
     if (type.isNumeric())
@@ -76,7 +79,8 @@ public:
         });
         Values state;
         for (const Value value : written_) state.push_back(copier_.valueFor(value));
-        for (const int field : flagged_) state.push_back(b_.bitNot(shadowOf(written_[field])));
+        for (const int field : flagged_)
+            state.push_back(b_.convert(b_.bitNot(shadowOf(written_[field])), flagType));
         const int target = static_cast<int>(routine_.parameters.size());
         b_.emit({.op = Op::Write, .target = target, .operands = state});
         return b_.finish();
@@ -167,18 +171,22 @@ private:
     std::map<int, int> shadowVariables_;
 };
 
-/// Leaves out the flags that every position sets. Gives each flag's place in the state, or -1.
-std::vector<int> dropNeedlessFlags(Function& body, size_t fieldCount) {
+/// Leaves out the flags that every position sets, and those of choices that have a marker. Gives
+/// each flag's place in the state, or -1.
+std::vector<int> dropNeedlessFlags(Function& body, size_t fieldCount,
+                                   std::span<const Choice> choices) {
     Values& state = body.body.back().operands;
     if (state.size() == fieldCount) return {};
     const Function simple = passes::simplify(body);
     const Values all = state;
     state.resize(fieldCount);
     std::vector<int> places;
-    for (size_t index = fieldCount; index < all.size(); ++index) {
-        const auto known = simple.constantOf(simple.body.back().operands[index]);
-        places.push_back(known && known->bits ? -1 : static_cast<int>(state.size()));
-        if (places.back() >= 0) state.push_back(all[index]);
+    for (size_t flag = 0; fieldCount + flag < all.size(); ++flag) {
+        const auto known = simple.constantOf(simple.body.back().operands[fieldCount + flag]);
+        const bool isNeedless =
+            (known && known->bits) || (flag < choices.size() && choices[flag].marker >= 0);
+        places.push_back(isNeedless ? -1 : static_cast<int>(state.size()));
+        if (!isNeedless) state.push_back(all[fieldCount + flag]);
     }
     return places;
 }
@@ -203,7 +211,7 @@ public:
 
 private:
     Value isUpdated(const Values& side, int flag) {
-        return flag < 0 ? b_.boolean(true) : side[flag];
+        return flag < 0 ? b_.boolean(true) : b_.convert(side[flag], Scalar::Bool);
     }
 
     void accumulate(const Accumulation& each) {
@@ -221,9 +229,12 @@ private:
         Value upper = b_.convert(left_[choice.leader], wide);
         if (choice.op == Op::Max) std::swap(lower, upper);
         const Value ordered = b_.binary(choice.takesTies ? Op::Le : Op::Lt, lower, upper);
-        const Value takesRight = choice.takesTies
-                                     ? b_.bitAnd(ordered, isUpdated(right_, flag))
-                                     : b_.bitOr(ordered, b_.bitNot(isUpdated(left_, flag)));
+        const Values& side = choice.takesTies ? right_ : left_;
+        const Value counts = choice.marker < 0
+                                 ? isUpdated(side, flag)
+                                 : b_.ne(side[choice.marker], b_.like(side[choice.marker], -1));
+        const Value takesRight =
+            choice.takesTies ? b_.bitAnd(ordered, counts) : b_.bitOr(ordered, b_.bitNot(counts));
         const auto pick = [&](int field) {
             joined_[field] = b_.select(takesRight, right_[field], left_[field]);
         };
@@ -243,7 +254,8 @@ private:
             [&] {
                 Values either;
                 for (const int field : merging.fields)
-                    either.push_back(b_.select(left_[flag], left_[field], right_[field]));
+                    either.push_back(
+                        b_.select(isUpdated(left_, flag), left_[field], right_[field]));
                 return either;
             });
         for (size_t index = 0; index < merged.size(); ++index)
@@ -262,8 +274,8 @@ private:
 Reduction reductionOf(const Routine& routine, const Updates& updates) {
     std::vector<Constant> identity = identityOfFields(routine, updates);
     Function body = Contribution(routine, updates, identity).emit();
-    const std::vector<int> flags = dropNeedlessFlags(body, identity.size());
-    identity.resize(body.body.back().operands.size(), {Scalar::Bool, 0});
+    const std::vector<int> flags = dropNeedlessFlags(body, identity.size(), updates.choices);
+    identity.resize(body.body.back().operands.size(), {flagType, 0});
     std::vector<Scalar> types;
     for (const Constant field : identity) types.push_back(field.type);
     // Like a general reduction, a merging that every position updates has no result for none.

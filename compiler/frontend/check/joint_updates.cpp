@@ -2,6 +2,7 @@
 #include "frontend/check/reduction_terms.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace brook::frontend {
 
@@ -42,6 +43,7 @@ Terms::Id Terms::follow(Id leader, Id kept, Id taken, int history) {
         return other;
     state.leader = column;
     state.isMoreThanFlag |= terms_[taken].constant != Constant::fromInteger(state.own, 1);
+    state.isMoreThanPosition |= terms_[withoutWidening(taken)].op != Op::Position;
     return running(state.own, state, history, isPlainUpdate(kept, taken));
 }
 

@@ -8,6 +8,7 @@
 #include "support/text.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace brook::frontend {
 namespace {

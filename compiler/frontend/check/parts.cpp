@@ -1,6 +1,7 @@
 #include "frontend/check/parts.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace brook::frontend {
 namespace {

@@ -184,6 +184,7 @@ Id Terms::merge(Id cause, Id first, Id second) {
     state.takesTies |= rest.takesTies;
     state.keepsTies |= rest.keepsTies;
     state.isMoreThanFlag |= rest.isMoreThanFlag;
+    state.isMoreThanPosition |= rest.isMoreThanPosition;
     state.isUnconditional &= rest.isUnconditional;
     state.isByComparing |= rest.isByComparing;
     state.isJoinedSinceStore |= rest.isJoinedSinceStore;

@@ -45,9 +45,10 @@ public:
         bool isReordered = false;          ///< A signed value has been read as unsigned.
         bool takesTies = false;            ///< As in `if (e >= r) r = e`.
         bool keepsTies = false;            ///< As in `if (e > r) r = e`.
-        int leader = -1;             ///< The column whose comparison says when it is replaced.
-        bool isMoreThanFlag = false; ///< It is replaced with something other than 1.
-        int merge = -1;              ///< Among `mergeUses`.
+        int leader = -1;                 ///< The column whose comparison says when it is replaced.
+        bool isMoreThanFlag = false;     ///< It is replaced with something other than 1.
+        bool isMoreThanPosition = false; ///< The same for a coordinate of the position.
+        int merge = -1;                  ///< Among `mergeUses`.
 
         bool operator==(const Running&) const = default;
     };

@@ -60,6 +60,7 @@ private:
         if (choice == choices.end())
             choice = choices.insert(choice, {state.leader, *leader.op, leader.takesTies});
         choice->followers.push_back({field, !state.isMoreThanFlag});
+        if (!state.isMoreThanPosition && isInteger(state.own)) choice->marker = field;
         return true;
     }
 

@@ -27,6 +27,8 @@ struct Choice {
     ir::Op op = ir::Op::Min;
     bool takesTies = false;
     std::vector<Follower> followers{};
+    /// A follower that is -1 only until the first update, if there is one. It spares a flag.
+    int marker = -1;
 };
 
 /// `r = f(r, e)`
