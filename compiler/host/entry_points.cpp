@@ -34,16 +34,18 @@ bool isConstant(const ir::Parameter& parameter) {
 CppParameter cppParameterOf(const ir::Kernel& kernel, const ir::Parameter& parameter,
                             int alternatives) {
     const ir::Element& element = parameter.element;
+    // In a file with CUDA's headers, `half` is another type, and a function of it would not link.
+    const bool isNameless = element.isStruct || element.fields[0].type == ir::Scalar::Half;
     if (isConstant(parameter))
-        return element.isStruct ? CppParameter{"::brook::detail::AnyValue"}
-                                : CppParameter{element.name, true};
+        return isNameless ? CppParameter{"::brook::detail::AnyValue"}
+                          : CppParameter{element.name, true};
     // Of several results, some may be streams while others are variables.
     const auto results = std::ranges::count_if(kernel.parameters, [](const ir::Parameter& each) {
         return each.isResult() && each.isPassed();
     });
     if ((alternatives & HostResult) && parameter.isResult())
-        return element.isStruct || results > 1 ? CppParameter{"::brook::detail::AnyResult"}
-                                               : CppParameter{element.name + '&', true};
+        return isNameless || results > 1 ? CppParameter{"::brook::detail::AnyResult"}
+                                         : CppParameter{element.name + '&', true};
     if ((alternatives & HostTables) && parameter.kind == ParameterKind::Gather &&
         !parameter.extents.empty())
         return {"::brook::detail::AnyTable"};

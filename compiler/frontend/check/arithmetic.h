@@ -8,8 +8,9 @@
 
 namespace brook::frontend {
 
-/// In a kernel, `x * 0.1` stays a float. A constant of the file is computed as the host does it.
-enum class Rules : uint8_t { Kernel, Host };
+/// In a kernel, `x * 0.1` stays a float. A function that the host shares computes as C++ does, with
+/// Brook's built-ins. A constant of the file does so with the host's own.
+enum class Rules : uint8_t { Kernel, Function, Host };
 
 class Arithmetic {
 public:
@@ -19,7 +20,7 @@ public:
     Arithmetic(ir::Builder& builder, Diagnostics& diagnostics, Rules rules)
         : b_(builder), diagnostics_(diagnostics), rules_(rules) {}
 
-    Rules rules() const { return rules_; }
+    Rules& rules() { return rules_; }
 
     Operand literal(ir::Constant value);
     Operand zero(const Type& type);
@@ -29,7 +30,7 @@ public:
     /// Converts implicitly, as in an assignment.
     Operand convert(const Operand& value, const Type& type, SourceLocation where);
     Operand cast(const Operand& value, const Type& type, SourceLocation where);
-    /// Rounds each `half` in the value to the 16 bits that it would keep in memory.
+    /// Rounds each `half` and `bfloat16` in the value to the 16 bits that it would keep in memory.
     Operand rounded(Operand value);
     /// The value must have the place's type.
     void store(const Place& target, Operand value);
@@ -65,7 +66,8 @@ private:
     ir::Builder& b_;
     Diagnostics& diagnostics_;
     Rules rules_;
-    std::map<ir::Value, ir::Value> beforeRounding_; ///< For each half that was rounded.
+    /// For each value that was rounded to such a type.
+    std::map<std::pair<ir::Scalar, ir::Value>, ir::Value> beforeRounding_;
 };
 
 } // namespace brook::frontend

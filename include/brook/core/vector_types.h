@@ -4,6 +4,7 @@
 #define BROOK_CORE_VECTOR_TYPES_H
 
 #include "element.h"
+#include "vector_arithmetic.h"
 
 typedef unsigned char uchar;
 typedef unsigned short ushort;
@@ -63,16 +64,25 @@ typename Vector::BrookDetailTruth operator!=(const Vector& a, const Vector& b) {
 }
 
 #define BROOK_DETAIL_WHOLE
-#define BROOK_DETAIL_NO_MORE(T, Vector)
+#define BROOK_DETAIL_CONVERSION(T, Vector)                                                         \
+    template <typename Other>                                                                      \
+    Vector(const Other& other, typename brook::detail::IfAlike<Other, Vector>::Type* = 0) {        \
+        for (int i = 0; i < brook::detail::Parts<Other>::count; ++i)                               \
+            (&x)[i] = brook::detail::converted<T>((&other.x)[i]);                                  \
+    }
 #define BROOK_DETAIL_VECTORS(T)                                                                    \
-    BROOK_DETAIL_VECTORS_OF(T, T, BROOK_DETAIL_WHOLE, BROOK_DETAIL_NO_MORE)
+    struct T##2;                                                                                   \
+    struct T##3;                                                                                   \
+    struct T##4;                                                                                   \
+    BROOK_DETAIL_ARITHMETIC_OF(T)                                                                  \
+    BROOK_DETAIL_VECTORS_OF(T, T, BROOK_DETAIL_WHOLE, BROOK_DETAIL_CONVERSION)
 
 BROOK_DETAIL_VECTORS(bool)
 
 // CUDA's headers have vectors of the same names and sizes. If those came first, they are used.
 #ifdef __VECTOR_TYPES_H__
 #define BROOK_DETAIL_HAS_CUDA_VECTORS
-#define BROOK_DETAIL_COMMON_VECTORS BROOK_DETAIL_NAMES
+#define BROOK_DETAIL_COMMON_VECTORS(T) BROOK_DETAIL_ARITHMETIC_OF(T) BROOK_DETAIL_NAMES(T)
 #else
 #define BROOK_DETAIL_COMMON_VECTORS BROOK_DETAIL_VECTORS
 #endif
@@ -102,11 +112,15 @@ BROOK_DETAIL_ELEMENT(long long, "long")
 BROOK_DETAIL_ELEMENT(unsigned long long, "ulong")
 #pragma GCC diagnostic pop
 
-// Other names for half: CUDA's, and the compiler's own.
+// Other names for half and bfloat16: CUDA's, and the compiler's own.
 struct __half;
 struct __half2;
+struct __nv_bfloat16;
+struct __nv_bfloat162;
 BROOK_DETAIL_ELEMENT(__half, "half")
 BROOK_DETAIL_ELEMENT(__half2, "half2")
+BROOK_DETAIL_ELEMENT(__nv_bfloat16, "bfloat16")
+BROOK_DETAIL_ELEMENT(__nv_bfloat162, "bfloat162")
 #if defined(__FLT16_MANT_DIG__) && defined(__SSE2__) && !defined(__CUDACC__)
 BROOK_DETAIL_ELEMENT(_Float16, "half")
 #endif
