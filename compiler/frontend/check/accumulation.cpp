@@ -226,7 +226,7 @@ private:
                     : terms_.apply(instruction, index, type, operands, isAlwaysRun);
         }
         if (op == Op::Lt || op == Op::Le || op == Op::Merge) noteUse(instruction, operands);
-        if (op == Op::Boundary && instruction.index == 0)
+        if (op == Op::Boundary && instruction.index == 0 && !operands.empty())
             calls_.try_emplace(instruction.results[0], true).first->second &=
                 std::ranges::all_of(operands, [&](Id each) {
                     return terms_.is(each, Terms::Kind::Free) ||

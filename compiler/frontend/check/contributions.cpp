@@ -36,7 +36,7 @@ std::vector<Constant> identityOfFields(const Routine& routine, const Updates& up
         fields[each.field] =
             convertConstant(identityOf(each.op, each.isOfTruths ? Scalar::Bool : type), type);
     }
-    for (const Choice& choice : updates.choices) {
+    for (const ResultChoice& choice : updates.choices) {
         fields[choice.leader] = identityOf(choice.op, fields[choice.leader].type);
         for (const auto [field, isFlag] : choice.followers) {
             const Scalar type = fields[field].type;
@@ -49,7 +49,7 @@ std::vector<Constant> identityOfFields(const Routine& routine, const Updates& up
 /// A field of each choice and then of each merging, which tells whether that has been updated.
 std::vector<int> flaggedFields(const Updates& updates) {
     std::vector<int> fields;
-    for (const Choice& choice : updates.choices) fields.push_back(choice.leader);
+    for (const ResultChoice& choice : updates.choices) fields.push_back(choice.leader);
     for (const Merging& merging : updates.mergings) fields.push_back(merging.fields[0]);
     return fields;
 }
@@ -130,7 +130,7 @@ private:
         const auto use = updates_.uses.find(test.results[0]);
         if (use == updates_.uses.end()) return std::nullopt;
         const auto [column, isSecond] = use->second;
-        const auto choice = std::ranges::find(updates_.choices, column, &Choice::leader);
+        const auto choice = std::ranges::find(updates_.choices, column, &ResultChoice::leader);
         if (choice == updates_.choices.end()) return std::nullopt;
         const auto asWinning = [&](Value truth) {
             return isSecond == (choice->op == Op::Min) ? truth : b_.bitNot(truth);
@@ -174,7 +174,7 @@ private:
 /// Leaves out the flags that every position sets, and those of choices that have a marker. Gives
 /// each flag's place in the state, or -1.
 std::vector<int> dropNeedlessFlags(Function& body, size_t fieldCount,
-                                   std::span<const Choice> choices) {
+                                   std::span<const ResultChoice> choices) {
     Values& state = body.body.back().operands;
     if (state.size() == fieldCount) return {};
     const Function simple = passes::simplify(body);
@@ -201,7 +201,7 @@ public:
     Function emit(const Updates& updates, std::span<const int> flags) {
         for (const Accumulation& each : updates.accumulations) accumulate(each);
         auto flag = flags.begin();
-        for (const Choice& choice : updates.choices) choose(choice, *flag++);
+        for (const ResultChoice& choice : updates.choices) choose(choice, *flag++);
         for (const Merging& merging : updates.mergings) merge(merging, *flag++);
         for (const int each : flags)
             if (each >= 0) joined_[each] = b_.bitOr(left_[each], right_[each]);
@@ -223,7 +223,7 @@ private:
     }
 
     // A side that was never updated holds the identity, so it can only win a tie.
-    void choose(const Choice& choice, int flag) {
+    void choose(const ResultChoice& choice, int flag) {
         const Scalar wide = widerOf(b_.typeOf(left_[choice.leader]), Scalar::I32);
         Value lower = b_.convert(right_[choice.leader], wide);
         Value upper = b_.convert(left_[choice.leader], wide);
@@ -239,7 +239,7 @@ private:
             joined_[field] = b_.select(takesRight, right_[field], left_[field]);
         };
         pick(choice.leader);
-        for (const Choice::Follower& follower : choice.followers) pick(follower.field);
+        for (const ResultChoice::Follower& follower : choice.followers) pick(follower.field);
     }
 
     void merge(const Merging& merging, int flag) {

@@ -91,18 +91,24 @@ Values exchangeValues(Function& function, Values& values) {
     return old;
 }
 
-std::map<int, int> countAccesses(std::span<const Instruction> instructions) {
-    std::map<int, int> counts;
-    walk(instructions, [&](const Instruction& each) {
-        if (infoOf(each.op).target == TargetKind::Variable) ++counts[each.target];
-    });
-    return counts;
-}
+/// How many instructions name each variable and each value.
+struct Mentions {
+    std::map<int, int> variables;
+    std::map<Value, int> values;
+
+    explicit Mentions(std::span<const Instruction> instructions) {
+        walk(instructions, [&](const Instruction& each) {
+            if (infoOf(each.op).target == TargetKind::Variable) ++variables[each.target];
+            for (const Value operand : each.operands) ++values[operand];
+            for (const Value result : each.results) ++values[result];
+        });
+    }
+};
 
 class Outliner {
 public:
     Outliner(Function& function, const std::set<Value>& kept)
-        : function_(function), kept_(kept), accesses_(countAccesses(function.body)) {}
+        : function_(function), kept_(kept), all_(function.body) {}
 
     Merges run() {
         visit(function_.body);
@@ -117,7 +123,8 @@ private:
             auto last = each;
             for (int depth = 1; depth > 0 && ++last != block.end();)
                 if (last->op == Op::Boundary) depth += last->index == 0 ? -1 : 1;
-            if (last == block.end() || kept_.contains(last->results[0])) continue;
+            if (last == block.end() || last->results.empty() || kept_.contains(last->results[0]))
+                continue;
             if (std::optional<Instruction> merge = outline({each, last + 1})) {
                 *last = std::move(*merge);
                 each = block.erase(each, last);
@@ -125,21 +132,27 @@ private:
         }
     }
 
-    /// Whether all that the call changes is its result. A local array that was passed to it would
-    /// be an operand that no instruction shows.
+    /// Whether only its result leaves the call. A local array that was passed to it would be an
+    /// operand that no instruction shows.
     bool isSelfContained(std::span<const Instruction> call) const {
-        bool isPure = true;
+        const Mentions own(call);
+        bool isContained = true;
         walk(call, [&](const Instruction& each) {
             const Op op = each.op;
-            isPure &= isArithmetic(op) || infoOf(op).effect == Effect::Control || op == Op::Get ||
-                      op == Op::Set || op == Op::Clear || op == Op::Gather || op == Op::Extent ||
-                      op == Op::Boundary;
+            if (op == Op::Get || op == Op::Set || op == Op::Clear) {
+                const Storage storage = function_.variables[each.target].storage;
+                isContained &= storage == Storage::Table ||
+                               (storage == Storage::Private &&
+                                own.variables.at(each.target) == all_.variables.at(each.target));
+            } else {
+                isContained &= isArithmetic(op) || infoOf(op).effect == Effect::Control ||
+                               op == Op::Gather || op == Op::Extent || op == Op::Boundary;
+            }
+            for (const Value result : each.results)
+                isContained &=
+                    &each == &call.back() || own.values.at(result) == all_.values.at(result);
         });
-        return isPure && std::ranges::all_of(countAccesses(call), [&](const auto& entry) {
-                   const Storage storage = function_.variables[entry.first].storage;
-                   return storage == Storage::Table || (storage == Storage::Private &&
-                                                        entry.second == accesses_.at(entry.first));
-               });
+        return isContained;
     }
 
     /// `outer` gets the values from outside the call, in the order of the further operands.
@@ -205,7 +218,7 @@ private:
 
     Function& function_;
     const std::set<Value>& kept_;
-    std::map<int, int> accesses_;        ///< By variable.
+    Mentions all_;
     std::map<std::string, int> indices_; ///< By a function's text; -1 if it is not associative.
     Merges merges_;
 };

@@ -2,7 +2,8 @@
 //
 // Calls are inlined as they are lowered. So one whose callee takes two values of a type and gives a
 // third is put between two `boundary` instructions, whose results are their operands. The first has
-// index 1, and passes the two values in. The second has index 0, and passes the third out.
+// index 1, and passes the two values in. The second has index 0, and passes the third out, or
+// nothing if the callee turned out to have no such output.
 //
 // A reduction may replace such a call with a `merge` instruction, whose index names a function. Its
 // operands are the two values, and then whatever else the call used.

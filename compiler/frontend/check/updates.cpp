@@ -55,8 +55,8 @@ private:
         if (termOf(state.leader).history != termOf(field).history || !leader.op ||
             leader.takesTies == leader.keepsTies)
             return false;
-        std::vector<Choice>& choices = updates_.choices;
-        auto choice = std::ranges::find(choices, state.leader, &Choice::leader);
+        std::vector<ResultChoice>& choices = updates_.choices;
+        auto choice = std::ranges::find(choices, state.leader, &ResultChoice::leader);
         if (choice == choices.end())
             choice = choices.insert(choice, {state.leader, *leader.op, leader.takesTies});
         choice->followers.push_back({field, !state.isMoreThanFlag});
@@ -132,7 +132,7 @@ void findJointUpdates(const Routine& routine, std::span<const std::optional<Accu
         else if (!joint.add(field))
             updates.faultyField = field;
     }
-    for (const Choice& choice : updates.choices)
+    for (const ResultChoice& choice : updates.choices)
         std::erase_if(updates.accumulations,
                       [&](const Accumulation& each) { return each.field == choice.leader; });
 }

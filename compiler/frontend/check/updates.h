@@ -17,7 +17,7 @@ struct Accumulation {
 };
 
 /// `if (e < best) { best = e; at = i; }`
-struct Choice {
+struct ResultChoice {
     struct Follower {
         int field = 0;
         bool isFlag = false; ///< It is only ever set to 1.
@@ -43,7 +43,7 @@ struct Updates {
     Merges merges{};
     std::map<ir::Value, ResultUse> uses{};
     std::vector<Accumulation> accumulations{};
-    std::vector<Choice> choices{};
+    std::vector<ResultChoice> choices{};
     std::vector<Merging> mergings{};
     /// The first field whose updates have none of those forms. If there is one, the rest is void.
     std::optional<int> faultyField{};
