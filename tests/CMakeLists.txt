@@ -34,7 +34,12 @@ add_test(NAME random.meaning COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE
 set(subscripts ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/random/subscripts.py --build ${PROJECT_BINARY_DIR})
 add_test(NAME random.subscripts.cpu COMMAND ${subscripts} --count 30 reference cpu cpu@0 cpu@1 cpu@2)
 add_test(NAME random.subscripts.gpu COMMAND ${subscripts} --first 31 --count 5 opencl@0 opencl@2 opencl:0 cuda@0 cuda@2 cuda:0)
+set(results ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/random/results.py --build ${PROJECT_BINARY_DIR})
+add_test(NAME random.results.cpu COMMAND ${results} --count 16 reference cpu cpu+fused)
+add_test(NAME random.results.flawed COMMAND ${results} --first 100 --count 100 --flawed cpu)
+add_test(NAME random.results.gpu COMMAND ${results} --first 21 --count 3 opencl cuda cuda+fused)
 set_tests_properties(random.cpu random.gpu random.meaning random.subscripts.cpu random.subscripts.gpu
+                     random.results.cpu random.results.flawed random.results.gpu
                      PROPERTIES SKIP_RETURN_CODE 77 COST 100)
 
 # random/plant_faults.py writes this source, whose definitions win over those of the libraries.

@@ -85,13 +85,12 @@ std::string base64Literal(std::string_view bytes) {
     return literal;
 }
 
-std::string defineImage(const module::Kernel& kernel, size_t index) {
+std::string defineScalarCode(const module::Kernel& kernel, size_t index) {
     const std::string entries = join(kernel.scalar.variants, ", ", [&](const auto& variant) {
         return codegen::entryName(kernel.signature.name, variant.name);
     });
     return concat("static const ::brook::detail::CpuEntry scalarCode", index, "[] = {", entries,
-                  "};\nstatic ::brook::detail::KernelImage kernel", index, " = {&file, \"",
-                  kernel.signature.uses(), "\", ", index, ", scalarCode", index, ", 0};\n");
+                  "};\n");
 }
 
 bool takesStructs(const module::Module& module) {
@@ -105,7 +104,7 @@ bool takesStructs(const module::Module& module) {
 } // namespace
 
 std::string imageOf(const DeviceCode& code, size_t kernel) {
-    return concat(code.scope(), "::kernel", kernel);
+    return concat(code.scope(), "::kernels[", kernel, ']');
 }
 
 std::string embed(const DeviceCode& code, CompiledModule compiled) {
@@ -114,10 +113,13 @@ std::string embed(const DeviceCode& code, CompiledModule compiled) {
     const std::string symbol = "brook_code_" + code.tag();
     const std::string assembly = assemblyOf(compiled, symbol, code.tag());
     module.machineCode = {};
-    std::string images;
+    std::string tables;
+    std::string images; // In one array, where a kernel finds its later parts.
     for (size_t index = 0; index < module.kernels.size(); ++index) {
         module.kernels[index].scalar = code.scalarPlanOf(index);
-        images += defineImage(module.kernels[index], index);
+        tables += defineScalarCode(module.kernels[index], index);
+        append(images, "    {&file, \"", module.kernels[index].signature.uses(), "\", ", index,
+               ", scalarCode", index, ", 0},\n");
     }
     return concat(
         beforeDeviceCode, "#ifdef BROOK_DETAIL_HAS_VECTOR_CODE\n", assembly, "#endif\n\n",
@@ -127,7 +129,8 @@ std::string embed(const DeviceCode& code, CompiledModule compiled) {
         base64Literal(module::toBytes(module)), ",\nBROOK_DETAIL_VECTOR_CODE(", symbol, "), 0};\n",
         "static const int announced = ::brook::detail::announce(file);\n",
         takesStructs(module) ? "static const ::brook::detail::StructSource structs(file);\n" : "",
-        images, "}\n#pragma GCC diagnostic pop\n");
+        tables, "static ::brook::detail::KernelImage kernels[] = {\n", images,
+        "};\n}\n#pragma GCC diagnostic pop\n");
 }
 
 } // namespace brook::host

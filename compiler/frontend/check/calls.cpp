@@ -1,4 +1,5 @@
 #include "frontend/check/lowerer.h"
+#include "frontend/check/merges.h"
 #include "frontend/syntax/desugar.h"
 #include "passes/inline.h"
 #include "support/text.h"
@@ -244,7 +245,7 @@ Operand Lowerer::callKernel(const Expression& expression, const syntax::Function
 
     if (isTooLong()) throw Abandoned{};
     passes::inlineFunction(
-        b_, callee.function, [&](const Instruction& instruction, const Values& operands) {
+        b_, withBoundaries(callee), [&](const Instruction& instruction, const Values& operands) {
             const bool isOfParameter = infoOf(instruction.op).target == TargetKind::Parameter;
             return isOfParameter
                        ? bindInCallee(instruction, operands, arguments[instruction.target])

@@ -23,8 +23,7 @@ struct Routine {
     ir::Function function{};
     int groupSize = 0;
     std::array<int, 3> groupBox{};
-    std::vector<int> resultVariables{}; ///< Those that hold the `reduce` parameter.
-    ir::Block unreachable{};            ///< Dead code, which may hold a reduction's only update.
+    ir::Block unreachable{}; ///< Dead code, which may hold a reduction's only update.
 };
 
 struct KnownValue {

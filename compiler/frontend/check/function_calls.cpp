@@ -10,15 +10,11 @@ namespace brook::frontend {
 
 using namespace ir;
 
-namespace {
-
 size_t countReturns(const syntax::Statement& statement) {
     size_t count = statement.kind == syntax::Statement::Kind::Return ? 1 : 0;
     for (const syntax::Statement& nested : statement.body) count += countReturns(nested);
     return count;
 }
-
-} // namespace
 
 Lowerer::Item Lowerer::argument(const Expression& expression) {
     if (const auto found = frame_.evaluated.find(&expression); found != frame_.evaluated.end())
@@ -194,7 +190,7 @@ Place Lowerer::invoke(const Choice& choice, std::span<const Item> arguments,
     try {
         result = choice.declared.callee->kind == syntax::Callee::Kind::Constructor
                      ? runConstructor(function, choice.declared.owner)
-                     : runBody(function);
+                     : runBodyBetweenBoundaries(function);
     } catch (const Abandoned&) {
         ++faultCount_;
     }

@@ -13,6 +13,8 @@
 
 namespace brook::frontend {
 
+size_t countReturns(const syntax::Statement& statement);
+
 class Lowerer {
 public:
     Lowerer(Checker& checker, Rules rules)
@@ -151,6 +153,9 @@ private:
     Place runBody(const syntax::Function& function);
     Place returnedBy(const Statement& statement);
     void lowerReturn(const Statement& statement);
+
+    // merging_calls.cpp
+    Place runBodyBetweenBoundaries(const syntax::Function& function);
 
     // references.cpp
     Place held(const std::string& name, const Operand& value, bool isConst);

@@ -26,10 +26,8 @@ void Lowerer::lower(Routine& routine) {
         // A reduction's partial results keep all their digits.
         if (parameter.isWritten())
             copy = copy.roundingLater(parameter.kind != ParameterKind::Result);
-        if (parameter.kind == ParameterKind::Result) {
-            routine.resultVariables = copy.variables();
+        if (parameter.kind == ParameterKind::Result)
             b_.keepOperators(); // A reduction's identity and join are read from them.
-        }
         if (source.parameters[index]->isConst)
             copy = copy.readOnly(concat(quoted(parameter.name), ", which is const"));
         frame_.places.emplace(source.parameters[index], std::move(copy));
