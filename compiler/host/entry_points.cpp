@@ -142,21 +142,23 @@ ir::Kernel patternOf(const frontend::Generic& generic) {
     return pattern;
 }
 
-/// The function for a call that names the first `count` types.
-std::string templateOf(const ir::Kernel& pattern, const Signature& signature, int count,
-                       bool isPrivate) {
-    std::vector<std::string> types;
-    for (int index = 0; index < count; ++index) types.push_back(concat("BrookType", index));
-    const auto list = [&](std::string_view before, std::string_view after) {
-        return join(types, ", ",
-                    [&](const std::string& type) { return concat(before, type, after); });
-    };
-    return concat("template <", list("typename ", ""), "> ", linkageOf(isPrivate), "void ",
+/// The function for a call that names the first template arguments.
+std::string templateOf(const ir::Kernel& pattern, const Signature& signature,
+                       const std::vector<bool>& isConstant, int count, bool isPrivate) {
+    std::vector<std::string> parameters;
+    std::vector<std::string> arguments;
+    for (int index = 0; index < count; ++index) {
+        parameters.push_back(concat(isConstant[index] ? "long" : "typename", " BrookType", index));
+        arguments.push_back(
+            concat("::brook::detail::", isConstant[index] ? "argumentOf" : "elementTypeOf",
+                   "<BrookType", index, ">()"));
+    }
+    return concat("template <", join(parameters, ", "), "> ", linkageOf(isPrivate), "void ",
                   functionNameOf(pattern), parameterListOf(pattern, signature),
                   bodyOf(pattern, signature,
                          concat(objectTypeOf(pattern), "::generic(), types, ", count),
                          concat("    const ::brook::detail::ElementType types[] = {",
-                                list("::brook::detail::elementTypeOf<", ">()"), "};\n")));
+                                join(arguments, ", "), "};\n")));
 }
 
 /// Under `using namespace std`, a template such as std::max would match Stream<T> better than the
@@ -271,9 +273,9 @@ std::string declareGeneric(const frontend::Generic& generic, bool isPrivate) {
     const ir::Kernel pattern = patternOf(generic);
     std::string rest = concat(prototypesOf(pattern, isPrivate), "static const ",
                               objectTypeOf(pattern), ' ', objectNameOf(generic), ";\n");
-    for (int count = 1; count <= generic.typeCount; ++count)
+    for (int count = 1; count <= std::ssize(generic.isConstant); ++count)
         for (const Signature& signature : signaturesOf(pattern))
-            rest += templateOf(pattern, signature, count, isPrivate);
+            rest += templateOf(pattern, signature, generic.isConstant, count, isPrivate);
     return objectTypeText(pattern, isPrivate,
                           "    static const ::brook::detail::GenericImage& generic();\n",
                           rest + outrankStd(pattern, isPrivate));
@@ -302,8 +304,8 @@ std::string defineGeneric(const frontend::Generic& generic, std::span<const std:
                   join(images, ", &"), "};\n",
                   "    static const ::brook::detail::GenericImage all = {",
                   stringLiteral(pattern.name), ", typeOfParameter, ",
-                  generic.typeOfParameter.size(), ", types, ", generic.typeCount, ", instances, ",
-                  images.size(), "};\n    return all;\n}\n\n",
+                  generic.typeOfParameter.size(), ", types, ", generic.isConstant.size(),
+                  ", instances, ", images.size(), "};\n    return all;\n}\n\n",
                   defineCalls(pattern, images[0], type + "::generic(), 0, 0", isPrivate));
 }
 

@@ -131,6 +131,7 @@ enum class Role : uint8_t {
     // These two are for a kernel that runs in parts: see the Note in frontend/check/parts.h.
     Deferred, ///< A `reduce` parameter that a later part writes. Here it is an unused constant.
     State,    ///< A stream that passes from one part to the next, which the runtime makes.
+    Shape,    ///< A constant that the runtime sets to a stream's extents: see nameOfShape.
     // The host passes nothing for these outputs, which come last.
     Cursor, ///< An int for each packed parameter, in order: where this position pushes next.
     Kept,   ///< A uchar that is zero if the position was discarded.
@@ -151,7 +152,8 @@ struct Parameter {
     bool hasOldBuffer = false;
 
     bool isHidden() const {
-        return role == Role::Cursor || role == Role::Kept || role == Role::Log;
+        return role == Role::Shape || role == Role::Cursor || role == Role::Kept ||
+               role == Role::Log;
     }
     /// Whether a caller gives an argument for it.
     bool isPassed() const { return !isHidden() && role != Role::State; }
@@ -165,6 +167,8 @@ struct Parameter {
                kind == ParameterKind::Result;
     }
 };
+
+inline std::string nameOfShape(const Parameter& stream) { return "extent(" + stream.name + ')'; }
 
 /// A printf or an assert.
 struct Message {

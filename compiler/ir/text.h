@@ -18,8 +18,8 @@ Function parseFunction(std::string_view text);
 
 inline constexpr std::array<std::string_view, 6> parameterKindNames{
     "constant", "input", "output", "gather", "scatter", "result"};
-inline constexpr std::array<std::string_view, 8> roleNames{
-    "plain", "iterator", "packed", "deferred", "state", "cursor", "kept", "log"};
+inline constexpr std::array<std::string_view, 9> roleNames{
+    "plain", "iterator", "packed", "deferred", "state", "shape", "cursor", "kept", "log"};
 inline constexpr std::array<std::string_view, 10> joinNames{
     "none", "add", "mul", "min", "max", "and", "or", "xor", "replace", "replace_if_equal"};
 inline constexpr std::array<std::string_view, 3> storageNames{"private", "shared", "table"};

@@ -52,7 +52,19 @@ std::vector<Wanted> deduce(const GenericImage& generic, const ir::Kernel& patter
     return types;
 }
 
-int choose(const GenericImage& generic, const std::vector<Wanted>& wanted) {
+/// For parameters such as `Complex<T> z<>`, from which `deduce` learns nothing.
+bool takesStreams(detail::KernelImage& instance, int count, const Argument* arguments) {
+    const ir::Kernel& kernel = LoadedKernel::of(instance).ir;
+    for (int index = 0; index < count; ++index)
+        if (const BasicStream* stream = arguments[index].asStream();
+            stream && kernel.parameters[index].role != ir::Role::Packed &&
+            !usableView(*stream).type().matches(TypeId::of(kernel.parameters[index].element)))
+            return false;
+    return true;
+}
+
+int choose(const GenericImage& generic, const std::vector<Wanted>& wanted,
+           const Argument* arguments) {
     std::vector<int> found;
     for (const bool isStrict : {true, false}) {
         for (int instance = 0; instance < generic.instanceCount; ++instance) {
@@ -65,6 +77,10 @@ int choose(const GenericImage& generic, const std::vector<Wanted>& wanted) {
         }
         if (!found.empty()) break;
     }
+    if (found.size() > 1)
+        std::erase_if(found, [&](int instance) {
+            return !takesStreams(*generic.instances[instance], generic.parameterCount, arguments);
+        });
     if (found.size() == 1) return found[0];
     const std::string types = join(wanted, ", ", nameOf);
     if (found.empty())
@@ -80,7 +96,8 @@ detail::KernelImage& chooseInstance(const GenericImage& generic,
                                     std::span<const detail::ElementType> types,
                                     const Argument* arguments) {
     const ir::Kernel& pattern = LoadedKernel::of(*generic.instances[0]).ir;
-    return *generic.instances[choose(generic, deduce(generic, pattern, types, arguments))];
+    return *generic
+                .instances[choose(generic, deduce(generic, pattern, types, arguments), arguments)];
 }
 
 } // namespace brook::runtime

@@ -31,6 +31,8 @@ StreamCall::StreamCall(LoadedKernel& kernel, const detail::Argument* arguments,
     for (int index = 0; index < parameterCount(); ++index)
         if (!isMadeByRuntime(parameter(index)) && !view(index))
             parameter(index).kind == ParameterKind::Gather ? bindTable(index) : bindValue(index);
+    for (int index = 0; index < parameterCount(); ++index)
+        if (parameter(index).role == ir::Role::Shape) bindShape(index);
     requireSeparateOutputs();
     if (hasOtherComponents_) convertOtherComponents(*this);
 }
@@ -96,6 +98,13 @@ void StreamCall::bindTable(int index) {
     if (!why.empty()) refuse(concat("for '", wanted.name, "', ", why));
     substitute(index, View::withoutMemory(*device_, wanted.rank, extents, type))
         .copyFromHost(given.data());
+}
+
+void StreamCall::bindShape(int index) {
+    int stream = 0;
+    while (parameter(index).name != nameOfShape(parameter(stream))) ++stream;
+    bindConstant(index, std::pmr::polymorphic_allocator<>(arena()).new_object<Extents>(
+                            view(stream)->extents));
 }
 
 void StreamCall::requireSeparateOutputs() const {

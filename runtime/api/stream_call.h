@@ -42,6 +42,7 @@ private:
     void bindView(int index, const View& view);
     void bindStream(int index, const BasicStream& given);
     void bindTable(int index);
+    void bindShape(int index);
     void bindValue(int index);
     void requireSeparateOutputs() const;
     bool isReplaced(int index) const;

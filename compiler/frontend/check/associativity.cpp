@@ -1,5 +1,6 @@
 #include "frontend/check/associativity.h"
 
+#include "frontend/check/interpreter.h"
 #include "ir/fold.h"
 #include "ir/text.h"
 #include "passes/simplify.h"
@@ -26,77 +27,29 @@ public:
 
     /// Returns nothing if the function runs too long.
     std::optional<Element> operator()(const Element& left, const Element& right) {
-        constexpr int64_t mostSteps = 100'000;
+        constexpr int64_t mostSteps = 1'000'000;
         if (stepsLeftInAll_ <= 0) return std::nullopt;
-        operands_ = {&left, &right};
-        values_.clear();
-        for (const ValueInfo& value : function_.values)
-            values_.push_back({value.type, value.bits.value_or(0)});
-        variables_.clear();
-        for (const Variable& variable : function_.variables)
-            variables_.emplace_back(variable.contents)
-                .resize(std::max(variable.length, 1), {variable.type, 0});
-        stepsLeft_ = mostSteps;
-        run(function_.body);
-        stepsLeftInAll_ -= mostSteps - stepsLeft_;
-        return stepsLeft_ > 0 ? std::optional(written_) : std::nullopt;
+        Element written;
+        const auto outside = [&](const Instruction& each, const Element& operands) {
+            if (each.op == Op::Write) written = operands;
+            if (each.op == Op::Read && each.target == result_)
+                return each.index == 0 ? left : right;
+            Element results;
+            for (const Value result : each.results)
+                results.push_back(convertConstant(Constant::fromInteger(Scalar::I64, setting),
+                                                  function_.typeOf(result)));
+            return results;
+        };
+        int64_t stepsLeft = mostSteps;
+        const bool hasEnded = Interpreter(function_).run(stepsLeft, outside);
+        stepsLeftInAll_ -= mostSteps - stepsLeft;
+        return hasEnded ? std::optional(written) : std::nullopt;
     }
 
 private:
-    static constexpr int reachedEnd = -1;
-    static constexpr int gaveUp = -2;
-
-    /// Gives the label that the block leaves by.
-    int run(const Block& block) {
-        for (const Instruction& instruction : block) {
-            int left = reachedEnd;
-            if (instruction.op == Op::Leave) return instruction.target;
-            if (instruction.op == Op::If) {
-                left = run(instruction.blocks[values_[instruction.operands[0].id].bits ? 0 : 1]);
-            } else if (instruction.op == Op::Scope || instruction.op == Op::Loop) {
-                do left = run(instruction.blocks[0]);
-                while (instruction.op == Op::Loop && left == reachedEnd);
-                if (left == instruction.target) left = reachedEnd;
-            } else {
-                execute(instruction);
-            }
-            if (left != reachedEnd) return left;
-        }
-        return --stepsLeft_ > 0 ? reachedEnd : gaveUp;
-    }
-
-    void execute(const Instruction& instruction) {
-        Element x;
-        for (const Value operand : instruction.operands) x.push_back(values_[operand.id]);
-        const auto slot = [&]() -> Constant& {
-            const bool isArray = function_.variables[instruction.target].isArray();
-            return variables_[instruction.target][isArray ? x[0].bits : 0];
-        };
-        if (instruction.op == Op::Set) slot() = x.back();
-        if (instruction.op == Op::Write) written_ = x;
-        if (instruction.op == Op::Clear)
-            for (Constant& each : variables_[instruction.target]) each.bits = 0;
-        for (size_t index = 0; index < instruction.results.size(); ++index) {
-            Constant& result = values_[instruction.results[index].id];
-            if (instruction.op == Op::Get)
-                result = slot();
-            else if (instruction.op == Op::Read && instruction.target == result_)
-                result = (*operands_[instruction.index])[index];
-            else if (isArithmetic(instruction.op))
-                result = fold(instruction, result.type, x).value();
-            else
-                result = convertConstant(Constant::fromInteger(Scalar::I64, setting), result.type);
-        }
-    }
-
     const Function& function_;
     int result_;
-    std::array<const Element*, 2> operands_{};
-    Element values_;
-    std::vector<Element> variables_;
-    Element written_;
-    int64_t stepsLeft_ = 0;
-    int64_t stepsLeftInAll_ = 3'000'000;
+    int64_t stepsLeftInAll_ = 30'000'000;
 };
 
 double numberOf(Constant value) { return convertConstant(value, Scalar::F64).asDouble(); }

@@ -51,6 +51,8 @@ Operand Lowerer::callBuiltin(const Expression& expression) {
                           concat("the host has no ", quoted(name),
                                  ", so only a function marked 'kernel' can call it"));
     if (const auto result = callDirective(expression)) return *result;
+    if (name == "extent") return extent(expression);
+    if (name == "sample") return sample(expression);
     if (name == "instance") {
         requireArguments(expression, name, 0);
         return positionIn(-1);
@@ -187,6 +189,9 @@ std::optional<Values> Lowerer::bindInCallee(const Instruction& instruction, cons
     if (instruction.op == Op::Write) return argument.values = operands;
     if (instruction.op == Op::IndexOf)
         return Values{positionIn(argument.parameter).leaves[instruction.index]};
+    if (instruction.op == Op::Extent)
+        return Values{
+            extentsOf(argument.parameter, argument.place, argument.location)[instruction.index]};
     const bool writes = instruction.op == Op::Scatter;
     const bool updates = instruction.op == Op::AtomicScatter;
     if (!argument.place) {

@@ -2,33 +2,18 @@
 
 #include "frontend/check/launchable.h"
 #include "frontend/check/mistakes.h"
+#include "frontend/check/overloads.h"
 #include "frontend/check/reduction.h"
 #include "frontend/scan/builtin_names.h"
 #include "frontend/scan/limits.h"
 #include "support/text.h"
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 #include <utility>
 
 namespace brook::frontend {
 namespace {
-
-/// For trying whether a generic kernel makes sense for some types.
-class Silence final : public Diagnostics {
-public:
-    explicit Silence(Diagnostics& real) : real_(real) {}
-
-    void error(SourceLocation /*where*/, const std::string& /*message*/) override {}
-    void warning(SourceLocation /*where*/, const std::string& /*message*/) override {}
-    void note(SourceLocation /*where*/, const std::string& /*message*/) override {}
-    ir::Location lineOf(SourceLocation where) override { return real_.lineOf(where); }
-    const std::vector<std::string>& files() const override { return real_.files(); }
-
-private:
-    Diagnostics& real_;
-};
 
 /// Runs the action, and returns false if it threw Abandoned.
 template <typename Action> bool succeeds(const Action& action) {
@@ -40,7 +25,7 @@ template <typename Action> bool succeeds(const Action& action) {
     }
 }
 
-using TypeList = std::vector<const syntax::Type*>;
+using TypeList = std::vector<Type>;
 
 class Maker {
 public:
@@ -94,19 +79,17 @@ private:
     }
 
     bool makesSense(const syntax::Function& function, const TypeList& types) {
-        const SourceLocation where = function.location;
-        return succeeds([&] {
-            kernelsOf(
-                trial_.routineOf(function, trial_.typeArgumentsOf(function, types, where), where),
-                trial_, {});
-        });
+        return succeeds(
+            [&] { kernelsOf(trial_.routineOf(function, types, function.location), trial_, {}); });
     }
 
     /// Explains why host code cannot call this kernel. The host's compiler would only say that the
     /// name is undeclared.
     void tellOfHostCall(const syntax::Function& function) {
         const std::string name = unqualified(function.name);
-        if (function.hostCall == SourceLocation::Unknown) return;
+        const bool isOverloaded =
+            std::ranges::count(unit_.functions, function.name, &syntax::Function::name) > 1;
+        if (function.hostCall == SourceLocation::Unknown || isOverloaded) return;
         const bool isVoid = function.returnType->kind == syntax::Type::Kind::Void;
         const bool takesStream = std::ranges::any_of(
             function.parameters, [](const syntax::Variable* each) { return each->marks.isStream; });
@@ -151,54 +134,91 @@ private:
         std::vector<Type> types = checker_.typeArgumentsOf(*function, wanted.typeArguments, where);
         for (size_t index = 0; index < count; ++index) {
             syntax::Variable parameter = *function->parameters[index];
-            const int generic = typeIndexOf(parameter);
-            if (generic < 0) continue;
+            const syntax::Type& pattern = *elementOf(parameter);
+            if (!namesTemplateParameter(pattern)) continue;
             parameter.type = wanted.parameters[index];
             const Type given = checker_.resolve(*elementOf(parameter), where);
-            if (types[generic].isVoid()) types[generic] = given;
-            if (types[generic] != given)
-                diagnostics_.fail(where,
-                                  concat(quoted(parameter.name), " must be of ",
-                                         quoted(types[generic]), " here, not of ", quoted(given)));
+            if (!OverloadResolver::deduce(pattern, given, types))
+                diagnostics_.fail(where, concat(quoted(parameter.name), " cannot be of ",
+                                                quoted(given), " here"));
         }
         addInstance(*function, types, where);
     }
 
-    /// Every way to assign the types found in host code to the kernel's type parameters.
-    std::vector<TypeList> choicesFor(const syntax::Function& function) {
-        const double count = std::pow(unit_.hostTypes.size(), function.typeParameters.size());
-        if (count == 0 || count > limits::impliedInstances) return {};
-        std::vector<TypeList> choices{{}};
-        while (choices[0].size() < function.typeParameters.size()) {
-            for (const TypeList& start : std::exchange(choices, {}))
+    /// What host code tells of the kernel's template arguments. The rest are void.
+    std::vector<TypeList> startsFor(const syntax::Function& function, Checker& checker) {
+        const TypeList open(function.typeParameters.size());
+        std::vector<TypeList> starts{open};
+        const auto add = [&](const TypeList& types) {
+            if (std::ranges::count(starts, types) == 0) starts.push_back(types);
+        };
+        for (const syntax::Instantiation& call : unit_.hostCalls)
+            if (call.name == unqualified(function.name))
+                succeeds([&] {
+                    add(checker.typeArgumentsOf(function, call.typeArguments, call.location));
+                });
+        for (const syntax::Variable* parameter : function.parameters) {
+            if (elementOf(*parameter)->kind != syntax::Type::Kind::Instance) continue;
+            for (size_t index = 0, count = starts.size(); index < count; ++index)
                 for (const syntax::Type* type : unit_.hostTypes)
-                    choices.emplace_back(start).push_back(type);
+                    succeeds([&] {
+                        TypeList types = starts[index];
+                        if (OverloadResolver::deduce(*elementOf(*parameter),
+                                                     checker.resolve(*type, function.location),
+                                                     types))
+                            add(types);
+                    });
+        }
+        return starts;
+    }
+
+    /// Every way to complete those with the types found in host code. Each checker has types of its
+    /// own.
+    std::vector<TypeList> choicesFor(const syntax::Function& function, Checker& checker) {
+        std::vector<TypeList> choices = startsFor(function, checker);
+        for (size_t index = 0; index < function.typeParameters.size(); ++index) {
+            for (TypeList& start : std::exchange(choices, {})) {
+                if (!start[index].isVoid()) {
+                    choices.push_back(start);
+                } else if (!function.typeParameters[index].isConstant) {
+                    for (const syntax::Type* type : unit_.hostTypes)
+                        if (succeeds(
+                                [&] { start[index] = checker.resolve(*type, function.location); }))
+                            choices.push_back(start);
+                }
+            }
+            if (std::ssize(choices) > limits::impliedInstances) return {};
         }
         return choices;
     }
 
-    /// Skips the types for which the kernel does not compile, unless it compiles for none.
+    /// Skips the choices for which the kernel does not compile, unless it compiles for none.
     void instantiateForHost(const syntax::Function& function) {
         const SourceLocation where = function.location;
-        const std::vector<TypeList> choices = choicesFor(function);
-        const auto add = [&](const TypeList& choice) {
-            addInstance(function, checker_.typeArgumentsOf(function, choice, where), where);
-        };
-        for (const TypeList& choice : choices)
-            if (makesSense(function, choice)) add(choice);
+        const std::vector<TypeList> tried = choicesFor(function, trial_);
+        const std::vector<TypeList> choices = choicesFor(function, checker_);
+        for (size_t index = 0; index < choices.size(); ++index)
+            if (makesSense(function, tried.at(index))) addInstance(function, choices[index], where);
         if (instances_.contains(&function)) return;
         if (choices.empty())
-            diagnostics_.fail(where, concat("brcc cannot tell for which types the host calls ",
-                                            quoted(function.name),
-                                            "; name them, as in 'template kernel void ",
-                                            function.name, "<float>(...);'"));
-        add(choices[0]);
+            diagnostics_.fail(
+                where, concat("brcc cannot tell for which types the host calls ",
+                              quoted(function.name), "; name them, as in 'template kernel void ",
+                              withArguments(function.name, standInsFor(function, ir::Scalar::F32)),
+                              "(...);'"));
+        addInstance(function, choices[0], where);
+    }
+
+    static TypeList standInsFor(const syntax::Function& function, ir::Scalar scalar) {
+        TypeList types;
+        for (const syntax::TemplateParameter& parameter : function.typeParameters)
+            types.push_back(parameter.isConstant ? Type::constant(4) : Type(scalar, 1));
+        return types;
     }
 
     void addGeneric(const syntax::Function& function) {
-        const int typeCount = static_cast<int>(function.typeParameters.size());
-        const Routine pattern = checker_.signatureOf(
-            function, standIns_.emplace_back(typeCount, Type(ir::Scalar::I32, 1)));
+        const Routine pattern =
+            checker_.signatureOf(function, standInsFor(function, ir::Scalar::I32));
         if (!pattern.returnType.isVoid()) return tellOfHostCall(function);
         if (function.isNamedByHost) instantiateForHost(function);
         if (function.isPrototype ? !isLaunchable(pattern) : !instances_.contains(&function))
@@ -207,7 +227,8 @@ private:
         Generic& generic = kernels_.generics.emplace_back();
         generic.signature.name = function.name;
         generic.signature.parameters = pattern.parameters;
-        generic.typeCount = typeCount;
+        for (const syntax::TemplateParameter& parameter : function.typeParameters)
+            generic.isConstant.push_back(parameter.isConstant);
         for (const syntax::Variable* parameter : function.parameters)
             generic.typeOfParameter.push_back(typeIndexOf(*parameter));
         generic.instances = instances_[&function];
@@ -217,12 +238,11 @@ private:
     Diagnostics& diagnostics_;
     const ir::PassObserver& observer_;
     Checker checker_;
-    Silence silence_;
+    SilentDiagnostics silence_;
     Checker trial_;
     Kernels kernels_;
     bool hasStreamOps_ = false;
     std::set<const syntax::Function*> callees_; ///< Those that a kernel calls.
-    std::list<std::vector<Type>> standIns_;     ///< The checker knows them by address.
     std::set<const Routine*> made_;
     std::map<const syntax::Function*, std::vector<Generic::Instance>> instances_;
 };

@@ -4,6 +4,7 @@
 #include "frontend/check/hidden_outputs.h"
 #include "frontend/check/parts.h"
 #include "frontend/check/reduction.h"
+#include "frontend/check/shape_parameters.h"
 #include "frontend/scan/limits.h"
 #include "passes/pipeline.h"
 #include "support/text.h"
@@ -47,9 +48,10 @@ void requireLaunchable(const Routine& routine, const ir::Kernel& kernel, Diagnos
     refuseIf(packedCount > 0 && !has(ParameterKind::Input) &&
                  packedCount == std::ranges::count_if(kernel.parameters, &ir::Parameter::isWritten),
              "a kernel with a 'vout' parameter needs an input or an output stream to run over");
-    refuseIf(kernel.parameters.size() + packedCount > limits::parameters,
-             concat("a kernel may have at most ", limits::parameters,
-                    " parameters, with each 'vout' counted twice"));
+    refuseIf(
+        kernel.parameters.size() + packedCount > limits::parameters,
+        concat("a kernel may have at most ", limits::parameters,
+               " parameters, with one more for each 'vout' and each stream whose extent it asks"));
 }
 
 } // namespace
@@ -71,8 +73,9 @@ bool isLaunchable(const Routine& routine) {
            !has([](const syntax::Variable* parameter) { return parameter->marks.isOut; });
 }
 
-std::vector<ir::Kernel> kernelsOf(const Routine& routine, Checker& checker,
+std::vector<ir::Kernel> kernelsOf(Routine routine, Checker& checker,
                                   const ir::PassObserver& observer) {
+    addShapeParameters(routine);
     Diagnostics& diagnostics = checker.diagnostics();
     const ir::Location location = diagnostics.lineOf(routine.source->location);
     ir::Kernel kernel{.name = routine.name,

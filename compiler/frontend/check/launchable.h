@@ -10,7 +10,7 @@ bool isLaunchable(const Routine& routine);
 
 /// The kernel, and any later parts that it has. A prototype has only its name and its parameters.
 /// Throws Abandoned.
-std::vector<ir::Kernel> kernelsOf(const Routine& routine, Checker& checker,
+std::vector<ir::Kernel> kernelsOf(Routine routine, Checker& checker,
                                   const ir::PassObserver& observer);
 
 } // namespace brook::frontend

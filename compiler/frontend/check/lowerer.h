@@ -177,6 +177,12 @@ private:
                                            const ir::Values& operands, Argument& argument);
     void requireArguments(const Expression& call, const std::string& name, size_t count);
 
+    // array_functions.cpp
+    /// Of the kernel's parameter, or else of a local array.
+    ir::Values extentsOf(int parameter, const std::optional<Place>& local, SourceLocation where);
+    Operand extent(const Expression& call);
+    Operand sample(const Expression& call);
+
     // directives.cpp
     /// Nothing if the call is of another built-in.
     std::optional<Operand> callDirective(const Expression& call);

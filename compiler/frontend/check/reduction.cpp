@@ -117,9 +117,14 @@ std::vector<Kernel> splitReduction(const Routine& routine, Kernel kernel,
 
     Reduction reduction = reductionOf(routine, updates);
     const Block& combine = reduction.combine.body;
-    refuseIf(isMap && (contains(combine, Op::Gather) || contains(combine, Op::Extent)),
+    bool usesStream = contains(combine, Op::Gather);
+    walk(combine, [&](const Instruction& each) {
+        usesStream |= each.op == Op::Read && each.target < std::ssize(kernel.parameters) &&
+                      kernel.parameters[each.target].role == Role::Shape;
+    });
+    refuseIf(isMap && usesStream,
              "in a kernel with outputs, the function that merges a result cannot use a gather "
-             "array; pass it constants");
+             "array or an extent; pass it constants");
     size_t scalars = 0;
     for (const Parameter& parameter : kernel.parameters)
         if (parameter.isResult()) scalars += parameter.element.fields.size();

@@ -13,7 +13,7 @@ struct Generic {
 
     /// The kernel's name and parameters. A parameter of a generic type has a placeholder type.
     ir::Kernel signature;
-    int typeCount = 0;
+    std::vector<bool> isConstant{};     ///< For each template parameter: whether it is an integer.
     std::vector<int> typeOfParameter{}; ///< -1 where it is not generic.
     std::vector<Instance> instances{};  ///< None if another file defines it.
 };

@@ -66,7 +66,10 @@ public:
             result_.hostTypes = findHostTypes(host, result_.genericsInUse,
                                               [&](const Token& word) { return typeNamedBy(word); });
 
+        for (const Tokens code : host) findArgumentsOfGenerics(code);
+
         std::vector<Tokens> texts = result_.hostTypes;
+        for (const auto& [name, arguments] : result_.hostArguments) texts.push_back(arguments);
         std::vector<Tokens> parameters;
         for (const KernelText& kernel : result_.kernels) {
             texts.push_back(kernel.all);
@@ -276,6 +279,25 @@ private:
         const int packing = declaration.back().packing;
         if (packing == 0) return text + " ;\n";
         return concat("#pragma pack(push, ", packing, ")\n", text, " ;\n#pragma pack(pop)\n");
+    }
+
+    /// Takes a list only if the file's own declarations give all of it.
+    void findArgumentsOfGenerics(Tokens code) {
+        const auto isKnown = [&](const Token& token) {
+            return !token.isWord() || builtinTypes().contains(token.text) ||
+                   token.isOneOf({"true", "false", "signed", "unsigned"}) ||
+                   !typeNamedBy(token).empty();
+        };
+        for (size_t index = 0; index + 1 < code.size(); ++index) {
+            if (!code[index + 1].is("<") ||
+                !result_.genericsInUse.contains(unqualified(code[index].text)))
+                continue;
+            const size_t end = skipAngles(code, index + 1);
+            if (end < index + 4 || !code[end - 1].is(">") || !tokenAt(code, end).is("(")) continue;
+            const Tokens arguments = between(code, index + 2, end - 1);
+            if (std::ranges::all_of(arguments, isKnown))
+                result_.hostArguments[&code[index]] = arguments;
+        }
     }
 
     void findUsesOfKernels(Tokens code) {

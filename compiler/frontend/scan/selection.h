@@ -43,6 +43,8 @@ struct Selection {
     /// The generic kernels that host code names, and the types that it may give them.
     std::set<std::string> genericsInUse{};
     std::vector<Tokens> hostTypes{};
+    /// The template arguments that host code names, by the token of the generic kernel before them.
+    std::map<const Token*, Tokens> hostArguments{};
 };
 
 Selection select(Tokens tokens, Diagnostics& diagnostics);

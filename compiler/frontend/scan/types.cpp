@@ -51,6 +51,7 @@ Type Type::arrayOf(const Type& element, int length) {
 Type Type::constant(int64_t value) {
     Type type;
     type.value_ = value;
+    type.size_ = 1; // To the runtime, a type of no size is one that is still open.
     type.name_ = concat(value);
     return type;
 }

@@ -30,6 +30,10 @@ public:
                 kernel.isInstantiation ? addInstantiation(kernel) : addKernel(kernel);
         for (const Tokens type : selection.hostTypes)
             addStub(hostTypeStub, type[0].location, type, {});
+        for (const auto& [name, arguments] : selection.hostArguments) {
+            result_.instantiations[name->location] = unqualified(name->text);
+            addStub(hostCallStub, name->location, arguments, {});
+        }
         for (const auto& [name, function] : selection.functions)
             if (function.isWithinLimits) addWrapper(function);
         add({"}", ";", "}", ";"});

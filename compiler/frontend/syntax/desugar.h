@@ -43,9 +43,10 @@ inline constexpr std::string_view thisObject = "__brook@this";
 inline constexpr std::string_view initializedObject = "__brook@init";
 
 /// An instantiation becomes a function of this name and a number, whose body is one call that
-/// carries its template arguments. So does each type found in host code, under the second name.
+/// carries its template arguments. So does each type and each such call found in host code.
 inline constexpr std::string_view instantiationStub = "__brook@instantiation";
 inline constexpr std::string_view hostTypeStub = "__brook@type";
+inline constexpr std::string_view hostCallStub = "__brook@call";
 inline constexpr std::string_view templateArguments = "__brook@arguments";
 
 struct Desugared {

@@ -74,7 +74,9 @@ void FunctionReader::readStub(const clang::CXXMethodDecl& stub) {
     syntax::Instantiation wanted{name->second, where, arguments};
     for (const clang::ParmVarDecl* parameter : stub.parameters())
         wanted.parameters.push_back(variable(*parameter)->type);
-    result_.unit.instantiations.push_back(std::move(wanted));
+    (stub.getName().starts_with(hostCallStub) ? result_.unit.hostCalls
+                                              : result_.unit.instantiations)
+        .push_back(std::move(wanted));
 }
 
 void FunctionReader::readParameters(const clang::CXXMethodDecl& method,

@@ -312,6 +312,7 @@ struct Unit {
     std::deque<Callee> callees;
     std::deque<Overloads> overloads;
     std::vector<Instantiation> instantiations;
+    std::vector<Instantiation> hostCalls; ///< Those that name arguments, without their namespaces.
     /// The types found in host code, for which the generic kernels that it names are instantiated.
     std::vector<const Type*> hostTypes;
 };

@@ -56,6 +56,17 @@ struct GenericImage {
     int instanceCount;
 };
 
+/// An integer that is a generic kernel's template argument passes as a type of that name.
+template <long number> ElementType argumentOf() {
+    struct Digits {
+        Digits() : text() { __builtin_snprintf(text, sizeof text, "%ld", number); }
+        char text[24];
+    };
+    static const Digits digits;
+    const ElementType type = {1, 0, digits.text};
+    return type;
+}
+
 /// A stream, or bytes on the host.
 class Argument {
 public:
