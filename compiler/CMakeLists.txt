@@ -1,6 +1,6 @@
 # What brcc and libbrook share. It is free of LLVM.
 file(GLOB core_sources CONFIGURE_DEPENDS
-     support/*.cpp module/*.cpp ir/*.cpp analysis/*.cpp passes/*.cpp codegen/common/*.cpp codegen/emit/*.cpp codegen/gpu/*.cpp
+     support/*.cpp module/*.cpp formulas/*.cpp ir/*.cpp analysis/*.cpp passes/*.cpp codegen/common/*.cpp codegen/emit/*.cpp codegen/gpu/*.cpp
      codegen/cpu/task_plan.cpp)
 
 find_package(ZLIB REQUIRED)

@@ -54,6 +54,7 @@ void Accesses::findAffineAccesses() {
         for (const Value subscript : gather.operands) {
             const Form* form = forms_.of(subscript);
             if (!form || !iterationsAreJoint(form->whole)) return;
+            if (form->border) access.borders[access.subscripts.size()] = *form->border;
             access.subscripts.push_back(form->whole);
             needed.insert(form->guards.begin(), form->guards.end());
         }

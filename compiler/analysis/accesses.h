@@ -12,6 +12,7 @@ namespace brook::analysis {
 struct AffineAccess {
     int parameter = 0;
     std::vector<Polynomial> subscripts; ///< x first.
+    std::map<size_t, Border> borders{}; ///< By dimension: what then becomes of a subscript.
 
     template <typename AtomOrKind> bool has(AtomOrKind atom) const {
         return std::ranges::any_of(subscripts,

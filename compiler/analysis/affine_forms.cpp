@@ -51,6 +51,16 @@ MaybeForm combined(Op op, const Form& left, const Form& right) {
     return form;
 }
 
+MaybeForm withBorder(Op op, Form index, const Form& length) {
+    if (index.isOnlySubscript || length.isOnlySubscript || length.whole.has(Atom::Kind::Position) ||
+        length.whole.has(Atom::Kind::Iteration))
+        return std::nullopt;
+    index.guards.insert(length.guards.begin(), length.guards.end());
+    index.isOnlySubscript = true;
+    index.border = {op, length.whole};
+    return index;
+}
+
 bool leavesOnly(const Instruction& branch, int label) {
     return branch.op == Op::If && branch.blocks[1].empty() && branch.blocks[0].size() == 1 &&
            endsInLeave(branch.blocks[0]) && branch.blocks[0][0].target == label;
@@ -91,7 +101,7 @@ void AffineForms::formInvariants(bool floatsMayBeWhole) {
             const Scalar type = function_.typeOf(result);
             if (!invariants_.contains(result) || !canHaveForm(type)) continue;
             const MaybeForm form = compute(instruction);
-            const bool isFree = form && (isFloat(type) || form->guards.empty());
+            const bool isFree = form && !form->border && (isFloat(type) || form->guards.empty());
             if (!isFree && isFloat(type) && !floatsMayBeWhole) continue;
             forms_[result.id] = isFree ? *form : formOf({Atom::Kind::Invariant, result.id});
         }
@@ -248,6 +258,8 @@ MaybeForm AffineForms::compute(const Instruction& instruction) const {
     case Op::Add:
     case Op::Sub:
     case Op::Mul: return combined(op, first, *of(x[1]));
+    case Op::Wrap:
+    case Op::Mirror: return withBorder(op, first, *of(x[1]));
     case Op::Neg: return combined(Op::Sub, {}, first);
     case Op::Shl: {
         const auto count = function_.constantOf(x[1]);

@@ -22,13 +22,22 @@ struct Guard {
 };
 using Guards = std::set<Guard>;
 
+/// A `wrap` or a `mirror` into a length that a call does not change.
+struct Border {
+    ir::Op op = ir::Op::Wrap;
+    Polynomial length;
+
+    auto operator<=>(const Border&) const = default;
+};
+
 struct Form {
     Polynomial whole;
     int quarters = 0;     ///< A float's fraction beyond `whole`, in quarters: 0 to 3.
     Polynomial magnitude; ///< Bounds the value, and all that led to it.
     Guards guards{};
-    /// The value may differ below zero, where a gather clamps anyway.
+    /// The value may differ below zero, where a gather clamps anyway, or else past its border.
     bool isOnlySubscript = false;
+    std::optional<Border> border{};
 };
 
 /// A loop whose first test ends it after `ceil(max(distance, 0) / step)` iterations.

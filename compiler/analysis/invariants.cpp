@@ -32,7 +32,8 @@ int Invariants::sizeOf(const Instruction& instruction) const {
     if (!isArithmetic(instruction.op)) return 0;
     if (instruction.op == Op::Call) {
         const Builtin& builtin = builtinAt(instruction.target);
-        if (!builtin.isExact || !builtin.evaluate) return 0;
+        // With fast math, a device computes a formula its own way.
+        if (builtin.hasFormula() || builtin.inputCount > 2) return 0;
     }
     int size = 1;
     for (const Value operand : instruction.operands) {

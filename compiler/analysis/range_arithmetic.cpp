@@ -159,6 +159,14 @@ Range remainderOf(const Range& dividend, const Range& divisor, Range range) {
     return range;
 }
 
+Range borderOf(const Range& index, const Range& length) {
+    if (index.low >= 0 && index.high < length.low) return index;
+    Range range{0, std::max(length.high - 1, Wide{0})};
+    if (const auto needs = proveAtLeast(length, 1))
+        range.highs = needing(pairwise(length.highs, {{1}}, std::minus()), *needs);
+    return range;
+}
+
 Range maskedOf(const Range& value, const Range& mask, Range range) {
     for (const Range* each : {&value, &mask})
         if (each->low >= 0) range = {0, std::min(range.high, each->high)};
@@ -265,6 +273,8 @@ Range rangeOf(Op op, std::span<const Range> operands, Scalar type) {
     case Op::Min: return minimumOf(a, b);
     case Op::Max: return scaledBy(minimumOf(scaledBy(a, -1), scaledBy(b, -1)), -1);
     case Op::Rem: return remainderOf(a, b, any);
+    case Op::Wrap:
+    case Op::Mirror: return borderOf(a, b);
     case Op::And: return maskedOf(a, b, any);
     case Op::Div:
         if (b.low <= 0) return any;

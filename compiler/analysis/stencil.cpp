@@ -188,7 +188,7 @@ Stencil::Stencil(Kernel loopFree, std::span<const int32_t> extents,
     });
     constexpr int costOfDivision = 8;
     for (const Instruction* each : Slicer(kernel.body).sliceOf(wanted))
-        instructions += each->op == Op::Call || isIn(each->op, OpInfo::Divides)
+        instructions += each->op == Op::Call || isIn(each->op, OpInfo::Divides | OpInfo::Border)
                             ? costOfDivision
                             : isOperator(each->op) || each->op == Op::Gather;
 }

@@ -145,7 +145,7 @@ private:
         const bool isLowMask = isLastFixed && (lasts.back().bits & (lasts.back().bits + 1)) == 0;
         const bool isGentle = op == Op::Min || op == Op::Max || op == Op::Convert ||
                               op == Op::Call || (op == Op::Add && hasOneRamp) ||
-                              ((op == Op::Sub || op == Op::Rem) && isLastFixed) ||
+                              ((op == Op::Sub || op == Op::Rem || isBorder(op)) && isLastFixed) ||
                               (op == Op::And && isLowMask);
         return isGentle && result.first.type != Scalar::Bool &&
                std::ranges::all_of(firsts, isExact) && isExact(result.first) &&

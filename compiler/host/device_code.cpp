@@ -67,9 +67,9 @@ std::string DeviceCode::llvm(const cpu::Isa& isa) const {
 // From the kernels as they were written, so that it also checks the optimiser, and so that a
 // debugger finds the user's variables.
 std::string DeviceCode::scalarCpp() const {
-    std::string text =
-        concat("#include <math.h>\n#include <stdint.h>\n#include <string.h>\n\nnamespace ", scope(),
-               " {\n", emit::preludeOf(emit::Language::Cpp, fastMath_));
+    std::string text = concat("#include <brook/math.h>\n#include <math.h>\n#include "
+                              "<stdint.h>\n#include <string.h>\n\nnamespace ",
+                              scope(), " {\n", emit::preludeOf(emit::Language::Cpp, fastMath_));
     for (size_t index = 0; index < kernels_.size(); ++index) {
         const ir::Kernel& kernel = asWritten_[index];
         const cpu::Schedules schedules(kernels_[index], 0);

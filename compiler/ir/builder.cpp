@@ -48,8 +48,7 @@ Value Builder::shortcut(const Instruction& instruction, Scalar type) {
         const bool known = index && index->bits < variable.contents.size();
         return known ? constant(variable.contents[index->bits]) : Value{};
     }
-    if (!isArithmetic(instruction.op) || (instruction.op == Op::Call && instruction.index != 0))
-        return {};
+    if (!isArithmetic(instruction.op)) return {};
     if (const Value same = identityShortcut(instruction, type)) return same;
     std::vector<Constant> known;
     for (const Value operand : instruction.operands) {

@@ -3,6 +3,8 @@
 #include "ir/builtins.h"
 #include "ir/float_bits.h"
 
+#include <brook/math.h>
+
 #include <cmath>
 #include <limits>
 
@@ -79,11 +81,6 @@ template <typename Float> Float integerToFloat(Constant value) {
                                 : static_cast<Float>(value.bits);
 }
 
-template <typename Float> double fusedMultiplyAdd(std::span<const Constant> x) {
-    return std::fma(static_cast<Float>(x[0].asDouble()), static_cast<Float>(x[1].asDouble()),
-                    static_cast<Float>(x[2].asDouble()));
-}
-
 } // namespace
 
 Constant convertConstant(Constant value, Scalar type) {
@@ -126,13 +123,13 @@ std::optional<Constant> fold(const Instruction& instruction, Scalar resultType,
         return folder.constantOf(convertHalfByBits(folder, instruction.op, folder.constant(first)));
     }
     case Op::Select: return operands[first.bits ? 1 : 2];
-    case Op::Call: {
-        const auto evaluate = builtinAt(instruction.target).evaluate;
-        return Constant::fromDouble(
-            resultType, evaluate                    ? evaluate(first.asDouble(), last.asDouble())
-                        : resultType == Scalar::F32 ? fusedMultiplyAdd<float>(operands)
-                                                    : fusedMultiplyAdd<double>(operands));
-    }
+    case Op::Call: return builtinAt(instruction.target).evaluate(operands);
+    case Op::Wrap:
+    case Op::Mirror:
+        return Constant::fromInteger(
+            resultType,
+            (instruction.op == Op::Wrap ? math::wrap : math::mirror)(
+                static_cast<int>(first.asInteger()), static_cast<int>(last.asInteger())));
     default:
         return isFloat(first.type)
                    ? foldFloats(instruction.op, first.type, first.asDouble(), last.asDouble())

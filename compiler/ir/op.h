@@ -32,6 +32,7 @@ struct OpInfo {
         OnScatterArray = 1 << 10,
         GroupQuery = 1 << 11, ///< Says where a position is in its group.
         Collective = 1 << 12, ///< The members of a group run it together.
+        Border = 1 << 13,     ///< Leaves an index that is within a length as it is.
     };
 
     Op op;
@@ -60,8 +61,11 @@ constexpr bool isOperator(Op op) { return isIn(op, OpInfo::Operator); }
 /// Its result follows from its operands alone, so `fold` can compute it.
 constexpr bool isArithmetic(Op op) { return isIn(op, OpInfo::Operator | OpInfo::LibraryCall); }
 /// An operator that is quick and cannot trap, so it may run where its result is not wanted.
-constexpr bool isCheapOperator(Op op) { return isOperator(op) && !isIn(op, OpInfo::Divides); }
+constexpr bool isCheapOperator(Op op) {
+    return isOperator(op) && !isIn(op, OpInfo::Divides | OpInfo::Border);
+}
 constexpr bool isComparison(Op op) { return isIn(op, OpInfo::Compares); }
+constexpr bool isBorder(Op op) { return isIn(op, OpInfo::Border); }
 constexpr bool isAtomic(Op op) { return isIn(op, OpInfo::Atomic); }
 constexpr bool isCollective(Op op) { return isIn(op, OpInfo::Collective); }
 constexpr bool needsGroup(Op op) { return isIn(op, OpInfo::GroupQuery | OpInfo::Collective); }

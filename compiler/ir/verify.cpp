@@ -123,9 +123,13 @@ private:
         }
         if (op == Op::Call) {
             const Builtin& builtin = builtinAt(instruction.target);
-            require(isFloat(type) && !builtin.expand, "is not of a library function on floats");
+            const bool isWord = type == Scalar::U32 || type == Scalar::U64;
+            const bool fits =
+                builtin.operands == Builtin::Operands::Floats ? isFloat(type) : isWord;
+            require(builtin.evaluate && fits, "is not of a library function on this type");
             return {Types(builtin.inputCount, type), {type}};
         }
+        if (isBorder(op)) return {{Scalar::I32, Scalar::I32}, {Scalar::I32}};
         const bool isLogical = isIn(op, OpInfo::Bitwise);
         const bool compares = isComparison(op);
         require(compares || sizeOf(type) >= 4 || (isLogical && type == Scalar::Bool),

@@ -53,7 +53,7 @@ struct MachineCode {
 
     /// Empty in an embedded module, where the host's linker places them.
     std::string bytes;
-    std::vector<std::string> imports; ///< Functions of libmvec, libm and libc.
+    std::vector<std::string> imports; ///< Functions of libm and libc.
 };
 
 struct Module {

@@ -1,5 +1,6 @@
 #include "passes/define_edge_cases.h"
 
+#include "ir/exact_functions.h"
 #include "ir/float_bits.h"
 #include "passes/copier.h"
 
@@ -116,6 +117,8 @@ std::optional<Values> defineArithmetic(Builder& b, Op op, const Values& x, Scala
     case Op::Rem:
         if (isFloat(resultType)) break;
         return Values{safeDivision(b, op, x[0], x[1])};
+    case Op::Wrap:
+    case Op::Mirror: return Values{exact::border(b, op, x[0], x[1])};
     case Op::Shl:
     case Op::Shr:
         return Values{b.binary(op, x[0], b.bitAnd(x[1], b.like(x[1], bitsOf(resultType) - 1)))};

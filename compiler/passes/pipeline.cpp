@@ -4,7 +4,6 @@
 #include "passes/batch_loads.h"
 #include "passes/delay_reads.h"
 #include "passes/group_functions.h"
-#include "passes/hide_operands.h"
 #include "passes/hoist_checks.h"
 #include "passes/join_barriers.h"
 #include "passes/lift_ragged_loop.h"
@@ -72,9 +71,6 @@ bool hasSymbols(const Unit& unit) { return unit.rewrites.symbolOf != nullptr; }
 bool hoistsChecks(const Unit& unit) { return unit.rewrites.hoistsChecks; }
 bool joinsRuns(const Unit& unit) { return unit.rewrites.walksRows; }
 bool knowsGrid(const Unit& unit) { return unit.target.grid.has_value(); }
-bool mayFoldCalls(const Unit& unit) {
-    return unit.target.offsetOfZero && !unit.kernel.fastMath && hasPinnedCalls(unit.function);
-}
 bool lacksHalves(const Unit& unit) {
     const Block& body = unit.function.body;
     return !unit.target.arithmetic.hasHalves &&
@@ -91,8 +87,6 @@ void runSimplify(Unit& unit) {
     unit.function = simplify(unit.function);
     unit.isUnrolled = false;
 }
-
-void runPinCalls(Unit& unit) { pinCalls(unit.function); }
 
 void runUnroll(Unit& unit) {
     unit.function = unrollShortLoops(unit.function, unit.parameters, unit.guards);
@@ -161,10 +155,6 @@ void runDefineEdgeCases(Unit& unit) {
 
 void runExpandHalves(Unit& unit) { unit.function = expandHalves(unit.function); }
 
-void runHideOperands(Unit& unit) {
-    unit.function = hideOperands(unit.function, unit.target.offsetOfZero.value());
-}
-
 void runFoldByRanges(Unit& unit) {
     unit.function = foldByRanges(unit.function, unit.target.grid.value());
 }
@@ -182,8 +172,6 @@ constexpr std::array pipeline{
 
     // Planners count instructions and analyses follow values, so both need variables forwarded.
     Pass{Phase::Optimize, "simplify", always, runSimplify},
-    // Before any schedule unrolls or specialises, and so folds an inexact call that others do not.
-    Pass{Phase::Optimize, "pin-calls", always, runPinCalls},
     // For every schedule, since it shows which fields and which old values a kernel reads.
     Pass{Phase::Optimize, "unroll-fields", picksFields, runUnrollFields},
     Pass{Phase::Optimize, "simplify-fields", isUnrolled, runSimplify},
@@ -220,8 +208,6 @@ constexpr std::array pipeline{
 
     // Not earlier, since a mapping converts the fields that it loads and stores.
     Pass{Phase::AfterMapping, "expand-halves", lacksHalves, runExpandHalves},
-    // After the mapping, which would take the zero for a known argument.
-    Pass{Phase::AfterMapping, "hide-operands", mayFoldCalls, runHideOperands},
     // A mapping repeats addresses and arguments freely, and leaves it to this to share them.
     Pass{Phase::AfterMapping, "simplify-entry", optimizes, runSimplify},
     Pass{Phase::AfterMapping, "trim-entry", doesNotOptimize, runRemoveDeadCode},

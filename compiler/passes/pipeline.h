@@ -29,8 +29,6 @@ struct Target {
     bool hasVectorLanes = false;
     bool emulatesThreads = false;   ///< A CPU runs the threads of a group in a loop.
     std::optional<GridSize> grid{}; ///< If the entry point is made for one launch.
-    /// In the argument block, for a device whose compiler must not see some constants.
-    std::optional<int> offsetOfZero{};
 };
 
 /// What a schedule wants of a kernel before it maps it. Zero or empty leaves a pass out.

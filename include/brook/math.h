@@ -91,7 +91,7 @@ template <bool> struct AsOperandMustHaveTheResultsSize;
 template <> struct AsOperandMustHaveTheResultsSize<true> {};
 
 template <typename To, typename From> To withBitsOf(From value) {
-    (void)sizeof(AsOperandMustHaveTheResultsSize<sizeof(To) == sizeof(From)>);
+    (void)sizeof(AsOperandMustHaveTheResultsSize < sizeof(To) == sizeof(From) >);
     To result;
     __builtin_memcpy(&result, &value, sizeof result);
     return result;

@@ -14,6 +14,15 @@ FLOAT_FUNCTIONS = {
     **dict.fromkeys("sqrt fabs floor ceil trunc round frac rsqrt saturate".split(), 1),
     **{"fmod": 2, "step": 2, "fma": 3, "lerp": 3, "smoothstep": 3},
 }
+OTHER_FUNCTIONS = {
+    **dict.fromkeys("rint nearbyint logb".split(), 1),
+    **dict.fromkeys("fdim nextafter remainder atan2 hypot pow".split(), 2),
+    **dict.fromkeys("exp exp2 expm1 log log2 log10 log1p cbrt erf erfc".split(), 1),
+    **dict.fromkeys("sin cos tan asin acos atan tgamma lgamma".split(), 1),
+    **dict.fromkeys("sinh cosh tanh asinh acosh atanh".split(), 1),
+}
+BORDERS = ["wrap", "mirror"]
+BIT_FUNCTIONS = {"popcount": 1, "clz": 1, "ctz": 1, "rotate": 2, "mul_hi": 2}
 TRUTH_OPERATORS = ["<", "<=", ">", ">=", "==", "!=", "&&", "||"]
 
 
@@ -126,7 +135,12 @@ class Expressions:
 
     def subscript(self, axis, depth):
         if self.rank and self.random.random() > (0.02 if self.is_regular else 0.25):
-            return self.affine(axis)
+            index = self.affine(axis)
+            if index.type != INT or self.random.random() > 0.15:
+                return index
+            length = self.random.choice([number(self.random.randint(0, 70)), *self.counts])
+            border = self.random.choice(BORDERS)
+            return Node("call", INT, border, [index, cast(INT, length)])
         wild = self.any(1, self.random.choice([-1, -1, depth - 1]))
         narrow = binary("%", wild, number(self.random.randint(5, 60)))
         return self.random.choice([wild, narrow, narrow])
@@ -175,10 +189,22 @@ class Expressions:
         operator = self.random.choice(TRUTH_OPERATORS[:4] * 2 + TRUTH_OPERATORS)
         return binary(operator, self.any(lanes, depth), self.any(1, depth - 1))
 
+    def call_on_integers(self, lanes, depth):
+        name = self.random.choice([*BIT_FUNCTIONS, *BORDERS])
+        keeps_type = name in ("rotate", "mul_hi")
+        type_ = Type(self.random.choice(INTEGERS[1:]) if keeps_type else "int", lanes)
+        count = BIT_FUNCTIONS.get(name, 2)
+        arguments = [self.of(type_, depth - index) for index in range(count)]
+        return Node("call", type_, name, arguments)
+
     def call(self, lanes, depth):
-        name = self.random.choice([*NUMBER_FUNCTIONS] * 2 + [*FLOAT_FUNCTIONS])
+        roll = self.random.random()
+        if roll < 0.15:
+            return self.call_on_integers(lanes, depth)
+        usual = [*NUMBER_FUNCTIONS] * 2 + [*FLOAT_FUNCTIONS]
+        name = self.random.choice([*OTHER_FUNCTIONS] if roll < 0.35 else usual)
         make = self.any if name in NUMBER_FUNCTIONS else self.floating
-        count = {**NUMBER_FUNCTIONS, **FLOAT_FUNCTIONS}[name]
+        count = (NUMBER_FUNCTIONS | FLOAT_FUNCTIONS | OTHER_FUNCTIONS)[name]
         arguments = [make(lanes, depth - index) for index in range(count)]
         return Node("call", common(*(a.type for a in arguments)), name, arguments)
 

@@ -1,7 +1,10 @@
-// The language's rules in plain C++, written from docs/language.md. It uses nothing of Brook's.
+// The language's rules in plain C++, written from docs/language.md. It uses nothing of Brook's
+// but the transcendental functions, whose accuracy has tests of its own.
 #pragma once
 
 #include "group.h"
+
+#include <brook/math.h>
 
 #include <array>
 #include <cstdint>
@@ -63,12 +66,34 @@ template <typename T> T sign(T x) { return (x > 0) - (x < 0); }
 
 using ::ceil;
 using ::fabs;
+using ::fdim;
 using ::floor;
 using ::fma;
 using ::fmod;
+using ::logb;
+using ::nearbyint;
+using ::nextafter;
+using ::remainder;
+using ::rint;
 using ::round;
 using ::sqrt;
 using ::trunc;
+#define USE(name) using brook::math::name;
+BROOK_DETAIL_FORMULAS_OF_ONE(USE)
+BROOK_DETAIL_FORMULAS_OF_TWO(USE)
+#undef USE
+
+inline int popcount(int x) { return __builtin_popcount(x); }
+inline int clz(int x) { return x == 0 ? 32 : __builtin_clz(x); }
+inline int ctz(int x) { return x == 0 ? 32 : __builtin_ctz(x); }
+template <typename T> T rotate(T x, T count) {
+    const ulong bits = std::make_unsigned_t<T>(x), width = 8 * sizeof x;
+    return bits << ulong(count) % width | bits >> -ulong(count) % width;
+}
+template <typename T> T mul_hi(T a, T b) { return __uint128_t(a) * __uint128_t(b) >> 8 * sizeof a; }
+inline long wrapped(long i, long n) { return n < 1 ? 0 : (i % n + n) % n; }
+inline int wrap(int i, int n) { return wrapped(i, n); }
+inline int mirror(int i, int n) { return min(wrapped(i, 2L * n), wrapped(-1L - i, 2L * n)); }
 
 template <typename T> T frac(T x) { return x - floor(x); }
 template <typename T> T rsqrt(T x) { return 1 / sqrt(x); }

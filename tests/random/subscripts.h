@@ -4,6 +4,7 @@
 #include "grid.h"
 
 #include <brook/algorithms.h>
+#include <brook/math.h>
 
 #include <climits>
 

@@ -14,6 +14,7 @@ LAYERS = [
     "include",
     "compiler/support",
     "compiler/module",
+    "compiler/formulas",
     "compiler/ir",
     "compiler/analysis",
     "compiler/passes",

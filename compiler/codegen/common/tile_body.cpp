@@ -1,4 +1,5 @@
 #include "codegen/common/tile_body.h"
+#include "ir/exact_functions.h"
 #include "ir/words.h"
 #include "passes/remove_dead_code.h"
 
@@ -180,7 +181,21 @@ Values TileBody::subscriptsOf(const AffineAccess& access, const std::map<Atom, V
     Values subscripts;
     for (const analysis::Polynomial& each : access.subscripts)
         subscripts.push_back(valueOf(each, given));
+    for (const auto& [dimension, border] : access.borders)
+        subscripts[dimension] =
+            exact::border(b_, border.op, subscripts[dimension], valueOf(border.length));
     return subscripts;
+}
+
+Values TileBody::subscriptsInsideRow(AffineAccess access) {
+    access.borders.erase(0);
+    return subscriptsOf(access);
+}
+
+Value TileBody::rowEndOf(const AffineAccess& access) {
+    const Value extent = binder_.extent(access.parameter, 0);
+    if (!access.borders.contains(0)) return extent;
+    return b_.clamp(valueOf(access.borders.at(0).length), b_.i32(0), extent);
 }
 
 // The constant comes last, so that neighbouring affine accesses share the rest.

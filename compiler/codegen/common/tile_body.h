@@ -72,6 +72,9 @@ protected:
     /// `given` takes the place of the origin and of the current iterations.
     ir::Values subscriptsOf(const analysis::AffineAccess& access,
                             const std::map<analysis::Atom, ir::Value>& given = {});
+    /// The same where x is known to lie in [0, rowEndOf), so that no border changes it.
+    ir::Values subscriptsInsideRow(analysis::AffineAccess access);
+    ir::Value rowEndOf(const analysis::AffineAccess& access);
     ir::Value valueOf(const analysis::Polynomial& polynomial,
                       const std::map<analysis::Atom, ir::Value>& given = {});
     /// Computes an invariant afresh, since its definition in the body may be out of scope or come

@@ -9,7 +9,6 @@ namespace brook::cpu {
 struct Isa {
     std::string_view name; ///< As LLVM and GCC know it.
     int registerBits = 128;
-    char vectorAbiLetter = 'b'; ///< In the names of libmvec's functions.
 
     int lanesInRegister() const { return registerBits / 32; }
     bool hasMaskRegisters() const { return registerBits == 512; }
@@ -18,9 +17,9 @@ struct Isa {
 };
 
 inline constexpr std::array isas{
-    Isa{"x86-64", 128, 'b'},
-    Isa{"x86-64-v3", 256, 'd'},
-    Isa{"x86-64-v4", 512, 'e'},
+    Isa{"x86-64", 128},
+    Isa{"x86-64-v3", 256},
+    Isa{"x86-64-v4", 512},
 };
 
 } // namespace brook::cpu

@@ -96,6 +96,24 @@ public:
         return text_;
     }
 
+    /// The entry's function is the formula's.
+    std::string print(const Formula& formula, std::string_view qualifiers) {
+        isFormula_ = true;
+        const std::string_view type = irName(formula.type());
+        std::vector<std::string> operands;
+        operands.reserve(function_.variables.size());
+        for (int id = 0; id < std::ssize(function_.variables); ++id)
+            operands.push_back(variableName(id));
+        line(qualifiers, type, ' ', formula.name, '(', type, ' ',
+             join(operands, concat(", ", type, ' ')), ") {");
+        printNested(function_.body);
+        if (formula.rare)
+            line("  if (", name(formula.isRare), ") return ", formula.rare->name, '(',
+                 join(operands, ", "), ");");
+        line("  return ", name(formula.result), ";\n}");
+        return text_;
+    }
+
 private:
     template <typename... Pieces> void line(const Pieces&... pieces) {
         if (continuesLine()) {
@@ -265,6 +283,10 @@ private:
         const Values& x = instruction.operands;
         const Op op = instruction.op;
         const Scalar type = function_.typeOf(x[0]);
+        // This product is never contracted, which would spoil a sum that is meant to be exact.
+        if (isFormula_ && op == Op::Mul && type == Scalar::F64 &&
+            options_.language == Language::Cuda)
+            return concat("__dmul_rn(", name(x[0]), ", ", name(x[1]), ')');
         const bool wraps =
             isSigned(type) && !instruction.proven &&
             (op == Op::Add || op == Op::Sub || op == Op::Mul || op == Op::Shl || op == Op::Neg);
@@ -286,9 +308,13 @@ private:
         return concat(a, instruction.op == Op::Min ? " < " : " > ", b, " ? ", a, " : ", b);
     }
 
-    std::string functionName(std::string_view builtin, Scalar type) const {
-        if (builtin == dialect_.replacedBuiltin) return concat(builtin, '_', irName(type));
-        return concat(builtin, type == Scalar::F32 ? dialect_.floatFunctionSuffix : "");
+    std::string functionName(const Builtin& builtin, Scalar type) const {
+        const bool isOurs = builtin.hasFormula() || !isFloat(type);
+        if (isOurs && options_.language == Language::Cpp)
+            return concat("::brook::math::", builtin.name);
+        if (isOurs || builtin.name == dialect_.replacedBuiltin)
+            return concat(builtin.name, '_', irName(type));
+        return concat(builtin.name, type == Scalar::F32 ? dialect_.floatFunctionSuffix : "");
     }
 
     static std::string reinterpreted(std::string_view text, Scalar from, Scalar to) {
@@ -340,7 +366,7 @@ private:
         case Op::ToHalf: return concat(infoOf(instruction.op).name, '(', name(x[0]), ')');
         case Op::Bitcast: return reinterpreted(name(x[0]), function_.typeOf(x[0]), type);
         case Op::Call:
-            return concat(functionName(builtinAt(instruction.target).name, type), '(',
+            return concat(functionName(builtinAt(instruction.target), type), '(',
                           join(x, ", ", [&](Value value) { return name(value); }), ')');
         case Op::Get:
             return reinterpreted(variableAccess(instruction),
@@ -472,6 +498,7 @@ private:
     Location printed_; ///< By the last `#line`.
     std::string text_;
     size_t lineStart_ = 0;
+    bool isFormula_ = false;
     int depth_ = 0;
     int innermostLoop_ = -1;
     int vectorCount_ = 0;
@@ -496,6 +523,13 @@ PackedTables packTables(const Function& function) {
 
 std::string printEntry(const codegen::Entry& entry, const PrintOptions& options) {
     return Printer(entry, options).print();
+}
+
+std::string printFormula(const Formula& formula, std::string_view qualifiers,
+                         const PrintOptions& options) {
+    codegen::Entry entry;
+    entry.function = formula.function;
+    return Printer(entry, options).print(formula, qualifiers);
 }
 
 } // namespace brook::emit

@@ -3,6 +3,7 @@
 
 #include "codegen/common/language.h"
 #include "codegen/common/plan.h"
+#include "ir/formula.h"
 
 #include <map>
 #include <span>
@@ -35,5 +36,8 @@ struct PackedTables {
 PackedTables packTables(const ir::Function& function);
 
 std::string printEntry(const codegen::Entry& entry, const PrintOptions& options);
+/// As a function with its name. Its rare formula must come before it.
+std::string printFormula(const ir::Formula& formula, std::string_view qualifiers,
+                         const PrintOptions& options);
 
 } // namespace brook::emit

@@ -12,7 +12,9 @@ constexpr Dialect cuda{
     .tableSpace = "static __device__ const ",
     .restrictKeyword = "__restrict__ ",
     .floatFunctionSuffix = "f",
-    .replacedBuiltin = "pow",
+    .replacedBuiltin = "",
+    .shortFunction = "static __device__ __forceinline__ ",
+    .longFunction = "static __device__ __noinline__ ",
     .lane = "threadIdx.x",
     .group = {"blockIdx.x", "blockIdx.y", "blockIdx.z"},
     .barrier = "__syncthreads()",
@@ -26,6 +28,8 @@ constexpr Dialect openCl{
     .restrictKeyword = "restrict ",
     .floatFunctionSuffix = "",
     .replacedBuiltin = "fmod",
+    .shortFunction = "static ",
+    .longFunction = "static ",
     .lane = "get_local_id(0)",
     .group = {"get_group_id(0)", "get_group_id(1)", "get_group_id(2)"},
     .barrier = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)",
@@ -39,6 +43,8 @@ constexpr Dialect cpp{
     .restrictKeyword = "",
     .floatFunctionSuffix = "f",
     .replacedBuiltin = "",
+    .shortFunction = "",
+    .longFunction = "",
     .lane = "0",
     .group = {"0", "0", "0"},
     .barrier = "",
@@ -62,7 +68,10 @@ typedef unsigned long long u64;
 #define f32_from_bits __uint_as_float
 #define f64_bits __double_as_longlong
 #define f64_from_bits __longlong_as_double
-#define pow_f64 pow
+#define popcount_u32 __popc
+#define popcount_u64 __popcll
+#define clz_u32 __clz
+#define clz_u64 __clzll
 )";
 
 constexpr std::string_view cudaDefinitions = R"(typedef double f64;
@@ -137,8 +146,6 @@ template <> __device__ __forceinline__ f32 add_to_shared(f32* p, f32 x) { return
 #define brook_atomic_replace_if_equal(bits, p, e, x) atomicCAS(as_bits(p), (u##bits)e, (u##bits)x)
 )";
 
-constexpr std::string_view cudaExactPow = "#define pow_f32 powf\n";
-
 // NVRTC's fast powf is exp2(y * log2(x)), which is NaN for a negative x and for 0 to the 0.
 constexpr std::string_view cudaFastPow =
     R"(static __device__ __forceinline__ f32 pow_f32(f32 x, f32 y) {
@@ -146,6 +153,7 @@ constexpr std::string_view cudaFastPow =
   if (truncf(y) != y) return x < 0 && !isinf(x) ? f32_from_bits(0x7fc00000u) : size;
   return truncf(0.5f * y) != 0.5f * y ? copysignf(size, x) : size;
 }
+#define HAS_pow_f32
 )";
 
 // OPAQUE_ZERO is a zero that the device's compiler cannot fold: every launch has three dimensions,
@@ -166,6 +174,10 @@ VECTORS(f64, double)
 #define f32_from_bits as_float
 #define f64_bits as_ulong
 #define f64_from_bits as_double
+#define popcount_u32 popcount
+#define popcount_u64 popcount
+#define clz_u32 clz
+#define clz_u64 clz
 #define OPAQUE_ZERO (get_work_dim() - 3)
 #ifdef cl_khr_int64_base_atomics
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
@@ -274,8 +286,7 @@ const Dialect& dialectOf(Language language) {
 
 std::string preludeOf(Language language, bool fastMath) {
     if (language == Language::Cuda)
-        return concat(cudaPrelude, commonTypes, cudaDefinitions,
-                      fastMath ? cudaFastPow : cudaExactPow);
+        return concat(cudaPrelude, commonTypes, cudaDefinitions, fastMath ? cudaFastPow : "");
     if (language == Language::Cpp) return concat(cppPrelude, commonTypes);
     return concat("#pragma OPENCL FP_CONTRACT ", fastMath ? "ON\n" : "OFF\n", openClPrelude,
                   commonTypes, openClFmod);

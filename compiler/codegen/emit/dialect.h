@@ -14,6 +14,9 @@ struct Dialect {
     std::string_view floatFunctionSuffix;
     /// The prelude has its own version of this built-in function, with the type in its name.
     std::string_view replacedBuiltin;
+    /// What declares a formula that should be inlined, and one that need not be.
+    std::string_view shortFunction;
+    std::string_view longFunction;
     std::string_view lane;
     std::array<std::string_view, 3> group;
     std::string_view barrier;

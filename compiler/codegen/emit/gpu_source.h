@@ -6,6 +6,10 @@
 
 namespace brook::emit {
 
+/// The transcendental functions that the kernel calls, to follow the prelude. Several kernels'
+/// may stand in one source.
+std::string formulasOf(const ir::Kernel& kernel, const gpu::Target& target);
+
 PrintOptions printOptionsFor(const gpu::Target& target, const codegen::Entry& entry);
 
 std::string gpuSourceOf(const gpu::Schedules& schedules, codegen::Variant variant);

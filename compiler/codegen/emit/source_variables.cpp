@@ -27,10 +27,10 @@ std::string shownName(const std::string& written) {
     for (const std::string_view start : {"_", "brook_", "min_f", "max_f", "i8", "u8", "i16", "u16",
                                          "i32", "u32", "i64", "u64", "f32", "f64"})
         if (name.starts_with(start)) return "my_" + name;
+    const auto builtin = ir::builtinSpelled(name);
+    const bool isCalled = builtin && !builtin->expand && !builtin->hasFormula();
     const bool isReserved =
-        reservedNames.find(concat(' ', name, ' ')) != std::string::npos ||
-        ir::builtinIndex(name) >= 0 ||
-        (name.ends_with('f') && ir::builtinIndex(name.substr(0, name.size() - 1)) >= 0);
+        isCalled || reservedNames.find(concat(' ', name, ' ')) != std::string::npos;
     return isReserved ? "my_" + name : name;
 }
 

@@ -58,8 +58,7 @@ passes::Target passTargetOf(const Target& target) {
                            .hasHalves = isCuda,
                            .convertsFloatsSafely = isCuda},
             .groupUnrolling = target.emulatesThreads ? 0 : 8192,
-            .emulatesThreads = target.emulatesThreads,
-            .offsetOfZero = BROOK_HEADER(exclusiveBuffers)};
+            .emulatesThreads = target.emulatesThreads};
 }
 
 /// The launches that the variant starts the known call with.

@@ -14,7 +14,7 @@ int alignedRunOf(const codegen::Binder& binder, const analysis::AffineAccess& ac
                  analysis::Atom atom) {
     const codegen::KnownCall* known = binder.known();
     const int64_t shift = access.subscripts[0].constantTerm();
-    if (!known || !access.walksRowWith(atom) ||
+    if (!known || !access.walksRowWith(atom) || access.borders.contains(0) ||
         access.subscripts[0] != analysis::Polynomial(atom) + shift)
         return 1;
     const codegen::Work work = known->work();

@@ -113,7 +113,7 @@ private:
 
     /// Every subscript but x is clamped.
     Values subscriptsOfWindow(const Window& window) {
-        return binder_.clamped(window.first.parameter, subscriptsOf(window.first), 1);
+        return binder_.clamped(window.first.parameter, subscriptsInsideRow(window.first), 1);
     }
 
     Address locate(const Window& window) {
@@ -125,8 +125,7 @@ private:
         Value misalignment = b_.i32(0);
         for (const Window& window : windows) {
             const Value x = valueOf(window.first.subscripts[0]);
-            const Value last =
-                b_.sub(binder_.extent(window.first.parameter, 0), b_.i32(window.count));
+            const Value last = b_.sub(rowEndOf(window.first), b_.i32(window.count));
             areInside = b_.bitAnd(b_.bitAnd(areInside, b_.le(b_.i32(0), x)), b_.le(x, last));
             // The address of the row's start, since the window's own may not exist.
             Values rowStart = subscriptsOfWindow(window);
@@ -228,17 +227,40 @@ private:
         return clamped;
     }
 
+    /// A border keeps a window whole if its length is a multiple of the window's.
+    void loadFitted(const Window& window) {
+        const auto& [first, count] = window;
+        Values subscripts = subscriptsOf(first);
+        Value isReversed = b_.boolean(false);
+        if (const auto border = first.borders.find(0); border != first.borders.end()) {
+            const auto length = b_.constantOf(valueOf(border->second.length));
+            if (!length || length->asInteger() <= 0 || length->asInteger() % count != 0) {
+                for (int index = 0; index < count; ++index)
+                    loaded_[along(first, index)] = gather(along(first, index));
+                return;
+            }
+            if (border->second.op == Op::Mirror) {
+                isReversed = b_.convert(b_.bitAnd(subscripts[0], b_.i32(1)), Scalar::Bool);
+                subscripts[0] = b_.bitAnd(subscripts[0], b_.i32(-count));
+            }
+        }
+        const Values all = loadClamped(first.parameter, subscripts, count);
+        for (int index = 0; index < count; ++index) {
+            Values element = codegen::elementOf({all}, index, count)[0];
+            const Values opposite = codegen::elementOf({all}, count - 1 - index, count)[0];
+            for (size_t field = 0; field < element.size(); ++field)
+                element[field] = b_.select(isReversed, opposite[field], element[field]);
+            loaded_[along(first, index)] = std::move(element);
+        }
+    }
+
     /// Gives the windows that are left for `load`.
     std::vector<Window> loadAffine(std::set<AffineAccess> affine) {
         std::erase_if(affine, [&](const AffineAccess& access) { return loaded_.contains(access); });
         std::vector<Window> windows = takeWindows(binder_.kernel(), tiling_, affine, fittedTo());
         for (const AffineAccess& access : affine) loaded_[access] = gather(access);
         if (!fittedTo()) return windows;
-        for (const auto& [first, count] : windows) {
-            const Values all = loadClamped(first.parameter, subscriptsOf(first), count);
-            for (int index = 0; index < count; ++index)
-                loaded_[along(first, index)] = codegen::elementOf({all}, index, count)[0];
-        }
+        for (const Window& window : windows) loadFitted(window);
         return {};
     }
 

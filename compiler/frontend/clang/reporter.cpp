@@ -1,5 +1,6 @@
 #include "frontend/clang/reporter.h"
 
+#include "frontend/scan/foreign_names.h"
 #include "frontend/scan/token.h"
 #include "support/text.h"
 
@@ -41,6 +42,10 @@ bool isOfUndeclaredName(unsigned id) {
            id == diag::err_no_template || id == diag::err_no_template_suggest;
 }
 
+std::string firstQuotedIn(llvm::StringRef message) {
+    return message.split('\'').second.split('\'').first.str();
+}
+
 } // namespace
 
 void Reporter::HandleDiagnostic(Level level, const clang::Diagnostic& info) {
@@ -61,6 +66,8 @@ void Reporter::HandleDiagnostic(Level level, const clang::Diagnostic& info) {
         takesNotes_ = false;
         return;
     }
+    if (isOfUndeclaredName(info.getID()))
+        line.message = messageOnUnknownName(firstQuotedIn(line.message), line.message);
     // Brook's variables start at zero, so a case may skip a declaration. `Outer::Inner` needs a
     // `typename` only because we made it dependent.
     takesNotes_ = level >= Level::Error && info.getID() != diag::err_switch_into_protected_scope &&

@@ -67,7 +67,7 @@ std::vector<std::string> builtinFunctionNames() {
     std::vector<std::string> names{"indexof", "instance",    "instanceInGroup", "syncGroup", "push",
                                    "discard", "groupNumber", "printf",          "assert"};
     for (const JoiningFunction& function : joiningFunctions) names.emplace_back(function.name);
-    for (const ir::Builtin& builtin : ir::builtins()) names.emplace_back(builtin.name);
+    for (const std::string& name : ir::builtinSpellings()) names.push_back(name);
     return names;
 }
 
@@ -95,10 +95,8 @@ bool isAlgorithmOfStd(const std::string& name) {
 }
 
 bool isInStd(const std::string& name) {
-    static const std::set<std::string> others{"abs",   "clamp", "fmax", "fmin", "isfinite", "isinf",
-                                              "isnan", "ldexp", "max",  "min",  "printf"};
-    const int function = ir::builtinIndex(name);
-    return (function >= 0 && !ir::builtinAt(function).expand) || others.contains(name) ||
+    const auto builtin = ir::builtinSpelled(name);
+    return (builtin && builtin->isInStd) || name == "printf" ||
            (name.ends_with("_t") && builtinTypes().contains(name));
 }
 

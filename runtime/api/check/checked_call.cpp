@@ -3,7 +3,6 @@
 #include "api/check/find_faults.h"
 #include "api/check/findings.h"
 #include "device/back_ends.h"
-#include "ir/builtins.h"
 #include "launch/launch.h"
 #include "launch/numbers.h"
 #include "launch/resizing.h"
@@ -32,8 +31,7 @@ Agreement agreementOn(const ir::Kernel& kernel) {
                 std::ranges::any_of(step.operands,
                                     [&](ir::Value value) { return oldValues.contains(value); }))
                 agreement = Agreement::None;
-            if (updates ? isFloat(function->typeOf(step.results[0]))
-                        : step.op == ir::Op::Call && !ir::builtinAt(step.target).isExact)
+            if (updates && isFloat(function->typeOf(step.results[0])))
                 agreement = std::max(agreement, Agreement::Approximate);
         });
     }

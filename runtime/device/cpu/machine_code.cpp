@@ -15,7 +15,7 @@ namespace {
 std::string withStubs(const module::MachineCode& code) {
     std::string bytes = code.bytes;
     if (code.imports.empty()) return bytes;
-    const SharedLibrary library({"libmvec.so.1"}); // A search in it reaches libm and libc too.
+    const SharedLibrary library({"libm.so.6"}); // A search in it reaches libc too.
     for (const std::string& name : code.imports) {
         void (*function)() = nullptr;
         library.bind(function, name.c_str());

@@ -133,6 +133,7 @@ private:
         const emit::PrintOptions options = emit::printOptionsFor(target(), entry);
         const bool fastMath = kernel_.ir.fastMath;
         const Program program = device_.build(emit::preludeOf(options.language, fastMath) +
+                                                  emit::formulasOf(kernel_.ir, target()) +
                                                   emit::printEntry(entry, options),
                                               fastMath);
         Compiled code;

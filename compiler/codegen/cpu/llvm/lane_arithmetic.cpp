@@ -1,6 +1,7 @@
 #include "codegen/cpu/llvm/lane_arithmetic.h"
 
-#include "codegen/cpu/llvm/lane_exponentials.h"
+#include "codegen/cpu/llvm/lane_fma.h"
+#include "codegen/cpu/llvm/lane_formulas.h"
 #include "ir/builtins.h"
 #include "support/text.h"
 
@@ -48,31 +49,17 @@ Value* callScalarLibrary(LaneBuilder& b, std::string_view name, const LlvmValues
                                                : call(operands))[0];
 }
 
-Value* callVectorLibrary(LaneBuilder& b, std::string_view name, LlvmValues operands, Value* mask) {
-    const bool isUniform = !LaneBuilder::isVector(operands[0]);
-    // Junk in an idle lane could send the whole call down a slow path. A uniform operand takes
-    // this way too, so that equal operands give equal results.
-    for (Value*& operand : operands)
-        operand = isUniform ? b.broadcast(operand) : b.blend(mask, operand, like(operand, 1));
-    const int width = b.isa().registerBits / (isDouble(operands[0]) ? 64 : 32);
-    const std::string symbol =
-        concat("_ZGV", b.isa().vectorAbiLetter, 'N', width, std::string(operands.size(), 'v'), '_',
-               libraryName(name, operands[0]));
-    Value* result = b.registerByRegister(
-        operands, [&](const LlvmValues& pieces) { return callExternal(b, symbol, pieces); });
-    return isUniform ? b.CreateExtractElement(result, uint64_t{0}) : result;
-}
-
 Value* absolute(LaneBuilder& b, Value* x) { return b.CreateUnaryIntrinsic(Intrinsic::fabs, x); }
 
 /// Adding 2^23 and taking it away rounds to a whole number, with no instruction beyond SSE2.
-Value* truncateBySum(LaneBuilder& b, Value* x) {
+Value* roundBySum(LaneBuilder& b, Value* x, bool truncates) {
     Value* big = like(x, isDouble(x) ? 0x1p52 : 0x1p23);
     Value* size = absolute(b, x);
-    Value* nearest = b.CreateFSub(b.CreateFAdd(size, big), big);
-    Value* down =
-        b.CreateSelect(b.CreateFCmpOGT(nearest, size), b.CreateFSub(nearest, like(x, 1)), nearest);
-    return b.CreateSelect(b.CreateFCmpOLT(size, big), b.CreateCopySign(down, x), x);
+    Value* whole = b.CreateFSub(b.CreateFAdd(size, big), big);
+    if (truncates)
+        whole =
+            b.CreateSelect(b.CreateFCmpOGT(whole, size), b.CreateFSub(whole, like(x, 1)), whole);
+    return b.CreateSelect(b.CreateFCmpOLT(size, big), b.CreateCopySign(whole, x), x);
 }
 
 Value* rounded(LaneBuilder& b, std::string_view name, Value* x) {
@@ -84,10 +71,11 @@ Value* rounded(LaneBuilder& b, std::string_view name, Value* x) {
     if (b.isa().hasAvx2())
         return b.CreateUnaryIntrinsic(name == "floor"  ? Intrinsic::floor
                                       : name == "ceil" ? Intrinsic::ceil
+                                      : name == "rint" ? Intrinsic::roundeven
                                                        : Intrinsic::trunc,
                                       x);
-    Value* whole = truncateBySum(b, x);
-    if (name == "trunc") return whole;
+    Value* whole = roundBySum(b, x, name != "rint");
+    if (name == "trunc" || name == "rint") return whole;
     Value* isPast = name == "floor" ? b.CreateFCmpOGT(whole, x) : b.CreateFCmpOLT(whole, x);
     return b.CreateSelect(isPast, b.CreateFAdd(whole, like(x, name == "floor" ? -1 : 1)), whole);
 }
@@ -112,16 +100,22 @@ Value* remainder(LaneBuilder& b, const LlvmValues& operands, Value* mask) {
 
 Value* call(LaneBuilder& b, const ir::Builtin& builtin, const LlvmValues& x, Value* mask) {
     const std::string_view name = builtin.name;
-    if (Value* inlined = inlineExponential(b, name, x[0])) return inlined;
-    if (!builtin.isExact) return callVectorLibrary(b, name, x, mask);
+    if (builtin.hasFormula())
+        return callFormula(b, ir::formulaOf(name, isDouble(x[0]) ? Scalar::F64 : Scalar::F32), x,
+                           mask);
+    if (name == "popcount") return b.CreateUnaryIntrinsic(Intrinsic::ctpop, x[0]);
+    if (name == "clz") return b.CreateBinaryIntrinsic(Intrinsic::ctlz, x[0], b.getFalse());
     if (name == "fabs") return absolute(b, x[0]);
     if (name == "sqrt") return b.CreateUnaryIntrinsic(Intrinsic::sqrt, x[0]);
     if (name == "fmod") return remainder(b, x, mask);
-    if (name == "floor" || name == "ceil" || name == "trunc" || name == "round")
-        return rounded(b, name, x[0]);
-    if (name == "fma" && b.isa().hasAvx2())
-        return b.CreateIntrinsic(Intrinsic::fma, {x[0]->getType()}, x);
-    return callScalarLibrary(b, name, x, mask);
+    if (name != "fma") return rounded(b, name, x[0]);
+    if (b.isa().hasAvx2()) return b.CreateIntrinsic(Intrinsic::fma, {x[0]->getType()}, x);
+    if (!LaneBuilder::isVector(x[0])) return callScalarLibrary(b, name, x, mask);
+    return b.callShared("fma", x, [](LaneBuilder& inner, const LlvmValues& operands) {
+        return emulateFma(inner, operands, [&](Value* lanes) {
+            return callScalarLibrary(inner, "fma", operands, lanes);
+        });
+    });
 }
 
 Value* convert(LaneBuilder& b, Value* value, Scalar from, Scalar to) {

@@ -1,6 +1,9 @@
 #include "codegen/cpu/llvm/lane_builder.h"
 
+#include "support/text.h"
+
 #include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/Module.h>
 
 #include <llvm/Analysis/VectorUtils.h>
 #include <numeric>
@@ -128,19 +131,29 @@ LlvmValues LaneBuilder::either(Value* condition, const std::function<LlvmValues(
     return joined;
 }
 
-Value* LaneBuilder::registerByRegister(const LlvmValues& operands,
-                                       const std::function<Value*(const LlvmValues&)>& body) {
-    const int width =
-        isa_.registerBits / static_cast<int>(operands[0]->getType()->getScalarSizeInBits());
-    LlvmValues parts;
-    for (int first = 0; first < lanes_; first += width) {
-        LlvmValues pieces;
-        for (Value* operand : operands)
-            pieces.push_back(
-                CreateShuffleVector(operand, llvm::createSequentialMask(first, width, 0)));
-        parts.push_back(body(pieces));
+Value* LaneBuilder::callShared(std::string_view name, const LlvmValues& operands,
+                               const std::function<Value*(LaneBuilder&, const LlvmValues&)>& body) {
+    llvm::Module& module = *function_.getParent();
+    llvm::Type* type = operands[0]->getType();
+    // The first entry point's name keeps it apart from the copies in other objects.
+    const std::string symbol =
+        concat(name, '_', isVector(operands[0]) ? lanes_ : 1, 'x', type->getScalarSizeInBits(),
+               "_beside_", module.begin()->getName().str());
+    llvm::Function* callee = module.getFunction(symbol);
+    if (!callee) {
+        callee = llvm::Function::Create(
+            llvm::FunctionType::get(type, std::vector(operands.size(), type), false),
+            llvm::GlobalValue::InternalLinkage, symbol, module);
+        callee->addFnAttrs({getContext(), function_.getAttributes().getFnAttrs()});
+        callee->setDoesNotAccessMemory();
+        callee->setWillReturn();
+        callee->setSpeculatable();
+        LaneBuilder inner(*callee, isa_, {lanes_, static_cast<int>(type->getScalarSizeInBits())});
+        LlvmValues parameters;
+        for (llvm::Argument& parameter : callee->args()) parameters.push_back(&parameter);
+        inner.CreateRet(body(inner, parameters));
     }
-    return concatenate(parts);
+    return CreateCall(callee, operands);
 }
 
 LlvmValues LaneBuilder::region(Region::Kind kind, const std::function<LlvmValues()>& body) {

@@ -58,12 +58,15 @@ public:
     /// The same, if the first arm is much the likelier.
     LlvmValues usually(llvm::Value* condition, const std::function<LlvmValues()>& likely,
                        const std::function<LlvmValues()>& otherwise);
-    /// Calls `body` for each register's worth of the operands, and joins what it gives.
-    llvm::Value* registerByRegister(const LlvmValues& operands,
-                                    const std::function<llvm::Value*(const LlvmValues&)>& body);
     /// The slow, short way: a loop over the active lanes, in which `body` works on scalars.
     LlvmValues laneByLane(llvm::Value* mask, const LlvmValues& operands,
                           const std::function<LlvmValues(const LlvmValues&)>& body);
+
+    /// Calls a function without effects, whose result has the type of its first operand. The first
+    /// call in a module with this name and type builds it.
+    llvm::Value*
+    callShared(std::string_view name, const LlvmValues& operands,
+               const std::function<llvm::Value*(LaneBuilder&, const LlvmValues&)>& body);
 
     /// Until this is called, `region` marks nothing.
     void keepRegions() { keepsRegions_ = true; }
