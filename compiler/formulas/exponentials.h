@@ -15,11 +15,6 @@ template <typename T> struct Doublings {
 
     explicit Doublings(T sumWithOffset) : n(sumWithOffset - offset), bits(bitsOf(sumWithOffset)) {}
 
-    /// For a sum that is not negative, but may be too large or a NaN.
-    static Doublings limited(T sumWithOffset) {
-        return Doublings(fromBits<T>(lesser(bitsOf(sumWithOffset), bitsOf(T(offset + most)))));
-    }
-
     /// 2^(n - shift), which must be a normal number.
     T power(int shift) const { return withExponent<T>(bits - (F::bias + shift)); }
 
@@ -45,25 +40,24 @@ template <typename T> T doublingsPlusOffset(T x) {
 template <typename T>
 constexpr Native<T> mostLogarithm = Doublings<T>::most * ConstantsOf<T>::ln2[0];
 
-// A large x leaves a large r, whose polynomial is large too. So only a small x is clamped.
 template <typename T> T exp(T x) {
     using C = ConstantsOf<T>;
-    x = atLeast(x, -mostLogarithm<T>);
-    const auto doublings = Doublings<T>::limited(doublingsPlusOffset(x));
+    x = within(x, mostLogarithm<T>);
+    const Doublings<T> doublings(doublingsPlusOffset(x));
     const T r = fma(doublings.n, -C::ln2[1], fma(doublings.n, -C::ln2[0], x));
     return doublings.scale(fma(fma(polynomial(r, C::exp), r, 1), r, 1));
 }
 
 template <typename T> T exp2(T x) {
-    x = atLeast(x, -Doublings<T>::most);
-    const auto doublings = Doublings<T>::limited(x + Doublings<T>::offset);
+    x = within(x, Doublings<T>::most);
+    const Doublings<T> doublings(x + Doublings<T>::offset);
     const T r = x - doublings.n;
     return doublings.scale(fma(polynomial(r, ConstantsOf<T>::exp2), r, 1));
 }
 
 /// Its error before the last rounding is below half a place, so a result that fits is exact.
 template <typename T> T preciseExp(Pair<T> x) {
-    const T high = atMost(atLeast(x.high, -mostLogarithm<T>), mostLogarithm<T>);
+    const T high = within(x.high, mostLogarithm<T>);
     const Doublings<T> doublings(doublingsPlusOffset(high));
     Pair<T> rest = doublings.restOf(high);
     rest.low = rest.low + select(high == x.high, x.low, 0);

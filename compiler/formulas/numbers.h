@@ -41,7 +41,6 @@ template <NativeNumber A, NativeNumber B, NativeNumber C> auto fma(A a, B b, C c
     using Common = std::common_type_t<A, B, C>;
     return std::fma(static_cast<Common>(a), static_cast<Common>(b), static_cast<Common>(c));
 }
-template <std::unsigned_integral T> T lesser(T a, T b) { return a < b ? a : b; }
 template <typename To, NativeNumber T> To convert(T x) { return static_cast<To>(x); }
 template <typename To, NativeNumber T> To bitcast(T x) { return std::bit_cast<To>(x); }
 template <NativeNumber A, NativeNumber B> auto select(bool condition, A a, B b) {
@@ -80,9 +79,10 @@ template <typename T> T flipSign(T x, Bits<T> signBit) { return fromBits<T>(bits
 /// For an odd function, which has been computed from `abs(x)`.
 template <typename T> T timesSignOf(T result, T x) { return flipSign(result, signBitOf(x)); }
 
-// These two keep a NaN.
+// These three keep a NaN.
 template <typename T> T atLeast(T x, Native<T> low) { return select(x < low, low, x); }
 template <typename T> T atMost(T x, Native<T> high) { return select(x > high, high, x); }
+template <typename T> T within(T x, Native<T> limit) { return atMost(atLeast(x, -limit), limit); }
 
 /// The power of two whose biased exponent is in the low bits.
 template <typename T> T withExponent(Bits<T> biased) {

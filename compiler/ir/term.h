@@ -69,7 +69,6 @@ public:
     friend Term abs(Term x) { return Term(builder().call("fabs", {x.value_})); }
     friend Term floor(Term x) { return Term(builder().call("floor", {x.value_})); }
     friend Term sqrt(Term x) { return Term(builder().call("sqrt", {x.value_})); }
-    friend Term lesser(Term a, Term b) { return Term(apply(Op::Min, a, b)); }
     friend Term fma(Term a, Term b, Term c) {
         return Term(builder().call("fma", {a.value_, b.value_, c.value_}));
     }
