@@ -6,6 +6,19 @@ namespace brook::analysis {
 
 using namespace ir;
 
+namespace {
+
+bool isOwnPosition(const AffineAccess& access, size_t dimension) {
+    return access.subscripts[dimension] == Polynomial(Atom::position(static_cast<int>(dimension)));
+}
+
+/// No position reaches the border's length, which must be positive.
+Guard positionsWithin(const Border& border, size_t dimension) {
+    return {Polynomial(Atom::position(static_cast<int>(dimension))) - border.length, 0};
+}
+
+} // namespace
+
 bool AffineAccess::walksRowWith(Atom atom) const {
     return subscripts[0].has(atom) && subscripts[0].coefficientOf(atom).isConstant() &&
            std::none_of(subscripts.begin() + 1, subscripts.end(),
@@ -27,6 +40,7 @@ Accesses::Accesses(Function function, std::span<const Parameter> parameters, Gua
       invariants_(function_, parameters), forms_(function_, invariants_, floatsMayBeWhole) {
     findJointLoops(function_.body);
     findAffineAccesses();
+    shareBorders();
 }
 
 void Accesses::findJointLoops(const Block& block) {
@@ -61,6 +75,37 @@ void Accesses::findAffineAccesses() {
         affine_.emplace(&gather, std::move(access));
         guards_.merge(needed);
     });
+}
+
+// A stencil writes `g[y][x]` beside `g[wrap(y + 1, n)][x]`. With the same border, the next row's
+// first access is this row's second, and they can share a load.
+void Accesses::shareBorders() {
+    std::map<std::pair<int, size_t>, std::set<Border>> ofArrays;
+    for (const auto& [gather, access] : affine_)
+        for (const auto& [dimension, border] : access.borders)
+            ofArrays[{access.parameter, dimension}].insert(border);
+    for (const auto& [place, borders] : ofArrays) {
+        const auto [parameter, dimension] = place;
+        const Border& border = *borders.begin();
+        if (borders.size() > 1 || !isPositive(border.length)) continue;
+        for (auto& [gather, access] : affine_)
+            if (access.parameter == parameter && isOwnPosition(access, dimension) &&
+                access.borders.emplace(dimension, border).second)
+                guards_.insert(positionsWithin(border, dimension));
+    }
+}
+
+bool Accesses::isPositive(const Polynomial& length) const {
+    if (length.isConstant()) return length.constantTerm() > 0;
+    const Atom atom = length.terms().rbegin()->first.front();
+    const Instruction* definition = invariants_.definitionOf({atom.id});
+    return length == Polynomial(atom) && definition && definition->op == Op::Max &&
+           function_.constantOf(definition->operands[1]) == Constant{Scalar::I32, 1};
+}
+
+bool Accesses::isWithinBorder(const AffineAccess& access, size_t dimension) const {
+    return isOwnPosition(access, dimension) &&
+           guards_.contains(positionsWithin(access.borders.at(dimension), dimension));
 }
 
 const AffineAccess* Accesses::affineAccessOf(const Instruction& gather) const {

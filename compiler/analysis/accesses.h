@@ -56,6 +56,9 @@ public:
     /// the position plus a constant.
     std::vector<Reach> footprintOf(int parameter) const;
 
+    /// Whether the guards ensure that the access's border in this dimension changes nothing.
+    bool isWithinBorder(const AffineAccess& access, size_t dimension) const;
+
     /// Null unless the loop and all around it take the same iterations at every position.
     const CountedLoop* jointCountOf(const ir::Instruction& loop) const;
 
@@ -71,6 +74,8 @@ public:
 
 private:
     void findAffineAccesses();
+    void shareBorders();
+    bool isPositive(const Polynomial& length) const;
     void findJointLoops(const ir::Block& block);
 
     Guards guards_;

@@ -127,7 +127,9 @@ private:
             if (instruction.op == Op::Gather) explainGather(*plan.accesses, instruction);
             if (instruction.op == Op::Loop && !plan.tilings.empty()) explainLoop(plan, instruction);
         });
-        const auto isOfFloats = [](const analysis::Guard& guard) { return guard.bits < 24; };
+        const auto isOfFloats = [](const analysis::Guard& guard) {
+            return guard.bits > 0 && guard.bits < 24;
+        };
         if (!plan.tilings.empty() && std::ranges::any_of(plan.accesses->guards(), isOfFloats))
             note({}, "a call falls back to one position a thread unless its float subscripts and "
                      "counters are "

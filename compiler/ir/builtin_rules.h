@@ -46,6 +46,9 @@ template <Op Operator> Value inOrder(Builder& b, const Values& x) {
 template <Op Operator> Value reversed(Builder& b, const Values& x) {
     return b.binary(Operator, x[1], x[0]);
 }
+template <Op Border> Value bordered(Builder& b, const Values& x) {
+    return b.binary(Border, x[0], b.max(x[1], b.i32(1)));
+}
 template <Scalar Type> Value reinterpreted(Builder& b, const Values& x) {
     return b.bitcast(x[0], Type);
 }

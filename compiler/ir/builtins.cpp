@@ -202,8 +202,8 @@ constexpr std::array table{
     inStd({"popcount", 1, OwnBits, perComponent<exact::popcount>, ones}),
     Builtin{"rotate", 2, OwnBits, perComponent<exact::rotate>},
 
-    Builtin{"mirror", 2, Ints, perComponent<rules::inOrder<Op::Mirror>>},
-    Builtin{"wrap", 2, Ints, perComponent<rules::inOrder<Op::Wrap>>},
+    Builtin{"mirror", 2, Ints, perComponent<rules::bordered<Op::Mirror>>},
+    Builtin{"wrap", 2, Ints, perComponent<rules::bordered<Op::Wrap>>},
 
     inStd({"abs", 1, Numbers, perComponent<rules::absolute>}),
     Builtin{"all", 1, Truths, rules::all},

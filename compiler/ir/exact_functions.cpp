@@ -145,9 +145,10 @@ Value border(Builder& b, Op op, Value index, Value length) {
     // Both are symmetric about -1/2, so an unsigned remainder is enough.
     const Value signs = b.shr(index, 31);
     const Value distance = b.convert(b.binary(Op::Xor, index, signs), Scalar::U32);
-    Value period = b.convert(b.max(length, b.i32(1)), Scalar::U32);
+    Value period = b.convert(length, Scalar::U32);
     if (op == Op::Mirror) period = b.add(period, period);
-    const Value rest = b.rem(distance, period);
+    // An idle lane may hold any length.
+    const Value rest = b.rem(distance, b.max(period, b.like(period, 1)));
     const Value fromEnd = b.sub(b.sub(period, b.like(period, 1)), rest);
     return b.convert(op == Op::Mirror ? b.min(rest, fromEnd)
                                       : b.select(b.lt(index, b.i32(0)), fromEnd, rest),

@@ -4,7 +4,7 @@ import shutil
 
 from workspace import CXX, FORMAT, KERNEL, LINK, MAIN, Workspace
 
-WAVE = "kernel void twice(float a<>, out float b<>) { b = 2 * a + sin(a - 21); }\n"
+WAVE = "kernel void twice(float a<>, out float b<>) { b = 2 * a + fmod(a, 3.0f); }\n"
 
 
 class ModuleFiles(Workspace):

@@ -87,6 +87,20 @@ TEST(Accesses, HoldOnlyWhileFloatsAreExact) {
     EXPECT_FALSE(holds(body, 100, 1e9));
 }
 
+TEST(Accesses, SeeThroughBordersOfFixedLength) {
+    EXPECT_THAT(
+        patternsOf("o = a[mirror(y - 1, n)][wrap(x + 1, 64)] + a[y][wrap(x, y)];"
+                   "o += a[y][wrap(x, n) + 1] + a[y][wrap(mirror(x, n), n)];"),
+        ElementsAre(Pattern::Affine, Pattern::Irregular, Pattern::Irregular, Pattern::Irregular));
+}
+
+TEST(Accesses, ShareABorderOnlyWhilePositionsStayWithinIt) {
+    const std::string body = "o = a[y][x] + a[y][wrap(x + 1, n)];";
+    EXPECT_TRUE(holds(body, 100, 100));
+    EXPECT_FALSE(holds(body, 100, 99));
+    EXPECT_FALSE(holds(body, 100, -100));
+}
+
 TEST(Accesses, HoldOnlyWhileCountersDoNotWrap) {
     const std::string body = "for (int k = 0; k <= n; k++) o += a[y][k];";
     EXPECT_TRUE(holds(body, 100, 1 << 20));

@@ -182,8 +182,9 @@ Values TileBody::subscriptsOf(const AffineAccess& access, const std::map<Atom, V
     for (const analysis::Polynomial& each : access.subscripts)
         subscripts.push_back(valueOf(each, given));
     for (const auto& [dimension, border] : access.borders)
-        subscripts[dimension] =
-            exact::border(b_, border.op, subscripts[dimension], valueOf(border.length));
+        if (!accesses_.isWithinBorder(access, dimension))
+            subscripts[dimension] =
+                exact::border(b_, border.op, subscripts[dimension], valueOf(border.length));
     return subscripts;
 }
 

@@ -44,7 +44,7 @@ public:
              affineAccessesOf(accesses_, accesses_.function().body, std::array{Point{}})) {
             if (!liesAlongLanes(access) && !transposes(access)) continue;
             const Value column = wide(valueOf(access.subscripts[0], atRowStart));
-            const Value room = b_.sub(wide(binder_.extent(access.parameter, 0)), column);
+            const Value room = b_.sub(wide(rowEndOf(access)), column);
             if (liesAlongLanes(access)) {
                 lowest = b_.max(lowest, b_.neg(column));
                 highest = b_.min(highest, b_.sub(room, wide(laneCountOf(b_))));
@@ -115,7 +115,7 @@ private:
         const int rows = static_cast<int>(points_.size());
         for (const AffineAccess& access : certainAccessesOf(stretch)) {
             if (!transposes(access) || loaded_.contains(access)) continue;
-            const Values all = loadInsideRow(access.parameter, subscriptsOf(access), rows);
+            const Values all = loadInsideRow(access.parameter, subscriptsInsideRow(access), rows);
             for (int row = 0; row < rows; ++row)
                 loaded_[access.moved(0, row)] = elementOf({all}, row, rows)[0];
         }
@@ -152,7 +152,7 @@ private:
 
     Values gather(const AffineAccess& access) override {
         return isInterior() && liesAlongLanes(access)
-                   ? loadInsideRow(access.parameter, subscriptsOf(access), 1)
+                   ? loadInsideRow(access.parameter, subscriptsInsideRow(access), 1)
                    : TileBody::gather(access);
     }
 

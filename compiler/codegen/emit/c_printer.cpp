@@ -106,6 +106,7 @@ public:
             operands.push_back(variableName(id));
         line(qualifiers, type, ' ', formula.name, '(', type, ' ',
              join(operands, concat(", ", type, ' ')), ") {");
+        if (options_.language == Language::OpenCl) line("#pragma OPENCL FP_CONTRACT OFF");
         printNested(function_.body);
         if (formula.rare)
             line("  if (", name(formula.isRare), ") return ", formula.rare->name, '(',

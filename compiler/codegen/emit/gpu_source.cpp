@@ -20,7 +20,7 @@ std::string definitionOf(const ir::Builtin& builtin, ir::Scalar type, const gpu:
                          bool fastMath) {
     const Dialect& dialect = dialectOf(target.language);
     const bool isSingle = type == ir::Scalar::F32;
-    if (target.lacksFma || (fastMath && (isSingle || !builtin.hasWholeResults)))
+    if (fastMath && (isSingle || !builtin.hasWholeResults))
         return concat("#define ", builtin.name, '_', irName(type), ' ', builtin.name,
                       isSingle ? dialect.floatFunctionSuffix : "", '\n');
     // Beside so many instructions, a call costs little.

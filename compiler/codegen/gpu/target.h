@@ -25,8 +25,6 @@ struct Target {
     size_t maxTables = SIZE_MAX;
     /// The device's compiler would rewrite `x * 0` or `x + 0` against IEEE's rules.
     bool hidesConstants = false;
-    /// Its `fma` may round twice, with which the formulas would lose many digits.
-    bool lacksFma = false;
     int processors = 128; ///< Each runs whole groups. Only launches and specialised code go by it.
 
     static Target cuda() { return {}; }

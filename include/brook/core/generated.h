@@ -6,9 +6,7 @@
 #include "format.h"
 
 #if defined(__x86_64__) && defined(__LP64__) && defined(__ELF__) && defined(__GLIBC__)
-#if __GLIBC_PREREQ(2, 35) // Its libmvec has all of Brook's functions.
 #define BROOK_DETAIL_HAS_VECTOR_CODE
-#endif
 #endif
 
 #ifdef BROOK_DETAIL_HAS_VECTOR_CODE

@@ -47,9 +47,7 @@ Capabilities::Capabilities(cl_device_id device)
     // The device's compiler puts constants of its own there too.
     target_.maxTableBytes = infoOf<cl_ulong>(device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE) / 2;
     target_.maxTables = infoOf<cl_uint>(device, CL_DEVICE_MAX_CONSTANT_ARGS);
-    const bool isMesa = platform_ == "rusticl" || platform_ == "Clover";
-    target_.hidesConstants = isMesa;
-    target_.lacksFma = isMesa;
+    target_.hidesConstants = platform_ == "rusticl" || platform_ == "Clover";
 }
 
 void Capabilities::require(const ir::Kernel& kernel) const {
