@@ -93,7 +93,9 @@ class Problem:
                 continue
             for _ in range(20):  # Lawson's iteration evens out the peaks of the error.
                 total = mp.fdot(emphasis, errors)
-                emphasis = [a * b / total for a, b in zip(emphasis, errors, strict=True)]
+                emphasis = [
+                    a * b / total for a, b in zip(emphasis, errors, strict=True)
+                ]
                 errors = self.errors(self.least_squares(count, emphasis, []))
             if max(errors) > limit:
                 continue

@@ -138,7 +138,9 @@ class Expressions:
             index = self.affine(axis)
             if index.type != INT or self.random.random() > 0.15:
                 return index
-            length = self.random.choice([number(self.random.randint(0, 70)), *self.counts])
+            length = self.random.choice(
+                [number(self.random.randint(0, 70)), *self.counts]
+            )
             border = self.random.choice(BORDERS)
             return Node("call", INT, border, [index, cast(INT, length)])
         wild = self.any(1, self.random.choice([-1, -1, depth - 1]))

@@ -1,5 +1,6 @@
 #include "codegen/cpu/llvm/lane_fma.h"
 
+#include <cfloat>
 #include <cmath>
 
 namespace brook::cpu {
@@ -54,17 +55,34 @@ Value* sumRoundedToOdd(LaneBuilder& b, Value* x, Value* y) {
     return b.CreateBitCast(b.CreateOr(truncated, isInexact), sum->getType());
 }
 
+/// A double holds the product exactly. Rounding the sum twice goes wrong only if the double lies
+/// just between two floats.
+Value* fmaOfFloats(LaneBuilder& b, const LlvmValues& operands) {
+    llvm::Type* floats = operands[0]->getType();
+    const auto wide = [&](Value* x) { return b.CreateFPExt(x, b.vectorOf(b.getDoubleTy())); };
+    Value* product = b.CreateFMul(wide(operands[0]), wide(operands[1]));
+    Value* addend = wide(operands[2]);
+    Value* sum = b.CreateFAdd(product, addend);
+    Value* result = b.CreateFPTrunc(sum, floats);
+
+    llvm::Type* words = b.vectorOf(b.getInt32Ty());
+    Value* lowBits = b.CreateTrunc(b.CreateBitCast(sum, b.vectorOf(b.getInt64Ty())), words);
+    Value* dropped = b.CreateShl(lowBits, 32 - (DBL_MANT_DIG - FLT_MANT_DIG));
+    Value* isTie = b.CreateICmpEQ(dropped, llvm::ConstantInt::get(words, 1U << 31));
+    Value* dropsMore = b.CreateFCmpOLE(b.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, result),
+                                       llvm::ConstantFP::get(floats, FLT_MIN));
+    return b.usually(
+        b.CreateNot(b.any(b.CreateOr(isTie, dropsMore))), [&] { return LlvmValues{result}; },
+        [&] {
+            return LlvmValues{b.CreateFPTrunc(sumRoundedToOdd(b, product, addend), floats)};
+        })[0];
+}
+
 } // namespace
 
 Value* emulateFma(LaneBuilder& b, const LlvmValues& operands,
                   const std::function<Value*(Value* mask)>& byLibrary) {
-    if (operands[0]->getType()->getScalarType()->isFloatTy()) {
-        LlvmValues wide;
-        for (Value* operand : operands)
-            wide.push_back(b.CreateFPExt(operand, b.vectorOf(b.getDoubleTy())));
-        return b.CreateFPTrunc(sumRoundedToOdd(b, b.CreateFMul(wide[0], wide[1]), wide[2]),
-                               operands[0]->getType());
-    }
+    if (operands[0]->getType()->getScalarType()->isFloatTy()) return fmaOfFloats(b, operands);
     const TwoDoubles product = productWithError(b, operands[0], operands[1]);
     const TwoDoubles sum = sumWithError(b, operands[2], product.high);
     Value* rest = sumRoundedToOdd(b, sum.low, product.low);
