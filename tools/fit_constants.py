@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from mpmath import mp, mpf
+from mpmath import mp, mpf  # type: ignore[import-not-found]
 
 mp.prec = 400
 Real = Callable[[mpf], mpf]
@@ -204,6 +204,17 @@ def angle_fits() -> Iterator[Fit]:
     yield even("sincpi", mp.sincpi, mpf(0.5), 0.25)
 
 
+def lgamma_near(name: str, zero: int) -> Fit:
+    return Fit(
+        name,
+        f"lgamma({zero} + x) / x",
+        mpf(-0.25),
+        mpf(0.25),
+        lambda t: mp.loggamma(zero + t) / t,
+        lambda t: t / mp.loggamma(zero + t),
+    )
+
+
 def special_fits(form: Format) -> Iterator[Fit]:
     def erf_ratio(z: mpf) -> mpf:
         return mp.erf(mp.sqrt(z)) / mp.sqrt(z)
@@ -249,15 +260,8 @@ def special_fits(form: Format) -> Iterator[Fit]:
         stirling,
         lambda w: 16 * mp.sqrt(w),
     )
-    for name, zero in [("lgammaNearOne", 1), ("lgammaNearTwo", 2)]:
-        yield Fit(
-            name,
-            f"lgamma({zero} + x) / x",
-            mpf(-0.25),
-            mpf(0.25),
-            lambda t, zero=zero: mp.loggamma(zero + t) / t,
-            lambda t, zero=zero: t / mp.loggamma(zero + t),
-        )
+    yield lgamma_near("lgammaNearOne", 1)
+    yield lgamma_near("lgammaNearTwo", 2)
 
 
 def print_array(name: str, items: list[str]) -> None:

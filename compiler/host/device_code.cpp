@@ -67,9 +67,7 @@ std::string DeviceCode::llvm(const cpu::Isa& isa) const {
 // From the kernels as they were written, so that it also checks the optimiser, and so that a
 // debugger finds the user's variables.
 std::string DeviceCode::scalarCpp() const {
-    std::string text = concat("#include <brook/math.h>\n#include <math.h>\n#include "
-                              "<stdint.h>\n#include <string.h>\n\nnamespace ",
-                              scope(), " {\n", emit::preludeOf(emit::Language::Cpp, fastMath_));
+    std::string text = emit::preludeOf(emit::Language::Cpp, fastMath_);
     for (size_t index = 0; index < kernels_.size(); ++index) {
         const ir::Kernel& kernel = asWritten_[index];
         const cpu::Schedules schedules(kernels_[index], 0);
@@ -77,7 +75,11 @@ std::string DeviceCode::scalarCpp() const {
             text += emit::printEntry(cpu::mapToOneLane(kernel, schedules, variant),
                                      {.source = &kernel});
     }
-    return concat(text, emit::cppEpilogue(), "}\n");
+    // Other files are spared the header's names, which might meet their own.
+    const bool needsMath = text.find("::brook::math::") != std::string::npos;
+    return concat(needsMath ? "#include <brook/math.h>\n" : "",
+                  "#include <math.h>\n#include <stdint.h>\n#include <string.h>\n\nnamespace ",
+                  scope(), " {\n", text, emit::cppEpilogue(), "}\n");
 }
 
 module::CpuPlan DeviceCode::scalarPlanOf(size_t kernel) const {
