@@ -27,7 +27,7 @@ add_library(brook_compiler STATIC ${compiler_sources})
 brook_compile_by_folder(brook_compiler ${compiler_sources})
 # These need Clang's headers too.
 set_source_files_properties(frontend/frontend.cpp frontend/syntax/read_syntax.cpp frontend/syntax/declaration_reader.cpp
-                            host/raw_tokens.cpp PROPERTIES UNITY_GROUP clang)
+                            frontend/syntax/function_reader.cpp host/raw_tokens.cpp PROPERTIES UNITY_GROUP clang)
 target_include_directories(brook_compiler SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS} ${CLANG_INCLUDE_DIRS})
 target_link_libraries(brook_compiler PUBLIC brook_core lldELF clang-cpp LLVM Threads::Threads)
 target_include_directories(brook_compiler PRIVATE ${PROJECT_SOURCE_DIR}/include)

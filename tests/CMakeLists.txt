@@ -140,6 +140,15 @@ foreach(group samples corpus)
     endforeach()
 endforeach()
 
+add_executable(every_float)
+brook_target_sources(every_float exhaustive/every_float.br)
+target_link_libraries(every_float PRIVATE brook)
+block()
+    set(back_ends cuda cpu)
+    add_test_on_back_ends(every_float $<TARGET_FILE:every_float>)
+endblock()
+set_tests_properties(every_float.cpu PROPERTIES TIMEOUT 3600)
+
 # Gives a test's source the path of a module, as the macro BROOK_<name>_MODULE.
 function(give_module_to source name path)
     set_property(SOURCE ${source} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
@@ -208,7 +217,7 @@ endblock()
 # tools/test leaves these out unless BROOK_LONG_TESTS is set.
 get_directory_property(long_tests TESTS)
 list(FILTER long_tests INCLUDE REGEX
-     "test_fetch_content|\\.intel$|(reduce_blocks|runtime)\\.oclgrind|oclgrind-1|^samples\\..*\\.opencl-0|^fusion\\.cpu-")
+     "test_fetch_content|^every_float|\\.intel$|(reduce_blocks|runtime)\\.oclgrind|oclgrind-1|^samples\\..*\\.opencl-0|^fusion\\.cpu-")
 set_property(TEST ${long_tests} APPEND PROPERTY LABELS long)
 
 # These take far longer to optimise than to run.

@@ -1,5 +1,4 @@
-// The kernels' scalar built-in functions for host code, with exactly the kernels' bits. Those that
-// the C library computes exactly, such as sqrt, floor, fmod and fma, are left to it.
+// The kernels' built-in functions for host code, with exactly the kernels' bits.
 #ifndef BROOK_MATH_H
 #define BROOK_MATH_H
 
@@ -85,30 +84,8 @@ BROOK_API int mirror(int i, int n);
 
 } // namespace math
 
-namespace detail {
-
-template <bool> struct AsOperandMustHaveTheResultsSize;
-template <> struct AsOperandMustHaveTheResultsSize<true> {};
-
-template <typename To, typename From> To withBitsOf(From value) {
-    (void)sizeof(AsOperandMustHaveTheResultsSize < sizeof(To) == sizeof(From) >);
-    To result;
-    __builtin_memcpy(&result, &value, sizeof result);
-    return result;
-}
-
-} // namespace detail
-
-namespace math {
-
-template <typename T> int32_t as_int(T x) { return detail::withBitsOf<int32_t>(x); }
-template <typename T> uint32_t as_uint(T x) { return detail::withBitsOf<uint32_t>(x); }
-template <typename T> float as_float(T x) { return detail::withBitsOf<float>(x); }
-template <typename T> int64_t as_long(T x) { return detail::withBitsOf<int64_t>(x); }
-template <typename T> uint64_t as_ulong(T x) { return detail::withBitsOf<uint64_t>(x); }
-template <typename T> double as_double(T x) { return detail::withBitsOf<double>(x); }
-
-} // namespace math
 } // namespace brook
+
+#include "core/vector_math.h"
 
 #endif

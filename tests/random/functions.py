@@ -110,6 +110,7 @@ def arithmetic(random, name, parameters):
             [
                 choice(ON_BITS).format(a, b),
                 f"({choice('-~')}{a})",
+                f"philox(uint4(u, 1, n, 3), uint2(big, 9)).{choice('xyzw')}",
                 f"((k + {a}) {choice('+ - * / % & | ^ << >>'.split())} {b})",
             ]
         )

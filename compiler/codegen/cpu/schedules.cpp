@@ -6,7 +6,6 @@
 #include "codegen/common/guards.h"
 #include "codegen/cpu/stack_bound.h"
 #include "codegen/cpu/task_plan.h"
-#include "ir/builtins.h"
 #include "passes/pipeline.h"
 #include "passes/step_together.h"
 #include "passes/walk_rows.h"
@@ -35,15 +34,6 @@ std::vector<module::CpuOutput> outputsOf(const ir::Kernel& kernel) {
         if (const ir::Parameter& parameter = kernel.parameters[index]; parameter.isWritten())
             outputs.push_back({layout.offsetOf(index), parameter.element.size});
     return outputs;
-}
-
-/// Whether it calls no function whose last bit may differ between instruction sets.
-bool isExact(const ir::Kernel& kernel) {
-    bool exact = !kernel.fastMath;
-    ir::walk(kernel.body.body, [&](const ir::Instruction& each) {
-        if (each.op == ir::Op::Call) exact &= ir::builtinAt(each.target).isExact;
-    });
-    return exact;
 }
 
 bool isStencil(const codegen::LaneTiling& tiling) {
@@ -128,7 +118,7 @@ void Schedules::addMaps(const ir::Kernel& kernel, int registerBits) {
                               : traits_.isStreaming || contains(kernel.body.body, ir::isAtomic)
                                   ? 16
                                   : 56;
-        isExact_ = isExact(kernel);
+        isExact_ = !kernel.fastMath;
         constexpr int64_t mostShortCost = 64;
         hasDenseLoop_ = !tiling.accesses && traits_.cost <= mostShortCost &&
                         !contains(kernel.body.body, ir::Op::Loop);

@@ -1,5 +1,6 @@
 #include "frontend/check/lowerer.h"
 #include "frontend/check/merges.h"
+#include "frontend/check/table_builtins.h"
 #include "frontend/syntax/desugar.h"
 #include "passes/inline.h"
 #include "support/text.h"
@@ -42,10 +43,10 @@ Operand Lowerer::positionIn(int parameter) {
 
 Operand Lowerer::callBuiltin(const Expression& expression) {
     const std::string& name = expression.operands[0]->name;
-    const int index = builtinIndex(name);
-    if (arithmetic_.rules() == Rules::Function && frame_.function && index >= 0)
+    const std::optional<Builtin> builtin = builtinSpelled(name);
+    if (arithmetic_.rules() == Rules::Function && frame_.function && builtin)
         frame_.function->builtins.insert(expression.operands[0]);
-    if (arithmetic_.rules() == Rules::Function && index < 0 && name != "printf" &&
+    if (arithmetic_.rules() == Rules::Function && !builtin && name != "printf" &&
         name != "assert" && name != staticAssertCall)
         diagnostics_.fail(expression.location,
                           concat("the host has no ", quoted(name),
@@ -72,48 +73,21 @@ Operand Lowerer::callBuiltin(const Expression& expression) {
                 b_.emitValue({.op = Op::ConvertPosition, .operands = {component}}, Scalar::F32);
         return arithmetic_.fromComponents(std::move(components));
     }
-    if (index < 0)
+    if (!builtin)
         diagnostics_.fail(expression.location, concat(quoted(name), " is not a function"));
-    return callLibrary(expression, builtinAt(index));
+    return callLibrary(expression, *builtin);
 }
 
 Operand Lowerer::callLibrary(const Expression& expression, const Builtin& builtin) {
-    const SourceLocation where = expression.location;
-    requireArguments(expression, std::string(builtin.name),
-                     builtin.inputCount + builtin.outputCount);
-    std::vector<Operand> inputs;
-    std::vector<Place> outputs;
+    BuiltinCall call{builtin, expression.operands[0]->name, expression.location};
+    requireArguments(expression, call.name, builtin.inputCount + builtin.outputCount);
     for (const Expression* operand : std::span(expression.operands).subspan(1)) {
-        if (std::ssize(inputs) < builtin.inputCount)
-            inputs.push_back(value(*operand));
+        if (std::ssize(call.inputs) < builtin.inputCount)
+            call.inputs.push_back(value(*operand));
         else
-            outputs.push_back(writablePlace(*operand));
+            call.outputs.push_back(writablePlace(*operand));
     }
-    const Type common = arithmetic_.commonType(inputs, where);
-    Scalar scalar = common.scalar();
-    if (builtin.operands == Builtin::Operands::Floats)
-        scalar = arithmetic_.floatTypeFor(inputs, where);
-    if (builtin.operands == Builtin::Operands::Truths) scalar = Scalar::Bool;
-    if (builtin.operands == Builtin::Operands::Words) scalar = Scalar::U32;
-    const Type type(scalar,
-                    builtin.requiredComponents ? builtin.requiredComponents : common.components());
-    if (builtin.componentsOfLast)
-        inputs.back() = arithmetic_.cast(
-            arithmetic_.convert(inputs.back(), Type(scalar, builtin.componentsOfLast), where), type,
-            where);
-    // For a flexible operand the rule runs twice, in double and in float, and would store twice.
-    if (!outputs.empty()) inputs[0] = arithmetic_.cast(inputs[0], type, where);
-    const bool isFlexible = arithmetic_.areFlexible(inputs);
-    return arithmetic_.apply(inputs, type, where, [&](std::span<const Values> arguments) {
-        const bool makesExact = isFlexible && b_.typeOf(arguments[0][0]) == Scalar::F64;
-        const std::vector<Values> results = expandBuiltin(b_, builtin, arguments, makesExact);
-        for (size_t index = 0; index < outputs.size(); ++index) {
-            const Operand result = arithmetic_.fromComponents(results[index + 1]);
-            arithmetic_.store(outputs[index],
-                              arithmetic_.convert(result, outputs[index].type(), where));
-        }
-        return results[0];
-    });
+    return applyBuiltin(std::move(call), b_, arithmetic_, diagnostics_);
 }
 
 Lowerer::Argument Lowerer::evaluateArgument(const Expression& expression,

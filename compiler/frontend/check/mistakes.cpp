@@ -39,8 +39,8 @@ bool writesOperand(const Expression& expression, size_t operand) {
     if (callee.kind == Kind::Function)
         return operand <= callee.function->parameters.size() &&
                isWritten(*callee.function->parameters[operand - 1]);
-    if (const int index = ir::builtinIndex(callee.name); index >= 0)
-        return std::cmp_greater(operand, ir::builtinAt(index).inputCount);
+    if (const auto builtin = ir::builtinSpelled(callee.name))
+        return std::cmp_greater(operand, builtin->inputCount);
     const auto* joining = std::ranges::find(joiningFunctions, callee.name, &JoiningFunction::name);
     return operand == 1 &&
            (callee.name == "push" || (joining != joiningFunctions.end() && isAtomic(joining->op)));

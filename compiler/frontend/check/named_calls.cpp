@@ -14,12 +14,15 @@ bool isOfKernel(const Candidate& candidate) {
 }
 
 bool suitsBuiltin(const std::string& name, std::span<const Offer> arguments) {
-    const int index = ir::builtinIndex(name);
-    if (index < 0) return false;
-    const ir::Builtin& builtin = ir::builtinAt(index);
-    return std::ssize(arguments) == builtin.inputCount + builtin.outputCount &&
+    using enum ir::Builtin::Operands;
+    const std::optional<ir::Builtin> builtin = ir::builtinSpelled(name);
+    if (!builtin) return false;
+    const bool takesFloats =
+        builtin->operands != Ints && builtin->operands != Integers && builtin->operands != OwnBits;
+    return std::ssize(arguments) == builtin->inputCount + builtin->outputCount &&
            std::ranges::all_of(arguments, [&](const Offer& each) {
-               return each.type.isNumeric() && each.rank == 0;
+               return each.type.isNumeric() && each.rank == 0 &&
+                      (takesFloats || !isFloat(each.type.scalar()));
            });
 }
 
@@ -33,7 +36,7 @@ Place Lowerer::call(const Expression& expression) {
         return callMethod(expression);
     // Other built-ins read their arguments in ways of their own.
     const bool takesValues =
-        callee.kind != Builtin || ir::builtinIndex(callee.name) >= 0 ||
+        callee.kind != Builtin || ir::builtinSpelled(callee.name) ||
         (callee.overloads && callee.name != "printf" && callee.name != "assert");
     if (!takesValues) return Place::ofValue(callBuiltin(expression));
     if (callee.kind == Function && !callee.overloads)

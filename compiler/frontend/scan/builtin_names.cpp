@@ -64,8 +64,9 @@ const std::map<std::string, Constant, std::less<>>& builtinConstants() {
 }
 
 std::vector<std::string> builtinFunctionNames() {
-    std::vector<std::string> names{"indexof", "instance",    "instanceInGroup", "syncGroup", "push",
-                                   "discard", "groupNumber", "printf",          "assert"};
+    std::vector<std::string> names{"indexof", "instance", "instanceInGroup", "syncGroup",
+                                   "push",    "discard",  "groupNumber",     "printf",
+                                   "assert",  "extent",   "sample"};
     for (const JoiningFunction& function : joiningFunctions) names.emplace_back(function.name);
     for (const std::string& name : ir::builtinSpellings()) names.push_back(name);
     return names;

@@ -230,7 +230,7 @@ private:
                 if (found == result_.resolutions.end()) continue;
                 const Resolution& meaning = found->second;
                 const bool isOfTheFile = meaning.refusal || !meaning.visible.empty();
-                const bool isOnlyInKernels = ir::builtinIndex(text[index].text) >= 0 &&
+                const bool isOnlyInKernels = ir::builtinSpelled(text[index].text) &&
                                              !isInStd(text[index].text) &&
                                              !isMemberFunction(text[index].text);
                 // Without `(` after it, the word is taken for a member's own name.

@@ -1,5 +1,6 @@
 #include "frontend/syntax/read_syntax.h"
 
+#include "frontend/scan/foreign_names.h"
 #include "frontend/scan/limits.h"
 #include "frontend/scan/types.h"
 #include "frontend/syntax/function_reader.h"
@@ -207,9 +208,11 @@ private:
             ++result_.errorCount;
             return add(Expression{ExpressionKind::Invalid, refused->first});
         }
-        if (given.getNumDecls() == 0)
-            return invalid(where, concat(quoted(given.getName().getAsString()),
-                                         " is neither a kernel nor a built-in function"));
+        if (const std::string word = given.getName().getAsString(); given.getNumDecls() == 0)
+            return invalid(
+                where,
+                messageOnUnknownName(
+                    word, concat(quoted(word), " is neither a kernel nor a built-in function")));
         std::vector<const syntax::Function*> others;
         for (const clang::NamedDecl* each : llvm::drop_begin(given.decls()))
             if (const syntax::Function* kernel = kernelOf(*each)) others.push_back(kernel);

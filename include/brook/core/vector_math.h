@@ -51,6 +51,13 @@ struct Applied
 template <template <typename, typename, typename> class As, typename A, typename B = A>
 struct Folded : If<(Common<A, B>::count > 0), typename As<A, B, A>::Scalar> {};
 
+template <typename To, typename From>
+typename If<sizeof(To) == sizeof(From), To>::Type withBitsOf(From value) {
+    To result;
+    __builtin_memcpy(&result, &value, sizeof result);
+    return result;
+}
+
 } // namespace detail
 
 // `scalar` computes a component from x, y and z.
@@ -156,8 +163,43 @@ BROOK_DETAIL_BITS_AS(long) BROOK_DETAIL_BITS_AS(ulong) BROOK_DETAIL_BITS_AS(floa
 BROOK_DETAIL_BITS_AS(double)
     // clang-format on
 
-    template <typename A, typename B>
-    typename detail::Folded<detail::AsNumbers, A, B>::Type dot(const A& a, const B& b) {
+    // As in a kernel, these take variables in place of C's pointers.
+    template <typename T, typename Exponent>
+    T frexp(T x, Exponent& exponent) {
+    int whole = 0;
+    const T mantissa = static_cast<T>(__builtin_frexp(x, &whole));
+    exponent = static_cast<Exponent>(whole);
+    return mantissa;
+}
+template <typename T, typename Whole> T modf(T x, Whole& whole) {
+    double exact = 0;
+    const T fraction = static_cast<T>(__builtin_modf(x, &exact));
+    whole = detail::converted<Whole>(exact);
+    return fraction;
+}
+template <typename T> T remquo(T x, T y, int& quotient) {
+    return static_cast<T>(__builtin_remquo(x, y, &quotient));
+}
+template <typename Exponent> float frexpf(float x, Exponent& exponent) {
+    return frexp(x, exponent);
+}
+template <typename Whole> float modff(float x, Whole& whole) { return modf(x, whole); }
+inline float remquof(float x, float y, int& quotient) { return remquo(x, y, quotient); }
+inline void sincosf(float x, float& sine, float& cosine) { sincos(x, sine, cosine); }
+
+inline uint4 philox(uint4 counter, uint2 key) {
+    for (int round = 0; round < 10; ++round, key.x += 0x9E3779B9, key.y += 0xBB67AE85) {
+        const uint4 old = counter;
+        counter.x = mul_hi(old.z, 0xCD9E8D57) ^ old.y ^ key.x;
+        counter.y = old.z * 0xCD9E8D57;
+        counter.z = mul_hi(old.x, 0xD2511F53) ^ old.w ^ key.y;
+        counter.w = old.x * 0xD2511F53;
+    }
+    return counter;
+}
+
+template <typename A, typename B>
+typename detail::Folded<detail::AsNumbers, A, B>::Type dot(const A& a, const B& b) {
     typedef typename detail::Common<A, B>::Scalar T;
     typedef detail::Operators<T> Ops;
     T sum = 0;
