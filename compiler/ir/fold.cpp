@@ -125,11 +125,9 @@ std::optional<Constant> fold(const Instruction& instruction, Scalar resultType,
     case Op::Select: return operands[first.bits ? 1 : 2];
     case Op::Call: return builtinAt(instruction.target).evaluate(operands);
     case Op::Wrap:
+        return Constant::fromInteger(resultType, math::wrap(first.asInteger(), last.asInteger()));
     case Op::Mirror:
-        return Constant::fromInteger(
-            resultType,
-            (instruction.op == Op::Wrap ? math::wrap : math::mirror)(
-                static_cast<int>(first.asInteger()), static_cast<int>(last.asInteger())));
+        return Constant::fromInteger(resultType, math::mirror(first.asInteger(), last.asInteger()));
     default:
         return isFloat(first.type)
                    ? foldFloats(instruction.op, first.type, first.asDouble(), last.asDouble())

@@ -62,8 +62,10 @@ bool isSameStruct(std::string_view one, std::string_view other) {
         const std::string_view second = takePiece(other);
         const std::string plainFirst = plainArgument(first);
         const std::string plainSecond = plainArgument(second);
-        if (plainFirst.empty() == plainSecond.empty() &&
-            (plainFirst.empty() ? !isSameName(first, second) : plainFirst != plainSecond))
+        const auto type = numericTypeNamed(plainFirst + plainSecond);
+        const bool mayBeEnum = plainFirst.empty() != plainSecond.empty() &&
+                               (!type || (isInteger(type->scalar) && type->components == 1));
+        if (!mayBeEnum && (plainFirst.empty() ? !isSameName(first, second) : plainFirst != plainSecond))
             return false;
     }
     return true;

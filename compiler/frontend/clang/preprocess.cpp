@@ -224,8 +224,8 @@ void setUpPreprocessor(clang::CompilerInstance& compiler, const std::string& pat
     for (const llvm::StringRef header : sharedHeaders)
         if (auto own = llvm::MemoryBuffer::getFile(options.brookFolder + header))
             preprocessor.addRemappedFile((brookFolder + header).str(), own->release());
-    for (const llvm::StringRef folder : {standardFolder, brookFolder})
-        compiler.getHeaderSearchOpts().AddPath(folder, clang::frontend::System, false, true);
+    compiler.getHeaderSearchOpts().AddPath(brookFolder, clang::frontend::Angled, false, true);
+    compiler.getHeaderSearchOpts().AddPath(standardFolder, clang::frontend::System, false, true);
 }
 
 Preprocessed::Preprocessed(clang::CompilerInstance& compiler, Diagnostics& diagnostics) {
