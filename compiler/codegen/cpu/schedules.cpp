@@ -59,6 +59,23 @@ bool seldomMeetsNarrowRows(const ir::Kernel& kernel, const codegen::LaneTiling& 
                                  !contains(kernel.body.body, ir::Op::Loop));
 }
 
+/// Lanes see a pattern in a gather's subscripts only once the loops around it are unrolled. Empty
+/// if a loop would be left, or if unrolling must assume something of a call.
+std::optional<ir::Kernel> withoutShortLoops(const ir::Kernel& kernel, size_t mostInstructions) {
+    const ir::Block& body = kernel.body.body;
+    if (!contains(body, ir::Op::Loop) || !contains(body, ir::Op::Gather) ||
+        ir::countInstructions(body) > mostInstructions)
+        return std::nullopt;
+    const auto accesses = passes::analyzeAccesses(kernel);
+    const ir::Function& function = accesses->function();
+    if (!accesses->guards().empty() || contains(function.body, ir::Op::Loop) ||
+        ir::countInstructions(function.body) > mostInstructions)
+        return std::nullopt;
+    ir::Kernel unrolled = kernel;
+    unrolled.body = function;
+    return unrolled;
+}
+
 /// Whether lanes may wait for each other at memory, and scalar code so be faster.
 enum class Waiting : uint8_t { Never, Perhaps, Likely };
 
@@ -149,6 +166,8 @@ void Schedules::addMaps(const ir::Kernel& kernel, int registerBits) {
                                            .transposes = tiling.transposes,
                                            .guards = codegen::guardsOf(*tiling.accesses, kernel),
                                            .outputs = outputsOf(kernel)}});
+        else if (auto unrolled = withoutShortLoops(kernel, mostInstructions))
+            rewritten_["general"] = std::move(*unrolled);
     }
     const bool isLight = traits_.isStreaming && registerBits >= 256;
     plan_.variants.push_back(

@@ -138,8 +138,18 @@ LlvmValues loadHalves(LaneBuilder& b, const Access& access, const Halves& halves
 }
 
 void scatter(LaneBuilder& b, const Access& access, const LlvmValues& values, Value* mask) {
-    if (!b.isa().hasMaskRegisters() || bytesOf(access) < 4 || access.count > 1)
+    const auto oneByOne = [&] {
         storeOneByOne(b, access, values, mask);
+        return LlvmValues{};
+    };
+    const auto asRecords = [&] {
+        storeRecords(b, addressesOfLanes(b, access), values);
+        return LlvmValues{};
+    };
+    if (access.count > 1 && b.isa().hasAvx2())
+        b.usually(b.all(mask), asRecords, oneByOne);
+    else if (!b.isa().hasMaskRegisters() || bytesOf(access) < 4 || access.count > 1)
+        oneByOne();
     else
         b.CreateMaskedScatter(values[0], b.broadcast(fieldAddress(b, access, access.x.value, 0)),
                               alignmentOf(access), mask);
@@ -169,6 +179,10 @@ public:
         const auto rarely = [&] { return gather(b_, access_, mask, true); };
         if (access_.isInBounds && x_.low && x_.step == 1 && canBeMasked())
             return b_.usually(x_.guard, all, [&] { return loadAtEdge(mask); });
+        if (access_.isInBounds && x_.period && x_.step == 1 && canBeMasked())
+            return b_.usually(x_.guard, all, [&] {
+                return b_.usually(x_.wrapsOnce, [&] { return loadAroundPeriod(); }, rarely);
+            });
         if (access_.isInBounds || staysInPadding()) return b_.usually(x_.guard, all, rarely);
         if (canBeMasked() && access_.count == 1) return b_.usually(x_.guard, masked, rarely);
         return b_.usually(b_.CreateAnd(b_.all(mask), x_.guard), all, [&] {
@@ -284,6 +298,20 @@ private:
         llvm::Type* type = stretchType(b_.lanes());
         return fieldsOf(b_.CreateMaskedLoad(type, start(), alignmentOf(access_), ofScalars(bits),
                                             llvm::Constant::getNullValue(type)));
+    }
+
+    /// The lanes past the period's end lie one period earlier.
+    LlvmValues loadAroundPeriod() {
+        llvm::Type* type = stretchType(b_.lanes());
+        Value* isBefore = ofScalars(
+            b_.CreateICmpSLT(b_.laneNumbers(), b_.broadcast(b_.CreateSub(x_.period, x_.first))));
+        Value* before = b_.CreateMaskedLoad(type, start(), alignmentOf(access_), isBefore,
+                                            llvm::Constant::getNullValue(type));
+        // The prefetcher does not foresee a load at a row's far end, so ask for the next row's.
+        prefetch(b_, fieldAddress(b_, access_, b_.CreateAdd(x_.first, x_.period), 0));
+        Value* earlier = fieldAddress(b_, access_, b_.CreateSub(x_.first, x_.period), 0);
+        return fieldsOf(b_.CreateMaskedLoad(type, earlier, alignmentOf(access_),
+                                            b_.CreateNot(isBefore), before));
     }
 
     /// Lanes that were clamped take the element at their end of the row.

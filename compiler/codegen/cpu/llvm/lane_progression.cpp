@@ -29,6 +29,12 @@ Progression clamped(LaneBuilder& b, Op op, ir::Scalar type, Progression given, V
     };
     given.low = bound(given.low);
     given.high = bound(given.high);
+    if (given.period) {
+        Value* leavesPeriod =
+            op == Op::Max ? b.CreateIsNull(limit)
+                          : b.CreateICmpSGE(limit, b.CreateSub(given.period, b.getInt32(1)));
+        given.wrapsOnce = b.CreateAnd(leavesPeriod, given.wrapsOnce);
+    }
 
     // The vector's reach is subtracted from the limits, and not added to the subscript, since the
     // limits seldom change within a loop.
@@ -46,17 +52,52 @@ Progression clamped(LaneBuilder& b, Op op, ir::Scalar type, Progression given, V
     return given;
 }
 
-/// Lanes that wrap around a period go on stepping evenly, unless the period ends among them.
-std::optional<Progression> wrapped(LaneBuilder& b, const Progression& given, Value* remainder,
-                                   Value* period) {
-    if (given.step < 0) return std::nullopt;
-    Value* reach = b.getInt32(given.step * (b.lanes() - 1));
-    Value* room = b.CreateSub(b.getInt32(INT32_MAX), reach);
-    Value* isPlain =
-        b.CreateAnd(b.CreateICmpULE(given.first, room), b.CreateICmpSGT(period, reach));
-    Value* staysInside = b.CreateICmpSLT(remainder, b.CreateSub(period, reach));
-    return Progression{remainder, given.step,
-                       b.CreateAnd(b.CreateAnd(isPlain, staysInside), given.guard)};
+/// If `guard` holds, no lane is below `first`, or more than `reach` above it.
+struct Span {
+    Value* first;
+    Value* reach;
+    Value* guard;
+};
+
+std::optional<Span> spanOf(LaneBuilder& b, const Operand& given) {
+    if (const auto& lanes = given.progression; lanes && lanes->step > 0)
+        return Span{lanes->first, b.getInt32(lanes->step * (b.lanes() - 1)), lanes->guard};
+    if (!given.halves) return std::nullopt;
+    const auto [even, odd, guard] = *given.halves;
+    return Span{even, b.CreateAdd(b.CreateSub(odd, even), b.getInt32(b.lanes() / 2 - 1)), guard};
+}
+
+/// Whether no lane is negative, and at most one period ends among them.
+Value* wrapsAtMostOnce(LaneBuilder& b, const Span& span, Value* period) {
+    Value* room = b.CreateSub(b.getInt32(INT32_MAX), span.reach);
+    return b.CreateAnd(
+        b.CreateAnd(b.CreateICmpULE(span.first, room), b.CreateICmpSGT(period, span.reach)),
+        span.guard);
+}
+
+/// What a remainder, or a mask of low bits, makes of rising lanes.
+struct Wrapping {
+    Value* first;
+    Value* period;
+    Value* wrapsOnce;
+    Value* staysInside; ///< No period ends among the lanes, so they go on rising as before.
+};
+
+std::optional<Wrapping> wrappingOf(LaneBuilder& b, Op op, const Operand& given, Value* other) {
+    const auto* known = llvm::dyn_cast<llvm::ConstantInt>(other);
+    std::optional<Span> span = spanOf(b, given);
+    if (!span || (known && known->getZExtValue() < 2U * b.lanes())) return std::nullopt;
+    Value* period = other;
+    if (op == Op::And) {
+        if (known && !known->getValue().isMask()) return std::nullopt;
+        period = b.CreateAdd(other, b.getInt32(1));
+        span->guard = b.CreateAnd(b.CreateIsNull(b.CreateAnd(period, other)), span->guard);
+    }
+    Value* first =
+        op == Op::And ? b.CreateAnd(span->first, other) : b.CreateURem(span->first, other);
+    Value* once = wrapsAtMostOnce(b, *span, period);
+    return Wrapping{first, period, once,
+                    b.CreateAnd(once, b.CreateICmpSLT(first, b.CreateSub(period, span->reach)))};
 }
 
 } // namespace
@@ -82,16 +123,15 @@ std::optional<Progression> progressionOf(LaneBuilder& b, Op op, ir::Scalar type,
         return known && !isSwapped ? scaled(b, *given, int64_t{1} << known->getZExtValue())
                                    : std::nullopt;
     case Op::Rem:
-        if (isSwapped || (known && known->getZExtValue() < 2U * b.lanes())) return std::nullopt;
-        return wrapped(b, *given, b.CreateURem(given->first, other), other);
     case Op::And: {
-        // With a mask of low bits, this is a remainder too.
-        Value* period = b.CreateAdd(other, b.getInt32(1));
-        Progression ifLowBits = *given;
-        ifLowBits.guard = b.CreateAnd(b.CreateIsNull(b.CreateAnd(period, other)), given->guard);
-        if (known && !known->getValue().isMask()) return std::nullopt;
-        if (known && known->getZExtValue() < 2U * b.lanes()) return std::nullopt;
-        return wrapped(b, ifLowBits, b.CreateAnd(given->first, other), period);
+        if (isSwapped && op == Op::Rem) return std::nullopt;
+        const auto wrapping = wrappingOf(b, op, isSwapped ? right : left, other);
+        if (!wrapping) return std::nullopt;
+        return Progression{.first = wrapping->first,
+                           .step = given->step,
+                           .guard = wrapping->staysInside,
+                           .period = wrapping->period,
+                           .wrapsOnce = wrapping->wrapsOnce};
     }
     case Op::Min:
     case Op::Max: return clamped(b, op, type, *given, other);
@@ -116,6 +156,12 @@ std::optional<Halves> halvesOf(LaneBuilder& b, Op op, ir::Scalar type, const Ope
     const auto [even, odd, guard] = *left.halves;
     if (op == Op::Add) return Halves{b.CreateAdd(even, other), b.CreateAdd(odd, other), guard};
     if (op == Op::Sub) return Halves{b.CreateSub(even, other), b.CreateSub(odd, other), guard};
+    if (op == Op::Rem || op == Op::And) {
+        const auto wrapping = wrappingOf(b, op, left, other);
+        if (!wrapping) return std::nullopt;
+        return Halves{wrapping->first, b.CreateAdd(wrapping->first, b.CreateSub(odd, even)),
+                      wrapping->staysInside};
+    }
     if ((op != Op::Min && op != Op::Max) || !isSigned(type)) return std::nullopt;
     // One check of the two ends stands for a clamp in every lane.
     const auto wide = [&](Value* value) { return b.CreateSExt(value, b.getInt64Ty()); };
@@ -124,6 +170,22 @@ std::optional<Halves> halvesOf(LaneBuilder& b, Op op, ir::Scalar type, const Ope
     Value* isInside = b.CreateICmpSLE(last, wide(op == Op::Min ? other : b.getInt32(INT32_MAX)));
     if (op == Op::Max) isInside = b.CreateAnd(isInside, b.CreateICmpSGE(even, other));
     return Halves{even, odd, b.CreateAnd(isInside, guard)};
+}
+
+Value* remainderOf(LaneBuilder& b, const Operand& dividend, Value* period,
+                   const std::function<Value*()>& divide) {
+    // LLVM turns a constant period into a multiplication.
+    const std::optional<Span> span = spanOf(b, dividend);
+    if (!span || LaneBuilder::isVector(period) || llvm::isa<llvm::Constant>(period))
+        return divide();
+    const auto bySubtraction = [&] {
+        Value* periods = b.CreateSub(span->first, b.CreateURem(span->first, period));
+        Value* rest = b.CreateSub(dividend.value, b.broadcast(periods));
+        return LlvmValues{b.CreateBinaryIntrinsic(llvm::Intrinsic::umin, rest,
+                                                  b.CreateSub(rest, b.broadcast(period)))};
+    };
+    return b.usually(wrapsAtMostOnce(b, *span, period), bySubtraction,
+                     [&] { return LlvmValues{divide()}; })[0];
 }
 
 } // namespace brook::cpu

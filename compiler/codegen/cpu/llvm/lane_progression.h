@@ -16,6 +16,9 @@ struct Progression {
     /// If these are known, the lanes are those ints clamped to them, whatever the guard says.
     llvm::Value* low = nullptr;
     llvm::Value* high = nullptr;
+    /// If these are known and `wrapsOnce` holds, the lanes start again from 0 at `period`.
+    llvm::Value* period = nullptr;
+    llvm::Value* wrapsOnce = nullptr;
 };
 
 /// If `guard` holds, lane 2n is `even + n` and lane 2n + 1 is `odd + n`, as in `x / 2`.
@@ -36,5 +39,10 @@ std::optional<Progression> progressionOf(LaneBuilder& b, ir::Op op, ir::Scalar t
                                          const Operand& left, const Operand& right);
 std::optional<Halves> halvesOf(LaneBuilder& b, ir::Op op, ir::Scalar type, const Operand& left,
                                const Operand& right);
+
+/// The remainder of rising lanes, which takes only one scalar division unless they span a whole
+/// period. `divide` gives it in any case.
+llvm::Value* remainderOf(LaneBuilder& b, const Operand& dividend, llvm::Value* period,
+                         const std::function<llvm::Value*()>& divide);
 
 } // namespace brook::cpu

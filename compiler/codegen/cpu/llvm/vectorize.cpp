@@ -318,7 +318,12 @@ private:
         }
 
         const ir::Scalar type = function_.typeOf(instruction.results[0]);
-        return {translateArithmetic(b_, function_, instruction, valuesOf(x), mask()),
+        const auto plainly = [&] {
+            return translateArithmetic(b_, function_, instruction, valuesOf(x), mask());
+        };
+        return {instruction.op == Op::Rem
+                    ? remainderOf(b_, operand(x[0]), operand(x[1]).value, plainly)
+                    : plainly(),
                 progressionOf(b_, instruction.op, type, operand(x.front()), operand(x.back())),
                 halvesOf(b_, instruction.op, type, operand(x.front()), operand(x.back()))};
     }
