@@ -1,4 +1,5 @@
 #include "fft_kernels.h"
+#include "kernels/sizes.h"
 #include "permute.h"
 #include "support/text.h"
 #include "vendor.h"
@@ -11,21 +12,70 @@ namespace {
 constexpr int forward = -1;
 constexpr int inverse = 1;
 
-/// The radix of each stage. Empty if the length has a prime factor above `largestRadix`: a stage's
-/// work grows with its radix, so Bluestein's method takes such lengths.
+/// The radix of each stage. Empty if the length has a prime factor above the largest radix.
 std::vector<int> radicesOf(int length) {
-    constexpr int largestRadix = 31;
     std::vector<int> radices;
     for (; length % 4 == 0; length /= 4) radices.push_back(4);
-    for (int radix = 2; radix <= largestRadix; ++radix)
+    for (int radix = 2; radix <= FFT_LARGEST_RADIX; ++radix)
         for (; length % radix == 0; length /= radix) radices.push_back(radix);
     return length == 1 ? radices : std::vector<int>();
 }
 
+stream rootsFor(In values, int length, int sign) {
+    const stream roots = scratchBeside(values, Shape(length), typeOf(values));
+    Kernel{brookMakeRoots_kernel}(length, sign, roots);
+    return roots;
+}
+
+stream divided(In values, int64_t divisor) {
+    if (divisor == 1) return values;
+    const stream to = scratchLike(values);
+    Kernel{brookDivide_kernel}(values, divisor, to);
+    return to;
+}
+
+/// Whether a CPU has enough lines for its lanes and threads to take one each.
+bool suitsWholeLines(In values, const Lines& lines) {
+    constexpr int shortest = 16;
+    constexpr int fewestLines = 64;
+    return traitsOf(values).poolThreads > 0 && lines.length >= shortest &&
+           lines.length <= FFT_LONG_LINE && lines.outer * lines.inner >= fewestLines &&
+           !radicesOf(static_cast<int>(lines.length)).empty();
+}
+
+/// Each element's number with its digits reversed, where the digits have these radices.
+std::vector<int> reversedDigits(const std::vector<int>& radices) {
+    std::vector<int> places{0};
+    for (const int radix : radices) {
+        std::vector<int> longer;
+        for (const int place : places)
+            for (int digit = 0; digit < radix; ++digit)
+                longer.push_back(place + digit * static_cast<int>(places.size()));
+        places = std::move(longer);
+    }
+    return places;
+}
+
+stream transformedInWholeLines(In from, const Lines& lines, int sign, int64_t divisor) {
+    const auto table = [&](const std::vector<int>& numbers) {
+        const stream made = scratchBeside(from, Shape(std::ssize(numbers)), typeOf(Scalar::I32));
+        upload(numbers.data(), made);
+        return made;
+    };
+    const int length = static_cast<int>(lines.length);
+    const std::vector<int> radices = radicesOf(length);
+    const stream values = aliasOf(from, lines.shape());
+    const stream to = scratchLike(values);
+    const Kernel kernel = length <= FFT_SHORT_LINE ? Kernel{brookTransformShortLines_kernel}
+                                                   : Kernel{brookTransformLongLines_kernel};
+    kernel.over(positions(lines.inner, lines.outer), values, rootsFor(from, length, sign),
+                table(reversedDigits(radices)), table(radices), length, sign, divisor, to);
+    return to;
+}
+
 stream transformedInPasses(stream rows, int sign) {
     const int length = static_cast<int>(rows.shape()[1]);
-    const stream roots = scratchBeside(rows, Shape(length), typeOf(rows));
-    Kernel{brookMakeRoots_kernel}(length, sign, roots);
+    const stream roots = rootsFor(rows, length, sign);
     int done = 1;
     for (const int radix : radicesOf(length)) {
         const stream next = scratchLike(rows);
@@ -61,23 +111,26 @@ stream transformedByChirp(In rows, int sign) {
     return modulated(transformedInPasses(spectrum, inverse), chirp, length);
 }
 
-stream transformedAlong(In from, const Lines& lines, int sign) {
-    if (lines.length == 1) return from;
-    const stream rows = asRows(from, lines);
-    if (const stream to = scratchLike(rows); transformByVendor(rows, to, sign))
-        return fromRows(to, lines);
-    return fromRows(radicesOf(static_cast<int>(lines.length)).empty()
-                        ? transformedByChirp(rows, sign)
-                        : transformedInPasses(rows, sign),
-                    lines);
+stream transformedRows(In rows, int sign) {
+    if (stream to = scratchLike(rows); transformByVendor(rows, to, sign)) return to;
+    return radicesOf(static_cast<int>(rows.shape()[1])).empty() ? transformedByChirp(rows, sign)
+                                                                : transformedInPasses(rows, sign);
 }
 
-stream transformedInPlanes(In from, int sign) {
+stream transformedAlong(In from, const Lines& lines, int sign, int64_t divisor) {
+    if (lines.length == 1) return divided(from, divisor);
+    if (suitsWholeLines(from, lines)) return transformedInWholeLines(from, lines, sign, divisor);
+    return divided(fromRows(transformedRows(asRows(from, lines), sign), lines), divisor);
+}
+
+stream transformedInPlanes(In from, int sign, int64_t divisor) {
     const stream planes = aliasOf(from, Lines::along(from, -2).shape());
     const Lines columns = Lines::along(planes, 1);
     if (columns.length > 1 && columns.inner > 1)
-        if (stream to = scratchLike(planes); transformByVendor(planes, to, sign)) return to;
-    return transformedAlong(transformedAlong(planes, Lines::along(planes, 2), sign), columns, sign);
+        if (const stream to = scratchLike(planes); transformByVendor(planes, to, sign))
+            return divided(to, divisor);
+    return transformedAlong(transformedAlong(planes, Lines::along(planes, 2), sign, 1), columns,
+                            sign, divisor);
 }
 
 stream asComplex(In from, Out to) {
@@ -101,12 +154,10 @@ void transform(const char* name, In from, Out to, int sign, std::optional<int> d
         const Lines lines = Lines::along(from, dimension.value_or(-2));
         const stream values = asComplex(from, to);
         if (to.size() == 0) return;
-        const stream result =
-            dimension ? transformedAlong(values, lines, sign) : transformedInPlanes(values, sign);
-        if (sign == forward) return deliver(result, to);
-        const stream divided = scratchLike(result);
-        Kernel{brookDivide_kernel}(result, lines.length * (dimension ? 1 : lines.inner), divided);
-        deliver(divided, to);
+        const int64_t divisor = sign == forward ? 1 : lines.length * (dimension ? 1 : lines.inner);
+        deliver(dimension ? transformedAlong(values, lines, sign, divisor)
+                          : transformedInPlanes(values, sign, divisor),
+                to);
     });
 }
 

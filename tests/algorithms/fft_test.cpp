@@ -70,8 +70,38 @@ TYPED_TEST(Fft, AnyLengthAlongAnyDimension) {
     }
 }
 
+TYPED_TEST(Fft, ManyLinesAlongAnyDimension) {
+    for (const Case& each : {Case{Shape(67, 16)}, Case{Shape(32, 70), 0}, Case{Shape(23, 62, 3), 1},
+                             Case{Shape(2, 45, 33), 1, true}, Case{Shape(64, 37)}}) {
+        const Complexes values = this->randomFor(each);
+        const stream data = this->streamOf(each, values);
+        brook::fft(data, data, each.dimension);
+        this->expectNear(data, directTransform(values, each));
+        brook::inverseFft(data, data, each.dimension);
+        this->expectNear(data, values);
+    }
+}
+
+// A CPU takes many lines in another way than few. cuFFT promises no such thing.
+TYPED_TEST(Fft, ALineHasTheSameBitsAloneAndAmongMany) {
+    if (std::string_view(brook::deviceName()).starts_with("cuda")) GTEST_SKIP();
+    for (const int length : {30, 512, 520, 4096}) {
+        const Case each{Shape(65, length)};
+        const stream many = this->streamOf(each, this->randomFor(each));
+        const stream last = many.domain(Shape(64, 0), Shape(65, length));
+        const brook::Stream<TypeParam> alone{1, length};
+        brook::inverseFft(last, alone);
+        brook::inverseFft(many, many);
+        std::vector<std::byte> expected(length * sizeof(TypeParam));
+        std::vector<std::byte> got(expected.size());
+        alone.write(expected.data());
+        last.write(got.data());
+        EXPECT_TRUE(got == expected) << length;
+    }
+}
+
 TYPED_TEST(Fft, TwoDimensionsInBatches) {
-    for (const Shape& shape : {Shape(1, 5), Shape(16, 32), Shape(3, 41, 12)}) {
+    for (const Shape& shape : {Shape(1, 5), Shape(16, 32), Shape(3, 41, 12), Shape(5, 16, 20)}) {
         const Complexes values = this->randomFor({shape});
         const stream from = this->streamOf({shape}, values);
         const brook::Stream<TypeParam> to(shape);

@@ -11,6 +11,16 @@
 
 #define HISTOGRAM_TILE (MEMBERS * 256)
 #define HISTOGRAM_SHARED_BINS 4096
+/// A CPU counts this many bins at a time, in its own cache.
+#define HISTOGRAM_BUCKET (1 << 14)
+#define HISTOGRAM_MOST_BUCKETS 4096
+/// The values in each link of a bucket's list.
+#define HISTOGRAM_LINK 512
+
+/// A stage's work grows with its radix, so Bluestein's method takes lengths with a larger factor.
+#define FFT_LARGEST_RADIX 31
+#define FFT_SHORT_LINE 512
+#define FFT_LONG_LINE 4096
 
 #define SORT_DIGITS 256
 /// At most 15, so that a member's count of a digit fits 4 bits, and an index into a tile fits 12.
