@@ -21,6 +21,45 @@ Lines linesOf(In values, Out counts, int dimension) {
     return Lines::along(values, dimension);
 }
 
+/// An alias in which each element is four values.
+template <typename T> stream inFours(In values) {
+    return aliasOf(values, Shape(piecesOf(countOf(values.shape()), 4)), bytes(4 * sizeof(T)));
+}
+
+/// Buckets pay for their second pass if the bins are too many for a core's own cache, and the
+/// values too many to be lost among them.
+bool suitsBuckets(In values, int bins) {
+    constexpr int fewestBins = 1 << 19;
+    return traitsOf(values).poolThreads > 0 && bins >= fewestBins &&
+           bins <= HISTOGRAM_MOST_BUCKETS * HISTOGRAM_BUCKET && countOf(values.shape()) >= bins / 2;
+}
+
+template <typename T, typename Real>
+void countInBuckets(In values, const BinEdges<T, Real>& bins, In edges, Out counts) {
+    // A few tiles for each thread, unless most of their links would then stay empty.
+    constexpr int64_t longestTile = 1 << 28;
+    const int64_t length = countOf(values.shape());
+    const int buckets = bins.lastBin / HISTOGRAM_BUCKET + 1;
+    const int64_t links = std::clamp<int64_t>(
+        piecesOf(length, int64_t{4} * traitsOf(values).poolThreads * HISTOGRAM_LINK), buckets,
+        longestTile / HISTOGRAM_LINK);
+    const int64_t tileLength = links * HISTOGRAM_LINK;
+    const int64_t tiles = piecesOf(length, tileLength);
+    const auto table = [&](int64_t width, Scalar type) {
+        return scratchBeside(values, Shape(tiles, width), typeOf(type));
+    };
+    const stream dealt = table((links + buckets) * HISTOGRAM_LINK, Scalar::U16);
+    const stream earlier = table(links + buckets, Scalar::I32);
+    const stream ends = table(buckets, Scalar::I32);
+    Kernel{brookDealToBuckets_kernel}.over(positions(tiles), inFours<T>(values), length, tileLength,
+                                           bins.lowest, bins.highest, bins.origin, bins.scale,
+                                           bins.slack, edges, bins.lastBin, dealt, earlier, ends);
+    Kernel{brookCountBuckets}.over(
+        positions(buckets),
+        aliasOf(dealt, Shape(tiles, dealt.shape()[1] / 4), elementTypeOf<ushort4>()), earlier, ends,
+        tiles, buckets, aliasOf(counts, Shape(bins.lastBin + 1)));
+}
+
 /// The kernels take the values' bits as T. `findEdges` gets the number of bins.
 template <typename T, typename Real>
 void countInto(In values, Out counts, int dimension,
@@ -39,10 +78,11 @@ void countInto(In values, Out counts, int dimension,
     const stream from = aliasOf(values, lines.shape(), elementTypeOf<T>());
     if (lines.outer * lines.inner == 1 && count <= HISTOGRAM_SHARED_BINS) {
         Kernel{brookCountInTiles_kernel}.over(
-            positions(piecesOf(lines.length, HISTOGRAM_TILE) * MEMBERS),
-            aliasOf(from, Shape(piecesOf(lines.length, 4)), bytes(4 * sizeof(T))),
+            positions(piecesOf(lines.length, HISTOGRAM_TILE) * MEMBERS), inFours<T>(from),
             static_cast<int>(lines.length), bins.lowest, bins.highest, bins.origin, bins.scale,
             bins.slack, edges, bins.lastBin, aliasOf(found, Shape(count)));
+    } else if (lines.outer * lines.inner == 1 && suitsBuckets(from, count)) {
+        countInBuckets(from, bins, edges, found);
     } else {
         Kernel{brookCountInLines_kernel}.over(positions(lines.inner, lines.length, lines.outer),
                                               from, bins.lowest, bins.highest, bins.origin,

@@ -1,7 +1,9 @@
 #include "numbers.h"
 
+#include <array>
 #include <cfloat>
 #include <cmath>
+#include <span>
 
 namespace {
 
@@ -34,6 +36,28 @@ TEST(Histogram, CountsEachLine) {
     });
     for (const int bins : {4095, 4096, 4097})
         testHistogram(typeNamed("int"), {Shape(10007)}, bins, false);
+}
+
+TEST(Histogram, MoreBinsThanFitInACache) {
+    testHistogram(typeNamed("int"), {Shape(300007)}, 524288, false);
+    testHistogram(typeNamed("long"), {Shape(327680)}, 600001, false);
+    testHistogram(typeNamed("double"), {Shape(270001)}, 524289, true);
+}
+
+TEST(Histogram, ManyBinsOfWhichFewAreUsed) {
+    constexpr int bins = (1 << 19) + 1;
+    const std::array<int, 6> used{0, 16383, 16384, bins - 1, bins, -1};
+    std::vector<int> values;
+    for (int index = 0; index < 6 * 50001; ++index) values.push_back(used[index % 6]);
+    const brook::Stream<int> from{Shape(std::ssize(values))};
+    const brook::Stream<int> counts{bins};
+    from.read(values);
+    brook::histogram(from, counts);
+    long total = 0;
+    brook::sum(counts, total);
+    EXPECT_EQ(total, 4 * 50001);
+    for (const int bin : std::span(used).first(4))
+        EXPECT_TRUE(holds(counts.domain(Shape(bin), Shape(bin + 1)), {50001})) << bin;
 }
 
 TEST(Histogram, CountsOfOneDimensionAreOfAllValues) {
