@@ -16,6 +16,17 @@ struct Way {
     bool hasTiles = false;
 };
 
+/// One on doubles counts twice, since a vector holds half as many, and a GPU's thread needs two
+/// registers for each.
+int64_t instructionsOf(const analysis::Stencil& stencil) {
+    const auto writesDoubles = [](const ir::Parameter& parameter) {
+        return parameter.isWritten() &&
+               std::ranges::count(parameter.element.fields, ir::Scalar::F64, &ir::Field::type) > 0;
+    };
+    const int64_t weight = std::ranges::any_of(stencil.kernel.parameters, writesDoubles) ? 2 : 1;
+    return weight * stencil.instructions;
+}
+
 class CostModel {
 public:
     CostModel(const Group& group, const Executor& executor) : group_(group), executor_(executor) {}
@@ -61,7 +72,7 @@ private:
                          std::min(static_cast<double>(each.binding().box.count()) / positions, 1.0);
         double instructions = 0;
         for (const Member& member : part.members)
-            instructions += member.node->stencil->instructions;
+            instructions += instructionsOf(*member.node->stencil);
         const auto [lesser, greater] = std::minmax({bytes * costOfByte, instructions * *repeats});
         return {greater + shareNotHidden * lesser, true, hasTiles};
     }

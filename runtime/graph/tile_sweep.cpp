@@ -267,9 +267,13 @@ std::optional<double> repeatsInSweepOf(const StencilChain& chain) {
     double sum = 0;
     for (const Halo& halo : halos.ofStage) {
         double repeats = 1;
-        for (int dimension = 0; dimension < chain.rank; ++dimension)
-            if ((*tile)[dimension] < chain.extents[dimension])
-                repeats *= 1 + static_cast<double>(halo.widthAlong(dimension)) / (*tile)[dimension];
+        for (int dimension = 0; dimension < chain.rank; ++dimension) {
+            if ((*tile)[dimension] == chain.extents[dimension]) continue;
+            int width = halo.widthAlong(dimension);
+            // A halo at a row's other end runs by itself, and takes whole vectors however thin.
+            if (dimension == 0 && width > 0 && halos.wraps(0)) width += 2 * alignedElements;
+            repeats *= 1 + static_cast<double>(width) / (*tile)[dimension];
+        }
         sum += repeats;
     }
     return sum / static_cast<double>(halos.ofStage.size());
