@@ -136,7 +136,7 @@ def arithmetic(random, name, parameters):
 
     # The sign of a NaN is free, so none may reach copysign or the result.
     value = choice([whole, real, real])(2).replace("copysign", "fmax")
-    template = choice(["", "template <typename Unused = void> "])
+    template = choice(["", "template <typename Unused = int> "])
     return (
         f"{template}double {name}({parameters}) {{ const float3 v(x, -1.25f, 40); "
         f"const int3 k(n, c, -2147483647); const double3 r = {value}; double total = 0; "
