@@ -1,6 +1,7 @@
 #include "frontend/frontend.h"
 
 #include "frontend/check/kernels.h"
+#include "frontend/check/setting.h"
 #include "frontend/clang/preprocess.h"
 #include "frontend/clang/reporter.h"
 #include "frontend/syntax/read_syntax.h"
@@ -170,6 +171,8 @@ private:
         end.setLocation(toClang(tokens.back().location));
         clang::Parser parser(compiler.getPreprocessor(), compiler.getSema(), false);
         compiler.getPreprocessor().EnterTokenStream(parsed_, true, false);
+        const Setting place(reporter_.whereParserIs,
+                            {[&] { return fromClang(parser.getCurToken().getLocation()); }});
         parser.Initialize();
         clang::Parser::DeclGroupPtrTy declarations;
         auto importState = clang::Sema::ModuleImportState::NotACXX20Module;

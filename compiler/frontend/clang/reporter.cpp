@@ -59,6 +59,7 @@ void Reporter::HandleDiagnostic(Level level, const clang::Diagnostic& info) {
         if (takesNotes_ && !isOfWrapper) reports_.back().notes.push_back(std::move(line));
         return;
     }
+    if (line.location == SourceLocation::Unknown && whereParserIs) line.location = whereParserIs();
     if (const auto found = refusals_.find(line.location);
         found != refusals_.end() && isOfUndeclaredName(info.getID())) {
         refuse(line.location, found->second);

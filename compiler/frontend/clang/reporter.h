@@ -30,6 +30,9 @@ public:
         refusals_ = std::move(refusals);
     }
 
+    /// Gives a place to those of Clang's errors that have none.
+    std::function<SourceLocation()> whereParserIs;
+
     void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
                           const clang::Diagnostic& info) override;
     void error(SourceLocation where, const std::string& message) override;

@@ -33,7 +33,8 @@ bool isFreeWord(Tokens tokens, size_t index) {
 std::set<std::string> namesCalledIn(Tokens tokens) {
     std::set<std::string> names;
     for (size_t index = 0; index < tokens.size(); ++index)
-        if (isFreeWord(tokens, index) && tokenAt(tokens, index + 1).isOneOf({"(", "<"}))
+        if (isFreeWord(tokens, index) && tokenAt(tokens, index + 1).isOneOf({"(", "<"}) &&
+            !tokenAt(tokens, index + 2).is(">"))
             names.insert(unqualified(tokens[index].text));
     return names;
 }

@@ -157,8 +157,9 @@ private:
 
     const Expression* name(const clang::NamedDecl& declaration, clang::SourceLocation where,
                            std::span<const syntax::Function* const> otherKernels = {}) {
-        // Clang has taken a refused name for a misspelling of another.
-        if (desugared_.refusals.contains(fromClang(where))) return invalid(where);
+        // Clang has taken a refused name for a misspelling of a function.
+        if (isBuiltin(declaration) && desugared_.refusals.contains(fromClang(where)))
+            return invalid(where);
         if (isPlaceholder(declaration)) return ownName(declaration, where);
         Expression result{ExpressionKind::Builtin, fromClang(where)};
         if (isBuiltin(declaration)) {
