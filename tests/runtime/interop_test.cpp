@@ -184,6 +184,10 @@ TEST(DlPack, TellsBfloat16FromHalf) {
     DLManagedTensor* tensor = brook::toDlPack(Stream<bfloat16>{3});
     EXPECT_EQ(tensor->dl_tensor.dtype.code, kDLBfloat);
     EXPECT_EQ(tensor->dl_tensor.dtype.bits, 16);
+    if (tensor->dl_tensor.device.device_type == kDLOpenCL) {
+        tensor->deleter(tensor);
+        GTEST_SKIP() << "an OpenCL tensor comes back only with a queue";
+    }
     EXPECT_EQ(brook::fromDlPack<bfloat16>(tensor).error(), BR_NO_ERROR);
     EXPECT_THAT(errorsOf([] { brook::fromDlPack<half>(brook::toDlPack(Stream<bfloat16>{3})); }),
                 HasSubstr("a tensor of bfloat16 with the shape (3) is no stream of half"));

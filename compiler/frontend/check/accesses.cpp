@@ -35,6 +35,7 @@ Place Lowerer::place(const Expression& expression) {
     case Kind::Subscript: return subscript(expression);
     case Kind::Scoped:
         return constantOf(checker_.resolve(*expression.type, expression.location), expression);
+    case Kind::Conditional: return conditional(expression, false);
     case Kind::Call: return call(expression);
     case Kind::Unary: return unary(expression);
     case Kind::Binary: return binary(expression);

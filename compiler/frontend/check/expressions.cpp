@@ -36,6 +36,7 @@ Operand Lowerer::value(const Expression& expression) {
     case Kind::Variable:
     case Kind::Member:
     case Kind::Scoped:
+    case Kind::Conditional:
     case Kind::Call:
     case Kind::Unary:
     case Kind::Binary:
@@ -51,7 +52,6 @@ Operand Lowerer::value(const Expression& expression) {
     case Kind::TemplateConstant: return templateConstant(expression);
     case Kind::Construct: return construct(expression);
     case Kind::List: return valueOf(Item{expression.location});
-    case Kind::Conditional: return conditional(expression);
     case Kind::SizeOf: return sizeOf(expression);
     }
     throw InternalError("an expression of no kind");
@@ -151,21 +151,48 @@ Operand Lowerer::logical(const Expression& expression) {
                   where);
 }
 
-Operand Lowerer::conditional(const Expression& expression) {
+Place Lowerer::conditional(const Expression& expression, bool isReferred) {
     const SourceLocation where = expression.location;
     const Operand test = value(*expression.operands[0]);
     arithmetic_.requireNumeric(test, where);
     if (test.type.components() > 1) requireKernel("conditions", where);
-    std::array<Operand, 2> arms;
+    std::array<Item, 2> given;
     std::array<Block, 2> blocks;
     for (size_t arm = 0; arm < 2; ++arm)
-        blocks[arm] = b_.capture([&] { arms[arm] = value(*expression.operands[arm + 1]); });
+        blocks[arm] =
+            b_.capture([&] { given[arm] = argument(*expression.operands[arm + 1], isReferred); });
+    const auto isNamed = [](const Item& arm) { return arm.place && !arm.place->isTemporary(); };
+    const auto isVariable = [](const Item& arm) { return arm.place->isVariable(); };
+    const auto isScattered = [](const Item& arm) {
+        return !arm.place->isVariable() && arm.place->whyReadOnly().empty();
+    };
+    // As in C++, it is one of its arms, and no copy. A struct's method may change it.
+    const bool isPlace = test.type.components() == 1 && std::ranges::all_of(given, isNamed) &&
+                         given[0].place->type() == given[1].place->type() &&
+                         (isReferred || !given[0].place->type().isNumeric());
+    const auto truth = [&] { return b_.convert(test.leaves[0], Scalar::Bool); };
+    if (isPlace && std::ranges::any_of(given, isVariable) &&
+        std::ranges::none_of(given, isScattered))
+        return eitherOf(truth(), std::move(blocks), given);
+
+    std::array<Operand, 2> arms;
+    for (size_t arm = 0; arm < 2; ++arm)
+        blocks[arm] = b_.capture([&] {
+            b_.place(std::move(blocks[arm]));
+            arms[arm] = valueOf(given[arm]);
+        });
     const bool isCheap =
         arms[0].type.isNumeric() && std::ranges::all_of(blocks, isWorthSpeculating);
-    if (test.type.components() == 1 && !isCheap)
-        return branch(b_.convert(test.leaves[0], Scalar::Bool), std::move(blocks), arms, where);
-    for (Block& block : blocks) b_.place(std::move(block));
-    return arithmetic_.select(test, arms[0], arms[1], where);
+    Operand result;
+    if (test.type.components() == 1 && !isCheap) {
+        result = branch(truth(), std::move(blocks), arms, where);
+    } else {
+        for (Block& block : blocks) b_.place(std::move(block));
+        result = arithmetic_.select(test, arms[0], arms[1], where);
+    }
+    return isPlace
+               ? Place::ofValue(result).readOnly("a choice between constants or arrays' elements")
+               : Place::ofValue(result);
 }
 
 /// Runs one of two blocks, and gives the operand that it computed.

@@ -16,14 +16,14 @@ size_t countReturns(const syntax::Statement& statement) {
     return count;
 }
 
-Lowerer::Item Lowerer::argument(const Expression& expression) {
+Lowerer::Item Lowerer::argument(const Expression& expression, bool mayBeReferred) {
     if (const auto found = frame_.evaluated.find(&expression); found != frame_.evaluated.end())
         return found->second;
     if (expression.kind == Expression::Kind::List) return item(expression);
     Item result{.location = expression.location, .array = parameterNamedBy(expression)};
     if (result.array >= 0 && routine_->parameters[result.array].rank > 0) return result;
     result.array = -1;
-    result.place = place(expression);
+    result.place = mayBeReferred ? referred(expression) : place(expression);
     if (result.place->type().isNumeric()) result.value = result.place->load(b_);
     return result;
 }
@@ -93,7 +93,7 @@ Place Lowerer::callMethod(const Expression& call) {
     if (isData || name.empty()) name = "operator()";
     const bool hasObject = !arguments.empty();
     for (const Expression* operand : std::span(call.operands).subspan(1))
-        arguments.push_back(argument(*operand));
+        arguments.push_back(argument(*operand, true));
     OverloadedCall wanted = callOf(name, arguments, callee.location, callee.typeArguments);
     wanted.startsWithObject = hasObject;
     wanted.addFunctionsOf(owner, false);

@@ -97,7 +97,7 @@ private:
     /// Fails in a function that the host shares, since the host's vectors cannot be `how`.
     void requireKernel(const std::string& how, SourceLocation where);
     Operand logical(const Expression& expression);
-    Operand conditional(const Expression& expression);
+    Place conditional(const Expression& expression, bool isReferred);
     Operand branch(ir::Value condition, std::array<ir::Block, 2> blocks,
                    const std::array<Operand, 2>& arms, SourceLocation where);
     Place assign(const Expression& expression);
@@ -134,7 +134,7 @@ private:
 
     // function_calls.cpp
     /// Like `item`, but it loads only scalars and vectors, and takes arrays.
-    Item argument(const Expression& expression);
+    Item argument(const Expression& expression, bool mayBeReferred = false);
     Item loaded(Item item);
     Offer offerOf(const Item& item) const;
     OverloadedCall callOf(std::string name, std::span<const Item> arguments, SourceLocation where,
@@ -161,7 +161,9 @@ private:
     Place held(const std::string& name, const Operand& value, bool isConst);
     Place boundTo(const Item& item, const std::string& name, const Type& type, bool isConst);
     void addAlternative(Alternatives& all, const Place& place, SourceLocation where);
-    /// Like `place`, but `c ? a : b` is one of its arms, and no copy.
+    Place eitherOf(ir::Value condition, std::array<ir::Block, 2> blocks,
+                   const std::array<Item, 2>& arms);
+    /// Like `place`, but `c ? a : b` is one of its arms also if those are numbers.
     Place referred(const Expression& expression);
 
     // calls.cpp

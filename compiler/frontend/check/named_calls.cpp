@@ -44,7 +44,8 @@ Place Lowerer::call(const Expression& expression) {
 
     const auto operands = std::span(expression.operands).subspan(1);
     std::vector<Item> arguments;
-    for (const Expression* operand : operands) arguments.push_back(argument(*operand));
+    for (const Expression* operand : operands)
+        arguments.push_back(argument(*operand, callee.kind == Overloaded));
     OverloadedCall wanted =
         callOf(callee.name, arguments, expression.location, callee.typeArguments);
     wanted.addFreeFunctions(callee.overloads);

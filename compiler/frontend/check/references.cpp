@@ -36,29 +36,20 @@ void Lowerer::addAlternative(Alternatives& all, const Place& place, SourceLocati
 }
 
 Place Lowerer::referred(const Expression& expression) {
-    if (expression.kind != Expression::Kind::Conditional) return place(expression);
-    const Value test = condition(*expression.operands[0]);
-    std::array<std::optional<Place>, 2> arms;
-    std::array<Block, 2> blocks;
-    for (size_t arm = 0; arm < 2; ++arm)
-        blocks[arm] = b_.capture([&] { arms[arm] = referred(*expression.operands[arm + 1]); });
-    const auto inArm = [&](size_t arm, const auto& action) {
-        blocks[arm] = b_.capture([&] {
-            b_.place(std::move(blocks[arm]));
-            action(arms[arm].value());
-        });
-    };
-    if (arms[0].value().type() != arms[1].value().type()) {
-        std::array<Operand, 2> values;
-        for (size_t arm = 0; arm < 2; ++arm)
-            inArm(arm, [&](const Place& each) { values[arm] = each.load(b_); });
-        return Place::ofValue(branch(test, std::move(blocks), values, expression.location));
-    }
+    return expression.kind == Expression::Kind::Conditional ? conditional(expression, true)
+                                                            : place(expression);
+}
+
+Place Lowerer::eitherOf(Value condition, std::array<Block, 2> blocks,
+                        const std::array<Item, 2>& arms) {
     Alternatives both;
     for (size_t arm = 0; arm < 2; ++arm)
-        inArm(arm, [&](const Place& each) { addAlternative(both, each, expression.location); });
+        blocks[arm] = b_.capture([&] {
+            b_.place(std::move(blocks[arm]));
+            addAlternative(both, arms[arm].place.value(), arms[arm].location);
+        });
     return both.after(
-        b_, b_.capture([&] { b_.placeIf(test, std::move(blocks[0]), std::move(blocks[1])); }));
+        b_, b_.capture([&] { b_.placeIf(condition, std::move(blocks[0]), std::move(blocks[1])); }));
 }
 
 } // namespace brook::frontend

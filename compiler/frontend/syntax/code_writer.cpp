@@ -144,9 +144,22 @@ void CodeWriter::addCode(Tokens tokens) {
             ++index;
         } else if (!token.isOneOf({"register", "volatile", "inline", "__restrict"}) &&
                    !(token.isOneOf({"mutable", "typename", "thread_local"}) && next.isWord())) {
-            if (next.is("<") && resolutionOf(token) && resolutionOf(token)->isTemplate)
-                afterTemplates.insert(skipAngles(tokens, index));
+            if (!next.is("<")) {
+                addWord(token, text, next);
+                continue;
+            }
+            const size_t end = skipAngles(tokens, index);
+            const Token& after = tokenAt(tokens, end);
+            const bool isTemplate = resolutionOf(token) && resolutionOf(token)->isTemplate;
+            if (isTemplate) afterTemplates.insert(end);
+            // Clang would take `a::b < a::c` for the start of a template's arguments.
+            const bool isCompared = text != unqualified(text) && !isTemplate && !isRefused(token) &&
+                                    (end == index + 1 || !after.is("("));
+            if (isCompared) add({"("});
             addWord(token, text, next);
+            if (isCompared) add({")"});
+            // Nor could it parse the rest of `Refused<3>::name`.
+            if (isRefused(token) && after.text.starts_with("::")) index = end + 1;
         }
     }
 }
