@@ -65,7 +65,8 @@ bool isSameStruct(std::string_view one, std::string_view other) {
         const auto type = numericTypeNamed(plainFirst + plainSecond);
         const bool mayBeEnum = plainFirst.empty() != plainSecond.empty() &&
                                (!type || (isInteger(type->scalar) && type->components == 1));
-        if (!mayBeEnum && (plainFirst.empty() ? !isSameName(first, second) : plainFirst != plainSecond))
+        if (!mayBeEnum &&
+            (plainFirst.empty() ? !isSameName(first, second) : plainFirst != plainSecond))
             return false;
     }
     return true;

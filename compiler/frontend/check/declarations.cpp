@@ -140,8 +140,8 @@ void Lowerer::declareAs(const syntax::Variable& variable, const Item& given) {
     const bool isAuto = variable.type->kind == syntax::Type::Kind::Auto && given.place;
     const Type type =
         isAuto ? given.place->type() : checker_.resolve(*variable.type, variable.location);
-    const bool isConst =
-        variable.isConst || (isAuto && offerOf(given).category == Offer::Category::Constant);
+    const bool isConst = variable.isConst || (takesConstness(*variable.type) &&
+                                              offerOf(given).category == Offer::Category::Constant);
     frame_.places.emplace(
         &variable, variable.isReference
                        ? boundTo(given, variable.name, type, isConst)

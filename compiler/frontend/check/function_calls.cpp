@@ -251,7 +251,10 @@ Place Lowerer::returnedBy(const Statement& statement) {
                           concat(name, " is void, so it cannot return a value"));
     if (!type.isVoid() && !isList && own.isVoid())
         diagnostics_.fail(statement.location, concat(name, " must return a value"));
-    if (function.returnsReference) return boundTo(given, "the result", type, function.returnsConst);
+    const bool isConst =
+        function.returnsConst || (takesConstness(*function.returnType) &&
+                                  offerOf(given).category == Offer::Category::Constant);
+    if (function.returnsReference) return boundTo(given, "the result", type, isConst);
     return Place::ofValue({type, type.isVoid() ? Values{} : fit(given, type)});
 }
 

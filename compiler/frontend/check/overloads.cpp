@@ -46,9 +46,13 @@ int specialnessOf(const syntax::Function& function) {
     return weight;
 }
 
-bool isTemplate(const Choice& choice) {
+std::vector<Type> ownersTypesOf(const Choice& choice) {
     const Type& owner = choice.declared.owner;
-    return choice.types->size() > (owner.isStruct() ? owner.origin().arguments->size() : 0);
+    return owner.isStruct() ? *owner.origin().arguments : std::vector<Type>();
+}
+
+bool isTemplate(const Choice& choice) {
+    return choice.types->size() > ownersTypesOf(choice).size();
 }
 
 std::string describe(const Offer& offer) {
@@ -118,8 +122,7 @@ bool OverloadResolver::deduce(const syntax::Type& pattern, const Type& given,
 const std::vector<Type>* OverloadResolver::deduceTypes(const Choice& choice,
                                                        const OverloadedCall& call) {
     const syntax::Function& function = *choice.signature;
-    const Type& owner = choice.declared.owner;
-    std::vector<Type> known = owner.isStruct() ? *owner.origin().arguments : std::vector<Type>();
+    std::vector<Type> known = ownersTypesOf(choice);
     known.insert(known.end(), call.types.begin(), call.types.end());
     if (known.size() > function.typeParameters.size()) return nullptr;
     std::vector<Type> types(function.typeParameters.size());
@@ -217,8 +220,12 @@ std::optional<OverloadResolver::Viable> OverloadResolver::tryCandidate(const Can
     if (!choice.types) return std::nullopt;
     const auto context = checker_.within(choice.types, call.location);
     for (size_t index = 0; index < count; ++index) {
-        const std::optional<Fit> fit =
-            fitOf(call.arguments[index + choice.firstArgument], *parameters[index], call);
+        const Offer& offer = call.arguments[index + choice.firstArgument];
+        syntax::Variable parameter = *parameters[index];
+        parameter.isConst |=
+            offer.category == Category::Constant &&
+            takesConstness(*parameter.type, ownersTypesOf(choice).size() + call.types.size());
+        const std::optional<Fit> fit = fitOf(offer, parameter, call);
         // Only kernels take a vector of another length.
         if (!fit || (fit->match == Match::Resized && callee.kind != CalleeKind::Kernel))
             return std::nullopt;

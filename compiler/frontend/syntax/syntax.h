@@ -238,6 +238,13 @@ inline bool namesTemplateParameter(const Type& type, size_t first = 0) {
            std::ranges::any_of(type.arguments, names);
 }
 
+/// Whether a reference to it becomes const by being bound to a constant, as `auto&` and `T&` do.
+inline bool takesConstness(const Type& type, size_t firstDeduced = 0) {
+    if (type.kind == Type::Kind::Array) return takesConstness(*type.element, firstDeduced);
+    return type.kind == Type::Kind::Auto ||
+           (type.kind == Type::Kind::Parameter && namesTemplateParameter(type, firstDeduced));
+}
+
 /// The type parameter that a parameter's element is, or -1.
 inline int typeIndexOf(const Variable& parameter) {
     const Type& element = *elementOf(parameter);
