@@ -224,7 +224,7 @@ Place Lowerer::assign(const Expression& expression) {
     const SourceLocation where = expression.location;
     const bool isCompound = expression.op != Operator::None;
     const Expression& left = *expression.operands[0];
-    const Place target = referred(left);
+    Place target = referred(left);
     if (!target.type().isStruct() || !isCompound) requireWritable(target, left.location);
     std::vector<Item> operands{{.location = left.location, .place = target}};
     if (isCompound && target.type().isNumeric()) operands[0] = loaded(operands[0]);

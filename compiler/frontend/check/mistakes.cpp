@@ -135,7 +135,7 @@ struct Uses {
     }
 
     /// Gives what the target is a part of.
-    const Expression& addWrite(const Expression& target) {
+    const Expression* addWrite(const Expression& target) {
         if (target.kind == Kind::Subscript) add(*target.operands[1], false);
         if (target.kind == Kind::Conditional)
             for (const Expression* arm : std::span(target.operands).subspan(1)) addWrite(*arm);
@@ -143,7 +143,7 @@ struct Uses {
             target.kind == Kind::Binary)
             return addWrite(*target.operands[0]);
         written.emplace(target.variable, target.location);
-        return target;
+        return &target;
     }
 
     void add(const Expression& expression, bool isValueUnused) {
@@ -158,7 +158,7 @@ struct Uses {
                 add(*operand, false);
                 continue;
             }
-            operand = &addWrite(*operand);
+            operand = addWrite(*operand);
             // A kernel reads the old values of its outputs.
             if (!isValueUnused || expression.kind == Kind::Call || !operand->variable)
                 add(*operand, false);

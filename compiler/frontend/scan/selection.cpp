@@ -199,8 +199,7 @@ private:
         if (isBuiltinName(last) && (!isQualified || word.is("::" + last)) &&
             std::ranges::none_of(lookup.found, &Entity::isUsable))
             return withFunctions({last, isQualified ? Owner::Builtins : Owner::Any}, word, lookup);
-        const Resolution functions =
-            withFunctions({.name = apart, .isFunction = true}, word, lookup);
+        Resolution functions = withFunctions({.name = apart, .isFunction = true}, word, lookup);
         const bool isFoundByArguments =
             !isQualified && (!functions.namesakes.empty() || friends_.contains(last));
         if (lookup.found.empty() ? isFoundByArguments

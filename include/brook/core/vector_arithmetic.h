@@ -45,7 +45,7 @@ typename If<(Parts<T>::count > 1), typename Parts<T>::Scalar>::Type partOf(const
     return (&vector.x)[i];
 }
 template <typename T> typename Parts<T>::Scalar& partIn(T& value, int i) {
-    return static_cast<typename Parts<T>::Scalar*>(static_cast<void*>(&value))[i];
+    return reinterpret_cast<typename Parts<T>::Scalar*>(&value)[i];
 }
 
 /// The type to which C converts these operands, with scalars broadcast.

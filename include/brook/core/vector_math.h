@@ -3,6 +3,7 @@
 #ifndef BROOK_CORE_VECTOR_MATH_H
 #define BROOK_CORE_VECTOR_MATH_H
 
+#include "../math.h"
 #include "vector_types.h"
 
 namespace brook {
