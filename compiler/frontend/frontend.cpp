@@ -79,6 +79,8 @@ private:
         excuseUnused(selection, *syntax);
         if (syntax->gapCount > 0 && !reporter_.hasErrors())
             throw ir::InternalError("Clang left a gap and gave no reason");
+        if (kernels.lacksSome && !reporter_.hasErrors())
+            throw ir::InternalError("a kernel was left out for no stated reason");
         shareBuiltins(selection, *syntax);
         if (reporter_.hasErrors()) return;
         program_ = {std::move(kernels.defined),

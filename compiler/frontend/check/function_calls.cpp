@@ -159,7 +159,10 @@ Place Lowerer::invoke(const Choice& choice, std::span<const Item> arguments,
             where, concat("kernels cannot call ", name, ", which does not keep to their rules"));
     requireNoRecursion(function, choice.types, where);
     ++callCount_;
-    if (isTooLong()) throw Abandoned{};
+    if (isTooLong()) {
+        reportLength(function);
+        throw Abandoned{};
+    }
 
     const auto context = checker_.within(choice.types, where, Rules::Function);
     const Setting rules(arithmetic_.rules(), Rules::Function);

@@ -43,6 +43,8 @@ public:
         for (const syntax::Function& function : unit_.functions)
             if (!function.typeParameters.empty() || succeeds([&] { addPlain(function); }))
                 warnOfMistakes(function, diagnostics_);
+            else
+                kernels_.lacksSome = true;
         for (const syntax::Instantiation& wanted : unit_.instantiations)
             succeeds([&] { instantiate(wanted); });
         for (const syntax::Function& function : unit_.functions)

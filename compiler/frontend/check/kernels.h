@@ -11,6 +11,7 @@ struct Kernels {
     std::vector<ir::Kernel> declared; ///< Only their names and parameters.
     std::vector<Generic> generics;
     std::map<std::string, Placement> placements;
+    bool lacksSome = false; ///< A kernel has been left out for its faults.
 };
 
 Kernels makeKernels(const syntax::Unit& unit, Diagnostics& diagnostics,

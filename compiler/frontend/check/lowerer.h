@@ -68,6 +68,7 @@ private:
     void lowerSwitch(const Statement& statement);
     ir::Value firstCaseToRun(const Statement& statement);
     bool isTooLong() const;
+    void reportLength(const syntax::Function& innermost);
 
     // declarations.cpp
     void declare(const syntax::Variable& variable);

@@ -66,10 +66,14 @@ void Lowerer::statement(const Statement& statement) {
     } catch (const Abandoned&) {
         ++faultCount_;
     }
-    if (!isTooLong()) return;
-    const Frame* outermost = &frame_;
-    while (outermost->caller && outermost->caller->function) outermost = outermost->caller;
-    diagnostics_.error(outermost->function->location,
+    if (isTooLong()) reportLength(*frame_.function);
+}
+
+void Lowerer::reportLength(const syntax::Function& innermost) {
+    const syntax::Function* outermost = &innermost;
+    for (const Frame* frame = &frame_; frame; frame = frame->caller)
+        if (frame->function) outermost = frame->function;
+    diagnostics_.error(outermost->location,
                        concat("with its calls, this ", routine_ ? "kernel" : "function",
                               " has more than ", limits::instructionsInKernel, " operations"));
     ++faultCount_;
