@@ -86,6 +86,7 @@ def objects(random, name, parameters):
                 f"exchange({part()}, {part()});",
                 f"exchange({choice('pqr')}, {choice('pqr')});",
                 f"{{ auto& same = {part()}; {choice('pqr')} = {{4, 2}}; same *= 2; }}",
+                f"for ({choice(['auto', 'auto&', scalar])} item : {choice('pqr')}.at) {{ item += 1; {part()} += item; }}",
             ]
         )
 

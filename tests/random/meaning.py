@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from functions import WRITERS
+from grids import grid_check
 
 INTEGER_TYPES = (
     "bool,char,signed char,unsigned char,short,unsigned short,int,unsigned,long,long long,"
@@ -157,6 +158,7 @@ class Program:
             name = f"function{len(self.lines)}"
             function = write(self.random, name, ", ".join(PARAMETERS))
             self.add_case("", Expression(f"{name}({ARGUMENTS})", "d"), function)
+        self.grid = grid_check(self.random)
 
     def constant(self, name):
         names = [
@@ -292,6 +294,7 @@ class Program:
             checks="\n".join(checks),
             values=values,
             count=count,
+            grid=self.grid,
         )
 
 
@@ -303,6 +306,7 @@ template <typename T> void check(int line, T kernel, T host) {{
     if (memcmp(&kernel, &host, sizeof host))
         printf("line %d: kernel %.21Lg, host %.21Lg\\n", line, (long double)kernel, (long double)host);
 }}
+{grid}
 int main() {{
     long wholes<{count}>, whole[{count}];
     double reals<{count}>, real[{count}];
@@ -310,6 +314,7 @@ int main() {{
     streamWrite(wholes, whole);
     streamWrite(reals, real);
 {checks}
+    checkGrid();
     puts(wholes.error() || reals.error() ? "failed" : "ok");
 }}
 """
