@@ -19,6 +19,8 @@ set_source_files_properties(api/basic_stream.cpp api/hooks.cpp compat/brookgpu/f
 brook_compile_sources(brook_runtime api/library/kernels.br)
 target_include_directories(brook_runtime PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(brook_runtime SYSTEM PUBLIC ${OPENCL_HEADERS} ${JSON_HEADERS} ${DLPACK_HEADERS})
+target_include_directories(brook_runtime SYSTEM PRIVATE ${CEREAL_HEADERS})
+target_compile_definitions(brook_runtime PRIVATE BROOK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(brook_runtime PUBLIC brook_core Threads::Threads)
 set_target_properties(brook_runtime PROPERTIES POSITION_INDEPENDENT_CODE ON)
 

@@ -28,17 +28,18 @@ add_library(random_harness STATIC random/harness.cpp random/values.cpp)
 target_link_libraries(random_harness PRIVATE brook)
 set(random ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/random/run --build ${PROJECT_BINARY_DIR})
 add_test(NAME random.cpu COMMAND ${random} --count 50)
+add_test(NAME random.slabs COMMAND ${random} --first 61 --count 25 cpu,cpu cpu,reference,cpu cpu,mpich,5)
 add_test(NAME random.gpu COMMAND ${random} --first 51 --count 5 opencl@0 opencl:0 cuda cuda@0 cuda:0)
 add_test(NAME random.meaning COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/random/meaning.py
                                      --build ${PROJECT_BINARY_DIR} --count 4)
 set(subscripts ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/random/subscripts.py --build ${PROJECT_BINARY_DIR})
-add_test(NAME random.subscripts.cpu COMMAND ${subscripts} --count 30 reference cpu cpu@0 cpu@1 cpu@2)
+add_test(NAME random.subscripts.cpu COMMAND ${subscripts} --count 30 reference cpu cpu@0 cpu@1 cpu@2 cpu,cpu,cpu)
 add_test(NAME random.subscripts.gpu COMMAND ${subscripts} --first 31 --count 5 opencl@0 opencl@2 opencl:0 cuda@0 cuda@2 cuda:0)
 set(results ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/random/results.py --build ${PROJECT_BINARY_DIR})
-add_test(NAME random.results.cpu COMMAND ${results} --count 16 reference cpu cpu+fused)
+add_test(NAME random.results.cpu COMMAND ${results} --count 16 reference cpu cpu+fused cpu,cpu,cpu cpu,cpu+fused)
 add_test(NAME random.results.flawed COMMAND ${results} --first 100 --count 100 --flawed cpu)
 add_test(NAME random.results.gpu COMMAND ${results} --first 21 --count 3 opencl cuda cuda+fused)
-set_tests_properties(random.cpu random.gpu random.meaning random.subscripts.cpu random.subscripts.gpu
+set_tests_properties(random.cpu random.slabs random.gpu random.meaning random.subscripts.cpu random.subscripts.gpu
                      random.results.cpu random.results.flawed random.results.gpu
                      PROPERTIES SKIP_RETURN_CODE 77 COST 100)
 
@@ -84,9 +85,11 @@ add_custom_target(locales ALL DEPENDS locales/de_DE.UTF-8/LC_NUMERIC)
 
 set(back_ends cuda opencl cpu cpu/x86-64-v3 cpu/x86-64 reference)
 
+set(several_devices cpu,cpu cpu,reference,cpu cuda,cpu,cuda)
+
 function(add_test_on_back_ends name)
     foreach(back_end IN LISTS back_ends)
-        string(REGEX REPLACE "[/@+]" - label ${back_end})
+        string(REGEX REPLACE "[/@+,]" - label ${back_end})
         string(REPLACE : -candidate- label ${label})
         set(folder ${CMAKE_CURRENT_BINARY_DIR}/work/${label})
         file(MAKE_DIRECTORY ${folder})
@@ -115,6 +118,10 @@ function(add_program_test group source)
         # Small calls reach the fast variants only when they are asked for.
         list(APPEND back_ends cuda@0 opencl@0 cpu@0 cpu@1 cpu@2 cpu/x86-64-v3@0 cpu/x86-64-v3@1)
         list(APPEND back_ends cuda+fused cpu+fused)
+    endif()
+    list(APPEND back_ends ${several_devices} cpu,cpu,cpu,cpu,cpu+fused cpu,mpich,3)
+    if(group STREQUAL "corpus")
+        list(APPEND back_ends opencl,cpu cpu,openmpi,2 cpu,mpich,5+fused)
     endif()
     if(name MATCHES "^(tiles_of|reduce_blocks)")
         list(APPEND back_ends cuda@1 cuda@2 cuda@3 opencl@1 opencl@2 opencl@3 oclgrind@0 oclgrind@1)
@@ -197,7 +204,7 @@ brook_target_sources(algorithms_tests algorithms/kernels.br)
 target_include_directories(algorithms_tests PRIVATE ${PROJECT_SOURCE_DIR}/runtime ${PROJECT_SOURCE_DIR}/compiler)
 target_link_libraries(algorithms_tests PRIVATE brook_algorithms GTest::gmock_main)
 block()
-    list(APPEND back_ends cpu+fused cuda+fused)
+    list(APPEND back_ends cpu+fused cuda+fused ${several_devices})
     add_test_on_back_ends(algorithms $<TARGET_FILE:algorithms_tests>)
 endblock()
 
@@ -205,11 +212,13 @@ endblock()
 file(GLOB fusion_tests CONFIGURE_DEPENDS fusion/*.cpp)
 add_executable(fusion_tests ${fusion_tests})
 brook_compile_by_folder(fusion_tests ${fusion_tests})
-brook_compile_sources(fusion_tests fusion/steps.br fusion/cells.br fusion/rows.br fusion/stencils.br)
+brook_compile_sources(fusion_tests fusion/steps.br fusion/cells.br fusion/rows.br fusion/slabs.br fusion/stencils.br)
 target_link_libraries(fusion_tests PRIVATE brook_algorithms_static brook_runtime GTest::gmock_main)
 block()
     list(REMOVE_ITEM back_ends reference) # It never fuses.
     add_test_on_back_ends(fusion $<TARGET_FILE:fusion_tests>)
+    set(back_ends ${several_devices} cpu,cpu,cpu,cpu,cpu opencl,cpu,opencl cpu,mpich,3)
+    add_test_on_back_ends(fusion $<TARGET_FILE:fusion_tests> --gtest_filter=*Bits*:*RandomSequences*)
 endblock()
 
 file(GLOB runtime_parts_tests CONFIGURE_DEPENDS runtime_parts/*.cpp)
@@ -228,7 +237,7 @@ endblock()
 # tools/test leaves these out unless BROOK_LONG_TESTS is set.
 get_directory_property(long_tests TESTS)
 list(FILTER long_tests INCLUDE REGEX
-     "test_fetch_content|^every_float|_in_full\\.|\\.intel$|(reduce_blocks|runtime)\\.oclgrind|oclgrind-1|^samples\\..*\\.opencl-0|^fusion\\.cpu-")
+     "test_fetch_content|test_hosts|\\.(opencl-cpu|cpu-openmpi-2|cpu-mpich-5-fused)$|^every_float|_in_full\\.|\\.intel$|(reduce_blocks|runtime)\\.oclgrind|oclgrind-1|^samples\\..*\\.opencl-0|^fusion\\.cpu-")
 set_property(TEST ${long_tests} APPEND PROPERTY LABELS long)
 
 # These take far longer to optimise than to run.

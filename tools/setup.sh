@@ -30,7 +30,7 @@ build_packages=(g++ cmake ninja-build ccache llvm-19-dev libclang-19-dev libclan
 require_test_packages() {
     require_packages "${build_packages[@]}" pocl-opencl-icd oclgrind libgtest-dev libgmock-dev \
         locales python3 python3-dev python3-numpy python3-pil python3-venv git make pkgconf dpkg-dev \
-        file gdb xz-utils
+        file gdb xz-utils mpich libmpich-dev openmpi-bin iproute2
 }
 
 # Usage: install_wheel FOLDER REQUIREMENT. The tests that need it report a skip if this fails.

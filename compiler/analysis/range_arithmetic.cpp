@@ -66,9 +66,12 @@ Bounds needing(Bounds bounds, const Assumptions& more) {
     return bounds;
 }
 
+/// Then its ends say all that is known, and no polynomial needs to be made.
+bool isNumeric(const Range& range) { return range.lows.empty() && range.highs.empty(); }
+
 Range scaledBy(const Range& range, int64_t factor) {
     const auto scaled = [&](const Bounds& bounds) {
-        return pairwise(bounds, {{factor}}, std::multiplies());
+        return bounds.empty() ? bounds : pairwise(bounds, {{factor}}, std::multiplies());
     };
     if (factor >= 0)
         return {range.low * factor, range.high * factor, scaled(range.lows), scaled(range.highs)};
@@ -80,6 +83,7 @@ bool isSmallNumber(const Range& range) {
 }
 
 Range sumOf(const Range& a, const Range& b) {
+    if (isNumeric(a) && isNumeric(b)) return {a.low + b.low, a.high + b.high};
     return {a.low + b.low, a.high + b.high, pairwise(lowsOf(a), lowsOf(b), std::plus()),
             pairwise(highsOf(a), highsOf(b), std::plus())};
 }
@@ -137,6 +141,7 @@ Bounds joined(const Bounds& first, const Bounds& second) {
 }
 
 Range minimumOf(const Range& a, const Range& b) {
+    if (isNumeric(a) && isNumeric(b)) return {std::min(a.low, b.low), std::min(a.high, b.high)};
     return {std::min(a.low, b.low), std::min(a.high, b.high), looserOf(lowsOf(a), lowsOf(b), -1),
             joined(b.highs, a.highs)};
 }
@@ -147,7 +152,17 @@ Range quotientOf(const Range& dividend, Wide low, Wide high) {
     return range;
 }
 
+/// For the remainder by a known period, if the dividend does not pass a multiple of it.
+std::optional<Range> withinPeriod(const Range& dividend, const Range& period) {
+    if (period.low != period.high || period.low <= 0) return std::nullopt;
+    const Wide low = (dividend.low % period.low + period.low) % period.low;
+    const Wide high = low + dividend.high - dividend.low;
+    return high < period.low ? std::optional(Range{low, high}) : std::nullopt;
+}
+
 Range remainderOf(const Range& dividend, const Range& divisor, Range range) {
+    if (const auto exact = withinPeriod(dividend, divisor); exact && dividend.low >= 0)
+        return *exact;
     if (divisor.low > 0) {
         range.low = std::clamp(dividend.low, 1 - divisor.high, Wide{0});
         range.high = std::clamp(dividend.high, Wide{0}, divisor.high - 1);
@@ -159,15 +174,28 @@ Range remainderOf(const Range& dividend, const Range& divisor, Range range) {
     return range;
 }
 
-Range borderOf(const Range& index, const Range& length) {
+Range borderOf(Op op, const Range& index, const Range& length) {
     if (index.low >= 0 && index.high < length.low) return index;
+    if (const auto exact = withinPeriod(index, length)) {
+        const Wide last = length.low - 1;
+        const bool isReflected = op == Op::Mirror && (index.low - exact->low) / length.low % 2 != 0;
+        return isReflected ? Range{last - exact->high, last - exact->low} : *exact;
+    }
     Range range{0, std::max(length.high - 1, Wide{0})};
     if (const auto needs = proveAtLeast(length, 1))
         range.highs = needing(pairwise(length.highs, {{1}}, std::minus()), *needs);
     return range;
 }
 
+/// The period of `value & mask`, if that keeps the lowest bits.
+std::optional<Range> periodOfMask(const Range& mask) {
+    const bool isLow = mask.low == mask.high && mask.low >= 0 && (mask.low & (mask.low + 1)) == 0;
+    return isLow ? std::optional(Range{mask.low + 1, mask.low + 1}) : std::nullopt;
+}
+
 Range maskedOf(const Range& value, const Range& mask, Range range) {
+    if (const auto period = periodOfMask(mask))
+        if (const auto exact = withinPeriod(value, *period)) return *exact;
     for (const Range* each : {&value, &mask})
         if (each->low >= 0) range = {0, std::min(range.high, each->high)};
     if (const auto needs = proveAtLeast(mask, 0)) {
@@ -205,6 +233,11 @@ Range Range::ofType(Scalar type) {
     if (type == Scalar::Bool) return {0, 1};
     const Wide count = Wide{1} << bitsOf(type);
     return isSigned(type) ? Range{-count / 2, count / 2 - 1} : Range{0, count - 1};
+}
+
+Range Range::ofConstant(ir::Constant value) {
+    const Wide number = isSigned(value.type) ? Wide{value.asInteger()} : Wide{value.bits};
+    return {number, number};
 }
 
 Range Range::ofSymbol(Atom symbol, int64_t least) {
@@ -274,7 +307,7 @@ Range rangeOf(Op op, std::span<const Range> operands, Scalar type) {
     case Op::Max: return scaledBy(minimumOf(scaledBy(a, -1), scaledBy(b, -1)), -1);
     case Op::Rem: return remainderOf(a, b, any);
     case Op::Wrap:
-    case Op::Mirror: return borderOf(a, b);
+    case Op::Mirror: return borderOf(op, a, b);
     case Op::And: return maskedOf(a, b, any);
     case Op::Div:
         if (b.low <= 0) return any;
@@ -292,7 +325,23 @@ Range rangeOf(Op op, std::span<const Range> operands, Scalar type) {
     }
 }
 
+std::vector<Range> piecesOf(Op op, std::span<const Range> operands, Scalar type) {
+    const Range& a = operands.front();
+    const std::optional<Range> period = op == Op::And ? periodOfMask(operands.back())
+                                        : op == Op::Rem || isBorder(op)
+                                            ? std::optional(operands.back())
+                                            : std::nullopt;
+    if (!period || type == Scalar::Bool || period->low != period->high ||
+        a.high - a.low >= period->low || withinPeriod(a, *period))
+        return {rangeOf(op, operands, type)};
+    const Wide seam = a.high - withinPeriod({a.high, a.high}, *period).value().low;
+    return {rangeOf(op, std::array{Range{a.low, seam - 1}, operands.back()}, type),
+            rangeOf(op, std::array{Range{seam, a.high}, operands.back()}, type)};
+}
+
 Range unionOf(const Range& left, const Range& right) {
+    if (isNumeric(left) && isNumeric(right))
+        return {std::min(left.low, right.low), std::max(left.high, right.high)};
     return {std::min(left.low, right.low), std::max(left.high, right.high),
             looserOf(lowsOf(left), lowsOf(right), -1), looserOf(highsOf(left), highsOf(right), 1)};
 }

@@ -9,6 +9,8 @@ namespace brook::analysis {
 
 /// The range of an operator's result, of the given type.
 Range rangeOf(ir::Op op, std::span<const Range> operands, ir::Scalar type);
+/// The same as two ranges, where an index wraps around to the other end, and otherwise as one.
+std::vector<Range> piecesOf(ir::Op op, std::span<const Range> operands, ir::Scalar type);
 /// The same for an add, sub or mul of unbounded integers.
 Range exactRangeOf(ir::Op op, const Range& left, const Range& right);
 /// What must be assumed for all of the range to fit the type.

@@ -14,11 +14,6 @@ constexpr int mostSteps = 120;
 /// Older facts are ignored, so that a long run of early returns costs no more than a short one.
 constexpr size_t mostFacts = 64;
 
-Range rangeOfConstant(Constant value) {
-    const Wide number = isSigned(value.type) ? Wide{value.asInteger()} : Wide{value.bits};
-    return {number, number};
-}
-
 bool isTracked(const Variable& variable) {
     return !variable.isArray() && variable.storage == Storage::Private && !isFloat(variable.type);
 }
@@ -214,6 +209,55 @@ Range Ranges::of(Value value) {
     return find(value);
 }
 
+std::vector<Range> Ranges::piecesOf(Value value) {
+    piecesLeft_ = mostSteps;
+    return findPieces(value, 0);
+}
+
+std::vector<Range> Ranges::findPieces(Value value, int depth) {
+    constexpr int mostDepth = 12;
+    constexpr size_t mostPieces = 6;
+    const Range hull = of(value);
+    if (hull.low == hull.high || depth > mostDepth || --piecesLeft_ < 0) return {hull};
+    const Instruction& definition = *definitions_[value.id];
+    const Values& x = definition.operands;
+    std::vector<Range> pieces;
+    if (definition.op == Op::Select) {
+        pieces = piecesOfChoice({x[1], x[0], x[2]}, depth + 1);
+    } else if (gotten_.contains(value)) {
+        pieces = piecesOfChoice(gotten_.at(value), depth + 1);
+    } else if (isOperator(definition.op) && !isFloat(function_.typeOf(x[0]))) {
+        const std::vector<Range> lefts = findPieces(x[0], depth + 1);
+        for (const Range& right : x.size() > 1 ? findPieces(x[1], depth + 1) : std::vector{hull})
+            for (const Range& left : lefts)
+                std::ranges::copy(
+                    analysis::piecesOf(
+                        definition.op,
+                        std::span<const Range>(std::array{left, right}).first(x.size()),
+                        function_.typeOf(value)),
+                    std::back_inserter(pieces));
+    }
+    // The conditions around this point have narrowed the hull.
+    std::erase_if(pieces,
+                  [&](const Range& each) { return each.high < hull.low || each.low > hull.high; });
+    for (Range& each : pieces) each = intersectionOf(each, hull);
+    return pieces.empty() || pieces.size() > mostPieces ? std::vector{hull} : pieces;
+}
+
+std::vector<Range> Ranges::piecesOfChoice(const Held& held, int depth) {
+    if (!held.condition) return findPieces(held.whenTrue, depth);
+    const Range truth = of(held.condition);
+    std::vector<Range> pieces;
+    for (Wide holds = truth.low; holds <= truth.high; ++holds) {
+        const size_t factsBefore = facts_.size();
+        assume(held.condition, holds != 0);
+        std::ranges::copy(findPieces(holds != 0 ? held.whenTrue : held.whenFalse, depth),
+                          std::back_inserter(pieces));
+        dropFactsFrom(factsBefore);
+    }
+    return pieces;
+}
+
 std::optional<Assumptions> Ranges::proveNoWrap(const Instruction& arithmetic) {
     const Values& x = arithmetic.operands;
     const Range left = of(x[0]);
@@ -221,7 +265,7 @@ std::optional<Assumptions> Ranges::proveNoWrap(const Instruction& arithmetic) {
 }
 
 Range Ranges::find(Value value) {
-    if (const auto known = function_.constantOf(value)) return rangeOfConstant(*known);
+    if (const auto known = function_.constantOf(value)) return Range::ofConstant(*known);
     if (const auto known = found_.find(value); known != found_.end()) return known->second;
     Range range = --stepsLeft_ > 0 ? compute(value) : Range::ofType(function_.typeOf(value));
     for (const Fact& fact : std::span(facts_).last(std::min(facts_.size(), mostFacts)))
@@ -245,12 +289,15 @@ Range Ranges::compute(Value value) {
     if (gottenCounters_.contains(value)) return gottenCounters_.at(value);
     if (definition.op == Op::Get && !function_.variables[definition.target].contents.empty()) {
         const std::vector<Constant>& table = function_.variables[definition.target].contents;
-        const auto [least, most] =
-            std::ranges::minmax(table, {}, [](Constant each) { return rangeOfConstant(each).low; });
-        return {rangeOfConstant(least).low, rangeOfConstant(most).high};
+        const auto [least, most] = std::ranges::minmax(
+            table, {}, [](Constant each) { return Range::ofConstant(each).low; });
+        return {Range::ofConstant(least).low, Range::ofConstant(most).high};
     }
     const size_t result = std::ranges::find(definition.results, value) - definition.results.begin();
-    return source_(definition, result).value_or(Range::ofType(type));
+    const int stepsBefore = stepsLeft_; // The source may ask questions of its own.
+    const std::optional<Range> given = source_(definition, result);
+    stepsLeft_ = stepsBefore;
+    return given.value_or(Range::ofType(type));
 }
 
 Range Ranges::choice(const Held& held) {

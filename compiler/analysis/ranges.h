@@ -32,6 +32,7 @@ struct Range {
     std::vector<Bound> highs{};
 
     static Range ofType(ir::Scalar type);
+    static Range ofConstant(ir::Constant value);
     /// An int that equals the symbol.
     static Range ofSymbol(Atom symbol, int64_t least = INT32_MIN);
 };
@@ -57,8 +58,13 @@ public:
     /// Calls `visit` for each instruction in order. The other functions answer for that point.
     void scan(const Visit& visit);
 
+    /// Null for a constant.
+    const ir::Instruction* definitionOf(ir::Value value) const { return definitions_[value.id]; }
+
     /// Of an integer or a bool.
     Range of(ir::Value value);
+    /// The same as a few ranges, which keeps the two ends of an index that wraps around apart.
+    std::vector<Range> piecesOf(ir::Value value);
     /// What must be assumed for an add, sub or mul not to wrap around.
     std::optional<Assumptions> proveNoWrap(const ir::Instruction& arithmetic);
 
@@ -91,6 +97,8 @@ private:
     Range find(ir::Value value);
     Range compute(ir::Value value);
     Range choice(const Held& held);
+    std::vector<Range> findPieces(ir::Value value, int depth);
+    std::vector<Range> piecesOfChoice(const Held& held, int depth);
 
     const ir::Function& function_;
     Source source_;
@@ -103,6 +111,7 @@ private:
     std::vector<Fact> facts_;
     std::map<ir::Value, Range> found_; ///< Under the present facts.
     int stepsLeft_ = 0;                ///< Of one question, which keeps the whole scan linear.
+    int piecesLeft_ = 0;               ///< The same for the values that `piecesOf` takes apart.
 };
 
 } // namespace brook::analysis

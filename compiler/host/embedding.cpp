@@ -112,7 +112,7 @@ std::string embed(const DeviceCode& code, CompiledModule compiled) {
     if (module.kernels.empty()) return {};
     const std::string symbol = "brook_code_" + code.tag();
     const std::string assembly = assemblyOf(compiled, symbol, code.tag());
-    module.machineCode = {};
+    const size_t codeBytes = std::exchange(module.machineCode.bytes, {}).size();
     std::string tables;
     std::string images; // In one array, where a kernel finds its later parts.
     for (size_t index = 0; index < module.kernels.size(); ++index) {
@@ -126,8 +126,8 @@ std::string embed(const DeviceCode& code, CompiledModule compiled) {
         code.scalarCpp(), "\nnamespace ", code.scope(),
         " {\nstatic ::brook::detail::FileImage file = {", BROOK_FORMAT, ", ",
         stringLiteral(module.name), ", ", module.cudaVersion, ", ", module.cudaArchitecture, ',',
-        base64Literal(module::toBytes(module)), ",\nBROOK_DETAIL_VECTOR_CODE(", symbol, "), 0};\n",
-        "static const int announced = ::brook::detail::announce(file);\n",
+        base64Literal(module::toBytes(module)), ",\nBROOK_DETAIL_VECTOR_CODE(", symbol, "), ",
+        codeBytes, ", 0};\n", "static const int announced = ::brook::detail::announce(file);\n",
         takesStructs(module) ? "static const ::brook::detail::StructSource structs(file);\n" : "",
         tables, "static ::brook::detail::KernelImage kernels[] = {\n", images,
         "};\n}\n#pragma GCC diagnostic pop\n");

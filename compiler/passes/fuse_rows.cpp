@@ -296,7 +296,8 @@ std::optional<FusedRows> fuseRows(const RowChain& chain, const GroupLimits& limi
     for (block.run = std::min({16, block.cells, block.pitch}); block.run >= 2; block.run /= 2) {
         fused.body = RowFuser(chain, block, parameters).body();
         if (std::cmp_less_equal(fused.body.arrayBytes(Storage::Shared), limits.sharedBytes))
-            return FusedRows{optimize(std::move(fused)), static_cast<int32_t>(positions)};
+            return FusedRows{optimize(std::move(fused)), static_cast<int32_t>(positions),
+                             block.rows()};
     }
     return std::nullopt;
 }

@@ -22,6 +22,7 @@ struct RowChain {
 struct FusedRows {
     ir::Kernel kernel;
     int32_t positions = 0; ///< It runs on a line of so many.
+    int rowsInGroup = 0;
 };
 
 constexpr int longestFusedRow = 16384;

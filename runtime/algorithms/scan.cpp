@@ -33,7 +33,7 @@ stream carriesOf(const stream& totals, const Scan& scan) {
 /// scans all the totals anew, so the number of rounds is capped.
 int64_t tilesInRound(In from, int64_t tiles) {
     const int threads = traitsOf(from).poolThreads;
-    if (threads == 0 || from.shape()[0] > 1) return tiles;
+    if (threads == 0 || from.shape()[0] > 1 || traitsOf(from).slabs > 1) return tiles;
     constexpr int64_t bytesOfThread = 1 << 20;
     constexpr int64_t mostRounds = 256;
     return std::max<int64_t>(threads * bytesOfThread / (SCAN_TILE * typeOf(from).size),
@@ -85,7 +85,7 @@ bool isFasterAlone(In from, const Scan& scan) {
     constexpr size_t shortLine = 1 << 16;
     const int threads = traitsOf(from).poolThreads;
     return scan.op == Plus && !isFloat(scalarOf(from, "from")) && threads > 0 &&
-           from.shape() == Lines::through(from).shape() &&
+           traitsOf(from).slabs == 1 && from.shape() == Lines::through(from).shape() &&
            (threads <= 2 || from.size() <= shortLine);
 }
 

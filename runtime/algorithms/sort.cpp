@@ -1,26 +1,13 @@
 #include "fill.h"
-#include "kernels/sizes.h"
 #include "moves.h"
 #include "permute.h"
-#include "scan.h"
-#include "sort_kernels.h"
+#include "sample_sort.h"
 
 #include <algorithm>
 #include <cmath>
 
 namespace brook::algorithms {
 namespace {
-
-/// Ranking takes one launch in place of several for each byte, but its work is quadratic in a row.
-constexpr int longestRowToRank = 512;
-/// The keys in a CPU's tile. Longer tiles leave fewer counts to scan, but fewer tasks for threads.
-constexpr int tileOfOneMember = 1 << 16;
-
-/// Rows of keys as uint or ulong, and of the uints that go with them.
-struct Pairs {
-    stream keys;
-    stream values; ///< A dummy element, if the sort has no values.
-};
 
 /// The `rule` by which `ordered` in sort_kernels.br maps keys of this type.
 ulong3 ruleFor(Scalar type, Order order) {
@@ -30,65 +17,6 @@ ulong3 ruleFor(Scalar type, Order order) {
             isIeee ? bitsOf(AnyValue(INFINITY), "", type) : 0,
             order == Descending ? sign | (sign - 1) : 0};
 }
-
-class RowSorter {
-public:
-    RowSorter(const Shape& shape, ulong3 rule, bool hasValues)
-        : rule_(rule), hasValues_(hasValues), rows_(shape[0]), length_(static_cast<int>(shape[1])) {
-    }
-
-    Pairs sorted(Pairs pairs, int keyBits) const {
-        if (length_ <= longestRowToRank) {
-            Pairs placed = roomFor(pairs);
-            Kernel{brookPlaceByRank_kernel}(pairs.keys, pairs.values, rule_, hasValues_, length_,
-                                            placed.keys, placed.values);
-            return placed;
-        }
-        const bool isAlone = traitsOf(pairs.keys).poolThreads > 0;
-        for (int shift = 0; shift < keyBits; shift += 8)
-            pairs = isAlone ? passedAlone(pairs, shift) : passedInGroups(pairs, shift);
-        return pairs;
-    }
-
-private:
-    static Pairs roomFor(const Pairs& pairs) {
-        return {scratchLike(pairs.keys), scratchLike(pairs.values)};
-    }
-
-    stream countsFor(const Pairs& pairs, int64_t tiles) const {
-        return scratchBeside(pairs.keys, Shape(rows_, tiles, SORT_DIGITS), typeOf(Scalar::I32));
-    }
-
-    Pairs passedInGroups(const Pairs& pairs, int shift) const {
-        const int tiles = static_cast<int>(piecesOf(length_, SORT_TILE));
-        const stream counts = countsFor(pairs, tiles);
-        Kernel{brookCountDigits_kernel}(pairs.keys, rule_, shift, length_, tiles, counts);
-        const stream ends = scanned(counts);
-        Pairs placed = roomFor(pairs);
-        Kernel{brookPlaceTiles_kernel}.over(positions(int64_t{tiles} * MEMBERS, rows_), pairs.keys,
-                                            pairs.values, ends, rule_, shift, hasValues_, length_,
-                                            tiles, placed.keys, placed.values);
-        return placed;
-    }
-
-    Pairs passedAlone(const Pairs& pairs, int shift) const {
-        const int64_t tiles = piecesOf(length_, tileOfOneMember);
-        const stream counts = countsFor(pairs, tiles);
-        Kernel{brookCountAlone_kernel}.over(positions(tiles, rows_), pairs.keys, rule_, shift,
-                                            length_, tileOfOneMember, counts);
-        const stream ends = scanned(counts);
-        Pairs placed = roomFor(pairs);
-        Kernel{brookPlaceAlone_kernel}.over(positions(tiles, rows_), pairs.keys, pairs.values, ends,
-                                            rule_, shift, hasValues_, length_, tileOfOneMember,
-                                            placed.keys, placed.values);
-        return placed;
-    }
-
-    ulong3 rule_;
-    bool hasValues_;
-    int64_t rows_;
-    int length_;
-};
 
 /// Sorts the lines of a stream, and gives each result in their shape.
 class Sorted {
@@ -104,8 +32,10 @@ public:
             converted(aliasOf(rows, rows.shape(), typeOf(read)), widerOf(bits, Scalar::U32)),
             carried ? aliasOf(*carried, rows.shape(), typeOf(Scalar::U32))
                     : scratchBeside(keys, Shape(1, 1), typeOf(Scalar::U32))};
-        pairs_ = RowSorter(rows.shape(), ruleFor(type_, order), carried != nullptr)
-                     .sorted(pairs, ir::bitsOf(type_));
+        const SortRule rule{ruleFor(type_, order), ir::bitsOf(type_), carried != nullptr};
+        const int64_t pieces = traitsOf(pairs.keys).slabs;
+        const bool areRowsTooFew = 2 * rows.shape()[0] <= pieces && lines.length >= pieces;
+        pairs_ = areRowsTooFew ? sortedInPieces(pairs, rule, pieces) : sortedRows(pairs, rule);
     }
 
     static Sorted withPositions(In keys, const Lines& lines, Order order) {

@@ -155,7 +155,10 @@ bool mayUseVendor() {
 /// If the fault was the device's, our own kernels then meet it and report it.
 template <typename Library, typename Work>
 bool runWith(const std::vector<BasicStream>& streams, const Work& work) {
-    if (traitsOf(streams[0]).memoryKind != CudaMemory || !mayUseVendor()) return false;
+    const auto isCompound = [](const stream& each) { return traitsOf(each).isCompound; };
+    if (traitsOf(streams[0]).memoryKind != CudaMemory || std::ranges::any_of(streams, isCompound) ||
+        !mayUseVendor())
+        return false;
     static std::mutex mutex;
     static auto& versions = *new LibraryVersions<Library>(Library::candidates());
     const std::lock_guard lock(mutex);

@@ -1,6 +1,6 @@
 #include "api/check/findings.h"
 #include "api/stream_handle.h"
-#include "device/back_ends.h"
+#include "slabs/current_device.h"
 
 namespace brook {
 

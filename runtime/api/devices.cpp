@@ -1,7 +1,7 @@
 // The functions of <brook/core/device.h>.
 #include "api/operation.h"
-#include "device/back_ends.h"
 #include "graph/graph.h"
+#include "slabs/current_device.h"
 
 #include <brook/core/device.h>
 
@@ -13,6 +13,10 @@ const char* brook::deviceName() {
 }
 
 void brook::finish() {
-    runtime::attempt("finish", BR_ERROR_KERNEL,
-                     [] { runtime::graph::Graph::of(runtime::currentDevice()).finish(); });
+    runtime::attempt("finish", BR_ERROR_KERNEL, [] {
+        runtime::Device& device = runtime::currentDevice();
+        runtime::graph::Graph::of(device).finish();
+        if (runtime::Device* overflow = runtime::usedOverflowOf(device))
+            runtime::graph::Graph::of(*overflow).finish();
+    });
 }

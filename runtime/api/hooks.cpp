@@ -1,9 +1,9 @@
 #include "api/hooks.h"
 
 #include "api/stream_handle.h"
-#include "device/back_ends.h"
 #include "launch/numbers.h"
 #include "launch/resizing.h"
+#include "slabs/current_device.h"
 
 #include <utility>
 
@@ -79,8 +79,14 @@ Shape detail::pairedShapeOf(const BasicStream& result, const BasicStream& input)
 std::string detail::describeShape(const Shape& shape) { return describe(shape); }
 
 detail::DeviceTraits detail::traitsOf(const BasicStream& given) {
-    const runtime::Device& device = usableView(given).device();
-    return {&device, device.memoryKind(), device.poolThreads(), device.letsGroupsWait()};
+    const View& view = usableView(given);
+    const runtime::Device& device = view.device();
+    return {&device,
+            device.memoryKind(),
+            device.poolThreads(),
+            device.letsGroupsWait(),
+            device.isCompound(),
+            device.slabsFor(view.bytes())};
 }
 
 bool detail::overlap(const BasicStream& one, const BasicStream& other) {
@@ -137,6 +143,12 @@ BasicStream detail::adopt(const BasicStream& result) {
 
 BasicStream detail::domainOf(const BasicStream& given, const Shape& first, const Shape& end) {
     return StreamHandle::streamOf(usableView(given).domain(first, end));
+}
+
+void detail::discardValues(const BasicStream& given) { usableView(given).leaveUndefined(); }
+
+void detail::copyDomain(const BasicStream& from, const BasicStream& to) {
+    usableView(to).copyFrom(usableView(from));
 }
 
 void detail::upload(const void* source, const BasicStream& to) {

@@ -48,6 +48,8 @@ struct DeviceTraits {
     // As Device gives them.
     int poolThreads;
     bool letsGroupsWait;
+    bool isCompound;
+    int64_t slabs; ///< For a stream of the given one's size.
 };
 BROOK_API DeviceTraits traitsOf(const BasicStream& given);
 BROOK_API bool overlap(const BasicStream& one, const BasicStream& other);
@@ -74,6 +76,10 @@ BROOK_API void deliver(const BasicStream& result, const BasicStream& to);
 BROOK_API BasicStream adopt(const BasicStream& result);
 
 BROOK_API BasicStream domainOf(const BasicStream& given, const Shape& first, const Shape& end);
+/// Before every element is written, part by part. Nothing computes or copies the old ones then.
+BROOK_API void discardValues(const BasicStream& given);
+/// Both have one shape and one size of element.
+BROOK_API void copyDomain(const BasicStream& from, const BasicStream& to);
 BROOK_API void upload(const void* source, const BasicStream& to);
 BROOK_API void download(const BasicStream& from, void* destination);
 

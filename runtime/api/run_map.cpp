@@ -11,12 +11,11 @@ void runNow(StreamCall& call, const Space& space) {
     if (space.isEmpty()) return;
     if (!space.isWhole()) call.notePartial();
     call.requireElements();
-    if (check::appliesTo(call))
-        return check::runChecked(call, space.rank, {space.first, space.end}, space.extents);
+    const Positions positions = Positions::ofMap(space);
+    if (check::appliesTo(call)) return check::runChecked(call, positions);
     call.prepareInputs(/*mayMoveOutputs=*/true);
     call.prepareOutputs();
-    ArgumentBlock block(call, space);
-    launchMap(block);
+    launchCall(call, positions);
     call.commit();
 }
 
@@ -36,6 +35,7 @@ void runMap(StreamCall& call, const Space& space) {
         call.options().filter->run(call, space, kept);
     else if (!call.hold(space))
         runNow(call, space);
+    call.returnBorrowedOutputs();
     if (log) log->deliver();
 }
 

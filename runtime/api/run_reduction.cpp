@@ -18,13 +18,13 @@ void fillWithIdentity(const Call& call, int input, const View& target) {
 
 void runStages(StreamCall& call, int rank, const codegen::LaunchHeader& header, bool mayHold) {
     call.requireElements();
-    if (check::appliesTo(call)) return check::runChecked(call, rank, header, header.end);
+    const Positions positions = Positions::ofReduction(rank, header);
+    if (check::appliesTo(call)) return check::runChecked(call, positions);
     if (mayHold && call.holdReduction(header)) return;
     call.prepareOutputs();
     if (!call.reduceInGraph(header)) {
         call.prepareInputs();
-        ArgumentBlock block(call, rank, header);
-        launchReduction(block);
+        launchCall(call, positions);
     }
     call.commit();
 }
@@ -91,7 +91,7 @@ void runReduction(StreamCall& call, void* variable) {
         runStages(call, call.view(input)->rank, header, isDirect);
     if (given) {
         if (!isDirect) given->copyFrom(target);
-        return;
+        return call.returnBorrowedOutputs();
     }
     if (!mailbox.memory()) return target.copyToHost(variable);
     call.device().finish();

@@ -3,9 +3,9 @@
 #include "api/other_components.h"
 #include "api/shared_scope.h"
 #include "api/stream_handle.h"
-#include "device/back_ends.h"
 #include "graph/explain.h"
 #include "launch/numbers.h"
+#include "slabs/current_device.h"
 
 namespace brook::runtime {
 
@@ -34,6 +34,7 @@ StreamCall::StreamCall(LoadedKernel& kernel, const detail::Argument* arguments,
     for (int index = 0; index < parameterCount(); ++index)
         if (parameter(index).role == ir::Role::Shape) bindShape(index);
     requireSeparateOutputs();
+    if (device_->isCompound()) borrowPlainStreams();
     if (hasOtherComponents_) convertOtherComponents(*this);
 }
 
@@ -63,10 +64,32 @@ void StreamCall::bindStream(int index, const BasicStream& given) {
                           view->type().describe()));
         hasOtherComponents_ = true;
     }
-    if (device_ && device_ != &view->device())
+    if (device_ && device_ != &view->device() &&
+        device_->isCompound() == view->device().isCompound())
         refuse(concat('\'', wanted.name, "' is on ", view->device().name(),
                       ", but an earlier stream is on ", device_->name()));
-    device_ = &view->device();
+    if (!device_ || view->device().isCompound()) device_ = &view->device();
+}
+
+// Memory that other code has lent, and a stream that fits a device beside one that does not, lie on
+// a plain device.
+void StreamCall::borrowPlainStreams() {
+    for (int index = 0; index < parameterCount(); ++index) {
+        const View* given = view(index);
+        if (!given || &given->device() == device_) continue;
+        if (parameter(index).isWritten()) given->cell->requireWritable();
+        if (options_.queue) given->device().takeOver(*options_.queue);
+        View copy = View::withoutMemory(*device_, given->rank, given->extents, given->type());
+        copy.executed = given->executed;
+        copy.copyFrom(*given);
+        substitute(index, copy);
+        if (parameter(index).isWritten()) borrowed_.emplace_front(given, view(index));
+    }
+}
+
+void StreamCall::returnBorrowedOutputs() {
+    for (; !borrowed_.empty(); borrowed_.pop_front())
+        borrowed_.front().first->copyFrom(*borrowed_.front().second);
 }
 
 void StreamCall::bindValue(int index) {

@@ -36,6 +36,8 @@ public:
     void prepareInputs(bool mayMoveOutputs = false);
     void prepareOutputs();
     void commit();
+    /// After the call, for the outputs that had to be copied to its device.
+    void returnBorrowedOutputs();
 
 private:
     bool mayWait() const;
@@ -45,6 +47,7 @@ private:
     void bindShape(int index);
     void bindValue(int index);
     void requireSeparateOutputs() const;
+    void borrowPlainStreams();
     bool isReplaced(int index) const;
     bool conflicts(int input, int output) const;
     bool canMove(int output, int input) const;
@@ -58,6 +61,8 @@ private:
     std::pmr::forward_list<int> movedOutputs_{arena()};
     std::pmr::vector<graph::Cell*> cells_;
     std::pmr::forward_list<View> temporaries_{arena()};
+    std::pmr::forward_list<std::pair<const View*, const View*>> borrowed_{
+        arena()}; ///< And the copies.
     std::pmr::forward_list<Replacement> replacements_{arena()};
 };
 

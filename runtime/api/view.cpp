@@ -1,7 +1,9 @@
 #include "api/view.h"
 
 #include "api/shared_scope.h"
+#include "device/cpu/cpu_device.h"
 #include "launch/copy_box.h"
+#include "slabs/current_device.h"
 
 namespace brook::runtime {
 namespace {
@@ -37,10 +39,14 @@ View View::withoutMemory(Device& device, int rank, const Extents& extents, const
     if (bytes > largestSize)
         throw OutOfMemory(concat("the shape ", describe(shapeOf(rank, extents)),
                                  " has more bytes than any memory"));
+    const int64_t count = codegen::productOf(extents);
+    const auto fits = [&](const Device& each) { return count * type.size <= each.memoryBytes(); };
+    Device* overflow =
+        fits(device) || count * type.size > hostMemoryBytes() ? nullptr : overflowOf(device);
     View view{dense(rank, extents),
-              std::make_shared<StreamCell>(device, type, codegen::productOf(extents))};
+              std::make_shared<StreamCell>(overflow ? *overflow : device, type, count)};
     // A system or a driver may grant more than it has, and fail when that is touched.
-    if (view.bytes() > device.memoryBytes())
+    if (!fits(view.device()))
         refuseMemory(device, *view.cell->value, view,
                      concat("it has ", device.memoryBytes() >> 20, " MiB"));
     return view;

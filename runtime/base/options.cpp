@@ -2,6 +2,9 @@
 
 #include "base/failure.h"
 
+#include <charconv>
+#include <cmath>
+
 namespace brook::runtime {
 
 WatchOptions WatchOptions::fromEnvironment() {
@@ -32,6 +35,28 @@ FusionOptions FusionOptions::parse(std::string_view text) {
     }
     if (watchOptions().checks) parsed.isOn = false;
     return parsed;
+}
+
+SlabOptions SlabOptions::fromEnvironment() {
+    SlabOptions options;
+    if (const auto seed = environmentIfSet(Env::BROOK_DETAIL_CUTS))
+        options.seed = std::stoull(std::string(*seed));
+    const std::string_view text = environment(Env::BRT_MEMORY_LIMIT);
+    if (text.empty()) return options;
+    double bytes = 0;
+    std::string_view unit(std::from_chars(text.begin(), text.end(), bytes).ptr, text.end());
+    constexpr std::string_view prefixes = "KMGT";
+    if (const size_t power =
+            unit.empty() ? prefixes.npos : prefixes.find(static_cast<char>(std::toupper(unit[0])));
+        power != prefixes.npos) {
+        bytes = std::ldexp(bytes, 10 * (static_cast<int>(power) + 1));
+        unit.remove_prefix(unit.substr(1) == "iB" ? 2 : 1);
+    }
+    if ((!unit.empty() && unit != "B") || !(bytes >= 1 && bytes < 0x1p62))
+        throw Failure(concat("BRT_MEMORY_LIMIT is '", text,
+                             "', but it must be a number of bytes, such as 500M or 1.5G"));
+    options.memoryLimit = static_cast<size_t>(bytes);
+    return options;
 }
 
 TuningOptions TuningOptions::fromEnvironment() {

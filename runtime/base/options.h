@@ -3,6 +3,7 @@
 
 #include "support/environment.h"
 
+#include <cstdint>
 #include <string_view>
 
 namespace brook::runtime {
@@ -38,6 +39,21 @@ struct FusionOptions {
 /// Throws Failure. Tests change it.
 inline FusionOptions& fusionOptions() {
     static FusionOptions chosen = FusionOptions::parse(environment(Env::BRT_FUSION));
+    return chosen;
+}
+
+struct SlabOptions {
+    std::optional<size_t> memoryLimit{}; ///< From BRT_MEMORY_LIMIT, in bytes.
+    /// For tests: every call on several devices is cut, however small, and at random places.
+    std::optional<uint64_t> seed{};
+
+    /// Throws Failure.
+    static SlabOptions fromEnvironment();
+};
+
+/// Throws Failure. Tests change it.
+inline SlabOptions& slabOptions() {
+    static SlabOptions chosen = SlabOptions::fromEnvironment();
     return chosen;
 }
 

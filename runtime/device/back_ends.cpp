@@ -10,47 +10,23 @@
 #include "support/environment.h"
 
 #include <algorithm>
-#include <atomic>
 #include <charconv>
 #include <cstdlib>
 
 namespace brook::runtime {
 namespace {
 
-thread_local Device* threadsDevice = nullptr;
-
-bool hasOpenClGpu() {
-    // The child of a fork can only go by what its parent found.
-    if (!areDriversDead() && !opencl::mayHaveGpu()) return false;
-    const Devices& devices = backEndNamed("opencl")->devices();
-    return !devices.empty() && devices[0]->isGpu();
-}
-
 BackEnd& bestBackEnd() {
     const SignalHandlers programsHandlers;
     BackEnd& cuda = *backEndNamed("cuda");
     const bool hasCuda = !cuda.devices().empty();
     if (hasCuda && (areDriversDead() || canRunAnnouncedFiles())) return cuda;
-    if (hasOpenClGpu()) return *backEndNamed("opencl");
+    if (!openClGpus().empty()) return *backEndNamed("opencl");
     // With a GPU at hand, its error says more than a quiet fall to the CPU would.
     if (hasCuda) return cuda;
     programsHandlers.restore();
     return *backEndNamed("cpu");
 }
-
-struct Choice {
-    Device* device = nullptr;
-    std::string whyNone;
-    std::atomic<bool> hasBeenReported = false;
-
-    Choice() {
-        try {
-            device = &chooseDevice(environment(Env::BRT_RUNTIME), environment(Env::BRT_ADAPTER));
-        } catch (const Failure& failure) {
-            whyNone = failure.what();
-        }
-    }
-};
 
 } // namespace
 
@@ -59,6 +35,8 @@ const Devices& BackEnd::devices() {
         try {
             if (hasDriver_) requireLiveDrivers();
             devices_ = find_();
+            if (const auto limit = slabOptions().memoryLimit)
+                for (Device* device : devices_) device->limitTo(*limit);
         } catch (const std::runtime_error& error) {
             whyMissing_ = error.what();
         }
@@ -90,7 +68,9 @@ bool meansDefault(std::string_view name) {
 
 Device& chooseDevice(std::string_view runtime, std::string_view adapter,
                      std::array<std::string_view, 2> names) {
-    fusionOptions(); // A wrong BRT_FUSION is told here, once.
+    // A wrong setting is told here, once.
+    fusionOptions();
+    slabOptions();
     BackEnd* backEnd = meansDefault(runtime) ? &bestBackEnd() : backEndNamed(runtime);
     if (!backEnd)
         throw Failure(concat(names[0], " is '", runtime,
@@ -109,25 +89,12 @@ Device& chooseDevice(std::string_view runtime, std::string_view adapter,
     return *devices[index];
 }
 
-Device& defaultDevice() {
-    static Choice& choice = *new Choice;
-    if (!choice.device)
-        throw Failure(choice.whyNone, BR_ERROR_NOT_SUPPORTED, choice.hasBeenReported.exchange(true),
-                      {noDeviceFailure});
-    return *choice.device;
-}
-
-Device*& deviceOfThread() { return threadsDevice; }
-
-Device& currentDevice() {
-    if (!threadsDevice) threadsDevice = &defaultDevice();
-    return *threadsDevice;
-}
-
-Device& hostDevice() {
-    if (threadsDevice && threadsDevice->memoryKind() == detail::HostMemory) return *threadsDevice;
-    const bool wantsReference = !threadsDevice && environment(Env::BRT_RUNTIME) == "reference";
-    return chooseDevice(wantsReference ? "reference" : "cpu", "");
+Devices openClGpus() {
+    // The child of a fork can only go by what its parent found.
+    if (!areDriversDead() && !opencl::mayHaveGpu()) return {};
+    Devices gpus = backEndNamed("opencl")->devices();
+    std::erase_if(gpus, [](const Device* each) { return !each->isGpu(); });
+    return gpus;
 }
 
 } // namespace brook::runtime

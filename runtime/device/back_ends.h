@@ -38,14 +38,7 @@ bool meansDefault(std::string_view name);
 Device& chooseDevice(std::string_view runtime, std::string_view adapter,
                      std::array<std::string_view, 2> names = {"BRT_RUNTIME", "BRT_ADAPTER"});
 
-/// The environment's choice. Throws Failure, which is a repeat after the first time.
-Device& defaultDevice();
-
-/// Null until the calling thread has chosen or used one.
-Device*& deviceOfThread();
-/// The thread's device, or else the default.
-Device& currentDevice();
-/// The device for streams in the host's own memory: the thread's if that can address it.
-Device& hostDevice();
+/// It starts no driver that is sure to have none.
+Devices openClGpus();
 
 } // namespace brook::runtime

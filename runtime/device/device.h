@@ -7,6 +7,7 @@
 #include "base/observe/timeline.h"
 #include "base/once.h"
 #include "device/device_code.h"
+#include "device/sparse_memory.h"
 #include "device/timing.h"
 #include "memory_pool.h"
 
@@ -45,6 +46,8 @@ public:
     std::string_view backEnd() const { return std::string_view(name_).substr(0, name_.find(':')); }
     size_t memoryBytes() const { return memoryBytes_; }
     MemoryPool& pool() { return pool_; }
+    /// It then acts as if it had no more memory. Only before it is first used.
+    void limitTo(size_t bytes) { pool_.limitTo(memoryBytes_ = std::min(memoryBytes_, bytes)); }
 
     /// In the child of a fork: its driver, or a half-done call, was left behind in the parent.
     bool isDead() const { return hasDriver_ ? areDriversDead() : isProcessUnsound(); }
@@ -53,6 +56,12 @@ public:
     }
 
     virtual bool isGpu() const = 0;
+    /// Whether it is a CompoundDevice.
+    virtual bool isCompound() const { return false; }
+    /// Itself, or for a compound device, the member that runs the calls which are not cut.
+    virtual Device& home() { return *this; }
+    /// Among how many devices, or passes over one, it would share out a stream of this size.
+    virtual int64_t slabsFor(size_t /*bytes*/) const { return 1; }
     /// Which API can address its memory.
     virtual detail::MemoryKind memoryKind() const = 0;
     /// How many of the host's threads share a launch; 0 if it does not use the thread pool.
@@ -81,10 +90,33 @@ public:
     /// far, or ours for its.
     virtual void handOver(void* /*theirs*/) {}
     virtual void takeOver(void* /*theirs*/) {}
+    /// The block as that API knows it. From now on, other code may read and write it there.
+    virtual Memory nativeMemoryOf(Memory block) { return block; }
     /// While the result lives, other code may count on work on this block having been submitted.
     virtual std::shared_ptr<void> expose(Memory /*block*/) { return nullptr; }
     /// A little of the host's memory that kernels can write, or none. It saves a transfer.
     virtual Buffer takeMailbox(size_t /*bytes*/) { return {}; }
+
+    /// Of its sparse memory, or zero if it has none.
+    virtual size_t pageBytes() { return 0; }
+    /// Throws OutOfMemory.
+    virtual std::unique_ptr<SparseMemory> reserve(size_t /*bytes*/) { return nullptr; }
+    /// Copies one row from another device without the host's help, or gives false.
+    virtual bool copyFromPeer(const Rows& /*to*/, Device& /*peer*/, const Rows& /*from*/,
+                              size_t /*bytes*/) {
+        return false;
+    }
+    /// While the result lives, this memory of the host's crosses the link at full speed.
+    virtual std::shared_ptr<void> pin(void* /*memory*/, size_t /*bytes*/) { return nullptr; }
+    /// Starts a transfer of one row. It follows only the earlier work of its lane, and may go on
+    /// until `finishLanes`. One thread at a time may use lanes.
+    virtual void copyInLane(int /*lane*/, const Rows& to, const Rows& from, size_t bytes) {
+        copy(to, from, bytes, 1);
+    }
+    /// The lane, and the device's other work, each wait for what the other has been given so far.
+    virtual void joinLane(int /*lane*/) {}
+    virtual void finishLanes() {}
+
     virtual void finish() = 0;
     virtual bool isIdle() = 0;
     /// Runs `work`, which gives it launches. Null if it cannot time them.
@@ -97,7 +129,7 @@ public:
 
     /// The bytes that a large copy reads and writes in a second. It is measured on first use, and
     /// is zero if that fails.
-    int64_t bandwidth();
+    virtual int64_t bandwidth();
     /// Null if the work is done by the time that it has been given.
     observe::Timeline* timeline();
 

@@ -8,13 +8,12 @@ namespace {
 
 constexpr size_t mostIdleBlocks = 256;
 
-/// Rounds up a little, so that streams of nearly one size can use each other's memory.
-size_t blockSizeFor(size_t bytes) {
+} // namespace
+
+size_t Allocator::blockSizeFor(size_t bytes) const {
     const size_t unit = std::clamp<size_t>(std::bit_floor(bytes) / 16, 64, size_t{2} << 20);
     return std::max((bytes + unit - 1) / unit, size_t{1}) * unit;
 }
-
-} // namespace
 
 Buffer& Buffer::operator=(Buffer&& other) noexcept {
     std::swap(pool_, other.pool_);
@@ -34,7 +33,7 @@ MemoryPool::MemoryPool(Allocator& allocator, size_t mostIdleBytes)
 }
 
 Buffer MemoryPool::take(size_t bytes) {
-    bytes = blockSizeFor(bytes);
+    bytes = allocator_.blockSizeFor(bytes);
     std::unique_lock lock(mutex_);
     const auto newest = std::find_if(idle_.rbegin(), idle_.rend(),
                                      [&](const Block& block) { return block.bytes == bytes; });
@@ -45,10 +44,24 @@ Buffer MemoryPool::take(size_t bytes) {
         return {*this, memory, bytes};
     }
     lock.unlock();
-    Memory memory = withRoom([&] { return allocator_.allocate(bytes); });
-    lock.lock();
+    return withRoom([&] {
+        charge(bytes);
+        try {
+            return Buffer(*this, allocator_.allocate(bytes), bytes);
+        } catch (const std::exception&) {
+            lock.lock();
+            allocatedBytes_ -= bytes;
+            lock.unlock();
+            throw;
+        }
+    });
+}
+
+void MemoryPool::charge(size_t bytes) {
+    const std::lock_guard lock(mutex_);
+    if (bytes > mostBytes_ - allocatedBytes_)
+        throw OutOfMemory(concat("BRT_MEMORY_LIMIT allows ", mostBytes_, " bytes"));
     allocatedBytes_ += bytes;
-    return {*this, memory, bytes};
 }
 
 size_t MemoryPool::bytesInUse() {

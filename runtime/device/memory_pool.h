@@ -4,7 +4,9 @@
 
 #include "base/failure.h"
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <mutex>
 #include <utility>
 #include <vector>
@@ -18,6 +20,8 @@ class Allocator {
 public:
     virtual ~Allocator() = default;
 
+    /// Rounds up a little, so that streams of nearly one size can use each other's memory.
+    virtual size_t blockSizeFor(size_t bytes) const;
     /// Throws OutOfMemory.
     virtual Memory allocate(size_t bytes) = 0;
     /// Waits for work that still uses the memory, or leaves that to the driver.
@@ -60,6 +64,13 @@ public:
 
     /// Gives all idle memory back to the device before it fails.
     Buffer take(size_t bytes);
+    /// It is to take no more of the device than this. Only before it is first used.
+    void limitTo(size_t bytes) {
+        mostBytes_ = bytes;
+        mostIdleBytes_ = std::min(mostIdleBytes_, bytes / 8);
+    }
+    /// For an allocator that keeps freed blocks itself. Only before it is first used.
+    void keepNothing() { mostIdleBytes_ = 0; }
     /// Of the buffers that have not been given back.
     size_t bytesInUse();
 
@@ -82,12 +93,14 @@ private:
         size_t bytes;
     };
 
+    void charge(size_t bytes);
     void giveBack(Block block, bool isReusable) noexcept;
     void releaseIdle();
     void releaseOldest(std::unique_lock<std::mutex>& lock) noexcept;
 
     Allocator& allocator_;
     size_t mostIdleBytes_;
+    size_t mostBytes_ = SIZE_MAX;
     std::mutex mutex_;
     std::vector<Block> idle_; ///< The oldest first.
     size_t idleBytes_ = 0;

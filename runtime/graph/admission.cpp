@@ -32,16 +32,19 @@ size_t bytesAtStake(const Call& call, Cells cells) {
     return bytes;
 }
 
-/// `header.end` is the shape.
-const analysis::Stencil* findStencil(Call& call, int rank, const codegen::LaunchHeader& header,
-                                     size_t bytes) {
+bool mayGainFromTiles(const Call& call, size_t bytes) {
+    const Device& device = call.device();
+    const bool isLarge = bytes >= (device.hasCompiler() ? smallOnGpu : smallOnCpu);
+    return (isLarge && (device.isGpu() || !device.hasCompiler()) && !suitsPlanes(call)) ||
+           fusionOptions().isForced;
+}
+
+} // namespace
+
+const analysis::Stencil* findStencil(Call& call, int rank, const codegen::LaunchHeader& header) {
     const Device& device = call.device();
     Profile& profile = call.kernel().profile;
-    const bool isLarge = bytes >= (device.hasCompiler() ? smallOnGpu : smallOnCpu);
-    const bool pays = isLarge && (device.isGpu() || !device.hasCompiler()) && !suitsPlanes(call);
-    if (rank > analysis::mostTiledRank || (!pays && !fusionOptions().isForced) ||
-        !profile.stencils())
-        return nullptr;
+    if (rank > analysis::mostTiledRank || !profile.stencils()) return nullptr;
 
     std::vector<bool> hasShape(call.parameterCount());
     for (int index = 0; index < call.parameterCount(); ++index) {
@@ -55,13 +58,11 @@ const analysis::Stencil* findStencil(Call& call, int rank, const codegen::Launch
             return nullptr;
     }
     if (const analysis::Stencil* common = profile.stencils()->ofAnyCall()) return common;
-    const ArgumentBlock block(call, rank, header, header.end, false);
+    const ArgumentBlock block(call, {rank, header, header.end}, false);
     const analysis::Stencil* stencil = profile.stencils()->find(rank, block.work(), hasShape);
     // Only tiles give a kernel with loops a reason to wait.
     return stencil && (!profile.costs().whyAlone || stencil->readsNeighbours()) ? stencil : nullptr;
 }
-
-} // namespace
 
 bool onlyRepeats(const Extents& input, const Extents& positions) {
     return std::ranges::equal(
@@ -71,7 +72,9 @@ bool onlyRepeats(const Extents& input, const Extents& positions) {
 const analysis::Stencil* stencilOf(Call& call, Cells cells, const Space& space) {
     if (call.first(ir::ParameterKind::Output) < 0 || !space.isWhole() || space.isEmpty())
         return nullptr;
-    return findStencil(call, space.rank, {space.first, space.end}, bytesAtStake(call, cells));
+    return mayGainFromTiles(call, bytesAtStake(call, cells))
+               ? findStencil(call, space.rank, {space.first, space.end})
+               : nullptr;
 }
 
 const analysis::Stencil* stencilOf(Call& call, const codegen::LaunchHeader& blocks) {
@@ -82,7 +85,9 @@ const analysis::Stencil* stencilOf(Call& call, const codegen::LaunchHeader& bloc
     if (!call.device().hasCompiler() || blocks.resultCount > 1 || !hasRuns) return nullptr;
     codegen::LaunchHeader header = blocks;
     header.end = all.extents;
-    return findStencil(call, all.rank, header, all.count() * call.parameter(input).element.size);
+    return mayGainFromTiles(call, all.count() * call.parameter(input).element.size)
+               ? findStencil(call, all.rank, header)
+               : nullptr;
 }
 
 bool isWorthHolding(const Call& reduction, Cells cells) {

@@ -11,6 +11,8 @@ constexpr size_t smallOnGpu = size_t{4} << 20;
 /// Whether an input has the extents of the positions, or 1.
 bool onlyRepeats(const Extents& input, const Extents& positions);
 
+/// Null if the call cannot run in tiles. `header.end` is its shape.
+const analysis::Stencil* findStencil(Call& call, int rank, const codegen::LaunchHeader& header);
 /// Null if the call is never to run in tiles.
 const analysis::Stencil* stencilOf(Call& call, Cells cells, const Space& space);
 /// The same for a reduction.

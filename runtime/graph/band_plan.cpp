@@ -15,11 +15,17 @@ constexpr double mostRepeats = 1.5;
 /// Beyond this, the threads' scratch memory would not stay in any cache.
 constexpr size_t mostScratchBytes = 8 << 20;
 
+/// Those that run on this device.
+RowRange ownRowsOf(const Node& node) {
+    const Positions own = node.positions();
+    return {own.header.first[own.rank - 1], own.end()[own.rank - 1]};
+}
+
 class BandPlanner {
 public:
     BandPlanner(const Group& group, BandPlan& plan) : group_(group), plan_(plan) {
         for (const Member& member : group.members)
-            fewestRows_ = std::min(fewestRows_, rowCountOf(*member.node));
+            fewestRows_ = std::min(fewestRows_, std::max(ownRowsOf(*member.node).count(), 1));
     }
 
     void run() {
@@ -34,6 +40,7 @@ public:
             for (const Binding& binding : member.node->bindings)
                 if (binding.read && !binding.producer())
                     largestInput = std::max(largestInput, binding.read->bytes());
+        largestInput = largestInput / rowCountOf(*group_.root) * ownRowsOf(*group_.root).count();
         const auto fitting =
             static_cast<int64_t>(plan_.scratchBytes + largestInput) / scratchBytesOfCore() + 1;
         // Tests get thin bands, so that small streams have many edges.
@@ -91,9 +98,10 @@ private:
         plan_.bandCount = count;
         plan_.stored.assign(group_.members.size(), std::vector<RowRange>(count));
         for (size_t index = 0; index < group_.members.size(); ++index) {
+            const RowRange own = ownRowsOf(*group_.members[index].node);
             const auto startOf = [&](int64_t band) {
-                return static_cast<int32_t>(band * fewestRows_ / count *
-                                            rowCountOf(*group_.members[index].node) / fewestRows_);
+                return static_cast<int32_t>(own.first +
+                                            band * fewestRows_ / count * own.count() / fewestRows_);
             };
             for (int band = 0; group_.members[index].storedBits != 0 && band < count; ++band)
                 plan_.stored[index][band] = {startOf(band), startOf(band + 1)};
@@ -150,7 +158,7 @@ private:
         for (size_t index = 0; index < group_.members.size(); ++index) {
             const Node& node = *group_.members[index].node;
             const auto cost = static_cast<double>(node.positionCount() * node.kernel.traits.cost);
-            once += cost;
+            once += cost * ownRowsOf(node).count() / rowCountOf(node);
             for (const RowRange rows : plan_.computed[index])
                 all += cost * rows.count() / rowCountOf(node);
         }

@@ -96,7 +96,7 @@ private:
         codegen::LaunchHeader blocks = node.blocks.value();
         blocks.results[node.rank - 1] = rows.count();
         blocks.resultCount = codegen::productOf(blocks.results);
-        ArgumentBlock block(call, node.rank, blocks);
+        ArgumentBlock block(call, Positions::ofReduction(node.rank, blocks));
         runOnThisThread(block, true);
     }
 
@@ -125,7 +125,11 @@ std::shared_ptr<BandSweeps::Known> BandSweeps::find(const Recipe& recipe) {
 }
 
 Executor::Result BandSweeps::run(const Group& group, Device& device, Reservations& reservations) {
-    const std::shared_ptr<Known> known = find(Wiring(group).recipe());
+    Recipe recipe = Wiring(group).recipe();
+    const Positions own = group.root->positions();
+    recipe.shapes.insert(recipe.shapes.end(),
+                         {own.header.first[own.rank - 1], own.end()[own.rank - 1]});
+    const std::shared_ptr<Known> known = find(recipe);
     if (group.root->followsGather && !fusionOptions().isForced &&
         !known->sightings.areEnough(device))
         return {Outcome::NotYet, "it has not run for long enough to pay for planning"};

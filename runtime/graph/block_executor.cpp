@@ -73,7 +73,7 @@ struct Stage {
 struct Reduction {
     Reduction(Node& given, Device& device)
         : node(given), call(node.kernel, device),
-          block((node.bindAll(call), call), node.rank, node.blocks.value()) {
+          block((node.bindAll(call), call), node.positions()) {
         const codegen::TaskPlanner& planner = static_cast<const CpuCode&>(block.code()).planner();
         const codegen::Launch first =
             planner.planReductionPass(planner.choose(block.work()), block.work());
@@ -107,8 +107,12 @@ public:
 
     Executor::Result run() {
         group_.provideMemory(device_);
+        const Positions own = group_.root->positions();
+        Box corner = Box::dense(own.rank, own.extents);
+        corner.first = own.header.first;
+        origin_ = corner.offset() + own.header.start;
         if (!group_.isReduction()) {
-            const int64_t count = group_.root->positionCount();
+            const int64_t count = own.header.positionCount();
             sweep_ = {1, blockLength_, codegen::divideRoundingUp(count, blockLength_), count};
             addMaps();
             runSteps(sweep_.stepsInBand);
@@ -228,16 +232,16 @@ private:
                   Cursor cursor{static_cast<char*>(scratch.memory()) + thread * scratchBytes_};
                   for (int64_t step = begin; step < end; step += together) {
                       const int64_t next = std::min(step + together, end);
-                      const int64_t last = sweep_.firstPositionOf(next);
-                      cursor.step = sweep_.firstPositionOf(step);
+                      const int64_t last = origin_ + sweep_.firstPositionOf(next);
+                      cursor.step = origin_ + sweep_.firstPositionOf(step);
                       for (cursor.block = cursor.step; cursor.block < last;
                            cursor.block += blockLength_)
                           for (const Stage& map : maps_)
                               map.run(cursor, cursor.block,
                                       std::min(cursor.block + blockLength_, last));
                       for (const Reduction& each : reductions_)
-                          each.stage.value().run(cursor, each.itemAt(cursor.step),
-                                                 each.itemAt(last));
+                          each.stage.value().run(cursor, each.itemAt(cursor.step - origin_),
+                                                 each.itemAt(last - origin_));
                   }
               });
     }
@@ -252,6 +256,7 @@ private:
     int64_t cost_ = 0;
     int64_t elementBytes_ = 1; ///< Of the largest output.
     int64_t blockLength_ = 0;
+    int64_t origin_ = 0; ///< The number of the first position that runs.
     codegen::Sweep sweep_;
     std::vector<Stage> maps_;
     std::list<Reduction> reductions_;

@@ -30,8 +30,7 @@ void runAlone(const Group& group, Device& device, Twins& twins) {
         else
             device.duplicate(call.memory(index), binding.inputMemory(), old->bytes());
     }
-    ArgumentBlock block = group.blockOf(call);
-    launchCall(block);
+    launchCall(call, node.positions());
 }
 
 } // namespace brook::runtime::graph

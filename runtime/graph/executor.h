@@ -27,6 +27,11 @@ std::unique_ptr<Executor> makeKernelExecutor(Device& device, Twins& twins);
 /// Calls the members' own CPU code, on blocks that fit the cache.
 std::unique_ptr<Executor> makeBlockExecutor(Device& device);
 
+/// Whichever of the two suits the device.
+inline std::unique_ptr<Executor> makeExecutor(Device& device, Twins& twins) {
+    return device.hasCompiler() ? makeKernelExecutor(device, twins) : makeBlockExecutor(device);
+}
+
 /// Runs a group of one member.
 void runAlone(const Group& group, Device& device, Twins& twins);
 

@@ -6,7 +6,6 @@
 #include <set>
 
 namespace brook::runtime::graph {
-namespace {
 
 void explain(const std::string& line) {
     constexpr size_t mostRemembered = 4096;
@@ -16,8 +15,6 @@ void explain(const std::string& line) {
     if (told.size() == mostRemembered) told.clear();
     if (told.insert(line).second) std::fprintf(stderr, "brook: fusion: %s\n", line.c_str());
 }
-
-} // namespace
 
 void explainNotHeld(const LoadedKernel& kernel, const char* why) {
     if (fusionOptions().explains) explain(concat(kernel.ir.name, " is not held back: ", why));

@@ -5,6 +5,8 @@
 
 namespace brook::runtime::graph {
 
+/// Prints the line, unless it has been printed before.
+void explain(const std::string& line);
 void explainNotHeld(const LoadedKernel& kernel, const char* why);
 /// `reader` is null if it is stored for no call in particular.
 void explainStored(const Node& node, const Node* reader, const char* why);

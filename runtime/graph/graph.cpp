@@ -105,11 +105,11 @@ private:
     Value& value_;
 };
 
-Graph& Graph::of(Device& device) {
+Graph& Graph::of(Device& device, std::unique_ptr<Executor> executor) {
     static std::mutex mutex;
     static auto& graphs = *new std::map<const Device*, Graph>;
     const std::lock_guard lock(mutex);
-    return graphs.try_emplace(&device, device).first->second;
+    return graphs.try_emplace(&device, device, std::move(executor)).first->second;
 }
 
 bool Graph::hold(Call& call, Cells cells, const Space& space) {

@@ -43,9 +43,10 @@ namespace brook::runtime::graph {
 /// A `box` is the part of a cell that the caller uses.
 class Graph {
 public:
-    explicit Graph(Device& device) : device_(device), scheduler_(device) {}
-    /// It lasts as long as the process.
-    static Graph& of(Device& device);
+    Graph(Device& device, std::unique_ptr<Executor> executor)
+        : device_(device), scheduler_(device, std::move(executor)) {}
+    /// It lasts as long as the process. A compound device gives its own executor in the first call.
+    static Graph& of(Device& device, std::unique_ptr<Executor> executor = nullptr);
 
     bool fuses() const {
         return fusionOptions().isOn && device_.fusionMethod() != FusionMethod::None;

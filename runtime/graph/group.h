@@ -54,12 +54,11 @@ struct Group {
     std::string name() const;
     observe::Work describe() const;
     /// For a call that runs the group. It first gets the shapes of `operands`, and no memory.
-    /// It runs over `space`, if that is given.
+    /// It runs at the root's positions, unless others are given.
     ArgumentBlock blockOf(Call& call, std::span<const Operand> operands = {},
-                          const std::optional<Space>& space = {}) const {
+                          const std::optional<Positions>& positions = {}) const {
         for (int index = 0; const Operand& each : operands) each.bind(call, index++, nullptr);
-        return root->blocks && !space ? ArgumentBlock(call, root->rank, *root->blocks)
-                                      : ArgumentBlock(call, space.value_or(root->space()));
+        return {call, positions ? *positions : root->positions()};
     }
 
     /// Gives each stored output that has no donor its own memory. Throws OutOfMemory.

@@ -45,14 +45,34 @@ struct Fused {
     std::string failure;
 
     // Of a kernel that runs in tiles.
-    std::optional<Space> line; ///< Its positions.
+    std::optional<Positions> line; ///< Its positions.
+    // A layer is the fewest consecutive groups that cover whole rows. Tiles count a step of the
+    // slowest dimension as one row.
+    int64_t groupsInLayer = 1;
+    int64_t rowsInLayer = 1;
+    int64_t rowsInStep = 1;
     std::optional<codegen::KnownCall> known;
     int64_t partialCount = 0; ///< If they end in a reduction.
 
     void runOnLine(ir::Kernel tiled, int64_t positions) {
         kernel = std::make_unique<LoadedKernel>(std::move(tiled));
         const Extents extents{static_cast<int32_t>(positions), 1, 1, 1};
-        line = {1, extents, {}, extents};
+        line = Positions::ofMap({1, extents, {}, extents});
+    }
+
+    /// The part of the line whose groups cover the root's slab. Those at its ends reach beyond it,
+    /// and store values there that nothing reads.
+    std::optional<Positions> lineFor(const Node& root) const {
+        if (!line || !root.slab) return line;
+        const int slowest = root.rank - 1;
+        const int64_t first = root.slab->header.first[slowest] * rowsInStep / rowsInLayer;
+        const int64_t end =
+            codegen::divideRoundingUp(root.slab->end()[slowest] * rowsInStep, rowsInLayer);
+        Positions part = *line;
+        part.header.start = first * groupsInLayer;
+        part.header.first[0] = static_cast<int32_t>(part.header.start * kernel->ir.groupSize);
+        part.header.end[0] = static_cast<int32_t>(end * groupsInLayer * kernel->ir.groupSize);
+        return part;
     }
 
     /// The recipe has every shape, so the code can be made for them at once.
@@ -68,10 +88,16 @@ struct Fused {
     }
 
     void buildRows(const Wiring& wiring, const Device& device) {
-        if (auto rows = fuseRows(wiring.rowChain(), limitsOf(device, 1), wiring.parameters()))
-            runOnLine(std::move(rows->kernel), rows->positions);
-        else
+        const passes::RowChain chain = wiring.rowChain();
+        auto rows = fuseRows(chain, limitsOf(device, 1), wiring.parameters());
+        if (!rows) {
             whyNever = "the values of a row are too many for a group";
+            return;
+        }
+        rowsInLayer = rows->rowsInGroup;
+        for (int dimension = 1; dimension < chain.rank - 1; ++dimension)
+            rowsInStep *= chain.extents[dimension];
+        runOnLine(std::move(rows->kernel), rows->positions);
     }
 
     void buildTiles(const Wiring& wiring, const Device& device) {
@@ -82,6 +108,9 @@ struct Fused {
             return;
         }
         partialCount = shape->partialCount;
+        rowsInLayer = shape->useful[chain.rank - 1];
+        groupsInLayer = shape->tileCount /
+                        codegen::divideRoundingUp(chain.extents[chain.rank - 1], rowsInLayer);
         runOnLine(fuseTiles(chain, *shape, wiring.parameters()),
                   shape->tileCount * shape->groupSize());
     }
@@ -132,7 +161,7 @@ public:
         if (fused->whyNever) return {Outcome::Never, fused->whyNever};
 
         Call call(*fused->kernel, device_);
-        ArgumentBlock block = group.blockOf(call, wiring.operands(), fused->line);
+        ArgumentBlock block = group.blockOf(call, wiring.operands(), fused->lineFor(*group.root));
         const codegen::Variant variant = block.planner().choose(block.work());
         if (group.isReduction() && variant == block.planner().general() &&
             needsWideLoads(*fused->kernel))

@@ -43,6 +43,10 @@ struct Node {
     /// Takes the values that the call reads. `positions` has the shape that it runs over.
     Node(const Call& call, Cells cells, const Box& positions, int64_t number,
          std::pmr::memory_resource* memory);
+    /// One that is in no graph, and whose bindings the caller fills in.
+    Node(LoadedKernel& kernel, int rank, const Extents& extents)
+        : kernel(kernel), rank(rank), extents(extents), number(0),
+          bindings(kernel.ir.parameters.size()) {}
     Node(const Node&) = delete;
     ~Node();
 
@@ -54,6 +58,8 @@ struct Node {
     std::pmr::vector<std::byte> constants;
     /// How a reduction cuts its positions into blocks.
     std::optional<codegen::LaunchHeader> blocks;
+    /// If its positions are shared out among several devices: those that run here.
+    std::optional<Positions> slab;
 
     /// Null if it cannot run in tiles.
     const analysis::Stencil* stencil = nullptr;
@@ -87,6 +93,12 @@ struct Node {
                                    [&](const Binding& each) { return each.read.get() == &value; });
     }
     Space space() const { return {rank, extents, {}, extents}; }
+    /// Those that run.
+    Positions positions() const {
+        return slab     ? *slab
+               : blocks ? Positions::ofReduction(rank, *blocks)
+                        : Positions::ofMap(space());
+    }
 
     /// Makes `value` the pending output of this parameter.
     void produce(int index, std::shared_ptr<Value> value);

@@ -24,7 +24,9 @@ int64_t planeLengthOf(const Device& device, const ir::Element& element, int64_t 
     // For a while, a value may need room for both layouts.
     const bool fits = bytes <= device.memoryBytes() / 8 && count <= INT32_MAX;
     const bool pays = fusionOptions().isForced || (device.isGpu() && bytes >= fewestBytes);
-    return fits && pays && device.hasCompiler() && tuningOptions().isOn ? count : 0;
+    return fits && pays && device.hasCompiler() && !device.isCompound() && tuningOptions().isOn
+               ? count
+               : 0;
 }
 
 /// Copies words from one layout to the other.

@@ -43,10 +43,8 @@ private:
     const Group& group_;
 };
 
-Scheduler::Scheduler(Device& device)
-    : device_(device), executor_(device.fusionMethod() == FusionMethod::OneKernel
-                                     ? makeKernelExecutor(device, twins_)
-                                     : makeBlockExecutor(device)) {}
+Scheduler::Scheduler(Device& device, std::unique_ptr<Executor> executor)
+    : device_(device), executor_(executor ? std::move(executor) : makeExecutor(device, twins_)) {}
 
 Node& Scheduler::add(const Call& call, Cells cells, const Box& positions) {
     return nodes_.emplace_back(call, cells, positions, nodeCount_++, &memory_);

@@ -39,7 +39,8 @@ enum class Need : uint8_t {
 /// Every function but `lock` needs the lock.
 class Scheduler {
 public:
-    explicit Scheduler(Device& device);
+    /// With no executor, it takes the one that suits the device.
+    Scheduler(Device& device, std::unique_ptr<Executor> executor);
 
     Lock lock() { return Lock(mutex_); }
     /// Until another thread has finished with a node or a value.

@@ -50,7 +50,8 @@ struct Slots {
 };
 
 /// The extents of a tile, such that all the slots take half of a core's second cache.
-std::optional<Extents> tileOf(const StencilChain& chain, const Halo& halo, const Slots& slots) {
+std::optional<Extents> tileOf(const StencilChain& chain, const Halo& halo, const Slots& slots,
+                              const codegen::LaunchHeader& box) {
     // Tests get small tiles, so that small streams have many edges.
     const bool isForced = fusionOptions().isForced;
     int64_t room = isForced ? 2048 : scratchBytesOfCore() / (slots.count * slots.elementBytes);
@@ -59,7 +60,7 @@ std::optional<Extents> tileOf(const StencilChain& chain, const Halo& halo, const
     Extents tile{1, 1, 1, 1};
     int64_t tileCount = 1;
     for (int dimension = 0; dimension < chain.rank; ++dimension) {
-        const int64_t extent = chain.extents[dimension];
+        const int64_t extent = box.spanOf(dimension);
         const int width = halo.widthAlong(dimension);
         const bool isLast = dimension == chain.rank - 1;
         int64_t most = isLast           ? room - width
@@ -104,15 +105,18 @@ class TileSweep {
 public:
     TileSweep(const Group& group, Device& device)
         : group_(group), device_(device), chain_(Wiring(group).chain()), halos_(chain_),
-          slots_(chain_, halos_), tile_(tileOf(chain_, halos_.widest, slots_).value()),
+          slots_(chain_, halos_), own_(group.root->positions().header),
+          tile_(tileOf(chain_, halos_.widest, slots_, own_).value_or(Extents{})),
           whole_(group.root->space()) {}
 
     bool run(Reservations& reservations) {
+        if (tile_ == Extents{}) return false;
         Extents counts{1, 1, 1, 1};
         Extents widest{1, 1, 1, 1};
         for (int dimension = 0; dimension < chain_.rank; ++dimension) {
             const int32_t extent = chain_.extents[dimension];
-            counts[dimension] = static_cast<int32_t>(divideRoundingUp(extent, tile_[dimension]));
+            counts[dimension] =
+                static_cast<int32_t>(divideRoundingUp(own_.spanOf(dimension), tile_[dimension]));
             const int64_t span = int64_t{tile_[dimension]} + halos_.widest.widthAlong(dimension) +
                                  (dimension == 0 ? alignedElements : 0);
             widest[dimension] = static_cast<int32_t>(
@@ -175,10 +179,10 @@ private:
     void runTile(const Extents& number, char* scratch) const {
         Space tile = whole_;
         for (int dimension = 0; dimension < chain_.rank; ++dimension) {
-            tile.first[dimension] = number[dimension] * tile_[dimension];
+            tile.first[dimension] = own_.first[dimension] + number[dimension] * tile_[dimension];
             tile.end[dimension] =
                 tile.first[dimension] +
-                std::min(tile_[dimension], tile.end[dimension] - tile.first[dimension]);
+                std::min(tile_[dimension], own_.end[dimension] - tile.first[dimension]);
         }
         Extents corner = tile.first;
         Extents window = tile.end;
@@ -254,7 +258,8 @@ private:
     StencilChain chain_;
     Halos halos_;
     Slots slots_;
-    Extents tile_;
+    codegen::LaunchHeader own_; ///< The box that runs.
+    Extents tile_;              ///< Zero if none fits.
     Space whole_;
 };
 
@@ -262,7 +267,9 @@ private:
 
 std::optional<double> repeatsInSweepOf(const StencilChain& chain) {
     const Halos halos(chain);
-    const std::optional<Extents> tile = tileOf(chain, halos.widest, Slots(chain, halos));
+    const auto [x, y, z] = chain.extents;
+    const std::optional<Extents> tile =
+        tileOf(chain, halos.widest, Slots(chain, halos), {.end = {x, y, z, 1}});
     if (!tile) return std::nullopt;
     double sum = 0;
     for (const Halo& halo : halos.ofStage) {

@@ -52,6 +52,16 @@ const module::Module& moduleOf(detail::FileImage& file) {
                : *static_cast<module::Module*>(known);
 }
 
+std::string portableBytesOf(detail::FileImage& file) {
+    module::Module whole = moduleOf(file);
+    if (file.machineCode) whole.machineCode.bytes.assign(file.machineCode, file.machineCodeBytes);
+    for (module::Kernel& kernel : whole.kernels) {
+        kernel.scalar = {};
+        if (whole.machineCode.bytes.empty()) kernel.vectorCode.clear();
+    }
+    return module::toBytes(whole);
+}
+
 LoadedModule& LoadedModule::fromFile(const std::string& path) {
     return fromBytes(readModuleFile(path), concat('\'', path, '\''));
 }
@@ -71,6 +81,7 @@ LoadedModule::LoadedModule(module::Module contents)
                                             contents_.cudaArchitecture,
                                             nullptr,
                                             nullptr,
+                                            0,
                                             &contents_} {
     for (const module::Kernel& kernel : contents_.kernels) uses_.push_back(kernel.signature.uses());
     for (const std::string& uses : uses_)

@@ -11,6 +11,8 @@ namespace brook::runtime {
 
 /// Reads it on first use. Throws Failure if another brcc wrote it.
 const module::Module& moduleOf(detail::FileImage& file);
+/// The module as `brcc --module` would have written it, which another process can load.
+std::string portableBytesOf(detail::FileImage& file);
 
 /// A module that was loaded at run time. It lasts as long as the process, since queued calls and
 /// drivers hold its code. So loading the same bytes again gives the same one.

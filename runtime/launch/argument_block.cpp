@@ -34,44 +34,65 @@ bool isFlat(const StreamView& view, const codegen::LaunchHeader& box) {
 
 } // namespace
 
-ArgumentBlock::ArgumentBlock(Call& call, int rank, const codegen::LaunchHeader& header,
-                             const Extents& extents, bool mayMerge)
-    : call_(call), loaded_(call.kernel().on(call.device())), work_{header}, extents_(extents),
-      views_(call.parameterCount(), call.arena()),
+ArgumentBlock::ArgumentBlock(Call& call, const Positions& positions, bool mayMerge)
+    : call_(call), loaded_(call.kernel().on(call.device())), work_{positions.header},
+      extents_(positions.extents), views_(call.parameterCount(), call.arena()),
       bytes_(call.kernel().layout.size(), call.arena()),
       buffers_(call.kernel().layout.bufferCount(), nullptr, call.arena()) {
+    const int rank = positions.rank;
     for (int index = 0; index < call.parameterCount(); ++index) {
         const Box* view = call.box(index);
         if (!view) continue;
         views_[index] = {view->offset(), view->strides, view->extents};
         if (call.parameter(index).kind != ir::ParameterKind::Input) continue;
-        const bool fits = view->extents == positions();
+        const bool fits = view->extents == extents_;
         work_.inputsAreDense &= fits && view->isDense();
         if (fits) continue;
-        const int shift = shiftOfInput(*view, rank, positions()).value();
+        const int shift = shiftOfInput(*view, rank, extents_).value();
         views_[index].strides = shifted(view->strides, shift, int64_t{0});
         views_[index].extents = shifted(view->extents, shift, 1);
         work_.resizes |=
-            call.kernel().traits.usesIndexOf || !repeatByStrides(views_[index], positions());
+            call.kernel().traits.usesIndexOf || !repeatByStrides(views_[index], extents_);
     }
     work_.arguments = bytes_;
-    const bool isWhole = header.first == Extents{} && header.end == extents;
-    if (mayMerge && rank > 1 && isWhole && !work_.resizes && !call.kernel().traits.usesPosition)
-        mergeDimensions();
+    const Extents end = positions.end();
+    const bool isWhole = work_.header.first == Extents{} && end == extents_;
+    if (!isWhole && call.kernel().traits.isReduction) skipEarlierResults();
+    if (mayMerge && !work_.resizes && !call.kernel().traits.usesPosition) {
+        if (!isWhole) countFromCorner(end);
+        if (rank > 1) mergeDimensions();
+    }
     for (int index = 0; index < call.parameterCount(); ++index) write(index, rank);
 }
 
-Extents ArgumentBlock::positions() const {
+/// A launch numbers its results from 0.
+void ArgumentBlock::skipEarlierResults() {
     const codegen::LaunchHeader& header = work_.header;
-    if (!call_.kernel().traits.isReduction) return extents_;
-    Extents extents;
-    for (int dimension = 0; dimension < ir::maxRank; ++dimension)
-        extents[dimension] = header.block[dimension] * header.results[dimension];
-    return extents;
+    int64_t skipped = 0;
+    for (int dimension = ir::maxRank; dimension-- > 0;)
+        skipped =
+            (skipped * extents_[dimension] + header.first[dimension]) / header.block[dimension];
+    for (int index = 0; index < call_.parameterCount(); ++index)
+        if (call_.parameter(index).kind == ir::ParameterKind::Result)
+            views_[index].offset += skipped;
+}
+
+/// Makes the box that runs a whole call on domains, which a kernel that ignores its position cannot
+/// tell. A reduction's loads of dense inputs rely on this.
+void ArgumentBlock::countFromCorner(const Extents& end) {
+    codegen::LaunchHeader& header = work_.header;
+    for (int dimension = 0; dimension < ir::maxRank; ++dimension) {
+        const int32_t first = std::exchange(header.first[dimension], 0);
+        extents_[dimension] = end[dimension] - first;
+        for (int index = 0; index < call_.parameterCount(); ++index)
+            if (call_.parameter(index).isElementwise())
+                views_[index].offset += first * views_[index].strides[dimension];
+    }
+    if (!call_.kernel().traits.isReduction) header.end = extents_;
 }
 
 bool ArgumentBlock::canMerge(int dimension, int next) const {
-    const Extents extents = positions();
+    const Extents& extents = extents_;
     if (extents[next] == 1) return true;
     if (int64_t{extents[dimension]} * extents[next] > INT32_MAX) return false;
     if (work_.header.results[dimension] > 1 && work_.header.block[next] > 1) return false;
@@ -117,14 +138,14 @@ void ArgumentBlock::write(int parameter, int rank) {
     int64_t last = view.offset;
     for (int dimension = 0; dimension < ir::maxRank; ++dimension)
         last += (box.extents[dimension] - 1) * box.strides[dimension];
-    work_.isHuge |= last >= int64_t{1} << 30;
+    work_.isHuge |= std::max(last, -view.offset) >= int64_t{1} << 30;
     if (layout.oldBufferOf(parameter) >= 0)
         setBuffer(layout.oldBufferOf(parameter), call_.oldMemory(parameter));
     for (int other = 0; declared.isWritten() && other < call_.parameterCount(); ++other)
         work_.writesInPlace |=
             call_.reads(other) && call_.oldMemory(other) == call_.memory(parameter);
     if (!declared.isElementwise()) return;
-    const Extents extents = positions();
+    const Extents& extents = extents_;
     const auto align = [](int& alignment, int64_t index) {
         alignment = 1 << std::countr_zero(static_cast<uint64_t>(index | alignment));
     };
@@ -133,6 +154,7 @@ void ArgumentBlock::write(int parameter, int rank) {
     work_.repeatsAlongX |= repeatsAlongX;
     if (!repeatsAlongX) {
         align(work_.startAlignment, view.offset);
+        if (call_.kernel().traits.isReduction) align(work_.startAlignment, work_.header.start);
         align(work_.rowAlignment, view.offset);
         for (int dimension = 1; dimension < ir::maxRank; ++dimension)
             if (extents[dimension] > 1) align(work_.rowAlignment, view.strides[dimension]);

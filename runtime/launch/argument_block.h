@@ -11,14 +11,9 @@ namespace brook::runtime {
 
 class ArgumentBlock {
 public:
-    ArgumentBlock(Call& call, const Space& space)
-        : ArgumentBlock(call, space.rank, {space.first, space.end}, space.extents) {}
-    /// For a reduction, whose header gives the `block` and `results`.
-    ArgumentBlock(Call& call, int rank, const codegen::LaunchHeader& header)
-        : ArgumentBlock(call, rank, header, header.end) {}
-    /// Without `mayMerge`, positions keep their dimensions.
-    ArgumentBlock(Call& call, int rank, const codegen::LaunchHeader& header, const Extents& extents,
-                  bool mayMerge = true);
+    ArgumentBlock(Call& call, const Space& space) : ArgumentBlock(call, Positions::ofMap(space)) {}
+    /// Without `mayMerge`, positions keep their coordinates and dimensions.
+    ArgumentBlock(Call& call, const Positions& positions, bool mayMerge = true);
 
     const codegen::Planner& planner() const { return loaded_.code->planner(); }
     const codegen::Work& work() const { return work_; }
@@ -42,7 +37,8 @@ public:
 
 private:
     observe::Work describe(const codegen::Launch& launch, const Candidate* candidate);
-    Extents positions() const;
+    void skipEarlierResults();
+    void countFromCorner(const Extents& end);
     void mergeDimensions();
     bool canMerge(int dimension, int next) const;
     void write(int parameter, int rank);
@@ -54,7 +50,7 @@ private:
     Call& call_;
     LoadedKernel::OnDevice& loaded_;
     codegen::Work work_;
-    Extents extents_; ///< Of a map.
+    Extents extents_;
     std::pmr::vector<codegen::StreamView> views_;
     std::pmr::vector<std::byte> bytes_;
     std::pmr::vector<Memory> buffers_;

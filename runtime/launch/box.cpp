@@ -14,7 +14,7 @@ Box Box::dense(int rank, const Extents& extents) {
 }
 
 int64_t Box::offset() const {
-    int64_t offset = 0;
+    int64_t offset = origin;
     for (int dimension = 0; dimension < ir::maxRank; ++dimension)
         offset += first[dimension] * strides[dimension];
     return offset;

@@ -20,6 +20,8 @@ struct Box {
     Extents first{};
     Extents extents{};
     std::array<int64_t, ir::maxRank> strides{};
+    /// Where coordinate 0 lies. It is not zero only in a window, which holds a part of a stream.
+    int64_t origin = 0;
 
     /// Starts at element 0, and has no gaps.
     static Box dense(int rank, const Extents& extents);

@@ -4,16 +4,11 @@
 
 namespace brook::runtime {
 
-void copyBox(Device& device, size_t elementBytes, const CopySide& to, const CopySide& from,
-             const std::function<observe::Label()>& label) {
+void splitIntoRows(size_t elementBytes, const CopySide& to, const CopySide& from,
+                   const CopyRows& copyRows) {
     const Extents& extents = to.box.extents;
     const int64_t count = to.box.count();
     if (count == 0) return;
-    const char* way = from.isOnHost ? "upload" : to.isOnHost ? "download" : nullptr;
-    const observe::Span span(device, [&] {
-        return observe::Work{label ? label() : observe::labelOfTransfer(way ? way : "copy"),
-                             count * static_cast<int64_t>(elementBytes) * (way ? 1 : 2)};
-    });
     int across = 1;
     int64_t rowLength = extents[0];
     const auto continuesRow = [&] {
@@ -31,8 +26,20 @@ void copyBox(Device& device, size_t elementBytes, const CopySide& to, const Copy
                 first += rest % extents[dimension] * side.box.strides[dimension];
             return Rows{side.memory, first * elementBytes, pitch * elementBytes, side.isOnHost};
         };
-        device.copy(rowsOf(to), rowsOf(from), rowLength * elementBytes, rowCount);
+        copyRows(rowsOf(to), rowsOf(from), rowLength * elementBytes, rowCount);
     }
+}
+
+void copyBox(Device& device, size_t elementBytes, const CopySide& to, const CopySide& from,
+             const std::function<observe::Label()>& label) {
+    const int64_t count = to.box.count();
+    if (count == 0) return;
+    const char* way = from.isOnHost ? "upload" : to.isOnHost ? "download" : nullptr;
+    const observe::Span span(device, [&] {
+        return observe::Work{label ? label() : observe::labelOfTransfer(way ? way : "copy"),
+                             count * static_cast<int64_t>(elementBytes) * (way ? 1 : 2)};
+    });
+    splitIntoRows(elementBytes, to, from, [&](const auto&... rows) { device.copy(rows...); });
 }
 
 } // namespace brook::runtime

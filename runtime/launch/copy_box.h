@@ -12,7 +12,11 @@ struct CopySide {
     bool isOnHost = false;
 };
 
-/// Copies between boxes of one shape, in as few pieces as their gaps allow.
+using CopyRows = std::function<void(const Rows& to, const Rows& from, size_t bytes, size_t count)>;
+
+/// Splits a copy between boxes of one shape into as few sets of rows as their gaps allow.
+void splitIntoRows(size_t elementBytes, const CopySide& to, const CopySide& from,
+                   const CopyRows& copyRows);
 void copyBox(Device& device, size_t elementBytes, const CopySide& to, const CopySide& from,
              const std::function<observe::Label()>& label = {});
 

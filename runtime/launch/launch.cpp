@@ -1,5 +1,7 @@
 #include "launch/launch.h"
 
+#include "launch/compound_device.h"
+
 namespace brook::runtime {
 namespace {
 
@@ -27,7 +29,10 @@ Buffer runStage(ArgumentBlock& block, const codegen::Launch& launch, const Buffe
     const size_t bytes = chunks * launch.header.resultCount * kernel.traits.partialBytes;
     Buffer partials = chunks > 1 ? block.call().device().pool().take(bytes) : Buffer();
     block.setBuffer(kernel.layout.partialsIn(), earlier.memory());
-    block.setBuffer(kernel.layout.partialsOut(), partials.memory());
+    block.setBuffer(kernel.layout.partialsOut(),
+                    chunks == 1 && launch.header.keepsPartials
+                        ? block.buffers()[kernel.layout.bufferOf(kernel.ir.resultParameter())]
+                        : partials.memory());
     run(launch);
     return partials;
 }
@@ -72,6 +77,13 @@ void launchReduction(ArgumentBlock& block, const codegen::Launcher& runFirst) {
         return reduceWith(block, nullptr, runFirst);
     block.tuner().run(block.work(),
                       [&](const Candidate* candidate) { reduceWith(block, candidate, {}); });
+}
+
+void launchCall(Call& call, const Positions& positions) {
+    if (call.device().isCompound())
+        return static_cast<CompoundDevice&>(call.device()).run(call, positions);
+    ArgumentBlock block(call, positions);
+    launchCall(block);
 }
 
 } // namespace brook::runtime

@@ -6,7 +6,8 @@
 namespace brook::runtime {
 
 void launchMap(ArgumentBlock& block);
-/// The first stage is left to `runFirst`, if that is given.
+/// The first stage is left to `runFirst`, if that is given. If the header `keepsPartials`, those go
+/// to the start of the result's memory.
 void launchReduction(ArgumentBlock& block, const codegen::Launcher& runFirst = {});
 /// The stages of a reduction after one that left `count` partial results for each result.
 void mergePartials(ArgumentBlock& block, Buffer partials, int64_t count);
@@ -14,5 +15,7 @@ void mergePartials(ArgumentBlock& block, Buffer partials, int64_t count);
 inline void launchCall(ArgumentBlock& block) {
     block.call().kernel().traits.isReduction ? launchReduction(block) : launchMap(block);
 }
+/// The same, on any device.
+void launchCall(Call& call, const Positions& positions);
 
 } // namespace brook::runtime

@@ -4,6 +4,20 @@
 
 namespace brook::runtime {
 
+Positions Positions::ofReduction(int rank, const codegen::LaunchHeader& header) {
+    Positions positions{rank, header};
+    positions.extents = positions.end();
+    return positions;
+}
+
+Extents Positions::end() const {
+    Extents end = header.end;
+    for (int dimension = 0; header.resultCount > 0 && dimension < ir::maxRank; ++dimension)
+        end[dimension] =
+            header.first[dimension] + header.block[dimension] * header.results[dimension];
+    return end;
+}
+
 std::string describePosition(int rank, const Extents& position) {
     std::vector<std::string> coordinates;
     for (int dimension = 0; dimension < rank; ++dimension)

@@ -72,6 +72,15 @@ TEST(CudaDeclarations, ConstantsAndLayoutsMatch) {
     EXPECT_EQ(pointerRangeBytes, CU_POINTER_ATTRIBUTE_RANGE_SIZE);
     EXPECT_EQ(jitErrorLog, CU_JIT_ERROR_LOG_BUFFER);
     EXPECT_EQ(jitErrorLogBytes, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
+    EXPECT_EQ(peerIsEnabled, CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED);
+    EXPECT_EQ(mapsMemory, CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED);
+    EXPECT_EQ(forAllContexts, CU_MEMHOSTREGISTER_PORTABLE);
+    EXPECT_EQ(Location().type, CU_MEM_LOCATION_TYPE_DEVICE);
+    EXPECT_EQ(AllocationProperties().type, CU_MEM_ALLOCATION_TYPE_PINNED);
+    EXPECT_EQ(Access().flags, CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
+    EXPECT_EQ(sizeof(AllocationProperties), sizeof(CUmemAllocationProp));
+    EXPECT_EQ(offsetof(AllocationProperties, location), offsetof(CUmemAllocationProp, location));
+    EXPECT_EQ(sizeof(Access), sizeof(CUmemAccessDesc));
     EXPECT_EQ(sizeof(Copy2d), sizeof(CUDA_MEMCPY2D));
     EXPECT_EQ(offsetof(Copy2d, from.memoryType), offsetof(CUDA_MEMCPY2D, srcMemoryType));
     EXPECT_EQ(offsetof(Copy2d, from.host), offsetof(CUDA_MEMCPY2D, srcHost));

@@ -160,14 +160,15 @@ TEST(Format, TheRecordsChangeOnlyWithItsNumber) {
 // Whoever changes a number here must raise BROOK_FORMAT.
 TEST(Format, TheArgumentBlockChangesOnlyWithItsNumber) {
     using namespace codegen;
-    ASSERT_EQ(BROOK_FORMAT, 4) << "Bring this test up to date with the new format.";
+    ASSERT_EQ(BROOK_FORMAT, 5) << "Bring this test up to date with the new format.";
 #define AT(Type, member) offsetof(Type, member)
-    EXPECT_THAT((std::vector{AT(LaunchHeader, first), AT(LaunchHeader, end),
-                             AT(LaunchHeader, block), AT(LaunchHeader, results),
-                             AT(LaunchHeader, resultCount), AT(LaunchHeader, length),
-                             AT(LaunchHeader, chunks), AT(LaunchHeader, flatBuffers),
-                             AT(LaunchHeader, exclusiveBuffers), sizeof(LaunchHeader)}),
-                ElementsAre(0, 16, 32, 48, 64, 72, 80, 88, 92, 96));
+    EXPECT_THAT(
+        (std::vector{AT(LaunchHeader, first), AT(LaunchHeader, end), AT(LaunchHeader, block),
+                     AT(LaunchHeader, results), AT(LaunchHeader, resultCount),
+                     AT(LaunchHeader, length), AT(LaunchHeader, chunks), AT(LaunchHeader, start),
+                     AT(LaunchHeader, keepsPartials), AT(LaunchHeader, flatBuffers),
+                     AT(LaunchHeader, exclusiveBuffers), sizeof(LaunchHeader)}),
+        ElementsAre(0, 16, 32, 48, 64, 72, 80, 88, 96, 104, 108, 112));
     EXPECT_THAT(
         (std::vector{AT(StreamView, offset), AT(StreamView, strides), AT(StreamView, extents),
                      AT(Resize, ratios), AT(Resize, rankShift), AT(Resize, isUnitStride),
@@ -180,17 +181,17 @@ TEST(Format, TheArgumentBlockChangesOnlyWithItsNumber) {
                              AT(ThreadGrid, depthReciprocal), AT(GpuReduction, threadBits),
                              AT(GpuReduction, resultsFirst), AT(GpuReduction, isAligned),
                              AT(GpuAccumulation, groups), AT(GpuAccumulation, launched)}),
-                ElementsAre(96, 108, 112, 116, 120, 96, 100, 104, 128, 140));
+                ElementsAre(112, 124, 128, 132, 136, 112, 116, 120, 144, 156));
     EXPECT_THAT((std::vector{AT(GpuSlotReduction, chunkBits), AT(GpuSlotReduction, resultBits),
                              AT(GpuSlotReduction, resultsFirst), AT(GpuSlotReduction, innerGroups),
                              AT(GpuSlotReduction, isAligned), AT(GpuSlotReduction, multipliers),
                              AT(GpuSlotReduction, shifts)}),
-                ElementsAre(96, 100, 104, 108, 112, 116, 144));
+                ElementsAre(112, 116, 120, 124, 128, 132, 160));
     EXPECT_THAT(
         (std::vector{AT(CpuRows, bypassesCaches), AT(CpuTiles, bypassesCaches), AT(CpuTiles, block),
                      AT(CpuTiles, blockCounts), AT(CpuGroups, bypassesCaches),
                      AT(CpuRunReduction, prefetchBytes), AT(CpuRunReduction, isDense)}),
-        ElementsAre(96, 96, 100, 116, 96, 96, 100));
+        ElementsAre(112, 112, 116, 132, 112, 112, 116));
 #undef AT
 
     ir::Kernel kernel;
@@ -198,11 +199,11 @@ TEST(Format, TheArgumentBlockChangesOnlyWithItsNumber) {
     for (const auto kind : {Constant, Input, Gather, Result})
         kernel.parameters.push_back({"p", kind, ir::packedElement({ir::Scalar::F32})});
     const ArgumentLayout layout(kernel);
-    EXPECT_THAT(layout.record().offsets, ElementsAre(152, 160, 272, 328));
+    EXPECT_THAT(layout.record().offsets, ElementsAre(168, 176, 288, 344));
     EXPECT_THAT(layout.record().buffers, ElementsAre(-1, 0, 1, 2));
     EXPECT_THAT((std::vector{layout.size(), layout.resizeOffsetOf(1), layout.partialsIn(),
                              layout.partialsOut()}),
-                ElementsAre(384, 216, 3, 4));
+                ElementsAre(400, 232, 3, 4));
 }
 
 TEST(Format, TheSampleHasEverySchedule) {

@@ -56,6 +56,7 @@ int allocate(Address* address, size_t bytes) {
 
 int attributeOf(int attribute) {
     if (attribute == multiprocessorCount) return 132;
+    if (attribute == mapsMemory) return 0;
     const int capability = driverDouble().computeCapability;
     return attribute == capabilityMajor ? capability / 10 : capability % 10;
 }
@@ -140,6 +141,19 @@ DOUBLE(cuPointerGetAttribute, (void* value, int attribute, Address),
 DOUBLE(cuMemHostAlloc, (void** memory, size_t bytes, unsigned), *memory = new char[bytes])
 DOUBLE(cuMemAlloc_v2, (Address* address, size_t bytes), return allocate(address, bytes))
 DOUBLE(cuMemFree_v2, (Address address), driverDouble().release(at(address)))
+DOUBLE(cuMemGetAllocationGranularity, (size_t*, const AllocationProperties*, int), return invalidValue)
+DOUBLE(cuMemAddressReserve, (Address*, size_t, size_t, Address, unsigned long long), return invalidValue)
+DOUBLE(cuMemAddressFree, (Address, size_t), return invalidValue)
+DOUBLE(cuMemCreate, (Allocation*, size_t, const AllocationProperties*, unsigned long long), return invalidValue)
+DOUBLE(cuMemRelease, (Allocation), return invalidValue)
+DOUBLE(cuMemMap, (Address, size_t, size_t, Allocation, unsigned long long), return invalidValue)
+DOUBLE(cuMemUnmap, (Address, size_t), return invalidValue)
+DOUBLE(cuMemSetAccess, (Address, size_t, const Access*, size_t), return invalidValue)
+DOUBLE(cuMemHostRegister_v2, (void*, size_t, unsigned))
+DOUBLE(cuMemHostUnregister, (void*))
+DOUBLE(cuDeviceCanAccessPeer, (int* canAccess, int, int), *canAccess = 0)
+DOUBLE(cuCtxEnablePeerAccess, (Context, unsigned), return invalidValue)
+DOUBLE(cuMemcpyPeer, (Address, Context, Address, Context, size_t), return invalidValue)
 DOUBLE(cuMemsetD8_v2, (Address to, unsigned char value, size_t bytes), std::memset(at(to), value, bytes))
 DOUBLE(cuMemcpyHtoDAsync_v2, (Address to, const void* from, size_t bytes, Queue), std::memcpy(at(to), from, bytes))
 DOUBLE(cuMemcpyDtoHAsync_v2, (void* to, Address from, size_t bytes, Queue), std::memcpy(to, at(from), bytes))

@@ -2,8 +2,8 @@
 
 #include "../runtime/streams.h"
 #include "base/options.h"
-#include "device/back_ends.h"
 #include "device/opencl/loader.h"
+#include "slabs/current_device.h"
 #include "steps.h"
 
 #include <brook/dlpack.h>
@@ -77,10 +77,19 @@ protected:
         return static_cast<int64_t>(device().pool().bytesInUse() - bytesBefore_);
     }
 
-    /// Runs it unfused and fused. Gives the launches of the second.
-    int64_t expectSameBits(const std::function<Floats()>& program) {
+    /// Runs it unfused, with its new streams on one device.
+    template <typename Program> static auto runPlainly(const Program& program) {
+        brook::runtime::Device& own = device();
         settings() = {.isOn = false};
-        const Floats unfused = program();
+        brook::runtime::deviceOfThread() = &own.home();
+        auto result = program();
+        brook::runtime::deviceOfThread() = &own;
+        return result;
+    }
+
+    /// Runs it plainly and fused. Gives the launches of the second.
+    int64_t expectSameBits(const std::function<Floats()>& program) {
+        const Floats unfused = runPlainly(program);
         settings() = {.isForced = true};
         startCounting();
         EXPECT_TRUE(haveSameBits(program(), unfused));

@@ -182,8 +182,10 @@ private:
 std::array<Floats, 2> resultsOf(unsigned seed) {
     const FloatStream common(Shape(4, 50));
     ramp(common);
-    auto second =
-        std::async(std::launch::async, [&] { return Sequence(2 * seed + 1, common).run(); });
+    auto second = std::async(std::launch::async, [&] {
+        brook::useDeviceOf(common);
+        return Sequence(2 * seed + 1, common).run();
+    });
     return {Sequence(2 * seed, common).run(), second.get()};
 }
 
@@ -191,10 +193,12 @@ TEST_F(Fusion, RandomSequencesKeepTheirBits) {
     const int seeds = seedCountOr(!compiles() ? 300 : device().isGpu() ? 6 : 1);
     int64_t launchesSaved = 0;
     for (int seed = 0; seed < seeds; ++seed) {
-        settings() = {.isOn = false};
-        startCounting();
-        const auto unfused = resultsOf(seed);
-        launchesSaved += launches();
+        const auto unfused = runPlainly([&] {
+            startCounting();
+            const auto results = resultsOf(seed);
+            launchesSaved += launches();
+            return results;
+        });
         settings() = {.isForced = true};
         startCounting();
         const auto fused = resultsOf(seed);

@@ -165,7 +165,7 @@ TEST(Errors, StayOnAStreamThatWasToGetItsShapeFromTheCall) {
 
 TEST(Errors, CodeFromAnotherBrccAsksForARerunAndMarksItsOutputs) {
     using namespace brook::detail;
-    FileImage file{BROOK_FORMAT + 1, "old.br", 0, 0, nullptr, nullptr, nullptr};
+    FileImage file{BROOK_FORMAT + 1, "old.br", 0, 0, nullptr, nullptr, 0, nullptr};
     KernelImage kernel{&file, root.image().uses, 0, nullptr, nullptr};
     KernelImage* const instance = &kernel;
     const GenericImage generic{"root", nullptr, 0, nullptr, 0, &instance, 1};

@@ -1,8 +1,8 @@
 #include "check.h"
 
 #include "arithmetic.h"
-#include "device/back_ends.h"
 #include "probe.h"
+#include "slabs/current_device.h"
 
 #include <numeric>
 

@@ -1,7 +1,7 @@
 // Lists each back end's devices, or why it has none, and names the one that programs will use.
 #include "check.h"
-#include "device/back_ends.h"
 #include "device/opencl/opencl_device.h"
+#include "slabs/current_device.h"
 
 #include <nlohmann/json.hpp>
 

@@ -35,6 +35,8 @@ LAYERS = [
     "runtime/kernel",
     "runtime/launch",
     "runtime/graph",
+    "runtime/slabs/serve",
+    "runtime/slabs",
     "runtime/api",
     "runtime/compat",
     "runtime/algorithms",

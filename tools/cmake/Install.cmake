@@ -1,10 +1,10 @@
 # What is installed and packaged. Every path in the tree is relative, so that it can be moved.
 include(CMakePackageConfigHelpers)
 
-install(TARGETS brcc brinfo brook brook_static brook_algorithms brook_algorithms_static EXPORT Brook
+install(TARGETS brcc brinfo brrun brook brook_static brook_algorithms brook_algorithms_static EXPORT Brook
         RUNTIME DESTINATION bin LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
 install(DIRECTORY include/ DESTINATION include)
-install(FILES docs/brcc.1 docs/brinfo.1 DESTINATION share/man/man1)
+install(FILES docs/brcc.1 docs/brinfo.1 docs/brrun.1 DESTINATION share/man/man1)
 install(FILES README.md DESTINATION share/doc/brook)
 install(DIRECTORY docs samples DESTINATION share/doc/brook PATTERN *.1 EXCLUDE)
 install(CODE "set(ROOT \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}\")\nset(STATIC_NEEDS \"${STATIC_NEEDS}\")")

@@ -27,7 +27,7 @@ inline int64_t divideRoundingUp(int64_t count, int64_t unit) {
 
 /// What all schedules are passed.
 struct LaunchHeader {
-    // A map runs at the positions from `first` up to `end`.
+    // A map runs at the positions from `first` up to `end`. A reduction's blocks begin at `first`.
     Extents first{};
     Extents end{};
 
@@ -38,6 +38,12 @@ struct LaunchHeader {
     int64_t resultCount = 0;
     int64_t length = 0;
     int64_t chunks = 0;
+
+    /// For a launch that runs one slab of a call: the number of its first group, or in the first
+    /// stage of a reduction, that of the first value that it takes of each block.
+    int64_t start = 0;
+    /// If not zero, even a stage with one chunk writes a partial result.
+    int64_t keepsPartials = 0;
 
     /// A bit for each of the first 32 buffers, if it is a `<>` stream that has the launch's
     /// positions one after another.

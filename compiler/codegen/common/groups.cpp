@@ -69,7 +69,9 @@ std::optional<Values> GroupPlace::bind(const Instruction& instruction, const Val
     switch (instruction.op) {
     case Op::Member: return Values{member};
     case Op::MemberCount: return Values{count};
-    case Op::GroupNumber: return Values{b.convert(number_, Scalar::I32)};
+    case Op::GroupNumber:
+        return Values{b.convert(b.add(number_, binder_.argument(BROOK_HEADER(start), Scalar::I64)),
+                                Scalar::I32)};
     case Op::InGroup:
         if (isBox()) return Values{b.sub(position[dimension], corner[dimension])};
         return Values{dimension == 0 ? member : b.i32(0)};

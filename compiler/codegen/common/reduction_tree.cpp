@@ -56,6 +56,12 @@ Values combineUnrolled(Binder& binder, std::vector<Values> values,
     return values[0];
 }
 
+Coordinates cornerOfBlock(Binder& binder, const Coordinates& result) {
+    Builder& b = binder.builder();
+    return zip(b, Op::Add, binder.coordinatesAt(BROOK_HEADER(first)),
+               zip(b, Op::Mul, result, binder.coordinatesAt(BROOK_HEADER(block))));
+}
+
 Values loadPartial(Binder& binder, Value row, Value x) {
     return binder.io().load(partialElement(binder.kernel()),
                             {binder.layout().partialsIn(), row, x});
@@ -67,7 +73,8 @@ void storePartial(Binder& binder, Value row, Value x, const Values& values) {
     const ArgumentLayout& layout = binder.layout();
     const ParameterValues results = binder.resultsIn(values);
     b.ifThen(
-        b.eq(binder.argument(BROOK_HEADER(chunks), Scalar::I64), b.i64(1)),
+        b.bitAnd(b.eq(binder.argument(BROOK_HEADER(chunks), Scalar::I64), b.i64(1)),
+                 b.eq(binder.argument(BROOK_HEADER(keepsPartials), Scalar::I64), b.i64(0))),
         [&] {
             for (int result = 0; result < std::ssize(results); ++result) {
                 if (results[result].empty()) continue;

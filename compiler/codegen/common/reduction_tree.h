@@ -38,6 +38,9 @@ ir::Values combineInLoop(Binder& binder, int capacity, ir::Value count,
 ir::Values combineUnrolled(Binder& binder, std::vector<ir::Values> values,
                            const std::function<ir::Value(int index)>& exists = {});
 
+/// The first position of the block of the result that has these coordinates in the launch.
+Coordinates cornerOfBlock(Binder& binder, const Coordinates& result);
+
 ir::Values loadPartial(Binder& binder, ir::Value row, ir::Value x);
 /// In the last stage `row + x` numbers the result, and the value goes to the result's buffer.
 void storePartial(Binder& binder, ir::Value row, ir::Value x, const ir::Values& values);

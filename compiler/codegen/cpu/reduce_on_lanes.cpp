@@ -54,13 +54,19 @@ private:
                 narrow(b_.min(b_.sub(header(BROOK_HEADER(length)), start), b_.i64(capacity)))};
     }
 
+    /// The same in the first stage, which may begin inside the blocks.
+    Chunk chunkOfBlock(Value number, int capacity) {
+        const Chunk chunk = chunkAt(number, capacity);
+        return {b_.add(chunk.start, header(BROOK_HEADER(start))), chunk.count};
+    }
+
     Value partialIndex(Value chunk, Value result) {
         return b_.add(b_.mul(chunk, header(BROOK_HEADER(resultCount))), result);
     }
 
     void reduceRun(const module::CpuRunReduction& schedule, Value item) {
         const auto [result, number] = divide(b_, item, header(BROOK_HEADER(chunks)));
-        const Chunk chunk = chunkAt(number, schedule.valuesPerChunk);
+        const Chunk chunk = chunkOfBlock(number, schedule.valuesPerChunk);
         const Values total = hasVectors_ && !traits_.freeJoins.empty()
                                  ? joinInAnyOrder(result, chunk)
                                  : joinAsTree(schedule, result, chunk);
@@ -128,7 +134,7 @@ private:
     Value fillFromRows(Value result, const Chunk& piece, const Store& store) {
         const Coordinates block = binder_.coordinatesAt(BROOK_HEADER(block));
         const Coordinates results = binder_.coordinatesAt(BROOK_HEADER(results));
-        const Coordinates corner = zip(b_, Op::Mul, unflatten(b_, result, results), block);
+        const Coordinates corner = cornerOfBlock(binder_, unflatten(b_, result, results));
         forEachPosition(b_, corner, block, piece.start, wide(piece.count),
                         [&](const Coordinates& position, Value number) {
                             store(number, contributionAt(position));
@@ -202,13 +208,13 @@ private:
         const Coordinates results = binder_.coordinatesAt(BROOK_HEADER(results));
         const Span span = spanAt(item, wide(results[0]), schedule.resultsPerItem);
         const Division rowAndChunk = divide(b_, span.rest, header(BROOK_HEADER(chunks)));
-        const Chunk chunk = chunkAt(rowAndChunk.remainder, schedule.valuesPerChunk);
+        const Chunk chunk = chunkOfBlock(rowAndChunk.remainder, schedule.valuesPerChunk);
         const Value firstResult =
             b_.add(b_.mul(rowAndChunk.quotient, wide(results[0])), span.first);
         const Coordinates start = unflatten(b_, firstResult, results);
         const Coordinates inBlock = unflatten(b_, chunk.start, block);
         forEachLane(b_, span.count, [&](Value offset) {
-            const Coordinates corner = zip(b_, Op::Mul, start, block);
+            const Coordinates corner = cornerOfBlock(binder_, start);
             Cursor cursor(b_, inBlock, block);
             const Values value =
                 combineInLoop(binder_, schedule.valuesPerChunk, chunk.count, [&](Value) {

@@ -61,6 +61,8 @@ private:
         start_ = b_.mul(inResult, b_.i64(perThread_));
         const Value left = b_.sub(length_, start_);
         remaining_ = b_.select(b_.lt(result_, resultCount), left, b_.i64(0));
+        if (schedule_.source != Source::Partials)
+            start_ = b_.add(start_, binder_.argument(BROOK_HEADER(start), Scalar::I64));
     }
 
     Value flag(int offset) {
@@ -117,7 +119,7 @@ private:
     Values combineBlock(Value count) {
         const Coordinates block = binder_.coordinatesAt(BROOK_HEADER(block));
         const Coordinates results = binder_.coordinatesAt(BROOK_HEADER(results));
-        const Coordinates corner = zip(b_, Op::Mul, unflatten(b_, result_, results), block);
+        const Coordinates corner = cornerOfBlock(binder_, unflatten(b_, result_, results));
         Cursor cursor(b_, unflatten(b_, start_, block), block);
         return combineInLoop(binder_, perThread_, count, [&](Value /*index*/) {
             const Coordinates position = zip(b_, Op::Add, corner, cursor.get());

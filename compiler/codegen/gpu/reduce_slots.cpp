@@ -126,6 +126,9 @@ private:
         return b_.add(firstValue_, b_.mul(inChunk, b_.i32(valuesInSlot)));
     }
 
+    /// A launch may begin inside the blocks.
+    Value numberInBlock(Value value) { return b_.add(value, narrowed(BROOK_HEADER(start))); }
+
     /// The slot of this number, among those whose lowest `bits` within the chunk are zero.
     Value spread(Value number, Value bits) {
         const Value low = lowBits(number, resultBits_);
@@ -173,10 +176,10 @@ private:
             b_.min(startOf(slot), b_.sub(length, b_.i32(isWhole ? valuesInSlot : 1)));
         const Division corner =
             divided(result, binder_.argument(BROOK_HEADER(results), Scalar::I32), byResults);
-        const Division inBlock = divided(start, block_[0], byBlock);
-        const Value left = b_.mul(corner.remainder, block_[0]);
-        const Coordinates first{b_.add(left, inBlock.remainder),
-                                b_.add(b_.mul(corner.quotient, block_[1]), inBlock.quotient),
+        const Division inBlock = divided(numberInBlock(start), block_[0], byBlock);
+        const auto [left, top, z, w] =
+            cornerOfBlock(binder_, {corner.remainder, corner.quotient, b_.i32(0), b_.i32(0)});
+        const Coordinates first{b_.add(left, inBlock.remainder), b_.add(top, inBlock.quotient),
                                 b_.i32(0), b_.i32(0)};
 
         if (isWhole) return loadAligned(first, kind);
@@ -211,8 +214,8 @@ private:
             startOf(slot), b_.sub(length, b_.select(isAligned(), b_.i32(valuesInSlot), b_.i32(1))));
         const Coordinates results = binder_.coordinatesAt(BROOK_HEADER(results));
         const Coordinates corner =
-            zip(b_, Op::Mul, unflattened(resultOf(slot), results, byResults), block_);
-        const Coordinates inBlock = unflattened(start, block_, byBlock);
+            cornerOfBlock(binder_, unflattened(resultOf(slot), results, byResults));
+        const Coordinates inBlock = unflattened(numberInBlock(start), block_, byBlock);
         const Coordinates first = zip(b_, Op::Add, corner, inBlock);
         Slot placed{b_.sub(length, start), isAligned(), {}, {}};
         const auto alongRow = [&] {

@@ -38,10 +38,11 @@ bool canReduce(const GpuSlotReduction& schedule, const Work& work) {
     // Its code counts in ints, and needs room for the idle slots of the last group.
     constexpr int64_t most = INT32_MAX - (1 << 16);
     const bool isPlane = (!work.repeatsAlongX || slotsAreAligned(schedule, work)) &&
-                         header.length == int64_t{header.block[0]} * header.block[1] &&
+                         header.block[2] == 1 && header.block[3] == 1 && header.first[2] == 0 &&
+                         header.first[3] == 0 &&
                          header.resultCount == int64_t{header.results[0]} * header.results[1];
-    return !work.resizes && (isPlane || !schedule.isPlane) && header.length <= most &&
-           header.resultCount <= most;
+    return !work.resizes && (isPlane || !schedule.isPlane) &&
+           header.start + header.length <= most && header.resultCount <= most;
 }
 
 bool runsBeatPlane(const GpuReduction& runs, const GpuSlotReduction& plane, const Work& work) {

@@ -32,6 +32,7 @@ struct FileImage {
     int cudaArchitecture;
     const char* module;      ///< In base64.
     const char* machineCode; ///< Null unless the host's linker has placed it.
+    size_t machineCodeBytes; ///< Without the stubs of its imports.
     void* loaded;            ///< The runtime's own.
 };
 

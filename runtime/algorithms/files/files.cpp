@@ -16,17 +16,32 @@ std::string nameOf(FileName path) {
     return path.text;
 }
 
-/// The file's first bytes tell its format, whatever its name is.
-HostStream readContents(const InputFile& file, const module::Type* wanted, int planes,
-                        const Accept& accept) {
-    if (file.startsWith(npySignature)) return readNpy(file, wanted, accept);
+/// The two may differ in leading extents of 1.
+stream partOf(In whole, Chunk chunk) {
+    const auto withRank = [&](std::vector<int64_t>& numbers, int64_t padding) {
+        std::ranges::reverse(numbers);
+        numbers.resize(whole.shape().rank(), padding);
+        std::ranges::reverse(numbers);
+        return shapeOf(numbers);
+    };
+    return domainOf(whole, withRank(chunk.first, 0), withRank(chunk.end, 1));
+}
+
+/// The file's first bytes tell its format, whatever its name is. `accept` may make `to`.
+void readInto(Out to, const InputFile& file, const module::Type* wanted, int planes,
+              const Accept& accept) {
+    if (file.startsWith(npySignature))
+        return readNpy(file, wanted, accept, [&](const Chunk& chunk, const Bytes& elements) {
+            upload(elements.data(), partOf(to, chunk));
+        });
     if (file.startsWith("PK\3\4"))
         file.fail("it is a ZIP archive, as .npz files are; unzip it, and load a .npy file from it");
     const bool isPng = file.startsWith(pngSignature);
     if (!isPng && !file.startsWith(jpegSignature)) file.fail("it is no .npy, PNG or JPEG file");
-    HostStream pixels = pixelsOf(file, isPng ? readPng(file) : readJpeg(file), wanted, planes);
+    const HostStream pixels =
+        pixelsOf(file, isPng ? readPng(file) : readJpeg(file), wanted, planes);
     accept(pixels);
-    return pixels;
+    upload(pixels.bytes.data(), to);
 }
 
 std::span<const int64_t> withoutLeadingOnes(std::span<const int64_t> extents) {
@@ -50,12 +65,17 @@ void save(FileName path, In from, int quality) {
         if (ending != ".npy" && ending != ".png" && ending != ".jpg" && ending != ".jpeg")
             refuse(concat("the name '", name, "' must end in .npy, .png, .jpg or .jpeg"));
         HostStream contents{layoutOf(typeOf(from)), extentsOf(from.shape()), {}};
-        contents.bytes.resize(from.size() * contents.type.size);
-        download(from, contents.bytes.data());
+        const auto bytesOf = [&](In part) {
+            Bytes elements(part.size() * contents.type.size);
+            download(part, elements.data());
+            return elements;
+        };
+        if (ending != ".npy") contents.bytes = bytesOf(from);
 
         OutputFile file(name);
         if (ending == ".npy")
-            writeNpy(file, std::move(contents));
+            writeNpy(file, contents.type, contents.extents,
+                     [&](const Chunk& chunk) { return bytesOf(partOf(from, chunk)); });
         else if (ending == ".png")
             writePng(file, pictureOf(file, contents, 2));
         else
@@ -74,8 +94,9 @@ void load(FileName path, Out to) {
             if (!std::ranges::equal(withoutLeadingOnes(found.extents), withoutLeadingOnes(extents)))
                 file.fail(concat("it has the shape <", join(found.extents, ", "),
                                  ">, but the stream has ", describeShape(to.shape())));
+            discardValues(to);
         };
-        upload(readContents(file, &type, planesOf(type, extents), accept).bytes.data(), to);
+        readInto(to, file, &type, planesOf(type, extents), accept);
     };
     perform("load", {&to}, read, BR_ERROR_READ);
 }
@@ -101,8 +122,7 @@ BasicStream detail::loadStream(FileName path, const ElementType* type) {
             const ElementType own{found.type.size, found.type.name.c_str(), nullptr};
             result = scratchOnCurrentDevice(shapeOf(found.extents), type ? *type : own);
         };
-        const HostStream contents = readContents(file, wanted ? &*wanted : nullptr, 0, accept);
-        upload(contents.bytes.data(), result);
+        readInto(result, file, wanted ? &*wanted : nullptr, 0, accept);
         return result;
     };
     return produce("load", read, BR_ERROR_READ);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace brook::algorithms {
 namespace {
@@ -46,6 +47,37 @@ Bytes inRowMajorOrder(const Bytes& items, size_t size, std::span<const int64_t> 
     return result;
 }
 
+/// The items of a box of the file's own axes, in row-major order.
+Bytes itemsIn(const InputFile& file, const NpyHeader& header, Chunk box) {
+    const std::vector<int64_t> extents = box.extents();
+    std::vector<int64_t> shape = header.shape;
+    // From here on, the axis that is fastest in the file comes first.
+    if (!header.isFortranOrder)
+        for (std::vector<int64_t>* each : {&shape, &box.first, &box.end})
+            std::ranges::reverse(*each);
+    size_t joined = 0;
+    auto runBytes = static_cast<int64_t>(header.type.size);
+    for (bool isWhole = true; isWhole && joined < shape.size(); ++joined) {
+        runBytes *= box.end[joined] - box.first[joined];
+        isWhole = box.end[joined] - box.first[joined] == shape[joined];
+    }
+    const size_t total = productOf(extents) * header.type.size;
+    Bytes items;
+    for (std::vector<int64_t> position = box.first; items.size() < total;) {
+        int64_t number = 0;
+        for (size_t axis = shape.size(); axis-- > 0;)
+            number = number * shape[axis] + position[axis];
+        Bytes run = file.read(header.offset + number * header.type.size, runBytes);
+        if (items.empty())
+            items = std::move(run);
+        else
+            items.insert(items.end(), run.begin(), run.end());
+        for (size_t axis = joined; axis < shape.size() && ++position[axis] == box.end[axis]; ++axis)
+            position[axis] = box.first[axis];
+    }
+    return header.isFortranOrder ? inRowMajorOrder(items, header.type.size, extents) : items;
+}
+
 /// In the result, padding is zero and a bool is 0 or 1.
 Bytes rearranged(Bytes items, const NpyType& from, const NpyType& to,
                  std::span<const ScalarMove> moves) {
@@ -65,7 +97,8 @@ Bytes rearranged(Bytes items, const NpyType& from, const NpyType& to,
 
 } // namespace
 
-HostStream readNpy(const InputFile& file, const module::Type* wanted, const Accept& accept) {
+void readNpy(const InputFile& file, const module::Type* wanted, const Accept& accept,
+             const TakeChunk& take) {
     const NpyHeader header = readNpyHeader(file);
     HostStream result{wanted ? *wanted : brookTypeOf(file, header.type), {}, {}};
     NpyField element = npyFieldOf(result.type);
@@ -79,19 +112,29 @@ HostStream readNpy(const InputFile& file, const module::Type* wanted, const Acce
     result.extents = outerAxesOf(file, header, result.type, productOf(element.shape));
     accept(result);
 
-    Bytes items = file.read(header.offset, header.bytes);
-    if (header.isFortranOrder) items = inRowMajorOrder(items, header.type.size, header.shape);
-    result.bytes = rearranged(std::move(items), header.type, element.type, plan.moves);
-    return result;
+    forEachChunk(result.extents, result.type.size, [&](const Chunk& chunk) {
+        Chunk box{std::vector<int64_t>(header.shape.size()), header.shape};
+        // The file may have no axis outside an element, but then it has only one chunk.
+        if (chunk.extents() != result.extents) {
+            std::ranges::copy(chunk.first, box.first.begin());
+            std::ranges::copy(chunk.end, box.end.begin());
+        }
+        take(chunk, rearranged(itemsIn(file, header, box), header.type, element.type, plan.moves));
+    });
 }
 
-void writeNpy(OutputFile& file, HostStream contents) {
-    const NpyField element = npyFieldOf(contents.type);
-    NpyHeader header{element.type, contents.extents};
+void writeNpy(OutputFile& file, const module::Type& type, const std::vector<int64_t>& extents,
+              const GiveChunk& give) {
+    const NpyField element = npyFieldOf(type);
+    NpyHeader header{element.type, extents};
     header.shape.insert(header.shape.end(), element.shape.begin(), element.shape.end());
-    writeNpyHeader(file, header);
-    file.write(rearranged(std::move(contents.bytes), element.type, element.type,
-                          movesBetween(element.type, element.type).moves));
+    const ItemMoves plan = movesBetween(element.type, element.type);
+    bool hasBegun = false;
+    forEachChunk(extents, type.size, [&](const Chunk& chunk) {
+        const Bytes items = rearranged(give(chunk), element.type, element.type, plan.moves);
+        if (!std::exchange(hasBegun, true)) writeNpyHeader(file, header);
+        file.write(items);
+    });
 }
 
 } // namespace brook::algorithms

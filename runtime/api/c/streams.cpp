@@ -5,7 +5,7 @@
 #include "api/check/findings.h"
 #include "api/interop/foreign_memory.h"
 #include "api/stream_handle.h"
-#include "device/back_ends.h"
+#include "slabs/current_device.h"
 
 namespace brook::runtime::c {
 namespace {

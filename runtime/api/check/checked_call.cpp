@@ -116,27 +116,20 @@ void compareOutput(const StreamCall& call, int index, const Bytes& expected, Agr
 
 } // namespace
 
-void runChecked(StreamCall& call, int rank, const codegen::LaunchHeader& header,
-                const Extents& extents) {
-    const auto launch = [&](Call& each) {
-        ArgumentBlock block(each, rank, header, extents);
-        launchCall(block);
-    };
+void runChecked(StreamCall& call, const Positions& positions) {
     tellOfBlankInputs(call);
-    tellOfShrinkingInputs(call, rank,
-                          call.kernel().traits.isReduction ? call.view(call.largestInput())->extents
-                                                           : extents);
+    tellOfShrinkingInputs(call, positions.rank, positions.extents);
     call.prepareInputs();
     Twin probed(call);
-    ArgumentBlock unmerged(probed, rank, header, extents, false);
-    findFaults(unmerged, rank);
+    ArgumentBlock unmerged(probed, positions, false);
+    findFaults(unmerged, positions.rank);
 
     const Agreement agreement = agreementOn(call.kernel().ir);
     std::optional<Twin> expected;
     if (&call.device() != &probed.device() && agreement != Agreement::None)
-        launch(expected.emplace(call));
+        launchCall(expected.emplace(call), positions);
     call.prepareOutputs();
-    launch(call);
+    launchCall(call, positions);
     call.commit();
     for (int index = 0; expected && index < call.parameterCount(); ++index)
         if (call.parameter(index).isWritten() && !call.parameter(index).isHidden())

@@ -12,7 +12,6 @@ inline bool appliesTo(const StreamCall& call) {
 
 /// Prepares the call's streams, runs it, and reports its likely mistakes, and results that differ
 /// from `reference`'s.
-void runChecked(StreamCall& call, int rank, const codegen::LaunchHeader& header,
-                const Extents& extents);
+void runChecked(StreamCall& call, const Positions& positions);
 
 } // namespace brook::runtime::check

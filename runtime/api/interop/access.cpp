@@ -17,18 +17,19 @@ Memory runtime::handOver(const View& view, void* queue) {
     cell.error.requireSound();
     if (!cell.sharing) {
         Memory memory = view.memoryToChange();
+        Memory native = cell.device->nativeMemoryOf(memory);
         cell.isPinned = true;
         const bool isHandle = cell.device->memoryKind() == detail::OpenClMemory;
-        const uintptr_t begin = isHandle ? 0 : std::bit_cast<uintptr_t>(memory);
+        const uintptr_t begin = isHandle ? 0 : std::bit_cast<uintptr_t>(native);
         cell.sharing = std::unique_ptr<Sharing>(
-            new Sharing{isHandle ? memory : nullptr, begin, begin + cell.bytes()});
+            new Sharing{isHandle ? native : nullptr, begin, begin + cell.bytes()});
         cell.sharing->own = std::exchange(cell.value->buffer, Buffer::borrowing(memory));
         cell.sharing->own.neverReuse();
         cell.sharing->exposure = cell.device->expose(memory);
     }
     cell.device->handOver(queue);
     cell.sharing->isHandedOver = true;
-    return cell.value->buffer.memory();
+    return cell.device->nativeMemoryOf(cell.value->buffer.memory());
 }
 
 FusionScope::FusionScope() { SharedScope::open(); }

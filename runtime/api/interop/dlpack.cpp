@@ -119,8 +119,8 @@ template <typename Managed> struct Exported {
         extents.push_back(numeric.components);
         strides.push_back(1);
         DLTensor& tensor = managed.dl_tensor;
-        tensor = {cell.value->buffer.memory(),
-                  dlDeviceOf(*cell.device),
+        tensor = {cell.device->nativeMemoryOf(cell.value->buffer.memory()),
+                  dlDeviceOf(cell.device->home()),
                   view.rank + (numeric.components > 1),
                   dataTypeOf(numeric.scalar),
                   extents.data(),

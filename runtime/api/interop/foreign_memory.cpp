@@ -1,11 +1,11 @@
 #include "api/interop/foreign_memory.h"
 
 #include "api/stream_handle.h"
-#include "device/back_ends.h"
 #include "device/cuda/driver.h"
 #include "device/opencl/loader.h"
 #include "device/opencl/opencl_device.h"
 #include "launch/numbers.h"
+#include "slabs/current_device.h"
 
 #include <bit>
 #include <numeric>

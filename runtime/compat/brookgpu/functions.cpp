@@ -1,7 +1,7 @@
 #include <brook/brookgpu/functions.h>
 
 #include "api/stream_handle.h"
-#include "device/back_ends.h"
+#include "slabs/current_device.h"
 
 #include <chrono>
 #include <cmath>

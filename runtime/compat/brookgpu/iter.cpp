@@ -2,7 +2,7 @@
 
 #include "api/library/library.h"
 #include "compat/brookgpu/stream_type.h"
-#include "device/back_ends.h"
+#include "slabs/current_device.h"
 
 #include <cmath>
 #include <numeric>

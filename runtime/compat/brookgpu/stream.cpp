@@ -3,7 +3,7 @@
 
 #include "api/stream_handle.h"
 #include "compat/brookgpu/stream_type.h"
-#include "device/back_ends.h"
+#include "slabs/current_device.h"
 
 namespace brook {
 namespace {

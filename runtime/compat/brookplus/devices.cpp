@@ -1,5 +1,5 @@
 #include "api/stream_handle.h"
-#include "device/back_ends.h"
+#include "slabs/current_device.h"
 
 #include <brook/brookplus/functions.h>
 

@@ -18,22 +18,44 @@
 namespace brook::runtime {
 namespace {
 
-constexpr int64_t pageBytes = 4096;
+constexpr int64_t bytesInPage = 4096;
 constexpr size_t hugePageBytes = size_t{2} << 20;
-
-size_t hostMemoryBytes() {
-    return static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-}
 
 bool isLarge(size_t bytes) { return bytes >= 2 * hugePageBytes; }
 
 /// Where a large block starts in its first huge page. If all started alike, the same element of
 /// each would fall in one set of the caches, and a load would wait for a store to another block.
 size_t nextColour() {
-    constexpr size_t step = pageBytes + 5 * size_t{256};
+    constexpr size_t step = bytesInPage + 5 * size_t{256};
     static std::atomic<size_t> count = 0;
     return count++ % 16 * step;
 }
+
+/// The system gives a page its memory when it is first written.
+class Mapping final : public SparseMemory {
+public:
+    explicit Mapping(size_t bytes)
+        : offset_(nextColour()), bytes_(offset_ + bytes),
+          start_(mmap(nullptr, bytes_, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)) {
+        if (start_ == MAP_FAILED) throw OutOfMemory("the system refused");
+    }
+    Mapping(const Mapping&) = delete;
+    ~Mapping() override { munmap(start_, bytes_); }
+
+    Memory memory() const override { return static_cast<char*>(start_) + offset_; }
+    void commit(size_t offset, size_t bytes) override {
+        // A thin halo should not take a huge page.
+        if (isLarge(bytes))
+            madvise(static_cast<char*>(start_) + (offset_ + offset) / bytesInPage * bytesInPage,
+                    bytes, MADV_HUGEPAGE);
+    }
+
+private:
+    size_t offset_;
+    size_t bytes_;
+    void* start_;
+};
 
 class CpuDevice final : public Device {
 public:
@@ -71,14 +93,14 @@ public:
     }
 
     void zero(Memory memory, size_t bytes) override {
-        share(isThreaded_, {static_cast<int64_t>(bytes), 1, pageBytes},
+        share(isThreaded_, {static_cast<int64_t>(bytes), 1, bytesInPage},
               [&](int64_t begin, int64_t end, int /*thread*/) {
                   std::memset(static_cast<char*>(memory) + begin, 0, end - begin);
               });
     }
 
     void copy(const Rows& to, const Rows& from, size_t rowBytes, size_t rowCount) override {
-        share(isThreaded_, {static_cast<int64_t>(rowBytes * rowCount), 1, pageBytes},
+        share(isThreaded_, {static_cast<int64_t>(rowBytes * rowCount), 1, bytesInPage},
               [&](size_t begin, size_t end, int /*thread*/) {
                   while (begin < end) {
                       const size_t row = begin / rowBytes;
@@ -92,6 +114,11 @@ public:
                       begin += bytes;
                   }
               });
+    }
+
+    size_t pageBytes() override { return bytesInPage; }
+    std::unique_ptr<SparseMemory> reserve(size_t bytes) override {
+        return std::make_unique<Mapping>(bytes);
     }
 
     void finish() override {}
@@ -124,6 +151,10 @@ int chosenIsa() {
 }
 
 } // namespace
+
+size_t hostMemoryBytes() {
+    return static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+}
 
 Devices findCpuDevices() {
     const int isa = chosenIsa();

@@ -4,6 +4,8 @@
 
 namespace brook::runtime {
 
+size_t hostMemoryBytes();
+
 /// Vector code, on all threads.
 Devices findCpuDevices();
 /// Scalar C++, on the calling thread.

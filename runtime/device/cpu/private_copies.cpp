@@ -73,7 +73,43 @@ bool isDense(const codegen::StreamView& view) {
     return view.offset == 0;
 }
 
+void emptyFields(const ir::Element& element, std::span<const analysis::Accumulator> fields,
+                 void* elements, int64_t count) {
+    for (const analysis::Accumulator& each : fields) {
+        const ir::Field field = element.fields[each.field];
+        const Column column{static_cast<char*>(elements) + field.offset, element.size, count};
+        const uint64_t empty = ir::vanishingValueOf(opOf(each.join), field.type).bits;
+        sizeOf(field.type) == 4 ? fillColumn(column, static_cast<uint32_t>(empty))
+                                : fillColumn(column, empty);
+    }
+}
+
+void joinFields(const ir::Element& element, std::span<const analysis::Accumulator> fields,
+                void* into, void* from, int64_t count) {
+    for (const analysis::Accumulator& each : fields) {
+        const ir::Field field = element.fields[each.field];
+        const auto columnIn = [&](void* memory) {
+            return Column{static_cast<char*>(memory) + field.offset, element.size, count};
+        };
+        joinColumns(field.type, each.join, columnIn(into), columnIn(from));
+    }
+}
+
 } // namespace
+
+AccumulatedArray::AccumulatedArray(const ir::Kernel& kernel, int parameter)
+    : element_(kernel.parameters[parameter].element), fields_(analysis::accumulatorsOf(kernel)) {
+    std::erase_if(fields_,
+                  [&](const analysis::Accumulator& each) { return each.parameter != parameter; });
+}
+
+void AccumulatedArray::empty(void* elements, int64_t count) const {
+    emptyFields(element_, fields_, elements, count);
+}
+
+void AccumulatedArray::join(void* into, void* from, int64_t count) const {
+    joinFields(element_, fields_, into, from, count);
+}
 
 PrivateCopies::PrivateCopies(const KernelSource& kernel,
                              std::span<const analysis::Accumulator> accumulators,
@@ -127,14 +163,7 @@ const Memory* PrivateCopies::buffersOf(int thread) {
     own.assign(buffers_.begin(), buffers_.end());
     for (const Array& array : arrays_) {
         own[array.buffer] = array.copyOf(thread);
-        for (const analysis::Accumulator& each : array.fields) {
-            const ir::Field field = array.element->fields[each.field];
-            const Column column{array.copyOf(thread) + field.offset, array.element->size,
-                                array.count};
-            const uint64_t empty = ir::vanishingValueOf(opOf(each.join), field.type).bits;
-            sizeOf(field.type) == 4 ? fillColumn(column, static_cast<uint32_t>(empty))
-                                    : fillColumn(column, empty);
-        }
+        emptyFields(*array.element, array.fields, array.copyOf(thread), array.count);
     }
     return own.data();
 }
@@ -145,16 +174,10 @@ void PrivateCopies::join() const {
             const DefaultArithmetic arithmetic;
             for (int thread = 1; thread < threadCount(); ++thread) {
                 if (buffersOfThreads_[thread].empty()) continue;
-                for (const analysis::Accumulator& each : array.fields) {
-                    const ir::Field field = array.element->fields[each.field];
-                    const auto columnIn = [&](void* memory) {
-                        return Column{static_cast<char*>(memory) + begin * array.element->size +
-                                          field.offset,
-                                      array.element->size, end - begin};
-                    };
-                    joinColumns(field.type, each.join, columnIn(buffers_[array.buffer]),
-                                columnIn(array.copyOf(thread)));
-                }
+                const int64_t skipped = begin * array.element->size;
+                joinFields(*array.element, array.fields,
+                           static_cast<char*>(buffers_[array.buffer]) + skipped,
+                           array.copyOf(thread) + skipped, end - begin);
             }
         };
         share(true, {array.count, 4 * int64_t{threadCount()}, 64}, joinPart);

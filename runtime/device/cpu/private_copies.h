@@ -7,6 +7,20 @@
 
 namespace brook::runtime {
 
+/// The fields of an array that a kernel only accumulates into.
+class AccumulatedArray {
+public:
+    AccumulatedArray(const ir::Kernel& kernel, int parameter);
+
+    /// Gives them the values with which joining changes nothing.
+    void empty(void* elements, int64_t count) const;
+    void join(void* into, void* from, int64_t count) const;
+
+private:
+    const ir::Element& element_;
+    std::vector<analysis::Accumulator> fields_;
+};
+
 class PrivateCopies {
 public:
     /// It copies only the arrays that are small beside the launch's positions.

@@ -4,10 +4,12 @@
 #include "base/options.h"
 #include "codegen/gpu/grid_plan.h"
 #include "device/compiled_variants.h"
+#include "device/cuda/address_space.h"
 #include "device/cuda/context.h"
 #include "device/cuda/event_clock.h"
 #include "device/cuda/event_timing.h"
 #include "device/cuda/graphs.h"
+#include "device/cuda/lanes.h"
 #include "device/cuda/last_uses.h"
 #include "device/cuda/ptx_choice.h"
 #include "device/cuda/ptx_entries.h"
@@ -38,6 +40,16 @@ cuda::CopySide sideOf(const Rows& rows) {
             .pitch = rows.pitch};
 }
 
+/// For what frees memory, and must not throw.
+template <typename Step> void reportingFailure(const Step& step) {
+    try {
+        step();
+    } catch (const cuda::DriverHasShutDown&) { // NOLINT(*-empty-catch): all is freed
+    } catch (const Failure& failure) {
+        std::fprintf(stderr, "brook: error: %s\n", failure.what());
+    }
+}
+
 /// With unified addressing, a kernel reaches page-locked memory at the host's own address. A
 /// process needs only one for each thread, so none is ever freed.
 struct Mailboxes final : Allocator {
@@ -62,7 +74,7 @@ struct Mailboxes final : Allocator {
 class CudaDevice final : public Device {
 public:
     CudaDevice(int device, const char* model, size_t memoryBytes)
-        : Device("cuda", model, memoryBytes), level_(cuda::levelOfDevice(device)),
+        : Device("cuda", model, memoryBytes), number_(device), level_(cuda::levelOfDevice(device)),
           context_(device) {
         driver().cuDeviceGetAttribute(&target_.processors, cuda::multiprocessorCount, device);
     }
@@ -88,19 +100,7 @@ public:
     }
 
     void release(Memory memory, size_t /*bytes*/) noexcept override {
-        const auto reportingFailure = [](const auto& step) {
-            try {
-                step();
-            } catch (const cuda::DriverHasShutDown&) { // NOLINT(*-empty-catch): all is freed
-            } catch (const Failure& failure) {
-                std::fprintf(stderr, "brook: error: %s\n", failure.what());
-            }
-        };
-        reportingFailure([&] {
-            const std::lock_guard lock(queueMutex_);
-            lastUses_.forget(memory);
-            repeats_.flush();
-        });
+        forget(memory);
         reportingFailure([&] {
             const ContextScope scope(context_);
             driver().cuMemFree(addressOf(memory));
@@ -171,6 +171,66 @@ public:
                                                : Buffer();
     }
 
+    size_t pageBytes() override {
+        foundPages_.run([&] {
+            const ContextScope scope(context_);
+            pages_ = std::make_unique<cuda::Pages>(number_);
+        });
+        return pages_->pageBytes();
+    }
+
+    std::unique_ptr<SparseMemory> reserve(size_t bytes) override {
+        return pageBytes() > 0 ? std::make_unique<Sparse>(*this, bytes) : nullptr;
+    }
+
+    bool copyFromPeer(const Rows& to, Device& other, const Rows& from, size_t bytes) override {
+        auto* peer = dynamic_cast<CudaDevice*>(&other);
+        int canAccess = 0;
+        if (peer) driver().cuDeviceCanAccessPeer(&canAccess, number_, peer->number_);
+        if (!canAccess) return false;
+        // The driver puts the copy after the work of both contexts, and before their later work.
+        peer->enqueue({&from.memory, 1}, [] {});
+        enqueue({&to.memory, 1}, [&] {
+            const int status = driver().cuCtxEnablePeerAccess.unchecked(peer->context_.get(), 0);
+            if (status != cuda::peerIsEnabled) cuda::check("cuCtxEnablePeerAccess", status);
+            driver().cuMemcpyPeer(addressOf(to.memory, to.offset), context_.get(),
+                                  addressOf(from.memory, from.offset), peer->context_.get(), bytes);
+        });
+        return true;
+    }
+
+    std::shared_ptr<void> pin(void* memory, size_t bytes) override {
+        const ContextScope scope(context_);
+        // Without it, transfers are only slower.
+        if (driver().cuMemHostRegister.unchecked(memory, bytes, cuda::forAllContexts) != 0)
+            return nullptr;
+        return {memory, [this](void* same) {
+                    reportingFailure([&] {
+                        const ContextScope again(context_);
+                        driver().cuMemHostUnregister(same);
+                    });
+                }};
+    }
+
+    void copyInLane(int lane, const Rows& to, const Rows& from, size_t bytes) override {
+        const ContextScope scope(context_);
+        if (from.isOnHost)
+            driver().cuMemcpyHtoDAsync(addressOf(to.memory, to.offset), hostAddressOf(from), bytes,
+                                       lanes_.queueOf(lane));
+        else
+            driver().cuMemcpyDtoHAsync(hostAddressOf(to), addressOf(from.memory, from.offset),
+                                       bytes, lanes_.queueOf(lane));
+    }
+
+    void joinLane(int lane) override {
+        enqueue({}, [&] { lanes_.join(lane); });
+    }
+
+    void finishLanes() override {
+        const ContextScope scope(context_);
+        lanes_.finish();
+    }
+
     void finish() override {
         const ContextScope scope(context_);
         flush();
@@ -208,6 +268,45 @@ public:
     }
 
 private:
+    class Sparse final : public SparseMemory {
+    public:
+        Sparse(CudaDevice& device, size_t bytes) : device_(device) {
+            const ContextScope scope(device.context_);
+            space_ = std::make_unique<cuda::AddressSpace>(*device.pages_, bytes);
+            const std::lock_guard lock(device.queueMutex_);
+            device.lastUses_.watch(std::bit_cast<Memory>(space_->start()));
+        }
+        Sparse(const Sparse&) = delete;
+        ~Sparse() override {
+            device_.forget(std::bit_cast<Memory>(space_->start()));
+            reportingFailure([&] { whileIdle([&] { space_.reset(); }); });
+        }
+
+        Memory memory() const override { return std::bit_cast<Memory>(space_->start()); }
+        void commit(size_t offset, size_t bytes) override {
+            whileIdle([&] { device_.pool().withRoom([&] { space_->commit(offset, bytes); }); });
+        }
+
+    private:
+        template <typename Change> void whileIdle(const Change& change) {
+            const ContextScope scope(device_.context_);
+            device_.finishLanes();
+            device_.finish();
+            change();
+        }
+
+        CudaDevice& device_;
+        std::unique_ptr<cuda::AddressSpace> space_;
+    };
+
+    void forget(Memory memory) noexcept {
+        reportingFailure([&] {
+            const std::lock_guard lock(queueMutex_);
+            lastUses_.forget(memory);
+            repeats_.flush();
+        });
+    }
+
     std::unique_ptr<observe::DeviceClock> makeClock() override {
         return std::make_unique<cuda::EventClock>(context_.get());
     }
@@ -291,11 +390,15 @@ private:
         return &ptxEntries_.at(&ptx);
     }
 
+    int number_;
     gpu::Target target_ = gpu::Target::cuda();
     gpu::PtxLevel level_;
     cuda::PrimaryContext context_;
     cuda::StagedCopier stagedCopier_;
     Mailboxes mailboxes_{context_};
+    Once foundPages_;
+    std::unique_ptr<cuda::Pages> pages_;
+    cuda::Lanes lanes_;
 
     /// Other code then relies on the order of the default stream.
     std::atomic<bool> sharesMemory_ = false;

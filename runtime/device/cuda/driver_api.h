@@ -7,6 +7,7 @@
 namespace brook::runtime::cuda {
 
 using Address = unsigned long long;
+using Allocation = unsigned long long;
 using Context = struct ContextObject*;
 using Module = struct ModuleObject*;
 using Function = struct FunctionObject*;
@@ -20,6 +21,7 @@ constexpr int outOfMemory = 2;
 constexpr int deinitialized = 4;
 constexpr int invalidContext = 201;
 constexpr int notReady = 600;
+constexpr int peerIsEnabled = 704;
 constexpr int hostMemory = 1;
 constexpr int deviceMemory = 2;
 constexpr unsigned independentQueue = 1;
@@ -27,6 +29,8 @@ constexpr unsigned untimedEvent = 2;
 constexpr int multiprocessorCount = 16;
 constexpr int capabilityMajor = 75;
 constexpr int capabilityMinor = 76;
+constexpr int mapsMemory = 102;
+constexpr unsigned forAllContexts = 1;
 constexpr int pointerDevice = 9;
 constexpr int pointerRangeStart = 11;
 constexpr int pointerRangeBytes = 12;
@@ -48,6 +52,24 @@ struct Copy2d {
     CopySide to;
     size_t rowBytes = 0;
     size_t rowCount = 0;
+};
+
+struct Location {
+    int type = 1; ///< A device.
+    int id = 0;
+};
+
+struct AllocationProperties {
+    int type = 1; ///< It never moves.
+    int handleTypes = 0;
+    Location location;
+    void* windowsData = nullptr;
+    std::array<unsigned char, 8> flags{};
+};
+
+struct Access {
+    Location location;
+    int flags = 3; ///< To read and to write.
 };
 
 /// The first version, which every driver takes.
@@ -99,6 +121,22 @@ struct KernelNode {
     X(cuMemcpyDtoHAsync, cuMemcpyDtoHAsync_v2, void*, Address, size_t, Queue)                      \
     X(cuMemAlloc, cuMemAlloc_v2, Address*, size_t)                                                 \
     X(cuMemFree, cuMemFree_v2, Address)                                                            \
+    X(cuMemGetAllocationGranularity, cuMemGetAllocationGranularity, size_t*,                       \
+      const AllocationProperties*, int)                                                            \
+    X(cuMemAddressReserve, cuMemAddressReserve, Address*, size_t, size_t, Address,                 \
+      unsigned long long)                                                                          \
+    X(cuMemAddressFree, cuMemAddressFree, Address, size_t)                                         \
+    X(cuMemCreate, cuMemCreate, Allocation*, size_t, const AllocationProperties*,                  \
+      unsigned long long)                                                                          \
+    X(cuMemRelease, cuMemRelease, Allocation)                                                      \
+    X(cuMemMap, cuMemMap, Address, size_t, size_t, Allocation, unsigned long long)                 \
+    X(cuMemUnmap, cuMemUnmap, Address, size_t)                                                     \
+    X(cuMemSetAccess, cuMemSetAccess, Address, size_t, const Access*, size_t)                      \
+    X(cuMemHostRegister, cuMemHostRegister_v2, void*, size_t, unsigned)                            \
+    X(cuMemHostUnregister, cuMemHostUnregister, void*)                                             \
+    X(cuDeviceCanAccessPeer, cuDeviceCanAccessPeer, int*, int, int)                                \
+    X(cuCtxEnablePeerAccess, cuCtxEnablePeerAccess, Context, unsigned)                             \
+    X(cuMemcpyPeer, cuMemcpyPeer, Address, Context, Address, Context, size_t)                      \
     X(cuMemsetD8, cuMemsetD8_v2, Address, unsigned char, size_t)                                   \
     X(cuMemcpyHtoD, cuMemcpyHtoD_v2, Address, const void*, size_t)                                 \
     X(cuMemcpyDtoH, cuMemcpyDtoH_v2, void*, Address, size_t)                                       \

@@ -1,0 +1,292 @@
+// What calls on several devices send, and how much of a stream each device holds. The members are
+// all this back end's one device, each with memory of its own.
+#include "fixture.h"
+#include "slabs.h"
+#include "slabs/slab_device.h"
+#include "stencils.h"
+
+#include <brook/algorithms.h>
+
+namespace {
+
+using brook::runtime::slabs::SlabDevice;
+
+class Slabs : public Fusion {
+protected:
+    static constexpr int siteCount = 4;
+    static constexpr int width = 1024;
+    static constexpr int64_t rowBytes = width * sizeof(float);
+
+    void SetUp() override {
+        Fusion::SetUp();
+        settings() = {.isOn = false};
+        brook::runtime::slabOptions().seed.reset();
+        height_ = one_.isGpu() ? 32768 : 2048;
+    }
+    void TearDown() override {
+        brook::runtime::deviceOfThread() = &before_;
+        brook::runtime::slabOptions() = options_;
+    }
+
+    void useSeveral() {
+        static SlabDevice& several =
+            SlabDevice::make(brook::runtime::Devices(siteCount, &one_), nullptr, 0.5);
+        use(several);
+    }
+    /// One device with room for this share of a stream. The CPU has nowhere to spill to.
+    void useSmall(double share) {
+        auto& member =
+            one_.poolThreads() > 0 ? brook::runtime::chooseDevice("reference", "") : one_;
+        use(SlabDevice::make({&member}, nullptr,
+                             share * static_cast<double>(bytes()) /
+                                 static_cast<double>(member.memoryBytes())));
+    }
+
+    brook::Shape shape() const { return {height_, width}; }
+    int64_t bytes() const { return height_ * rowBytes; }
+    bool hasSparseMemory() const { return cut_->sites()[0].facts.pageBytes > 0; }
+
+    int64_t bytesSentBy(const std::function<void()>& work) const {
+        const int64_t before = cut_->sites().bytesSent();
+        work();
+        brook::finish();
+        return cut_->sites().bytesSent() - before;
+    }
+    int64_t peakBytes() const {
+        int64_t most = 0;
+        for (int site = 0; site < cut_->sites().host(); ++site)
+            most = std::max(most, cut_->store().peakBytesOf(site));
+        return most;
+    }
+
+    template <typename Program> void expectBitsOfOne(const Program& program) {
+        const Floats found = program();
+        brook::runtime::deviceOfThread() = &one_;
+        const Floats expected = program();
+        brook::runtime::deviceOfThread() = cut_;
+        EXPECT_TRUE(haveSameBits(found, expected));
+    }
+
+    /// Of each step, once the streams are where their slabs run.
+    int64_t bytesOfStep(const std::function<void(const FloatStream&, const FloatStream&)>& step) {
+        int64_t sent = 0;
+        expectBitsOfOne([&] {
+            const FloatStream u = noise(shape()), next(shape());
+            step(u, next);
+            sent = std::max(sent, bytesSentBy([&] { step(next, u); }));
+            return contentsOf(u);
+        });
+        return sent;
+    }
+
+    int height_ = 0;
+    SlabDevice* cut_ = nullptr;
+
+private:
+    void use(SlabDevice& device) {
+        brook::runtime::deviceOfThread() = cut_ = &device;
+        device.store().forgetPeaks();
+    }
+
+    brook::runtime::Device& before_ = device();
+    brook::runtime::Device& one_ = before_.home();
+    brook::runtime::SlabOptions options_ = brook::runtime::slabOptions();
+};
+
+TEST_F(Slabs, AStencilSendsItsHalosAndAMapNothing) {
+    useSeveral();
+    constexpr int cuts = siteCount - 1;
+    EXPECT_EQ(bytesOfStep([](auto& u, auto& next) { scale(0.5F, u, next); }), 0);
+    EXPECT_EQ(bytesOfStep([](auto& u, auto& next) { diffuse(0.1F, u, next); }),
+              2 * cuts * rowBytes);
+    EXPECT_EQ(bytesOfStep([](auto& u, auto& next) { boxMean(1, 2, 3, u, next); }),
+              6 * cuts * rowBytes);
+    EXPECT_EQ(bytesOfStep([](auto& u, auto& next) { oldDiffuse(u, u, next); }),
+              cuts * (rowBytes - 4));
+    EXPECT_NEAR(bytesOfStep([](auto& u, auto& next) { oldWindow(u, next); }), 4 * cuts * rowBytes,
+                64);
+}
+
+TEST_F(Slabs, APeriodicStencilAlsoSendsTheRowsAtBothEnds) {
+    useSeveral();
+    EXPECT_EQ(bytesOfStep([](auto& u, auto& next) { wrapped(u, next); }), 2 * siteCount * rowBytes);
+    EXPECT_EQ(bytesOfStep([&](auto& u, auto& next) { onTorus(width, height_, u, next); }),
+              2 * siteCount * rowBytes);
+    if (hasSparseMemory()) {
+        EXPECT_LT(peakBytes(), 2 * bytes() / siteCount * 9 / 8);
+    }
+}
+
+TEST_F(Slabs, QueuedStepsShareOneDeepHalo) {
+    useSeveral();
+    settings() = {.isForced = true};
+    const FloatStream u = noise(shape()), next(shape());
+    const int64_t before = cut_->launchCount();
+    const int64_t sent = bytesSentBy([&] {
+        for (int turn = 0; turn < 2; ++turn) diffuse(0.1F, u, next), diffuse(0.1F, next, u);
+    });
+    EXPECT_EQ(sent, 4 * 2 * (siteCount - 1) * rowBytes);
+    EXPECT_EQ(cut_->launchCount() - before, 1);
+}
+
+TEST_F(Slabs, ATableIsSentOnceUntilItChanges) {
+    useSeveral();
+    const FloatStream index = noise(shape()), table = noise(brook::Shape(32)), found(shape());
+    const auto lookAllUp = [&] { lookUp(index, table, found); };
+    EXPECT_EQ(bytesSentBy(lookAllUp), (siteCount - 1) * 32 * sizeof(float));
+    EXPECT_EQ(bytesSentBy(lookAllUp), 0);
+    scale(2, table, table);
+    EXPECT_EQ(bytesSentBy(lookAllUp), (siteCount - 1) * 32 * sizeof(float));
+}
+
+TEST_F(Slabs, ReductionsSendOnlyPartialResults) {
+    useSeveral();
+    expectBitsOfOne([&] {
+        // No cut of this length lies at a large power of two.
+        const FloatStream line = noise(brook::Shape(height_ * width - 12345)),
+                          grid = noise(shape());
+        const FloatStream columns(brook::Shape(1, width)), least(brook::Shape(1, width));
+        const brook::Stream<int> rows(least.shape());
+        float total = 0;
+        sum(line, total);
+        EXPECT_LE(bytesSentBy([&] { sum(line, total); }), 10 * siteCount * sizeof(float));
+        EXPECT_LE(bytesSentBy([&] { sum(grid, columns); }), siteCount * rowBytes);
+        rowOfLeast(grid, least, rows);
+        Floats all = contentsOf(columns);
+        all.push_back(total);
+        std::vector<int> found(width);
+        rows.write(found);
+        all.insert(all.end(), found.begin(), found.end());
+        return all;
+    });
+}
+
+TEST_F(Slabs, EachDeviceCountsIntoACopyOfItsOwn) {
+    useSeveral();
+    const FloatStream values = noise(shape());
+    const brook::Stream<int> counts(brook::Shape(17));
+    tally(values, counts);
+    EXPECT_EQ(bytesSentBy([&] { tally(values, counts); }), siteCount * 17 * sizeof(int));
+    std::vector<int> found(17), expected(17);
+    counts.write(found);
+    for (const float value : contentsOf(values)) expected[static_cast<int>(8 * value + 8)] += 2;
+    EXPECT_EQ(found, expected);
+}
+
+TEST_F(Slabs, NoDeviceHoldsAWholeStreamOfTheLibrarys) {
+    using Function = std::function<void(const FloatStream&, const FloatStream&)>;
+    const brook::Shape line(height_ * width);
+    const auto inLine = [&](const auto& function) -> Function {
+        return [=](auto& from, auto& to) {
+            const brook::stream values = brook::reshape(from, line);
+            function(values);
+            brook::reshape(values, to);
+        };
+    };
+    const std::map<std::string, Function> functions{
+        {"transpose", [](auto& from, auto& to) { brook::reshape(brook::transpose(from), to); }},
+        {"scan of rows", [](auto& from, auto& to) { brook::inclusiveScan(from, to); }},
+        {"scan of columns",
+         [](auto& from, auto& to) { brook::inclusiveScan(from, to, brook::Plus, 0); }},
+        {"scan", inLine([](auto& values) { brook::inclusiveScan(values, values); })},
+        {"sort of rows", [](auto& from, auto& to) { brook::sort(from, to); }},
+        {"sort", inLine([](auto& values) { brook::sort(values, values, brook::Descending); })}};
+    for (const auto& [name, function] : functions) {
+        SCOPED_TRACE(name);
+        useSeveral();
+        if (!hasSparseMemory())
+            GTEST_SKIP() << "each of this back end's devices has room for all of a stream";
+        expectBitsOfOne([&] {
+            const FloatStream to(shape());
+            function(noise(shape()), to);
+            return contentsOf(to);
+        });
+        EXPECT_LT(cut_->store().largestCopy(), bytes() / 2);
+    }
+}
+
+TEST_F(Slabs, NoDeviceHoldsAWholeSpectrum) {
+    useSeveral();
+    if (!hasSparseMemory())
+        GTEST_SKIP() << "each of this back end's devices has room for all of a stream";
+    for (const bool isLine : {false, true}) {
+        const FloatStream wave = noise(isLine ? brook::Shape(height_ * width) : shape());
+        const brook::Stream<float2> spectrum(wave.shape());
+        isLine ? brook::fft(wave, spectrum) : brook::fft2(wave, spectrum);
+        isLine ? brook::inverseFft(spectrum, spectrum) : brook::inverseFft2(spectrum, spectrum);
+        std::vector<float2> back(wave.size());
+        spectrum.write(back);
+        const Floats given = contentsOf(wave);
+        EXPECT_TRUE(std::ranges::equal(back, given, [](float2 a, float b) {
+            return std::abs(a.x - b) + std::abs(a.y) < 1e-4F;
+        }));
+        EXPECT_LT(cut_->store().largestCopy(), 2 * bytes() * 3 / 4)
+            << (isLine ? "a line" : "a plane");
+    }
+}
+
+TEST_F(Slabs, AChainPassesThroughASmallDeviceOnce) {
+    constexpr double room = 0.5;
+    useSmall(room);
+    settings() = {.isForced = true};
+    int64_t sent = 0;
+    expectBitsOfOne([&] {
+        const FloatStream a = noise(shape(), 1), b = noise(shape(), 2), result(shape());
+        float total = 0;
+        sent += bytesSentBy([&] {
+            const FloatStream between(shape());
+            mix(a, b, between);
+            scale(0.5F, between, between);
+            mix(between, a, result);
+        });
+        sum(result, total);
+        Floats all = contentsOf(result);
+        all.push_back(total);
+        return all;
+    });
+    EXPECT_EQ(sent, 3 * bytes());
+    EXPECT_LE(peakBytes(), room * static_cast<double>(bytes()));
+}
+
+TEST_F(Slabs, StencilsAndTransposesPassThroughASmallDevice) {
+    constexpr double room = 0.5;
+    useSmall(room);
+    for (const bool fuses : {false, true}) {
+        settings() = {.isOn = fuses, .isForced = true};
+        expectBitsOfOne([&] {
+            const FloatStream u = noise(shape()), next(shape());
+            diffuse(0.1F, u, next);
+            diffuse(0.1F, next, u);
+            wrapped(u, next);
+            return contentsOf(brook::transpose(next));
+        });
+    }
+    EXPECT_LE(peakBytes(), room * static_cast<double>(bytes()));
+}
+
+TEST_F(Slabs, StreamsThatFitOnlyInTurnGoToTheHostAndBack) {
+    constexpr double room = 2.5;
+    useSmall(room);
+    expectBitsOfOne([&] {
+        std::vector<FloatStream> streams;
+        for (unsigned seed = 0; seed < 4; ++seed) streams.push_back(noise(shape(), seed));
+        for (size_t turn = 0; turn < 6; ++turn)
+            accumulate(streams[turn % 4], streams[(turn + 1) % 4]);
+        return contentsOf(streams[2]);
+    });
+    EXPECT_LE(peakBytes(), room * static_cast<double>(bytes()));
+    EXPECT_GE(peakBytes(), 2 * bytes());
+}
+
+TEST_F(Slabs, OtherCodeSeesASharedStreamWhole) {
+    useSeveral();
+    const FloatStream owner = noise(shape()), alias = wrappedAlias(owner), next(shape());
+    Floats expected = contentsOf(owner);
+    scale(0.5F, owner, owner);
+    scale(-1, alias, alias);
+    accumulate(owner, next);
+    for (float& value : expected) value = 0 - 0.5F * value;
+    EXPECT_EQ(contentsOf(next), expected);
+}
+
+} // namespace
