@@ -196,6 +196,10 @@ std::optional<Range> periodOfMask(const Range& mask) {
 Range maskedOf(const Range& value, const Range& mask, Range range) {
     if (const auto period = periodOfMask(mask))
         if (const auto exact = withinPeriod(value, *period)) return *exact;
+    // Clearing the lowest bits keeps the order.
+    if (mask.low == mask.high && mask.low < 0 && periodOfMask({~mask.low, ~mask.low}) &&
+        isNumeric(value))
+        return {value.low & mask.low, value.high & mask.low};
     for (const Range* each : {&value, &mask})
         if (each->low >= 0) range = {0, std::min(range.high, each->high)};
     if (const auto needs = proveAtLeast(mask, 0)) {

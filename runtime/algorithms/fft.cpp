@@ -75,15 +75,19 @@ stream transformedInWholeLines(In from, const Lines& lines, int sign, int64_t di
 
 stream transformedInPasses(stream rows, int sign) {
     const int length = static_cast<int>(rows.shape()[1]);
-    const stream roots = rootsFor(rows, length, sign);
+    const bool hasTable = rows.shape()[0] >= traitsOf(rows).slabs;
+    const stream roots = rootsFor(rows, hasTable ? length : 1, sign);
+    const std::array choice{hasTable ? argumentOf<1>() : argumentOf<0>()};
     int done = 1;
     for (const int radix : radicesOf(length)) {
         const stream next = scratchLike(rows);
         if (radix == 4) {
-            Kernel{brookPassOfFour_kernel}.over(positions(length / 4, rows.shape()[0]), rows, roots,
-                                                length / 4, done, sign, next);
+            Kernel(decltype(brookPassOfFour_kernel)::generic(), choice)
+                .over(positions(length / 4, rows.shape()[0]), rows, roots, length / 4, done, sign,
+                      next);
         } else {
-            Kernel{brookPassOfAny_kernel}(rows, roots, length, radix, done, next);
+            Kernel(decltype(brookPassOfAny_kernel)::generic(), choice)(rows, roots, length, radix,
+                                                                       done, sign, next);
         }
         rows = next;
         done *= radix;

@@ -12,7 +12,7 @@ Positions Positions::ofReduction(int rank, const codegen::LaunchHeader& header) 
 
 Extents Positions::end() const {
     Extents end = header.end;
-    for (int dimension = 0; header.resultCount > 0 && dimension < ir::maxRank; ++dimension)
+    for (int dimension = 0; header.block[0] > 0 && dimension < ir::maxRank; ++dimension)
         end[dimension] =
             header.first[dimension] + header.block[dimension] * header.results[dimension];
     return end;

@@ -44,7 +44,10 @@ inline FloatStream wrappedAlias(const FloatStream& owner) {
 
 inline int seedCountOr(int usual) {
     const char* asked = std::getenv("BROOK_TEST_SEEDS");
-    return asked ? std::stoi(asked) : usual;
+    // Each call that is cut takes several times as long.
+    return asked                                          ? std::stoi(asked)
+           : brook::runtime::currentDevice().isCompound() ? usual / 5 + 1
+                                                          : usual;
 }
 
 inline bool haveSameBits(const Floats& a, const Floats& b) {

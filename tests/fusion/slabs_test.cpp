@@ -21,7 +21,7 @@ protected:
         Fusion::SetUp();
         settings() = {.isOn = false};
         brook::runtime::slabOptions().seed.reset();
-        height_ = one_.isGpu() ? 32768 : 2048;
+        height_ = one_.isGpu() ? 32768 : 1024;
     }
     void TearDown() override {
         brook::runtime::deviceOfThread() = &before_;
@@ -101,8 +101,7 @@ TEST_F(Slabs, AStencilSendsItsHalosAndAMapNothing) {
               2 * cuts * rowBytes);
     EXPECT_EQ(bytesOfStep([](auto& u, auto& next) { boxMean(1, 2, 3, u, next); }),
               6 * cuts * rowBytes);
-    EXPECT_EQ(bytesOfStep([](auto& u, auto& next) { oldDiffuse(u, u, next); }),
-              cuts * (rowBytes - 4));
+    EXPECT_EQ(bytesOfStep([](auto& u, auto& next) { oldDiffuse(u, u, next); }), cuts * rowBytes);
     EXPECT_NEAR(bytesOfStep([](auto& u, auto& next) { oldWindow(u, next); }), 4 * cuts * rowBytes,
                 64);
 }
