@@ -125,11 +125,7 @@ std::shared_ptr<BandSweeps::Known> BandSweeps::find(const Recipe& recipe) {
 }
 
 Executor::Result BandSweeps::run(const Group& group, Device& device, Reservations& reservations) {
-    Recipe recipe = Wiring(group).recipe();
-    const Positions own = group.root->positions();
-    recipe.shapes.insert(recipe.shapes.end(),
-                         {own.header.first[own.rank - 1], own.end()[own.rank - 1]});
-    const std::shared_ptr<Known> known = find(recipe);
+    const std::shared_ptr<Known> known = find(Wiring(group).recipe());
     if (group.root->followsGather && !fusionOptions().isForced &&
         !known->sightings.areEnough(device))
         return {Outcome::NotYet, "it has not run for long enough to pay for planning"};

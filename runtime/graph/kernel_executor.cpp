@@ -60,19 +60,17 @@ struct Fused {
         line = Positions::ofMap({1, extents, {}, extents});
     }
 
-    /// The part of the line whose groups cover the root's slab. Those at its ends reach beyond it,
-    /// and store values there that nothing reads.
-    std::optional<Positions> lineFor(const Node& root) const {
-        if (!line || !root.slab) return line;
-        const int slowest = root.rank - 1;
-        const int64_t first = root.slab->header.first[slowest] * rowsInStep / rowsInLayer;
+    /// To the groups that cover the slab. Those at its ends reach beyond it, and store values there
+    /// that nothing reads.
+    void narrowLineTo(const Positions& slab) {
+        const int slowest = slab.rank - 1;
+        const int64_t first = slab.header.first[slowest] * rowsInStep / rowsInLayer;
         const int64_t end =
-            codegen::divideRoundingUp(root.slab->end()[slowest] * rowsInStep, rowsInLayer);
-        Positions part = *line;
-        part.header.start = first * groupsInLayer;
-        part.header.first[0] = static_cast<int32_t>(part.header.start * kernel->ir.groupSize);
-        part.header.end[0] = static_cast<int32_t>(end * groupsInLayer * kernel->ir.groupSize);
-        return part;
+            codegen::divideRoundingUp(slab.end()[slowest] * rowsInStep, rowsInLayer);
+        codegen::LaunchHeader& header = line.value().header;
+        header.start = first * groupsInLayer;
+        header.first[0] = static_cast<int32_t>(header.start * kernel->ir.groupSize);
+        header.end[0] = static_cast<int32_t>(end * groupsInLayer * kernel->ir.groupSize);
     }
 
     /// The recipe has every shape, so the code can be made for them at once.
@@ -156,12 +154,13 @@ public:
                 fused->buildTiles(wiring, device_);
             else
                 fused->build(wiring);
+            if (fused->line && group.root->slab) fused->narrowLineTo(*group.root->slab);
             if (fused->line) fused->specialize(group, wiring, device_);
         });
         if (fused->whyNever) return {Outcome::Never, fused->whyNever};
 
         Call call(*fused->kernel, device_);
-        ArgumentBlock block = group.blockOf(call, wiring.operands(), fused->lineFor(*group.root));
+        ArgumentBlock block = group.blockOf(call, wiring.operands(), fused->line);
         const codegen::Variant variant = block.planner().choose(block.work());
         if (group.isReduction() && variant == block.planner().general() &&
             needsWideLoads(*fused->kernel))

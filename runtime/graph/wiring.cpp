@@ -51,6 +51,9 @@ Wiring::Wiring(const Group& group) : group_(group) {
         recipe_.shapes.push_back(member.node->rank);
         std::ranges::copy(member.node->extents, std::back_inserter(recipe_.shapes));
     }
+    if (const std::optional<Positions>& slab = group.root->slab)
+        recipe_.shapes.insert(recipe_.shapes.end(),
+                              {slab->header.first[slab->rank - 1], slab->end()[slab->rank - 1]});
 }
 
 std::vector<passes::Stage> Wiring::stages() const {

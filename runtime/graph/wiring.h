@@ -14,7 +14,7 @@ struct Recipe {
     Form form = Form::Plain;
     int rank = 0;
     Extents extents{};
-    /// The shape of each member, and where the elements of each operand lie.
+    /// The shape of each member, where the elements of each operand lie, and any slab.
     std::vector<int64_t> shapes{};
 
     auto operator<=>(const Recipe&) const = default;

@@ -30,8 +30,7 @@ public:
     void run() {
         try {
             for (const Assignment& each : plan_.assignments) visits_.push_back({each});
-            const int lastWave = std::ranges::max(plan_.assignments, {}, &Assignment::wave).wave;
-            for (int wave = 0; wave <= lastWave; ++wave) runWave(wave);
+            for (int wave = 0; wave < plan_.waveCount; ++wave) runWave(wave);
             joinRuns();
             for (int value = 0; value < job_.valueCount(); ++value) joinPrivateCopies(value);
             report();
@@ -66,6 +65,7 @@ private:
 
     void runWave(int wave) {
         std::vector<Staged> staged;
+        staged.reserve(visits_.size());
         for (Visit& visit : visits_)
             if (visit.assignment.wave == wave && visit.assignment.passes.empty())
                 staged.push_back(stage(prepare(visit), visit.assignment.slab, 0, noLane));
@@ -84,11 +84,10 @@ private:
 
     void passThrough(Visit& visit) {
         const int site = prepare(visit).assignment.site;
-        // One pass may scatter to what the next one needs.
-        const bool overlaps =
-            sites_[site].device && std::ranges::none_of(job_.uses, [](const Job::Use& use) {
-                return use.isStored && use.isArray;
-            });
+        // One pass may scatter to what the next one needs, so those cannot overlap.
+        const Device* local = sites_[site].device;
+        const bool overlaps = local && local->memoryKind() != detail::HostMemory &&
+                              std::ranges::none_of(job_.uses, &Job::Use::isScattered);
         const auto join = [&](int lane) {
             if (overlaps) sites_.add(site, Control{.kind = Control::JoinLane, .lane = lane});
         };
@@ -107,7 +106,7 @@ private:
     Visit& prepare(Visit& visit) {
         const Assignment& assignment = visit.assignment;
         const int site = assignment.site;
-        keepBlocksOf(assignment);
+        if (sites_[site].spills()) keepBlocksOf(assignment);
         size_t runCount = assignment.passes.empty() ? assignment.slab.runs.size() : 0;
         for (const Slab& pass : assignment.passes) runCount += pass.runs.size();
         if (runCount > 0) {
@@ -138,11 +137,10 @@ private:
             if (assignment.placements[value] == Placement::InBlock) {
                 RangeSet& ranges = kept[job_.uses[value].block];
                 for (const Region& each : assignment.slab.touched[value].regions())
-                    if (sites_[site].spills()) ranges.add(job_.bytesOf(value, each));
+                    ranges.add(job_.bytesOf(value, each));
             }
         int64_t surplus = 0;
-        for (const auto& [block, ranges] : kept)
-            if (sites_[site].spills()) surplus += store_.surplusOf(*block, site, ranges);
+        for (const auto& [block, ranges] : kept) surplus += store_.surplusOf(*block, site, ranges);
         for (const auto& [block, ranges] : kept)
             if (surplus > sites_[site].capacity - assignment.bytes &&
                 store_.surplusOf(*block, site, ranges) > 0)
@@ -191,7 +189,8 @@ private:
 
     void bringToBlock(int site, const Slab& slab, int value) {
         const Job::Use& use = job_.uses[value];
-        store_.hold(*use.block, site, {});
+        // Even with no footprint, stray loads need its address space.
+        if (slab.touched[value].regions().empty()) store_.hold(*use.block, site, {});
         for (const Region& region : slab.touched[value].regions())
             use.isRead ? store_.fetch(*use.block, site, job_.bytesOf(value, region))
                        : store_.hold(*use.block, site, job_.bytesOf(value, region));
@@ -235,7 +234,9 @@ private:
                 Store::noteWritten(block, site,
                                    Range::around(partOf(given.box, region), given.elementBytes));
         }
-        sites_.add(site, staged.task);
+        // Unpacking needs the windows' boxes.
+        const bool hasWindows = std::ranges::any_of(staged.windows, std::identity());
+        hasWindows ? sites_.add(site, staged.task) : sites_.add(site, std::move(staged.task));
     }
 
     void unpack(const Staged& staged) {

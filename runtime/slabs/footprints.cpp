@@ -13,7 +13,7 @@ int64_t groupsIn(const ir::Kernel& kernel, const Region& region) {
 class StageLaunch final : public analysis::KnownLaunch {
 public:
     StageLaunch(const Job& job, int stage, const Region& positions, int64_t firstGroup)
-        : job_(job), kernel_(job.kernels[stage]->ir), stage_(job.task.stages[stage]),
+        : job_(job), index_(stage), kernel_(job.kernels[stage]->ir), stage_(job.task.stages[stage]),
           positions_(positions), firstGroup_(firstGroup) {}
 
     Region positions() const override { return positions_; }
@@ -25,14 +25,9 @@ public:
         return {firstGroup_, firstGroup_ + groupsIn(kernel_, positions_) - 1};
     }
     ir::Constant constant(int parameter, size_t field) override {
-        const std::string& bytes = constants[parameter] = bytesOf(parameter);
+        const std::string& bytes = constants[parameter] = job_.constantOf(index_, parameter);
         return decode(kernel_.parameters[parameter].element,
                       std::as_bytes(std::span(bytes)))[field];
-    }
-
-    std::string_view bytesOf(int constant) const {
-        return std::string_view(stage_.constants)
-            .substr(stage_.operands[constant].constant, kernel_.parameters[constant].element.size);
     }
 
     std::map<int, std::string> constants; ///< Those that have been asked for.
@@ -44,16 +39,12 @@ private:
     }
 
     const Job& job_;
+    int index_;
     const ir::Kernel& kernel_;
     const Stage& stage_;
     Region positions_;
     int64_t firstGroup_;
 };
-
-template <typename... Numbers> void appendBytes(std::string& key, const Numbers&... numbers) {
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): a pointer's own bytes are meant
-    (key.append(reinterpret_cast<const char*>(&numbers), sizeof numbers), ...);
-}
 
 } // namespace
 
@@ -92,18 +83,24 @@ const std::vector<Footprint>& Footprints::find(const Job& job, int stage, const 
         if (const int value = std::max(operand.read, operand.written); value >= 0)
             appendBytes(key, job.task.values[value].box.rank, job.task.values[value].box.extents);
 
-    StageLaunch launch(job, stage, positions, firstGroup);
     if (count_ == mostKnown) known_.clear(), count_ = 0;
     std::vector<Known>& alike = known_[key];
-    for (const Known& each : alike)
-        if (std::ranges::all_of(each.constants, [&](const auto& constant) {
-                return launch.bytesOf(constant.first) == constant.second;
-            }))
-            return each.footprints;
-    if (alike.size() == mostWithOneKey) alike.pop_back(), --count_;
-    std::vector<Footprint> footprints = analysis::footprintsOf(*job.analysed[stage], launch);
-    ++count_;
-    return alike.emplace_back(Known{std::move(launch.constants), std::move(footprints)}).footprints;
+    auto known = std::ranges::find_if(alike, [&](const Known& each) {
+        return std::ranges::all_of(each.constants, [&](const auto& constant) {
+            return job.constantOf(stage, constant.first) == constant.second;
+        });
+    });
+    if (known == alike.end()) {
+        StageLaunch launch(job, stage, positions, firstGroup);
+        std::vector<Footprint> footprints = analysis::footprintsOf(*job.analysed[stage], launch);
+        if (alike.size() == mostWithOneKey) alike.pop_back(), --count_;
+        ++count_;
+        known = alike.insert(alike.end(), {std::move(launch.constants), std::move(footprints)});
+    }
+    for (const auto& [parameter, bytes] : known->constants)
+        if (const Constant used{stage, parameter, bytes}; std::ranges::count(constants_, used) == 0)
+            constants_.push_back(used);
+    return known->footprints;
 }
 
 } // namespace brook::runtime::slabs

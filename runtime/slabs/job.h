@@ -15,6 +15,8 @@ struct Job {
         bool isStored = false;  ///< What the job writes outlasts it.
         bool isArray = false;   ///< A stage reaches it by subscripts.
         std::string_view name{};
+
+        bool isScattered() const { return isRead && isStored; }
     };
 
     /// The memory of a call on a SlabDevice is a Block.
@@ -35,6 +37,11 @@ struct Job {
     int valueCount() const { return static_cast<int>(uses.size()); }
     const ir::Parameter& parameter(int stage, int index) const {
         return kernels[stage]->ir.parameters[index];
+    }
+    std::string_view constantOf(int stage, int index) const {
+        return std::string_view(task.stages[stage].constants)
+            .substr(task.stages[stage].operands[index].constant,
+                    parameter(stage, index).element.size);
     }
     Range bytesOf(int value, const Region& region) const {
         return Range::around(partOf(task.values[value].box, region),

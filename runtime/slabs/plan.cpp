@@ -60,32 +60,43 @@ private:
         for (const Region& each : footprint.regions()) ranges.add(job_.bytesOf(value, each));
         return ranges;
     }
+    /// Of one position. The count of a short loop is known, and that of any other a guess.
+    double costOf(int stage) const {
+        LoadedKernel& kernel = *job_.kernels[stage];
+        const Profile::Costs& costs = kernel.profile.costs();
+        return static_cast<double>(costs.whyAlone ? kernel.traits.cost : costs.instructions);
+    }
     /// Its arithmetic, as the bytes that would take as long.
     int64_t work() const {
         double instructions = 0;
         for (int stage = 0; stage < job_.stageCount(); ++stage)
-            instructions += static_cast<double>(job_.task.stages[stage].share.own.count()) *
-                            static_cast<double>(job_.kernels[stage]->traits.cost);
+            instructions +=
+                static_cast<double>(job_.task.stages[stage].share.own.count()) * costOf(stage);
         return std::llround(std::min(instructions / instructionsInByte, largestSize / 2));
     }
 
     bool isSmall() const {
         int64_t bytes = 0;
-        for (const Job::Use& use : job_.uses) bytes += use.block->size;
-        return !store_.isLarge(bytes / std::max(job_.valueCount() / 2, 1)) &&
-               !store_.isLarge(work()) && bytes <= sites_[0].capacity / 2 &&
-               std::ranges::none_of(
-                   job_.uses, [&](const Job::Use& use) { return store_.isLarge(use.block->size); });
+        for (const Job::Use& use : job_.uses) {
+            if (store_.isLarge(use.block->size)) return false;
+            bytes += use.block->size;
+        }
+        return !store_.isLarge(work()) && bytes <= sites_[0].capacity / 2;
     }
 
     bool isWorthCutting() {
-        return leaderOf(job_, store_) >= 0 || store_.isLarge(work()) ||
-               store_.isLarge(bytesIn(whole()) / 2);
+        if (leaderOf(job_, store_) >= 0 || store_.isLarge(work())) return true;
+        for (int value = 0; value < job_.valueCount(); ++value)
+            if (store_.isLarge(job_.uses[value].block->size) &&
+                store_.isLarge(2 * bytesIn(whole(), value)))
+                return true;
+        return false;
     }
 
     void keepWhole(const char* why) {
         (job_.stageCount() > 1 ? plan_.whyNever : plan_.whyWhole) = why;
         assignments_.clear();
+        plan_.waveCount = 1;
     }
 
     void cut() {
@@ -96,6 +107,8 @@ private:
         if (assignments_.size() == 1) return;
         if (leaderOf(job_, store_) < 0 && !slabOptions().seed && mostlyRepeatsReads())
             return keepWhole("it has few positions, and each device would need most of its arrays");
+        if (job_.stageCount() > 1 && !fusionOptions().isForced && repeatsTooMuch())
+            return keepWhole("its halos would be too deep for slabs this thin");
         for (int value = 0; value < job_.valueCount(); ++value) {
             if (!suitsWindows(value)) continue;
             if (job_.stageCount() > 1)
@@ -105,6 +118,23 @@ private:
                     each.placements[value] = Placement::InWindow;
         }
         if (job_.stageCount() == 1) privatizeAccumulators(), orderWaves();
+    }
+
+    /// Neighbouring slabs both compute the halos between a group's stages. A GPU's tiles save far
+    /// more than any other form does.
+    bool repeatsTooMuch() const {
+        double once = 0;
+        double all = 0;
+        for (int stage = 0; stage < job_.stageCount(); ++stage) {
+            const auto count = static_cast<double>(job_.task.stages[stage].share.own.count());
+            once += count;
+            for (const Assignment& each : assignments_)
+                for (const Region& region : each.slab.shares[stage].regions)
+                    all += static_cast<double>(region.count());
+        }
+        return all > once * (job_.task.fusion.form == graph::Form::Tiles && sites_[0].facts.isGpu
+                                 ? 1.25
+                                 : 1.04);
     }
 
     bool mostlyRepeatsReads() {
@@ -168,9 +198,8 @@ private:
     }
 
     void orderWaves() {
-        const auto isScattered = [](const Job::Use& use) { return use.isStored && use.isArray; };
         if (std::ranges::count_if(job_.uses, &Job::Use::isStored) == 1 &&
-            std::ranges::none_of(job_.uses, isScattered))
+            std::ranges::none_of(job_.uses, &Job::Use::isScattered))
             return;
         int lastWave = 0;
         int64_t passedOn = 0;
@@ -182,7 +211,8 @@ private:
             lastWave = std::max(lastWave, next->wave);
             passedOn += bytesInConflict(next[-1], *next);
         }
-        if (lastWave + 1 == std::ssize(assignments_) && !slabOptions().seed &&
+        plan_.waveCount = lastWave + 1;
+        if (plan_.waveCount == std::ssize(assignments_) && !slabOptions().seed &&
             passedOn > bytesIn(whole()) / 2)
             keepWhole("it may scatter anywhere in a large array");
     }
@@ -314,9 +344,9 @@ std::vector<std::string> remarksOn(const Plan& plan, const Job& job, const Sites
             remarks.emplace_back(
                 "runs on the host, since what one slab needs does not fit its device");
     }
-    if (const int last = std::ranges::max(plan.assignments, {}, &Assignment::wave).wave; last > 0)
-        remarks.push_back(
-            concat("runs in ", last + 1, " turns, since its slabs may write the same elements"));
+    if (plan.waveCount > 1)
+        remarks.push_back(concat("runs in ", plan.waveCount,
+                                 " turns, since its slabs may write the same elements"));
     for (int value = 0; plan.assignments.size() > 1 && value < job.valueCount(); ++value) {
         const Region all{{}, job.task.values[value].box.extents};
         const auto needsAll = [&](const Assignment& each) {

@@ -29,8 +29,9 @@ struct Assignment {
 struct Plan {
     Axis axis;
     std::vector<Assignment> assignments{}; ///< Along the axis.
-    const char* whyWhole = nullptr;        ///< For a large job that is not cut.
-    const char* whyNever = nullptr;        ///< For a group whose calls must run one by one.
+    int waveCount = 1;
+    const char* whyWhole = nullptr; ///< For a large job that is not cut.
+    const char* whyNever = nullptr; ///< For a group whose calls must run one by one.
 };
 
 /// Every value of the job must have a block.

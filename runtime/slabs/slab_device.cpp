@@ -159,7 +159,7 @@ const char* SlabDevice::run(const graph::Group& group) {
 const char* SlabDevice::run(Job job) {
     const auto lock = enter();
     const std::vector<Lease> temporaries = leaseTemporaries(job, store_);
-    const Plan plan = planOf(job, *sites_, store_, footprints_);
+    const Plan& plan = plans_.find(job, *sites_, store_);
     if (plan.whyNever) return plan.whyNever;
     countLaunch();
     std::vector<Block*> blocks;

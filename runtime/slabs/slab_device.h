@@ -8,7 +8,7 @@
 #pragma once
 
 #include "launch/compound_device.h"
-#include "slabs/footprints.h"
+#include "slabs/plan_cache.h"
 
 namespace brook::runtime::slabs {
 
@@ -63,7 +63,7 @@ private:
     std::unique_ptr<Sites> sites_;
     Device& home_;
     Store store_{*sites_};
-    Footprints footprints_;
+    PlanCache plans_;
 };
 
 } // namespace brook::runtime::slabs

@@ -34,7 +34,7 @@ class Installed(Workspace):
         self.command("cmake", "--install", BUILD, "--prefix", self.folder / "first")
         prefix = (self.folder / "first").rename(self.folder / "moved here")
         self.expect_a_working_tree(prefix)
-        for page in ("brcc", "brinfo"):
+        for page in ("brcc", "brinfo", "brrun"):
             text = (prefix / f"share/man/man1/{page}.1").read_text().replace("\\", "")
             usage = self.command(prefix / "bin" / page, "--help").stdout
             for option in re.findall(r"(?<![\w-])--?[a-zA-Z][\w-]*", usage):

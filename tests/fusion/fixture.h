@@ -9,6 +9,7 @@
 #include <brook/dlpack.h>
 #include <brook/interop.h>
 
+#include <cstring>
 #include <dlfcn.h>
 #include <random>
 #include <span>
@@ -51,7 +52,8 @@ inline int seedCountOr(int usual) {
 }
 
 inline bool haveSameBits(const Floats& a, const Floats& b) {
-    return std::ranges::equal(std::as_bytes(std::span(a)), std::as_bytes(std::span(b)));
+    return a.size() == b.size() &&
+           (a.empty() || std::memcmp(a.data(), b.data(), a.size() * sizeof(float)) == 0);
 }
 
 /// Fuses whatever can be fused, and counts what the device does.

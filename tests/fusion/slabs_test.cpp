@@ -11,6 +11,14 @@ namespace {
 
 using brook::runtime::slabs::SlabDevice;
 
+/// Like `noise`, but quick for a large stream.
+FloatStream speckled(const brook::Shape& shape, unsigned seed = 1) {
+    const FloatStream values(shape);
+    speckle(seed, values);
+    values.finish();
+    return values;
+}
+
 class Slabs : public Fusion {
 protected:
     static constexpr int siteCount = 4;
@@ -71,7 +79,7 @@ protected:
     int64_t bytesOfStep(const std::function<void(const FloatStream&, const FloatStream&)>& step) {
         int64_t sent = 0;
         expectBitsOfOne([&] {
-            const FloatStream u = noise(shape()), next(shape());
+            const FloatStream u = speckled(shape()), next(shape());
             step(u, next);
             sent = std::max(sent, bytesSentBy([&] { step(next, u); }));
             return contentsOf(u);
@@ -119,18 +127,22 @@ TEST_F(Slabs, APeriodicStencilAlsoSendsTheRowsAtBothEnds) {
 TEST_F(Slabs, QueuedStepsShareOneDeepHalo) {
     useSeveral();
     settings() = {.isForced = true};
-    const FloatStream u = noise(shape()), next(shape());
-    const int64_t before = cut_->launchCount();
-    const int64_t sent = bytesSentBy([&] {
+    const auto step = [](const FloatStream& u) {
+        const FloatStream next(u.shape());
         for (int turn = 0; turn < 2; ++turn) diffuse(0.1F, u, next), diffuse(0.1F, next, u);
-    });
+        return u;
+    };
+    expectBitsOfOne([&] { return contentsOf(step(speckled(shape()))); });
+    const FloatStream u = speckled(shape());
+    const int64_t before = cut_->launchCount();
+    const int64_t sent = bytesSentBy([&] { step(u); });
     EXPECT_EQ(sent, 4 * 2 * (siteCount - 1) * rowBytes);
     EXPECT_EQ(cut_->launchCount() - before, 1);
 }
 
 TEST_F(Slabs, ATableIsSentOnceUntilItChanges) {
     useSeveral();
-    const FloatStream index = noise(shape()), table = noise(brook::Shape(32)), found(shape());
+    const FloatStream index = speckled(shape()), table = speckled(brook::Shape(32)), found(shape());
     const auto lookAllUp = [&] { lookUp(index, table, found); };
     EXPECT_EQ(bytesSentBy(lookAllUp), (siteCount - 1) * 32 * sizeof(float));
     EXPECT_EQ(bytesSentBy(lookAllUp), 0);
@@ -142,8 +154,8 @@ TEST_F(Slabs, ReductionsSendOnlyPartialResults) {
     useSeveral();
     expectBitsOfOne([&] {
         // No cut of this length lies at a large power of two.
-        const FloatStream line = noise(brook::Shape(height_ * width - 12345)),
-                          grid = noise(shape());
+        const FloatStream line = speckled(brook::Shape(height_ * width - 12345)),
+                          grid = speckled(shape());
         const FloatStream columns(brook::Shape(1, width)), least(brook::Shape(1, width));
         const brook::Stream<int> rows(least.shape());
         float total = 0;
@@ -162,7 +174,7 @@ TEST_F(Slabs, ReductionsSendOnlyPartialResults) {
 
 TEST_F(Slabs, EachDeviceCountsIntoACopyOfItsOwn) {
     useSeveral();
-    const FloatStream values = noise(shape());
+    const FloatStream values = speckled(shape());
     const brook::Stream<int> counts(brook::Shape(17));
     tally(values, counts);
     EXPECT_EQ(bytesSentBy([&] { tally(values, counts); }), siteCount * 17 * sizeof(int));
@@ -197,7 +209,7 @@ TEST_F(Slabs, NoDeviceHoldsAWholeStreamOfTheLibrarys) {
             GTEST_SKIP() << "each of this back end's devices has room for all of a stream";
         expectBitsOfOne([&] {
             const FloatStream to(shape());
-            function(noise(shape()), to);
+            function(speckled(shape()), to);
             return contentsOf(to);
         });
         EXPECT_LT(cut_->store().largestCopy(), bytes() / 2);
@@ -209,7 +221,7 @@ TEST_F(Slabs, NoDeviceHoldsAWholeSpectrum) {
     if (!hasSparseMemory())
         GTEST_SKIP() << "each of this back end's devices has room for all of a stream";
     for (const bool isLine : {false, true}) {
-        const FloatStream wave = noise(isLine ? brook::Shape(height_ * width) : shape());
+        const FloatStream wave = speckled(isLine ? brook::Shape(height_ * width) : shape());
         const brook::Stream<float2> spectrum(wave.shape());
         isLine ? brook::fft(wave, spectrum) : brook::fft2(wave, spectrum);
         isLine ? brook::inverseFft(spectrum, spectrum) : brook::inverseFft2(spectrum, spectrum);
@@ -230,7 +242,9 @@ TEST_F(Slabs, AChainPassesThroughASmallDeviceOnce) {
     settings() = {.isForced = true};
     int64_t sent = 0;
     expectBitsOfOne([&] {
-        const FloatStream a = noise(shape(), 1), b = noise(shape(), 2), result(shape());
+        const FloatStream a(shape()), b(shape()), result(shape());
+        a.read(contentsOf(speckled(shape(), 1)));
+        b.read(contentsOf(speckled(shape(), 2)));
         float total = 0;
         sent += bytesSentBy([&] {
             const FloatStream between(shape());
@@ -253,7 +267,7 @@ TEST_F(Slabs, StencilsAndTransposesPassThroughASmallDevice) {
     for (const bool fuses : {false, true}) {
         settings() = {.isOn = fuses, .isForced = true};
         expectBitsOfOne([&] {
-            const FloatStream u = noise(shape()), next(shape());
+            const FloatStream u = speckled(shape()), next(shape());
             diffuse(0.1F, u, next);
             diffuse(0.1F, next, u);
             wrapped(u, next);
@@ -268,7 +282,7 @@ TEST_F(Slabs, StreamsThatFitOnlyInTurnGoToTheHostAndBack) {
     useSmall(room);
     expectBitsOfOne([&] {
         std::vector<FloatStream> streams;
-        for (unsigned seed = 0; seed < 4; ++seed) streams.push_back(noise(shape(), seed));
+        for (unsigned seed = 0; seed < 4; ++seed) streams.push_back(speckled(shape(), seed));
         for (size_t turn = 0; turn < 6; ++turn)
             accumulate(streams[turn % 4], streams[(turn + 1) % 4]);
         return contentsOf(streams[2]);
@@ -279,7 +293,7 @@ TEST_F(Slabs, StreamsThatFitOnlyInTurnGoToTheHostAndBack) {
 
 TEST_F(Slabs, OtherCodeSeesASharedStreamWhole) {
     useSeveral();
-    const FloatStream owner = noise(shape()), alias = wrappedAlias(owner), next(shape());
+    const FloatStream owner = speckled(shape()), alias = wrappedAlias(owner), next(shape());
     Floats expected = contentsOf(owner);
     scale(0.5F, owner, owner);
     scale(-1, alias, alias);

@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <cstring>
 #include <thread>
+#include <utility>
 
 namespace brook::runtime::slabs {
 namespace {
@@ -57,7 +58,8 @@ SharedLibrary libraryOf(const Launcher& launcher) try {
 
 } // namespace
 
-Mpi::Mpi(const Launcher& launcher) {
+Mpi::Mpi(const Launcher& launcher)
+    : isCrowded_(std::cmp_greater(launcher.localCount, std::thread::hardware_concurrency())) {
     const SharedLibrary library = libraryOf(launcher);
     int (*initialized)(int*) = nullptr;
     int (*init)(int*, char***, int, int*) = nullptr;
@@ -102,7 +104,7 @@ Mpi::Request Mpi::startReceiving(int rank, void* data, int64_t bytes) const {
     return request;
 }
 
-// MPI_Wait would spin, and starve the ranks that share this core.
+// MPI_Wait would spin, and starve any ranks that share this core.
 void Mpi::poll(Request& request, bool maySleep) const {
     using namespace std::chrono_literals;
     const auto start = std::chrono::steady_clock::now();
@@ -110,7 +112,7 @@ void Mpi::poll(Request& request, bool maySleep) const {
         const auto waited = std::chrono::steady_clock::now() - start;
         if (maySleep && waited > 20ms)
             std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(waited / 200, 2ms));
-        else if (waited > 5us)
+        else if (waited > (isCrowded_ ? 5us : 5ms))
             std::this_thread::yield();
     }
 }

@@ -38,6 +38,7 @@ public:
 private:
     void poll(Request& request, bool maySleep) const;
 
+    bool isCrowded_; ///< The node has more ranks than cores.
     int (*send_)(const void*, int, Handle, int, int, Handle, Request*) = nullptr;
     int (*receive_)(void*, int, Handle, int, int, Handle, Request*) = nullptr;
     int (*test_)(Request*, int*, Handle) = nullptr;
