@@ -48,8 +48,7 @@ private:
     struct Visit {
         const Assignment& assignment;
         std::map<int, Lease> privateCopies{}; ///< By value.
-        /// By lane, and by value or for a temporary by its block.
-        std::map<std::tuple<int, int, const Block*>, Lease> windows{};
+        std::array<std::map<WindowKey, Lease>, laneCount> windows{};
         std::vector<Run> runs{};
         Lease partials{};
     };
@@ -128,6 +127,26 @@ private:
         return visit;
     }
 
+    /// Blocks may have half of it for bytes that the slab does not need, and windows the rest.
+    int64_t spareBytesOf(const Assignment& assignment) const {
+        return sites_[assignment.site].capacity - assignment.bytes;
+    }
+
+    void holdWindows(Visit& visit, const Slab& slab, int set) {
+        const int site = visit.assignment.site;
+        const auto all = windowNeedsOf(job_, visit.assignment, slab, sites_[site]);
+        for (const auto& [key, needs] : all) {
+            Lease& held = visit.windows[set][key];
+            if (held && held->size < needs.size) store_.discard(*std::exchange(held, {}), site);
+            if (!held) held = lease(store_, needs.size, site);
+            const int64_t spare = spareBytesOf(visit.assignment) / 2 / laneCount / std::ssize(all);
+            if (sites_[site].spills() &&
+                store_.surplusOf(*held, site, needs.bytes) > sites_[site].facts.pageBytes + spare)
+                store_.discard(*held, site);
+            for (const Range& each : needs.bytes.ranges()) store_.hold(*held, site, each);
+        }
+    }
+
     /// Keeps them from being moved out for each other. If they hold much that the slab does not
     /// need, they go first.
     void keepBlocksOf(const Assignment& assignment) {
@@ -142,7 +161,7 @@ private:
         int64_t surplus = 0;
         for (const auto& [block, ranges] : kept) surplus += store_.surplusOf(*block, site, ranges);
         for (const auto& [block, ranges] : kept)
-            if (surplus > sites_[site].capacity - assignment.bytes &&
+            if (surplus > spareBytesOf(assignment) / 2 &&
                 store_.surplusOf(*block, site, ranges) > 0)
                 store_.evict(*block, site);
         for (const auto& [block, ranges] : kept) store_.hold(*block, site, {});
@@ -156,6 +175,7 @@ private:
             task.stages[stage].share = slab.shares[stage];
         task.fusion.isWanted &= visit.assignment.passes.empty() && fusesOn(sites_[site]);
         task.runs = slab.runs;
+        holdWindows(visit, slab, set);
         if (!slab.runs.empty()) {
             task.partials =
                 sites_.placeOf(site, visit.partials->id, std::ssize(visit.runs) * bytesOfRun_);
@@ -206,14 +226,7 @@ private:
         const Footprint& touched = staged.slab.touched[value];
         Value& given = staged.task.values[value];
         const Window window(given, touched, sites_[site].facts.pageBytes > 0);
-        Lease& held =
-            staged.visit.windows[{set, use.isRead || use.isStored ? value : -1, use.block}];
-        if (!held || held->size < window.size) {
-            // Commands that are on their way may still use it.
-            if (held) outgrown_.push_back(held);
-            held = lease(store_, window.size, site);
-        }
-        for (const Range& each : window.bytes.ranges()) store_.hold(*held, site, each);
+        const Lease& held = staged.visit.windows[set].at(windowKeyOf(job_, value));
         for (const Region& region : touched.regions())
             if (use.isRead)
                 copy({held.get(), partOf(window.box, region)},
@@ -358,7 +371,6 @@ private:
     int64_t reported_;
     bool hasBegun_ = false;
     std::deque<Visit> visits_;
-    std::vector<Lease> outgrown_;
     std::vector<int> sitesWithLanes_;
     /// What transfers that are on their way may still write or read.
     std::deque<std::vector<std::byte>> onHost_;

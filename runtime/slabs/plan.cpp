@@ -217,12 +217,11 @@ private:
             keepWhole("it may scatter anywhere in a large array");
     }
 
-    /// `sample` stands for the passes, if the slab has any.
-    int64_t bytesToHold(const Assignment& assignment, const Slab* sample) const {
+    /// The samples stand for the passes, if the slab has any.
+    int64_t bytesToHold(const Assignment& assignment, std::span<const Slab> samples = {}) const {
         const int site = assignment.site;
         const int64_t page = sites_[site].facts.pageBytes;
         std::map<const Block*, RangeSet> inBlocks;
-        std::map<std::pair<const Block*, int>, int64_t> windows;
         int64_t bytes = 0;
         for (int value = 0; value < job_.valueCount(); ++value) {
             const Job::Use& use = job_.uses[value];
@@ -233,18 +232,17 @@ private:
                 for (const Range& each : own.ranges()) all.add(each);
             } else if (assignment.placements[value] == Placement::InPrivateCopy) {
                 bytes += stream.box.count() * stream.elementBytes + page;
-            } else {
-                const Window window(stream, (sample ? *sample : assignment.slab).touched[value],
-                                    page > 0);
-                // Outside passes, its output also needs room in the block. Temporaries share
-                // windows as they share blocks.
-                const int copies = sample ? laneCount : use.isStored ? 2 : 1;
-                int64_t& most = windows[{use.block, use.isRead || use.isStored ? value : -1}];
-                most =
-                    std::max(most, copies * (store_.bytesToHold(window.size, site, window.bytes) +
-                                             (sample ? page : 0)));
             }
         }
+        std::map<WindowKey, int64_t> windows;
+        for (const Slab& slab : samples.empty() ? std::span(&assignment.slab, 1) : samples)
+            for (const auto& [key, needs] : windowNeedsOf(job_, assignment, slab, sites_[site])) {
+                // Outside passes, its output also needs room in the block.
+                const int copies = !samples.empty() ? laneCount : needs.isStored ? 2 : 1;
+                // The next user of a window may find its rows a page further on.
+                const int64_t own = store_.bytesToHold(needs.size, site, needs.bytes) + page;
+                windows[key] = std::max(windows[key], copies * own);
+            }
         for (const auto& [block, ranges] : inBlocks)
             bytes += store_.bytesToHold(block->size, site, ranges);
         for (const auto& [key, most] : windows) bytes += most;
@@ -262,7 +260,7 @@ private:
                 return;
         }
         if (!site.spills() || length == 0) return;
-        const int64_t bytes = assignment.bytes = bytesToHold(assignment, nullptr);
+        const int64_t bytes = assignment.bytes = bytesToHold(assignment);
         if (bytes <= site.capacity) return;
         const int64_t passes =
             codegen::divideRoundingUp(bytes, std::min(site.capacity / 4, mostBytesInPass) + 1);
@@ -282,21 +280,24 @@ private:
         if (axis().cutsBlocks) step = std::bit_floor<uint64_t>(step);
         if (step >= all.size()) return false;
         const int64_t middle = all.first + all.size() / step / 2 * step;
-        const Slab sample = slabAt(Range{middle, middle + step}.within(all));
-        const Slab first = slabAt({all.first, all.first + step});
+        const std::array samples{slabAt(Range{middle, middle + step}.within(all)),
+                                 slabAt({all.first, all.first + step}),
+                                 slabAt({all.end - step, all.end})};
         Assignment passing{
             assignment.site, assignment.slab, assignment.placements, {}, assignment.wave};
         for (int value = 0; value < job_.valueCount(); ++value) {
             Placement& placement = passing.placements[value];
             if (placement == Placement::InPrivateCopy) continue;
-            const bool moves = sample.touched[value] != assignment.slab.touched[value];
-            placement = (moves || placement == Placement::InWindow) &&
-                                mayHaveWindow(passing, sample, value) &&
-                                mayHaveWindow(passing, first, value)
-                            ? Placement::InWindow
-                            : Placement::InBlock;
+            const bool moves = samples[0].touched[value] != assignment.slab.touched[value];
+            const auto suits = [&](const Slab& each) {
+                return mayHaveWindow(passing, each, value);
+            };
+            placement =
+                (moves || placement == Placement::InWindow) && std::ranges::all_of(samples, suits)
+                    ? Placement::InWindow
+                    : Placement::InBlock;
         }
-        passing.bytes = std::max(bytesToHold(passing, &sample), bytesToHold(passing, &first));
+        passing.bytes = bytesToHold(passing, samples);
         if (passing.bytes > sites_[passing.site].capacity) return false;
         for (int64_t start = all.first; start < all.end;) {
             const int64_t end = std::min((start / step + 1) * step, all.end);
@@ -317,6 +318,27 @@ private:
 };
 
 } // namespace
+
+WindowKey windowKeyOf(const Job& job, int value) {
+    const Job::Use& use = job.uses[value];
+    return {use.block, use.isRead || use.isStored ? value : -1};
+}
+
+std::map<WindowKey, WindowNeeds> windowNeedsOf(const Job& job, const Assignment& assignment,
+                                               const Slab& slab, const Site& site) {
+    std::map<WindowKey, WindowNeeds> all;
+    for (int value = 0; value < job.valueCount(); ++value) {
+        if (assignment.placements[value] != Placement::InWindow ||
+            slab.touched[value].regions().empty())
+            continue;
+        const Window window(job.task.values[value], slab.touched[value], site.facts.pageBytes > 0);
+        WindowNeeds& needs = all[windowKeyOf(job, value)];
+        needs.size = std::max(needs.size, window.size);
+        for (const Range& each : window.bytes.ranges()) needs.bytes.add(each);
+        needs.isStored = job.uses[value].isStored;
+    }
+    return all;
+}
 
 Plan planOf(const Job& job, const Sites& sites, const Store& store, Footprints& footprints) {
     return SlabPlanner(job, sites, store, footprints).run();

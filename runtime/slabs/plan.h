@@ -34,6 +34,20 @@ struct Plan {
     const char* whyNever = nullptr; ///< For a group whose calls must run one by one.
 };
 
+/// Temporaries share a window where they share a block. Other values have one each.
+using WindowKey = std::pair<const Block*, int>;
+WindowKey windowKeyOf(const Job& job, int value);
+
+struct WindowNeeds {
+    int64_t size = 0;
+    RangeSet bytes;
+    bool isStored = false;
+};
+
+/// For the assignment's slab, or one of its passes.
+std::map<WindowKey, WindowNeeds> windowNeedsOf(const Job& job, const Assignment& assignment,
+                                               const Slab& slab, const Site& site);
+
 /// Every value of the job must have a block.
 Plan planOf(const Job& job, const Sites& sites, const Store& store, Footprints& footprints);
 

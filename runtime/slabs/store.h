@@ -73,6 +73,11 @@ public:
     }
     /// Frees the site's memory for the block. Values that only it holds go to the host.
     void evict(Block& block, int site);
+    /// The same, for a block whose values no one needs.
+    void discard(Block& block, int site) {
+        block.directory = {};
+        evict(block, site);
+    }
     /// The two must not overlap.
     void copy(BlockRows to, BlockRows from, int64_t rowBytes, int64_t rowCount, int lane = noLane);
 

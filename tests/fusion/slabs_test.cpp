@@ -120,7 +120,7 @@ TEST_F(Slabs, APeriodicStencilAlsoSendsTheRowsAtBothEnds) {
     EXPECT_EQ(bytesOfStep([&](auto& u, auto& next) { onTorus(width, height_, u, next); }),
               2 * siteCount * rowBytes);
     if (hasSparseMemory()) {
-        EXPECT_LT(peakBytes(), 2 * bytes() / siteCount * 9 / 8);
+        EXPECT_LT(peakBytes(), 2 * bytes() / siteCount * 5 / 4);
     }
 }
 
@@ -275,6 +275,24 @@ TEST_F(Slabs, StencilsAndTransposesPassThroughASmallDevice) {
         });
     }
     EXPECT_LE(peakBytes(), room * static_cast<double>(bytes()));
+}
+
+// Windows take whole pages, and each pass may need other pages than the one before it.
+TEST_F(Slabs, PassesKeepToALimitOfFewPages) {
+    useSmall(1);
+    const auto page =
+        static_cast<double>(std::max<int64_t>(cut_->sites()[0].facts.pageBytes, 4096));
+    for (const int pages : {24, 32, 40, 56}) {
+        useSmall(pages * page / static_cast<double>(bytes()));
+        expectBitsOfOne([&] {
+            const FloatStream u = speckled(shape()), next(shape());
+            diffuse(0.1F, u, next);
+            wrapped(next, u);
+            mix(u, next, next);
+            return contentsOf(next);
+        });
+        EXPECT_LE(peakBytes(), pages * page);
+    }
 }
 
 TEST_F(Slabs, StreamsThatFitOnlyInTurnGoToTheHostAndBack) {
