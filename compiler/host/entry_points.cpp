@@ -291,10 +291,13 @@ std::string defineGeneric(const frontend::Generic& generic, std::span<const std:
     const std::string type = objectTypeOf(pattern);
     std::string types;
     for (const frontend::Generic::Instance& instance : generic.instances) {
-        for (const ir::Element& element : instance.types) {
+        for (size_t index = 0; index < instance.types.size(); ++index) {
+            const ir::Element& element = instance.types[index];
             const std::string name = stringLiteral(element.name);
+            const std::string& enumName = instance.enumNames[index];
+            const std::string spelling = enumName.empty() ? "0" : stringLiteral(enumName);
             append(types, "        {", element.size, ", ",
-                   element.isStruct ? "0, " + name : name + ", 0", "},\n");
+                   element.isStruct ? "0, " + name : concat(name, ", ", spelling), "},\n");
         }
     }
     return concat("const ::brook::detail::GenericImage& ", type, "::generic() {\n",

@@ -6,6 +6,15 @@ NUMBERS = "bool char short int unsigned long float double".split()
 ARGUMENTS = (
     "n big u c x y fixed n+1 true 'a' 1.5 2.5f (short)n Wrapped(x) float2(x,1)".split()
 )
+ENUMS = {
+    "Plain": "enum Plain { plain = 2 };",
+    "Huge": "enum Huge { huge = 0xffffffff };",
+    "Short": "enum Short : short { little = -3 };",
+    "Long": "enum Long : long { large = 5 };",
+    "Scoped": "enum class Scoped : char { one = 1 };",
+}
+ENUMERATORS = "plain huge little large Scoped::one".split()
+OF_ENUMS = ENUMERATORS + "kept +little (n?plain:kept) (n?little:plain) Long(n)".split()
 
 OF_ONE = (
     "acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp2 expm1 fabs floor lgamma "
@@ -22,7 +31,7 @@ ON_BITS += "wrap({0},{1}) mirror({0},{1}) abs({0}) max({0},{1}) dot({0},{1})".sp
 def overloads(random, name, parameters):
     """Which overload does a call choose?"""
     count = random.choice([1, 1, 2])
-    types = NUMBERS + ["float2", "Wrapped", "T"]
+    types = NUMBERS + ["float2", "Wrapped", "T", *ENUMS]
 
     def parameter():
         return random.choice(["{}", "{}", "{}", "const {}&", "{}&"]).format(
@@ -37,11 +46,55 @@ def overloads(random, name, parameters):
         f"{'template <typename T> ' * is_template}int pick({text}) {{ return {number}; }} "
         for number, (text, is_template) in enumerate(lists.items())
     )
-    arguments = ", ".join(random.choices(ARGUMENTS, k=count))
+    arguments = ", ".join(random.choices(ARGUMENTS + OF_ENUMS, k=count))
     return (
         f"namespace {name}_ {{ struct Wrapped {{ Wrapped(double v) : v(v) {{}} double v; }}; "
-        f"{functions}}} double {name}({parameters}) {{ using namespace {name}_; "
-        f"const int fixed = n; return pick({arguments}); }}"
+        f"{' '.join(ENUMS.values())} {functions}}} "
+        f"double {name}({parameters}) {{ using namespace {name}_; "
+        f"const int fixed = n; Plain kept = plain; return pick({arguments}); }}"
+    )
+
+
+def enum_operators(random, name, parameters):
+    """Does an operator on enums call an overload, and which?"""
+    choice = random.choice
+    symbol = choice("+ - * & | << < == &&".split())
+    count = 1 if symbol in "+-" and random.random() < 0.3 else 2
+    own, value = choice(list(zip(ENUMS, ENUMERATORS)))
+    places = {"beside": "", "apart": "", "later": ""}
+    # GCC finds some comparisons of references ambiguous, which C++ does not.
+    forms = ["{}"] if symbol in ("<", "==") else ["{}", "{}", "const {}&"]
+    declared = set()
+    for number in range(random.randint(1, 3)):
+        types = [choice([own, own, "T"]), choice([own, own, "T", *NUMBERS, *ENUMS])][
+            :count
+        ]
+        random.shuffle(types)
+        # One template is enough.
+        key = "T" if "T" in types else tuple(types)
+        if key in declared:
+            continue
+        declared.add(key)
+        listed = ", ".join(choice(forms).format(each) for each in types)
+        places[choice(["beside", *places])] += (
+            f"{'template <typename T> ' * ('T' in types)}"
+            f"int operator{symbol}({listed}) {{ return {1000 + number}; }} "
+        )
+    # A shift by a negative or a large number would be undefined.
+    others = ["plain", "large", "n", "true"] + ["little", "c", "x", "1.5"] * (
+        symbol in "+-*<=="
+    )
+    operands = [value, choice([value, value, *others])]
+    if symbol != "<<":
+        random.shuffle(operands)
+    elif own in ("Huge", "Short"):
+        operands[1] = choice(others)
+    use = symbol.join(operands) if count == 2 else symbol + value
+    return (
+        f"namespace {name}_ {{ {' '.join(ENUMS.values())} {places['beside']}"
+        f"namespace apart {{ {places['apart']}}} {choice(['', 'using namespace apart;'])} "
+        f"double use({parameters}) {{ return {use}; }} {places['later'] * (own != 'Scoped')}}} "
+        f"double {name}({parameters}) {{ return {name}_::use(n, big, u, c, x, y); }}"
     )
 
 
@@ -145,4 +198,4 @@ def arithmetic(random, name, parameters):
     )
 
 
-WRITERS = [overloads, objects, arithmetic, arithmetic]
+WRITERS = [overloads, enum_operators, objects, arithmetic, arithmetic]

@@ -41,7 +41,7 @@ Place Lowerer::place(const Expression& expression) {
     case Kind::Binary: return binary(expression);
     case Kind::Assign:
     case Kind::Increment:
-    case Kind::PostIncrement: return assign(expression);
+    case Kind::PostIncrement: return assign(expression, false);
     default: return Place::ofValue(value(expression));
     }
 }
@@ -80,6 +80,8 @@ Place Lowerer::variable(const Expression& expression) {
 
 Place Lowerer::placeOf(const syntax::Variable& constant, SourceLocation use) {
     const KnownValue& known = checker_.valueOf(constant, use);
+    // An enumerator is no object, so a `T&` does not bind to it.
+    if (constant.isEnumerator) return Place::ofValue({known.type, {b_.constant(known.leaves[0])}});
     return Place::ofConstants(b_, constant.name, known.type, known.leaves)
         .readOnly(concat(quoted(constant.name), ", which is const"));
 }
@@ -151,7 +153,7 @@ Place Lowerer::subscript(const Expression& expression) {
         if (result.type().isStruct()) {
             const std::array operands{Item{.location = base->location, .place = result},
                                       argument(*next)};
-            result = callOperator("operator[]", operands, nullptr, next->location).value();
+            result = callSubscript(operands, next->location);
             continue;
         }
         if (!result.type().isArray() && result.type().components() < 2)

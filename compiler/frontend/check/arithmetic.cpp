@@ -250,6 +250,10 @@ Operand Arithmetic::select(const Operand& condition, const Operand& whenTrue,
         return components;
     });
     // Arms of one type are not promoted.
+    if (whenTrue.type.isEnum() || whenFalse.type.isEnum())
+        return whenTrue.type == whenFalse.type && type.components() == 1
+                   ? cast(result, whenTrue.type, where)
+                   : result;
     const Scalar own = whenTrue.type.scalar();
     if (own != whenFalse.type.scalar() || own == type.scalar()) return result;
     const Type kept(own, type.components());

@@ -87,7 +87,9 @@ Operand Lowerer::callLibrary(const Expression& expression, const Builtin& builti
         else
             call.outputs.push_back(writablePlace(*operand));
     }
-    return applyBuiltin(std::move(call), b_, arithmetic_, diagnostics_);
+    const std::optional<Type> chosen = enumChosenBy(*expression.operands[0], call.inputs);
+    const Operand result = applyBuiltin(std::move(call), b_, arithmetic_, diagnostics_);
+    return chosen ? arithmetic_.cast(result, *chosen, expression.location) : result;
 }
 
 Lowerer::Argument Lowerer::evaluateArgument(const Expression& expression,
@@ -151,7 +153,8 @@ void Lowerer::fitArgument(Argument& argument, const Routine& callee, size_t inde
         argument.values = fit(*argument.item, type);
     else if (wanted.rank == 0)
         argument.values = arithmetic_.convert(argument.given, type, argument.location).leaves;
-    else if (argument.rank != wanted.rank || argument.given.type != type)
+    else if (argument.rank != wanted.rank ||
+             argument.given.type.withoutEnum() != type.withoutEnum())
         diagnostics_.fail(argument.location,
                           concat(quoted(wanted.name), " needs an array of ", quoted(type), " with ",
                                  counted(wanted.rank, "dimension")));

@@ -68,6 +68,7 @@ public:
     int addMessage(ir::Message message);
     const std::vector<ir::Message>& messages() const { return messages_; }
 
+    const Context& context() const { return context_; }
     Diagnostics& diagnostics() { return diagnostics_; }
 
 private:
@@ -98,6 +99,7 @@ private:
     ir::Constant integerConstant(const syntax::Expression& expression);
 
     // user_types.cpp
+    const std::vector<Type>* argumentsOf(const syntax::Type& type);
     Type resolveStruct(const syntax::Type& type, SourceLocation where);
     Type resolveEnum(const syntax::Type& type, SourceLocation where);
     Type resolveInstance(const syntax::Type& type, SourceLocation where);

@@ -66,6 +66,10 @@ Operand Lowerer::converted(const Item& item, const Type& type, bool isExplicit) 
         const auto choice = resolver_.conversionOf(offerOf(item), type, isExplicit, where);
         if (choice) given = invoke(*choice, {&item, 1}, nullptr, where).load(b_);
     }
+    if (!isExplicit && given.type != type && given.type.isNumeric() && type.isNumeric() &&
+        (given.type.isScopedEnum() || type.isScopedEnum()))
+        diagnostics_.fail(
+            where, concat("only a cast converts ", quoted(given.type), " to ", quoted(type)));
     return isExplicit ? arithmetic_.cast(given, type, where)
                       : arithmetic_.convert(given, type, where);
 }

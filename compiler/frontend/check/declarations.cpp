@@ -52,6 +52,8 @@ Values Lowerer::fit(const Item& item, const Type& type) {
     if (items.empty()) return defaultValue(type, item.location);
     if (type.isStruct() && items.size() == 1 && items[0].value && items[0].value->type == type)
         return items[0].value->leaves;
+    if (type.isEnum() && items.size() == 1 && items[0].value)
+        return converted(items[0], type, true).leaves;
     if (type.hasConstructors()) return callConstructor(type, items, item.location).leaves;
     const Values leaves = type.isNumeric() ? fitComponents(items, type, item.location)
                                            : fitParts(items, type, item.location);

@@ -95,9 +95,7 @@ void Lowerer::requireKernel(const std::string& how, SourceLocation where) {
 Place Lowerer::unary(const Expression& expression) {
     const SourceLocation where = expression.location;
     const Item operand = argument(*expression.operands[0]);
-    if (auto result =
-            callOperator(operatorNameOf(expression), {&operand, 1}, expression.overloads, where))
-        return *result;
+    if (auto result = callOperator(expression, {&operand, 1})) return *result;
     const Operand given = valueOf(operand);
     if (expression.op == Operator::Not && given.type.components() > 1)
         requireKernel("conditions", where);
@@ -107,12 +105,10 @@ Place Lowerer::unary(const Expression& expression) {
 Place Lowerer::binary(const Expression& expression) {
     const SourceLocation where = expression.location;
     const Operator op = expression.op;
-    if (op == Operator::And || op == Operator::Or) return Place::ofValue(logical(expression));
+    if (op == Operator::And || op == Operator::Or) return logical(expression);
     const std::array operands{argument(*expression.operands[0]), argument(*expression.operands[1])};
+    if (auto result = callOperator(expression, operands)) return *result;
     if (op == Operator::Comma) return Place::ofValue(valueOf(operands[1]));
-    if (auto result =
-            callOperator(operatorNameOf(expression), operands, expression.overloads, where))
-        return *result;
     Operand result = arithmetic_.binary(op, valueOf(operands[0]), valueOf(operands[1]), where);
     if (result.type.scalar() != Scalar::Bool || result.type.components() == 1 ||
         arithmetic_.rules() == Rules::Kernel)
@@ -126,19 +122,24 @@ Place Lowerer::binary(const Expression& expression) {
 }
 
 // A scalar on the left that settles the result keeps the right from running.
-Operand Lowerer::logical(const Expression& expression) {
+Place Lowerer::logical(const Expression& expression) {
     const SourceLocation where = expression.location;
-    const Operand left = value(*expression.operands[0]);
+    std::array<Item, 2> operands{item(*expression.operands[0])};
+    const Operand left = valueOf(operands[0]);
     arithmetic_.requireNumeric(left, where);
-    Operand right;
-    Block rightBlock = b_.capture([&] { right = value(*expression.operands[1]); });
+    Block rightBlock = b_.capture([&] { operands[1] = item(*expression.operands[1]); });
+    Operand right = valueOf(operands[1]);
+    arithmetic_.requireNumeric(right, where);
+    if (const auto choice = chooseOperator(expression, operands)) {
+        b_.place(std::move(rightBlock));
+        return invoke(*choice, operands, expression.overloads, where);
+    }
     if (left.type.components() > 1 || right.type.components() > 1)
         requireKernel("conditions", where);
     if (left.type.components() > 1 || isWorthSpeculating(rightBlock)) {
         b_.place(std::move(rightBlock));
-        return arithmetic_.binary(expression.op, left, right, where);
+        return Place::ofValue(arithmetic_.binary(expression.op, left, right, where));
     }
-    arithmetic_.requireNumeric(right, where);
     const Type type(Scalar::Bool, right.type.components());
     rightBlock = b_.capture([&] {
         b_.place(std::move(rightBlock));
@@ -147,8 +148,8 @@ Operand Lowerer::logical(const Expression& expression) {
     const bool isOr = expression.op == Operator::Or;
     const Value truth = b_.convert(left.leaves[0], Scalar::Bool);
     const Operand settled{type, Values(type.components(), b_.boolean(isOr))};
-    return branch(isOr ? b_.bitNot(truth) : truth, {std::move(rightBlock), {}}, {right, settled},
-                  where);
+    return Place::ofValue(branch(isOr ? b_.bitNot(truth) : truth, {std::move(rightBlock), {}},
+                                 {right, settled}, where));
 }
 
 Place Lowerer::conditional(const Expression& expression, bool isReferred) {
@@ -220,7 +221,7 @@ Operand Lowerer::branch(Value condition, std::array<Block, 2> blocks,
     return {type, {both.begin(), middle}, {middle, both.end()}};
 }
 
-Place Lowerer::assign(const Expression& expression) {
+Place Lowerer::assign(const Expression& expression, bool isReferred) {
     const SourceLocation where = expression.location;
     const bool isCompound = expression.op != Operator::None;
     const Expression& left = *expression.operands[0];
@@ -234,9 +235,7 @@ Place Lowerer::assign(const Expression& expression) {
     if (isCompound) {
         // The second operand of `x++` tells it from `++x`.
         const auto given = std::span(operands).first(expression.kind == Kind::Increment ? 1 : 2);
-        if (auto result =
-                callOperator(operatorNameOf(expression), given, expression.overloads, where))
-            return *result;
+        if (auto result = callOperator(expression, given)) return *result;
         operands[1] = {where, arithmetic_.binary(expression.op, valueOf(operands[0]),
                                                  valueOf(operands[1]), where)};
     }
@@ -244,8 +243,9 @@ Place Lowerer::assign(const Expression& expression) {
     operands[1].location = where;
     const Operand result{target.type(), fit(loaded(operands[1]), target.type())};
     arithmetic_.store(target, result);
-    if (target.type().isStruct()) return target;
-    return Place::ofValue(expression.kind == Kind::PostIncrement ? valueOf(operands[0]) : result);
+    if (expression.kind == Kind::PostIncrement) return Place::ofValue(valueOf(operands[0]));
+    const bool isPlace = target.type().isStruct() || (isReferred && target.isVariable());
+    return isPlace ? target : Place::ofValue(result);
 }
 
 Operand Lowerer::sizeOf(const Expression& expression) {

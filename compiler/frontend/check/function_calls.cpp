@@ -105,31 +105,6 @@ Place Lowerer::callMethod(const Expression& call) {
     return callBest(wanted, arguments, nullptr);
 }
 
-std::optional<Place> Lowerer::callOperator(const std::string& name, std::span<const Item> operands,
-                                           const syntax::Overloads* overloads,
-                                           SourceLocation where) {
-    const auto any = [&](const auto& has) {
-        return std::ranges::any_of(
-            operands, [&](const Item& each) { return each.place && has(each.place->type()); });
-    };
-    const bool hasStruct = any([](const Type& type) { return type.isStruct(); });
-    // In a kernel, the operators of vectors are always Brook's own.
-    const bool mayBeOfVectors = overloads && arithmetic_.rules() != Rules::Kernel &&
-                                any([](const Type& type) { return type.components() > 1; });
-    if (!hasStruct && !mayBeOfVectors) return std::nullopt;
-    OverloadedCall call = callOf(name, operands, where);
-    call.startsWithObject = true;
-    call.mayConstruct = hasStruct;
-    call.addFunctionsOf(call.arguments[0].type, false);
-    call.addFreeFunctions(overloads);
-    const std::optional<Choice> choice = resolver_.choose(call);
-    // The host's own operators of vectors are templates, which match exactly.
-    if (choice && (hasStruct || choice->worst == Match::Exact))
-        return invoke(*choice, operands, overloads, where);
-    if (!hasStruct) return std::nullopt;
-    resolver_.refuse(call);
-}
-
 void Lowerer::bindParameter(const syntax::Variable& parameter, const Item& given) {
     if (given.array >= 0) {
         frame_.arrays[&parameter] = given.array;

@@ -116,7 +116,10 @@ private:
             return;
         Generic::Instance instance{kernels_.defined.size(), {}};
         addTo(kernels_.defined, routine);
-        for (const Type& type : types) instance.types.push_back(type.asDeclaredElement());
+        for (const Type& type : types) {
+            instance.types.push_back(type.asDeclaredElement());
+            instance.enumNames.push_back(type.isEnum() ? type.name() : "");
+        }
         instances_[&function].push_back(std::move(instance));
     }
 

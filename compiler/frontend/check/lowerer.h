@@ -97,11 +97,11 @@ private:
     Place binary(const Expression& expression);
     /// Fails in a function that the host shares, since the host's vectors cannot be `how`.
     void requireKernel(const std::string& how, SourceLocation where);
-    Operand logical(const Expression& expression);
+    Place logical(const Expression& expression);
     Place conditional(const Expression& expression, bool isReferred);
     Operand branch(ir::Value condition, std::array<ir::Block, 2> blocks,
                    const std::array<Operand, 2>& arms, SourceLocation where);
-    Place assign(const Expression& expression);
+    Place assign(const Expression& expression, bool isReferred);
     Operand sizeOf(const Expression& expression);
 
     // construction.cpp
@@ -143,9 +143,6 @@ private:
     Place callBest(const OverloadedCall& call, std::span<const Item> arguments,
                    const syntax::Overloads* overloads);
     Place callMethod(const Expression& call);
-    /// Nothing if the operator is Brook's own.
-    std::optional<Place> callOperator(const std::string& name, std::span<const Item> operands,
-                                      const syntax::Overloads* overloads, SourceLocation where);
     void bindParameter(const syntax::Variable& parameter, const Item& given);
     void requireNoRecursion(const syntax::Function& function, const std::vector<Type>* types,
                             SourceLocation where);
@@ -154,6 +151,15 @@ private:
     Place runBody(const syntax::Function& function);
     Place returnedBy(const Statement& statement);
     void lowerReturn(const Statement& statement);
+
+    // operator_calls.cpp
+    /// Nothing if the operator is Brook's own.
+    std::optional<Choice> chooseOperator(const Expression& expression,
+                                         std::span<const Item> operands);
+    std::optional<Place> callOperator(const Expression& expression, std::span<const Item> operands);
+    Place callSubscript(std::span<const Item> operands, SourceLocation where);
+    /// The enum that this call of a built-in gives, as C++'s `min`, `max` and `clamp` do.
+    std::optional<Type> enumChosenBy(const Expression& callee, std::span<const Operand> inputs);
 
     // merging_calls.cpp
     Place runBodyBetweenBoundaries(const syntax::Function& function);
@@ -164,7 +170,8 @@ private:
     void addAlternative(Alternatives& all, const Place& place, SourceLocation where);
     Place eitherOf(ir::Value condition, std::array<ir::Block, 2> blocks,
                    const std::array<Item, 2>& arms);
-    /// Like `place`, but `c ? a : b` is one of its arms also if those are numbers.
+    /// Like `place`, but `c ? a : b` is one of its arms, and `a = b` is `a`, also if those are
+    /// numbers.
     Place referred(const Expression& expression);
 
     // calls.cpp

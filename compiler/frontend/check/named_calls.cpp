@@ -48,8 +48,14 @@ Place Lowerer::call(const Expression& expression) {
         arguments.push_back(argument(*operand, callee.kind == Overloaded));
     OverloadedCall wanted =
         callOf(callee.name, arguments, expression.location, callee.typeArguments);
-    wanted.addFreeFunctions(callee.overloads);
-    if (callee.kind == Overloaded) return callBest(wanted, arguments, callee.overloads);
+    wanted.addFreeFunctions(callee.overloads, checker_);
+    if (callee.kind == Overloaded) {
+        if (const auto choice = resolver_.choose(wanted))
+            return invoke(*choice, arguments, callee.overloads, expression.location);
+        // A kernel may be C, which passes a number for an enum.
+        wanted.mayMakeEnums = arithmetic_.rules() == Rules::Kernel;
+        return callBest(wanted, arguments, callee.overloads);
+    }
 
     const syntax::Function* kernel = callee.function;
     const auto choice =
@@ -85,6 +91,9 @@ std::optional<Choice> Lowerer::rivalOfBuiltin(OverloadedCall call) {
     if (call.candidates.empty()) return std::nullopt;
     const bool suits = suitsBuiltin(call.name, call.arguments);
     if (suits && arithmetic_.rules() == Rules::Kernel) {
+        // A function on an enum is no copy of a built-in.
+        call.needsExactEnum = true;
+        if (auto choice = resolver_.choose(call)) return choice;
         // Old programs have such functions for the host, to match the built-ins.
         const auto rival = std::ranges::find_if(
             call.candidates, [&](const Candidate& each) { return resolver_.mayTake(each, call); });

@@ -10,23 +10,12 @@ namespace {
 using CalleeKind = syntax::Callee::Kind;
 using Category = Offer::Category;
 
-/// The structs whose namespaces and friends an argument of this type brings in.
-void addAssociated(const Type& type, std::vector<Type>& structs) {
-    if (type.isArray()) return addAssociated(type.element(), structs);
-    if (!type.isStruct() || std::ranges::count(structs, type) > 0) return;
-    structs.push_back(type);
-    for (const Type& argument : *type.origin().arguments) addAssociated(argument, structs);
-}
-
-Match matchOfNumbers(const Type& from, const Type& to) {
-    using enum ir::Scalar;
-    if (from.components() != to.components())
-        return from.components() == 1 ? Match::Constructed : Match::Resized;
-    if (from.components() > 1 || isStorageOnly(from.scalar()) || isStorageOnly(to.scalar()))
-        return Match::Constructed;
-    const bool isPromoted =
-        from.scalar() == F32 ? to.scalar() == F64 : sizeOf(from.scalar()) < 4 && to.scalar() == I32;
-    return isPromoted ? Match::Promoted : Match::Converted;
+/// The structs and enums whose namespaces and friends an argument of this type brings in.
+void addAssociated(const Type& type, std::vector<Type>& types) {
+    if (type.isArray()) return addAssociated(type.element(), types);
+    if (!type.origin().source || std::ranges::count(types, type) > 0) return;
+    types.push_back(type);
+    for (const Type& argument : *type.origin().arguments) addAssociated(argument, types);
 }
 
 /// The more of its parameters' types a template spells out, the more special it is.
@@ -66,6 +55,20 @@ std::string describe(const Offer& offer) {
 
 } // namespace
 
+std::optional<Match> matchOfNumbers(const Type& from, const Type& to) {
+    using enum ir::Scalar;
+    if (from == to) return Match::Exact;
+    if (to.isEnum() || from.isScopedEnum()) return std::nullopt;
+    if (from.withoutEnum() == to) return Match::ToUnderlying;
+    if (from.components() != to.components())
+        return from.components() == 1 ? Match::Constructed : Match::Resized;
+    if (from.components() > 1 || isStorageOnly(from.scalar()) || isStorageOnly(to.scalar()))
+        return Match::Constructed;
+    const bool isPromoted =
+        from.scalar() == F32 ? to.scalar() == F64 : sizeOf(from.scalar()) < 4 && to.scalar() == I32;
+    return isPromoted ? Match::Promoted : Match::Converted;
+}
+
 void OverloadedCall::addFunctionsOf(const Type& owner, bool takesFriends) {
     if (!owner.isStruct()) return;
     for (const syntax::Callee* callee : owner.origin().source->functions)
@@ -74,19 +77,37 @@ void OverloadedCall::addFunctionsOf(const Type& owner, bool takesFriends) {
             candidates.push_back({callee, owner});
 }
 
-void OverloadedCall::addFreeFunctions(const syntax::Overloads* overloads) {
-    std::vector<Type> structs;
-    for (const Offer& offer : arguments) addAssociated(offer.type, structs);
-    for (const Type& each : structs) addFunctionsOf(each, true);
+void OverloadedCall::addFreeFunctions(const syntax::Overloads* overloads, Checker& checker) {
+    std::vector<Type> associated;
+    for (const Offer& offer : arguments) addAssociated(offer.type, associated);
+    for (const Type& each : associated) {
+        addFunctionsOf(each, true);
+        // A struct that only scopes an enum has no members, and so is no type for kernels.
+        const syntax::Type* outer = each.origin().source->outer;
+        if (!outer || std::ranges::count(outer->functions, name, &syntax::Callee::name) == 0)
+            continue;
+        const auto context = checker.within(each.origin().arguments, location);
+        const Type owner = checker.resolve(*outer, location);
+        if (std::ranges::count(associated, owner) == 0) addFunctionsOf(owner, true);
+    }
     if (!overloads) return;
-    for (const syntax::Callee* callee : overloads->visible) candidates.push_back({callee});
+    // In a template, the arguments also find what is declared between it and its use.
+    const std::vector<Type>* given = checker.context().types;
+    const auto isUsers = [](const Type& type) { return type.origin().source != nullptr; };
+    const bool findsLater = std::ranges::any_of(associated, &Type::isStruct) ||
+                            (given && std::ranges::any_of(*given, isUsers));
+    const auto add = [&](const syntax::Callee* callee) {
+        candidates.push_back(
+            {callee, {}, !findsLater && std::ranges::count(overloads->later, callee) > 0});
+    };
+    std::ranges::for_each(overloads->visible, add);
     for (const syntax::Callee* callee : overloads->namesakes) {
         const auto isBeside = [&](const Type& each) {
             return each.origin().source->space == callee->space;
         };
-        if (std::ranges::any_of(structs, isBeside) &&
+        if (std::ranges::any_of(associated, isBeside) &&
             std::ranges::count(overloads->visible, callee) == 0)
-            candidates.push_back({callee});
+            add(callee);
     }
 }
 
@@ -167,7 +188,9 @@ std::optional<Match> OverloadResolver::matchOf(const Offer& offer, const Type& t
     if (offer.list) return matchOfList(*offer.list, type, call);
     if (offer.rank > 0) return std::nullopt;
     if (offer.type == type) return Match::Exact;
-    if (offer.type.isNumeric() && type.isNumeric()) return matchOfNumbers(offer.type, type);
+    if (offer.type.isNumeric() && type.isNumeric())
+        return matchOfNumbers(
+            offer.type, call.mayMakeEnums && !type.isScopedEnum() ? type.withoutEnum() : type);
     if (call.mayConstruct && conversionOf(offer, type, false, call.location))
         return Match::Constructed;
     return std::nullopt;
@@ -272,14 +295,39 @@ bool OverloadResolver::beats(const Viable& one, const Viable& other) {
            haveOneSignature(*one.choice.signature, *other.choice.signature, one.choice.types);
 }
 
-std::optional<Choice> OverloadResolver::choose(const OverloadedCall& call) {
+/// Without those that the built-in operator beats.
+std::vector<OverloadResolver::Viable> OverloadResolver::viableFor(const OverloadedCall& call) {
     std::vector<Viable> all;
     for (const Candidate& candidate : call.candidates)
         if (auto viable = tryCandidate(candidate, call)) all.push_back(std::move(*viable));
+    std::erase_if(all, [&](const Viable& one) {
+        for (size_t index = 0; index < one.fits.size(); ++index)
+            if (call.arguments[index].type.isEnum() && one.fits[index].match == Match::Exact)
+                return false;
+        return call.needsExactEnum;
+    });
+    const auto isLater = [](const Viable& one) { return one.choice.declared.isLater; };
+    if (!call.builtin.empty() || !std::ranges::all_of(all, isLater)) std::erase_if(all, isLater);
+    // Of two that match equally well, the program's own wins, unless it is a template.
+    std::erase_if(all, [&](const Viable& one) {
+        return std::ranges::equal(call.builtin, one.fits, std::less_equal(), {}, &Fit::match) &&
+               !call.builtin.empty() &&
+               (isTemplate(one.choice) ||
+                !std::ranges::equal(call.builtin, one.fits, {}, {}, &Fit::match));
+    });
+    return all;
+}
+
+std::optional<Choice> OverloadResolver::choose(const OverloadedCall& call) {
+    const std::vector<Viable> all = viableFor(call);
     if (all.empty()) return std::nullopt;
     const auto best = std::ranges::find_if(all, [&](const Viable& one) {
-        return std::ranges::all_of(
-            all, [&](const Viable& other) { return &one == &other || beats(one, other); });
+        const bool beatsBuiltin =
+            call.builtin.empty() ||
+            std::ranges::equal(one.fits, call.builtin, std::less_equal(), &Fit::match);
+        return beatsBuiltin && std::ranges::all_of(all, [&](const Viable& other) {
+                   return &one == &other || beats(one, other);
+               });
     });
     if (best == all.end()) {
         diagnostics_.error(call.location,
@@ -287,6 +335,8 @@ std::optional<Choice> OverloadResolver::choose(const OverloadedCall& call) {
         for (const Viable& each : all)
             diagnostics_.note(each.choice.declared.callee->location,
                               "this one takes its arguments");
+        if (!call.builtin.empty())
+            diagnostics_.note(call.location, "so does the built-in operator");
         throw Abandoned{};
     }
     // The host's compiler might prefer a function that we cannot read.
@@ -298,14 +348,17 @@ std::optional<Choice> OverloadResolver::choose(const OverloadedCall& call) {
     };
     const bool isUnbeatable = best->choice.worst == Match::Exact && !isTemplate(best->choice);
     if (const auto rival = std::ranges::find_if(call.candidates, mayBeBetter);
-        !isUnbeatable && rival != call.candidates.end()) {
-        diagnostics_.refuse(call.location,
-                            {concat("this may call an overload of ", nameForMessage(call.name),
-                                    " whose types kernels cannot use"),
-                             rival->callee->location, "it is declared here"});
-        throw Abandoned{};
-    }
+        !isUnbeatable && rival != call.candidates.end())
+        refuseUnreadable(call, *rival);
     return best->choice;
+}
+
+void OverloadResolver::refuseUnreadable(const OverloadedCall& call, const Candidate& rival) {
+    diagnostics_.refuse(call.location,
+                        {concat("this may call an overload of ", nameForMessage(call.name),
+                                " whose types kernels cannot use"),
+                         rival.callee->location, "it is declared here"});
+    throw Abandoned{};
 }
 
 bool OverloadResolver::mayTake(const Candidate& candidate, const OverloadedCall& call) {
@@ -390,7 +443,7 @@ std::optional<Choice> OverloadResolver::conversionOf(const Offer& from, const Ty
                 return true;
             const Type result = checker_.resolve(*function->returnType, where);
             return result != to && (mustBeExact || callee.isExplicit || result.components() != 1 ||
-                                    !to.isNumeric());
+                                    !to.isNumeric() || !matchOfNumbers(result, to));
         };
         if (auto choice = chooseIn(from.type, {conversionName, where, {from}, true}, givesOther))
             return choice;

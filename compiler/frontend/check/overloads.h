@@ -18,11 +18,15 @@ struct Offer {
 
 struct Candidate {
     const syntax::Callee* callee;
-    Type owner{}; ///< The struct that declares it, if any.
+    Type owner{};         ///< The struct that declares it, if any.
+    bool isLater = false; ///< It is declared after the call, so it counts only if no other suits.
 };
 
 /// How well an argument suits a parameter, from the best.
-enum class Match : uint8_t { Exact, Promoted, Converted, Constructed, Resized };
+enum class Match : uint8_t { Exact, ToUnderlying, Promoted, Converted, Constructed, Resized };
+
+/// Of scalars, vectors and enums. Nothing if C++ would need a cast.
+std::optional<Match> matchOfNumbers(const Type& from, const Type& to);
 
 struct Choice {
     Candidate declared;
@@ -40,12 +44,16 @@ struct OverloadedCall {
     bool startsWithObject = false; ///< A method takes the first argument as `*this`.
     std::vector<Type> types{};     ///< The template arguments that it names.
     std::vector<Candidate> candidates{};
-    bool mayConstruct = true; ///< Whether an argument may go through a constructor.
+    bool mayConstruct = true;    ///< Whether an argument may go through a constructor.
+    bool mayMakeEnums = false;   ///< Whether a number converts to a plain enum, as it does in C.
+    bool needsExactEnum = false; ///< An operator on no struct must take one of its enums as it is.
+    /// How the built-in operator takes each argument, if it is a candidate.
+    std::vector<Match> builtin{};
 
     /// Adds the struct's functions of the call's name: its friends, or all the others.
     void addFunctionsOf(const Type& owner, bool takesFriends);
     /// Adds the functions that the name finds, and those that the arguments find.
-    void addFreeFunctions(const syntax::Overloads* overloads);
+    void addFreeFunctions(const syntax::Overloads* overloads, Checker& checker);
 };
 
 class OverloadResolver {
@@ -53,11 +61,14 @@ public:
     explicit OverloadResolver(Checker& checker)
         : checker_(checker), diagnostics_(checker.diagnostics()) {}
 
-    /// Gives nothing if no candidate takes the arguments. Fails if none is the best.
+    /// Gives nothing if no candidate takes the arguments, or the built-in operator is better. Fails
+    /// if none is the best.
     std::optional<Choice> choose(const OverloadedCall& call);
     /// Whether the candidate takes the arguments as they are, or might if kernels could read it.
     bool mayTake(const Candidate& candidate, const OverloadedCall& call);
     [[noreturn]] void refuse(const OverloadedCall& call);
+    /// For a call that might mean a function whose signature kernels cannot read.
+    [[noreturn]] void refuseUnreadable(const OverloadedCall& call, const Candidate& rival);
     /// Fails if the file has none. `others` are the functions of its name outside structs.
     const syntax::Function& definitionOf(const Choice& choice, const syntax::Overloads* others,
                                          SourceLocation use);
@@ -90,6 +101,7 @@ private:
     bool haveOneSignature(const syntax::Function& one, const syntax::Function& other,
                           const std::vector<Type>* types);
     bool beats(const Viable& one, const Viable& other);
+    std::vector<Viable> viableFor(const OverloadedCall& call);
 
     Checker& checker_;
     Diagnostics& diagnostics_;

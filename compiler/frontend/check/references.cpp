@@ -36,8 +36,9 @@ void Lowerer::addAlternative(Alternatives& all, const Place& place, SourceLocati
 }
 
 Place Lowerer::referred(const Expression& expression) {
-    return expression.kind == Expression::Kind::Conditional ? conditional(expression, true)
-                                                            : place(expression);
+    using enum Expression::Kind;
+    if (expression.kind == Assign || expression.kind == Increment) return assign(expression, true);
+    return expression.kind == Conditional ? conditional(expression, true) : place(expression);
 }
 
 Place Lowerer::eitherOf(Value condition, std::array<Block, 2> blocks,

@@ -36,7 +36,17 @@ Constant successorOf(Constant value) {
     return ir::convertConstant(next, firstThatHolds({next}));
 }
 
+/// The arguments belong to the outermost struct of a name such as "a::Outer::Inner".
+std::string nameOf(const syntax::Type& type, const std::vector<Type>& arguments) {
+    const size_t split = std::min(type.name.find("::", type.space.size()), type.name.size());
+    return withArguments(type.name.substr(0, split), arguments) + type.name.substr(split);
+}
+
 } // namespace
+
+const std::vector<Type>* Checker::argumentsOf(const syntax::Type& type) {
+    return type.templateParameters.empty() ? intern({}) : bindingOf(type);
+}
 
 Type Checker::resolveEnum(const syntax::Type& type, SourceLocation where) {
     std::optional<Type> underlying;
@@ -45,9 +55,9 @@ Type Checker::resolveEnum(const syntax::Type& type, SourceLocation where) {
         diagnostics_.fail(where,
                           concat("an enum needs an integer type, not ", quoted(*underlying)));
     std::vector<Constant> values;
-    const auto record = [&](size_t index, Scalar scalar) {
+    const auto record = [&](size_t index, const Type& own) {
         enumerators_[{type.members[index], bindingOf(type)}] = {
-            Type(scalar, 1), {ir::convertConstant(values[index], scalar)}};
+            own, {ir::convertConstant(values[index], own.scalar())}};
     };
     // Until the closing brace, each enumerator has the type of its own value.
     for (const syntax::Variable* enumerator : type.members) {
@@ -58,7 +68,7 @@ Type Checker::resolveEnum(const syntax::Type& type, SourceLocation where) {
             diagnostics_.fail(enumerator->location,
                               concat("the value of ", quoted(enumerator->name), " does not fit ",
                                      quoted(*underlying)));
-        record(values.size() - 1, underlying ? underlying->scalar() : values.back().type);
+        record(values.size() - 1, Type(underlying ? underlying->scalar() : values.back().type, 1));
     }
     const Scalar scalar = underlying ? underlying->scalar() : firstThatHolds(values);
     const auto widest = std::ranges::find_if(values, [](Constant each) {
@@ -69,8 +79,11 @@ Type Checker::resolveEnum(const syntax::Type& type, SourceLocation where) {
                              concat("this value makes its enum a ", quoted(Type(scalar, 1)),
                                     ", which C does not allow; name the type, as in 'enum : ",
                                     ir::brookName(scalar), '\''));
-    for (size_t index = 0; index < values.size(); ++index) record(index, scalar);
-    return {scalar, 1};
+    const Origin origin{.source = &type, .arguments = argumentsOf(type), .isScoped = type.isScoped};
+    const Type result = Type::enumOf(
+        unqualified(type.name).empty() ? "" : nameOf(type, *origin.arguments), scalar, origin);
+    for (size_t index = 0; index < values.size(); ++index) record(index, result);
+    return result;
 }
 
 /// The strictest alignment that the attributes ask for, or 1.
@@ -122,18 +135,15 @@ Type Checker::resolveStruct(const syntax::Type& type, SourceLocation where) {
         if (given->initializer)
             member.initial = Lowerer(*this, Rules::Host).evaluate(*given).leaves;
     }
-    const std::vector<Type>* arguments =
-        type.templateParameters.empty() ? intern({}) : bindingOf(type);
+    const std::vector<Type>* arguments = argumentsOf(type);
     const bool hasConstructors =
         std::ranges::any_of(type.functions, [](const syntax::Callee* each) {
             return each->kind == syntax::Callee::Kind::Constructor && !each->isDefaulted &&
                    !each->isDeleted;
         });
-    // The arguments belong to the outermost struct of a name such as "a::Outer::Inner".
-    const size_t split = std::min(type.name.find("::", type.space.size()), type.name.size());
-    const Type result = Type::structOf(
-        withArguments(type.name.substr(0, split), *arguments) + type.name.substr(split),
-        std::move(members), alignmentOf(type.alignment), {&type, arguments, hasConstructors});
+    const Type result =
+        Type::structOf(nameOf(type, *arguments), std::move(members), alignmentOf(type.alignment),
+                       {&type, arguments, hasConstructors});
     if (result.size() > limits::typeBytes)
         diagnostics_.fail(where, concat("a struct may have at most ", limits::typeBytes, " bytes"));
     for (size_t index = 0; index < type.members.size(); ++index) {

@@ -84,11 +84,13 @@ void FileScope::readUsing(Tokens statement, Namespace& scope, const Token& effec
     const bool isDirective = tokenAt(statement, 1).is("namespace");
     for (const Token& name : statement.subspan(isDirective ? 2 : 1)) {
         if (!name.isWord()) continue;
-        const Lookup lookup = namespaces_.find(name.text, scope, &name);
+        const bool isOperator = unqualified(name.text) == "operator" && &name != &statement.back();
+        const std::string text = isOperator ? name.text + (&name)[1].text : name.text;
+        const Lookup lookup = namespaces_.find(text, scope, &name);
         if (!lookup.members.empty()) continue;
         for (const Entity* target : lookup.found) {
             if (!isDirective)
-                scope.usingDeclarations.insert({unqualified(name.text), {&effectiveFrom, target}});
+                scope.usingDeclarations.insert({unqualified(text), {&effectiveFrom, target}});
             else if (target->inner)
                 scope.usingDirectives.push_back({&effectiveFrom, target->inner});
         }
@@ -159,14 +161,12 @@ void FileScope::declare(FunctionText function) {
         if (!scope) return addToStruct(std::move(function), outer);
         function.space = scope->prefix;
     }
-    if (!function.isOperator()) {
-        Entity& entity = scope->declare(function.name, name);
-        declaredBy_[&name] = &entity;
-        entity.hostDeclaration = &name;
-        entity.whyUnusable = "is a function of the host";
-        entity.isHostFunction = true;
-        entity.functions.push_back(&name);
-    }
+    Entity& entity = scope->declare(function.name, name);
+    if (!function.isOperator()) declaredBy_[&name] = &entity;
+    entity.hostDeclaration = &name;
+    entity.whyUnusable = "is a function of the host";
+    entity.isHostFunction = true;
+    entity.functions.push_back(&name);
     functionsByName_.emplace(function.name, &name);
     functions_.emplace(&name, std::move(function));
 }
@@ -220,6 +220,10 @@ void FileScope::declare(KernelText& kernel) {
 const Namespace& FileScope::namespaceAt(const Token& token) const {
     const auto after = namespaceFrom_.upper_bound(&token);
     return after == namespaceFrom_.begin() ? *open_.front() : *std::prev(after)->second;
+}
+
+Lookup FileScope::findOperator(const Token& symbol) const {
+    return namespaces_.find("operator" + symbol.text, namespaceAt(symbol), &symbol);
 }
 
 Lookup FileScope::find(const Token& word) const {

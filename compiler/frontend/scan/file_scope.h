@@ -26,6 +26,8 @@ public:
     const Namespace& namespaceAt(const Token& token) const;
     /// What a word means where it stands, unless something local hides it.
     Lookup find(const Token& word) const;
+    /// The overloads of an operator that are visible where it stands.
+    Lookup findOperator(const Token& symbol) const;
 
 private:
     size_t readStatement(size_t begin, size_t limit);

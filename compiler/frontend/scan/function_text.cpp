@@ -1,5 +1,6 @@
 #include "frontend/scan/function_text.h"
 
+#include "frontend/scan/builtin_names.h"
 #include "frontend/scan/limits.h"
 
 #include <algorithm>
@@ -96,6 +97,29 @@ bool FunctionText::mayTakeValues(size_t count) const {
     return std::ranges::none_of(std::span(all).first(count), [&](Tokens parameter) {
         return std::ranges::any_of(parameter, takesOthers);
     });
+}
+
+bool FunctionText::mayTakeEnums(const std::vector<std::string>& names) const {
+    const std::vector<Tokens> all = splitAtCommas(parameters);
+    if (all.size() != names.size() || !mayTakeValues(names.size())) return false;
+    bool takesOne = false;
+    for (size_t index = 0; index < all.size(); ++index) {
+        const auto has = [&](const char* text) {
+            return std::ranges::count(all[index], text, &Token::text) > 0;
+        };
+        const auto word = std::ranges::find_if(all[index], [](const Token& each) {
+            return each.isWord() && !each.isOneOf({"const", "enum"});
+        });
+        if (word == all[index].end()) return false;
+        const bool isOpen = word->is("auto") || std::ranges::any_of(templates, [&](Tokens list) {
+                                return std::ranges::count(list, word->text, &Token::text) > 0;
+                            });
+        if (!has("<") && (isOpen || unqualified(word->text) == names[index]))
+            takesOne |= !names[index].empty();
+        else if (has("&") && !has("const") && !builtinTypes().contains(word->text))
+            return false; // Such as a stream to print on.
+    }
+    return takesOne;
 }
 
 FunctionText readFunction(Tokens tokens, size_t name) {

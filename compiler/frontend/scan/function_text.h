@@ -55,6 +55,8 @@ struct FunctionText {
     bool isOperator() const { return unqualified(nameToken->text) == "operator"; }
     /// As far as its text tells: whether it may take so many numbers, vectors or plain structs.
     bool mayTakeValues(size_t count) const;
+    /// The same for operands that are enums of these names, or numbers where the name is empty.
+    bool mayTakeEnums(const std::vector<std::string>& names) const;
 };
 
 /// `name` is the index of the function's name, or of its `operator`.

@@ -9,6 +9,7 @@ struct Generic {
     struct Instance {
         size_t kernel = 0; ///< Its index among the file's kernels.
         std::vector<ir::Element> types;
+        std::vector<std::string> enumNames{}; ///< For each type; empty if it is no enum.
     };
 
     /// The kernel's name and parameters. A parameter of a generic type has a placeholder type.

@@ -3,6 +3,7 @@
 #include "frontend/scan/builtin_names.h"
 #include "frontend/scan/file_scope.h"
 #include "frontend/scan/host_types.h"
+#include "frontend/scan/local_constants.h"
 #include "frontend/scan/types.h"
 #include "ir/builtins.h"
 #include "support/text.h"
@@ -67,10 +68,8 @@ public:
             result_.hostTypes = findHostTypes(host, result_.genericsInUse,
                                               [&](const Token& word) { return typeNamedBy(word); });
 
-        for (const Tokens code : host) findArgumentsOfGenerics(code);
-
         std::vector<Tokens> texts = result_.hostTypes;
-        for (const auto& [name, arguments] : result_.hostArguments) texts.push_back(arguments);
+        for (const Tokens code : host) findArgumentsOfGenerics(code, texts);
         std::vector<Tokens> parameters;
         for (const KernelText& kernel : result_.kernels) {
             texts.push_back(kernel.all);
@@ -79,7 +78,10 @@ public:
         selectWhatIsNamedBy(texts);
         for (const Tokens text : texts)
             for (size_t index = 0; index < text.size(); ++index)
-                if (isFreeWord(text, index)) resolve(text[index]);
+                if (isFreeWord(text, index))
+                    resolve(text[index]);
+                else if (text[index].kind == Token::Kind::Punctuator)
+                    resolveOperator(text[index]);
         for (const size_t index : declarationsNamedBy(parameters))
             if (const Tokens text = scope_.declarations()[index].tokens; standsAlone(text))
                 result_.interfaceTypes += scope_.namespaceAt(text[0]).placement.around(spell(text));
@@ -156,8 +158,9 @@ private:
         return std::ranges::any_of(named, [&](size_t each) { return selected.contains(each); });
     }
 
-    /// The functions that the word may call.
+    /// The functions that the word, or the symbol of an operator, may call.
     Resolution withFunctions(Resolution meaning, const Token& word, const Lookup& lookup) const {
+        meaning.use = &word;
         const auto isSelected = [&](const Token* name) { return result_.functions.contains(name); };
         for (const Entity* entity : lookup.found)
             std::ranges::copy_if(entity->functions, std::back_inserter(meaning.visible),
@@ -165,8 +168,9 @@ private:
         // As in C++, a later overload does not count, unless there is no earlier one.
         const auto isLater = [&](const Token* name) { return name > &word; };
         if (!std::ranges::all_of(meaning.visible, isLater)) std::erase_if(meaning.visible, isLater);
-        std::ranges::copy_if(scope_.functionsNamed(unqualified(word.text)),
-                             std::back_inserter(meaning.namesakes), isSelected);
+        std::ranges::copy_if(
+            scope_.functionsNamed(word.isWord() ? unqualified(word.text) : meaning.name),
+            std::back_inserter(meaning.namesakes), isSelected);
         return meaning;
     }
 
@@ -213,6 +217,14 @@ private:
     void resolve(const Token& word) {
         if (auto resolution = resolutionOf(word))
             result_.resolutions.emplace(word.origin, std::move(*resolution));
+    }
+
+    void resolveOperator(const Token& symbol) {
+        const std::string name = "operator" + symbol.text;
+        if (scope_.functionsNamed(name).empty()) return;
+        Resolution meaning = withFunctions({name}, symbol, scope_.findOperator(symbol));
+        if (!meaning.namesakes.empty())
+            result_.operators.emplace(symbol.location, std::move(meaning));
     }
 
     bool isMemberFunction(const std::string& name) const {
@@ -281,9 +293,14 @@ private:
         return concat("#pragma pack(push, ", packing, ")\n", text, " ;\n#pragma pack(pop)\n");
     }
 
-    /// Takes a list only if the file's own declarations give all of it.
-    void findArgumentsOfGenerics(Tokens code) {
+    /// Takes a list only if the file's own declarations give all of it. Adds its parts to `texts`.
+    void findArgumentsOfGenerics(Tokens code, std::vector<Tokens>& texts) {
+        const auto isOfFile = [&](const Token& name) {
+            const Entity* entity = usableNamedBy(name);
+            return entity && entity->first == &name;
+        };
         const auto isKnown = [&](const Token& token) {
+            if (token.kind == Token::Kind::String) return false;
             return !token.isWord() || builtinTypes().contains(token.text) ||
                    token.isOneOf({"true", "false", "signed", "unsigned"}) ||
                    !typeNamedBy(token).empty();
@@ -294,9 +311,13 @@ private:
                 continue;
             const size_t end = skipAngles(code, index + 1);
             if (end < index + 4 || !code[end - 1].is(">") || !tokenAt(code, end).is("(")) continue;
-            const Tokens arguments = between(code, index + 2, end - 1);
-            if (std::ranges::all_of(arguments, isKnown))
-                result_.hostArguments[&code[index]] = arguments;
+            Expansion arguments = withLocalConstants(code, index + 2, end - 1, isOfFile);
+            if (!std::ranges::all_of(arguments.parts, [&](Tokens part) {
+                    return std::ranges::all_of(part, isKnown);
+                }))
+                continue;
+            std::ranges::copy(arguments.parts, std::back_inserter(texts));
+            result_.hostArguments[&code[index]] = std::move(arguments.tokens);
         }
     }
 

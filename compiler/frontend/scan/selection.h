@@ -24,6 +24,7 @@ struct Resolution {
     /// namespace, which its arguments may find. Both are keys of Selection::functions.
     std::vector<const Token*> visible{};
     std::vector<const Token*> namesakes{};
+    const Token* use = nullptr; ///< The word or the symbol, if there are such functions.
 };
 
 struct Selection {
@@ -34,6 +35,8 @@ struct Selection {
     /// By Token::origin, for words in `kernels`, `declarations`, `functions` and `hostTypes`. A
     /// word with no entry goes to Clang unchanged.
     std::map<size_t, Resolution> resolutions{};
+    /// For the symbols in the same texts, if an operator of that symbol is selected.
+    std::map<SourceLocation, Resolution> operators{};
     /// C++ for the declarations in the main file that the kernels' parameters need.
     std::string interfaceTypes{};
     /// The kernels that host code gives to streamGatherOp or streamScatterOp.
@@ -44,7 +47,8 @@ struct Selection {
     std::set<std::string> genericsInUse{};
     std::vector<Tokens> hostTypes{};
     /// The template arguments that host code names, by the token of the generic kernel before them.
-    std::map<const Token*, Tokens> hostArguments{};
+    /// Local constants are replaced by their values.
+    std::map<const Token*, std::vector<Token>> hostArguments{};
 };
 
 Selection select(Tokens tokens, Diagnostics& diagnostics);

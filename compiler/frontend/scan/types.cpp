@@ -39,6 +39,13 @@ Type Type::structOf(std::string name, std::vector<Member> members, size_t alignm
     return type;
 }
 
+Type Type::enumOf(std::string name, ir::Scalar scalar, Origin origin) {
+    Type type(scalar, 1);
+    type.name_ = std::move(name);
+    type.origin_ = origin;
+    return type;
+}
+
 Type Type::arrayOf(const Type& element, int length) {
     Type type = structOf({}, {{"", element, element.alignment_}}, 1, {});
     type.length_ = length;
@@ -58,11 +65,17 @@ Type Type::constant(int64_t value) {
 
 const Type& Type::element() const { return parts_->front().type; }
 
+Type Type::withoutEnum() const {
+    if (isArray()) return arrayOf(element().withoutEnum(), length_);
+    return isEnum() ? Type(scalar_, 1) : *this;
+}
+
 std::string Type::name() const {
     std::string bounds;
     const Type* base = this;
     for (; base->isArray(); base = &base->element()) append(bounds, '[', base->length_, ']');
-    if (base->isNumeric()) return numericTypeName(base->scalar_, base->components_) + bounds;
+    if (base->isNumeric() && base->name_.empty())
+        return numericTypeName(base->scalar_, base->components_) + bounds;
     return isVoid() ? "void" : base->name_ + bounds;
 }
 
@@ -77,13 +90,13 @@ void Type::addFields(uint32_t offset, std::vector<ir::Field>& fields) const {
 }
 
 ir::Element Type::asElement() const {
-    ir::Element result{name(), static_cast<uint32_t>(size_), {}, !isNumeric()};
+    ir::Element result{withoutEnum().name(), static_cast<uint32_t>(size_), {}, !isNumeric()};
     addFields(0, result.fields);
     return result;
 }
 
 module::Type Type::record() const {
-    module::Type type{.name = name(),
+    module::Type type{.name = withoutEnum().name(),
                       .size = static_cast<uint32_t>(size_),
                       .alignment = static_cast<uint32_t>(alignment_),
                       .scalar = std::string(isNumeric() ? ir::brookName(scalar_) : ""),
@@ -107,7 +120,8 @@ ir::Element Type::asDeclaredElement() const {
 bool Type::operator==(const Type& other) const {
     if (isArray()) return length_ == other.length_ && element() == other.element();
     return scalar_ == other.scalar_ && components_ == other.components_ && parts_ == other.parts_ &&
-           value_ == other.value_;
+           value_ == other.value_ && origin_.source == other.origin_.source &&
+           origin_.arguments == other.origin_.arguments;
 }
 
 std::string numericTypeName(ir::Scalar scalar, int components) {

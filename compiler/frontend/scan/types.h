@@ -14,11 +14,12 @@ struct Type;
 struct Member;
 class Type;
 
-/// Where a struct comes from.
+/// Where a struct or an enum comes from.
 struct Origin {
     const syntax::Type* source = nullptr;
     const std::vector<Type>* arguments = nullptr; ///< Of its template, if it has one.
     bool hasConstructors = false;
+    bool isScoped = false; ///< `enum class`
 };
 
 class Type {
@@ -28,6 +29,9 @@ public:
     Type(ir::Scalar scalar, int components);
     static Type structOf(std::string name, std::vector<Member> members, size_t alignment,
                          Origin origin);
+    /// An enum is a number too: its underlying type, or the type that it promotes to if it has
+    /// none.
+    static Type enumOf(std::string name, ir::Scalar scalar, Origin origin);
     static Type arrayOf(const Type& element, int length);
     /// No type, but a number as a template's argument.
     static Type constant(int64_t value);
@@ -37,6 +41,8 @@ public:
     bool isNumeric() const { return components_ > 0; }
     bool isArray() const { return length_ > 0; }
     bool isStruct() const { return parts_ && !isArray(); }
+    bool isEnum() const { return isNumeric() && origin_.source; }
+    bool isScopedEnum() const { return origin_.isScoped; }
     bool holdsArray() const { return holdsArray_; }
 
     ir::Scalar scalar() const { return scalar_; }
@@ -61,6 +67,9 @@ public:
     /// The number of columns: the leaves, if each array had only one element. A Brook variable
     /// becomes one IR variable for each column.
     size_t columnCount() const { return columnCount_; }
+
+    /// The number's type in place of an enum, also as an array's element.
+    Type withoutEnum() const;
 
     std::string name() const;
     ir::Element asElement() const;

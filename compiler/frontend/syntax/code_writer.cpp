@@ -127,6 +127,8 @@ void CodeWriter::addCode(Tokens tokens) {
             add({")"});
         } else if (!token.isWord()) {
             result_.tokens.push_back(token);
+            // Clang would take the `S::n` of `i < S::n` for a type. This keyword does nothing else.
+            if (token.is("<") && isComparedWithScoped(tokens, index - 1)) add({"__extension__"});
         } else if (followsTemplate && text.starts_with("::")) {
             addMembers(partsOf(text.substr(2)));
         } else if (isKeyword(token) || keyword) {
@@ -167,6 +169,16 @@ void CodeWriter::addCode(Tokens tokens) {
 const Resolution* CodeWriter::resolutionOf(const Token& word) const {
     const auto found = result_.selection->resolutions.find(word.origin);
     return found == result_.selection->resolutions.end() ? nullptr : &found->second;
+}
+
+/// Whether this `<` has a name such as `S::n` or `S<3>::n` after it, which is no template's
+/// argument.
+bool CodeWriter::isComparedWithScoped(Tokens tokens, size_t less) const {
+    const Token& name = tokenAt(tokens, less + 1);
+    const bool isScoped = name.isWord() && (name.text != unqualified(name.text) ||
+                                            (resolutionOf(name) && resolutionOf(name)->isTemplate));
+    const bool mayBeType = tokenAt(tokens, less + 2).isOneOf({">", ">>", ",", "<", "[", "const"});
+    return isScoped && !(mayBeType && skipAngles(tokens, less) > less + 1);
 }
 
 bool CodeWriter::isRefused(const Token& word) const {

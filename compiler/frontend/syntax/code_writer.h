@@ -25,6 +25,7 @@ protected:
     const FunctionText* function_ = nullptr; ///< The host function that is being written.
 
 private:
+    bool isComparedWithScoped(Tokens tokens, size_t less) const;
     const Resolution* resolutionOf(const Token& word) const;
     /// Gives false if the tokens at `index` are no such construct, and otherwise moves past them.
     bool addConstructOfCpp(Tokens tokens, size_t& index);

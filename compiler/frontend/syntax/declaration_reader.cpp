@@ -286,6 +286,8 @@ void DeclarationReader::readEnum(const clang::EnumDecl& enumeration, syntax::Typ
         enumerator.isConst = enumerator.isEnumerator = true;
         result.members.push_back(&enumerator);
     }
+    if (const clang::CXXRecordDecl* outer = outerOf(enumeration))
+        result.outer = tagType(*outer, enumeration.getLocation());
     auto next = enumerators.begin();
     for (const clang::EnumConstantDecl* each : enumeration.enumerators())
         (*next++)->initializer = each->getInitExpr() ? expression(each->getInitExpr()) : nullptr;

@@ -127,16 +127,23 @@ const syntax::Function* FunctionReader::kernelOf(const clang::NamedDecl& declara
     return found == kernels_.end() ? nullptr : found->second;
 }
 
+syntax::Overloads FunctionReader::overloadsOf(const Resolution& meaning) {
+    syntax::Overloads all;
+    const auto callee = [&](const Token* token) {
+        return calleeOf(desugared_.selection->functions.at(token));
+    };
+    std::ranges::transform(meaning.visible, std::back_inserter(all.visible), callee);
+    std::ranges::transform(meaning.namesakes, std::back_inserter(all.namesakes), callee);
+    for (const Token* name : meaning.namesakes)
+        if (name > meaning.use) all.later.push_back(callee(name));
+    return all;
+}
+
 const syntax::Overloads*
 FunctionReader::overloadsAt(SourceLocation name, std::span<const syntax::Function* const> kernels) {
     syntax::Overloads all;
-    if (const auto found = desugared_.callees.find(name); found != desugared_.callees.end()) {
-        const auto callee = [&](const Token* token) {
-            return calleeOf(desugared_.selection->functions.at(token));
-        };
-        std::ranges::transform(found->second->visible, std::back_inserter(all.visible), callee);
-        std::ranges::transform(found->second->namesakes, std::back_inserter(all.namesakes), callee);
-    }
+    if (const auto found = desugared_.callees.find(name); found != desugared_.callees.end())
+        all = overloadsOf(*found->second);
     if (all.namesakes.empty() && kernels.size() < 2) return nullptr;
     for (const syntax::Function* kernel : kernels)
         all.visible.push_back(&result_.unit.callees.emplace_back(syntax::Callee{
@@ -147,6 +154,13 @@ FunctionReader::overloadsAt(SourceLocation name, std::span<const syntax::Functio
             .signature = [kernel] { return kernel; },
             .definition = [kernel]() -> const syntax::Function& { return *kernel; }}));
     return &result_.unit.overloads.emplace_back(std::move(all));
+}
+
+const syntax::Overloads* FunctionReader::operatorsAt(SourceLocation symbol) {
+    const auto& operators = desugared_.selection->operators;
+    const auto found = operators.find(symbol);
+    if (found == operators.end()) return nullptr;
+    return &result_.unit.overloads.emplace_back(overloadsOf(found->second));
 }
 
 const syntax::Overloads* FunctionReader::operatorsNamed(const std::string& name) {
@@ -183,6 +197,7 @@ const syntax::Callee* FunctionReader::calleeOf(const FunctionText& text) {
                .isDeleted = text.isDeleted,
                .isOutsideItsStruct = text.owner && !text.qualifier.empty(),
                .mayTakeValues = [&text](size_t count) { return text.mayTakeValues(count); },
+               .mayTakeEnums = [&text](const auto& names) { return text.mayTakeEnums(names); },
                .signature = [this,
                              &text] { return isReadable(text) ? &signatureOf(text) : nullptr; },
                .definition = [this, &text]() -> const syntax::Function& {

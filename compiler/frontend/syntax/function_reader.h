@@ -32,9 +32,11 @@ protected:
 
     /// Null if it is no kernel.
     const syntax::Function* kernelOf(const clang::NamedDecl& declaration) const;
-    // These two give null if there is nothing to choose from.
+    // These give null if there is nothing to choose from.
     const syntax::Overloads* overloadsAt(SourceLocation name,
                                          std::span<const syntax::Function* const> kernels);
+    const syntax::Overloads* operatorsAt(SourceLocation symbol);
+    /// In any namespace.
     const syntax::Overloads* operatorsNamed(const std::string& name);
 
     std::shared_ptr<const Outline> outline_;
@@ -46,6 +48,7 @@ private:
     void readWhatTheHostDoes(syntax::Function& function) const;
     void readParameters(const clang::CXXMethodDecl& method, syntax::Function& function);
 
+    syntax::Overloads overloadsOf(const Resolution& meaning);
     const syntax::Callee* calleeOf(const FunctionText& text);
     /// Runs `read` inside the function, unless Clang has none. Gives false after a fault.
     bool within(const FunctionText& text,

@@ -88,7 +88,7 @@ private:
                            Operator op = Operator::None) {
         Expression result{kind, fromClang(where), op};
         for (const clang::Expr* operand : operands) result.operands.push_back(expression(operand));
-        if (op != Operator::None) result.overloads = operatorsNamed(operatorNameOf(result));
+        if (op != Operator::None) result.overloads = operatorsAt(result.location);
         return add(std::move(result));
     }
 
@@ -170,6 +170,7 @@ private:
                 found != desugared_.assertions.end())
                 result.text = found->second;
             result.overloads = overloadsAt(result.location, {});
+            result.lessThan = operatorsNamed("operator<");
         } else if (const syntax::Function* kernel = kernelOf(declaration)) {
             result.kind = ExpressionKind::Function;
             result.function = kernel;

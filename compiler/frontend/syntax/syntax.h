@@ -68,7 +68,8 @@ struct Type {
     // Of a struct or an enum.
     /// Its own, or those of the template in which it stands.
     std::vector<TemplateParameter> templateParameters{};
-    std::string space{}; ///< Its namespace, as in "a::b::".
+    std::string space{};         ///< Its namespace, as in "a::b::".
+    const Type* outer = nullptr; ///< The struct in which an enum stands, if any.
     std::vector<const Callee*> functions{};
     std::function<ScopedName(const std::string&)> lookUp{};
 };
@@ -89,6 +90,7 @@ struct Callee {
     bool isDeleted = false;
     bool isOutsideItsStruct = false;                   ///< It defines what the struct declares.
     std::function<bool(size_t count)> mayTakeValues{}; ///< See FunctionText.
+    std::function<bool(const std::vector<std::string>& names)> mayTakeEnums{}; ///< Likewise.
     /// Perhaps without its body. Null, with no error, if kernels cannot use its types.
     std::function<const Function*()> signature{};
     std::function<const Function&()> definition{};
@@ -98,6 +100,7 @@ struct Callee {
 struct Overloads {
     std::vector<const Callee*> visible{};
     std::vector<const Callee*> namesakes{}; ///< In any namespace. Only arguments find these.
+    std::vector<const Callee*> later{}; ///< Those of the namesakes that are declared after the use.
 };
 
 enum class Operator : uint8_t {
@@ -129,6 +132,12 @@ enum class Operator : uint8_t {
 inline bool worksOnBits(Operator op) {
     using enum Operator;
     return op == ShiftLeft || op == ShiftRight || op == BitAnd || op == BitOr || op == BitXor;
+}
+
+inline bool compares(Operator op) {
+    using enum Operator;
+    return op == Less || op == LessOrEqual || op == Greater || op == GreaterOrEqual ||
+           op == Equal || op == NotEqual;
 }
 
 /// "+" for Add.
@@ -175,6 +184,7 @@ struct Expression {
     std::string text{};
     std::vector<const Type*> typeArguments{};
     const Overloads* overloads = nullptr; ///< Of a name or an operator, if there are any.
+    const Overloads* lessThan = nullptr;  ///< Those of `operator<`, beside a built-in's name.
     bool isCast = false;                  ///< A Construct that is written `(type)value`.
 };
 

@@ -23,9 +23,28 @@ template <> struct IsFloat<double> {
     enum { value = 1 };
 };
 
+template <typename T> struct IsNumber {
+    static char test(long double);
+    static long test(...);
+    enum { value = sizeof(test(T())) == 1 };
+};
+
+/// An enum's underlying type, or the type that it promotes to if it names none.
+template <typename T, bool isPromoted> struct NumberOfEnum {
+    typedef __underlying_type(T) Type;
+};
+template <typename T> struct NumberOfEnum<T, true> {
+    typedef __typeof__(sizeof(T) > 0 ? T() : 0) Type;
+};
+template <typename T, bool isEnum = __is_enum(T)> struct NumberOf {
+    typedef int Type;
+};
+template <typename T>
+struct NumberOf<T, true> : NumberOfEnum<T, (IsNumber<T>::value && sizeof(T) >= sizeof(int))> {};
+
 /// What a scalar or a vector is made of. Any other type has a count of zero.
 template <typename T> struct Parts {
-    typedef int Scalar;
+    typedef typename NumberOf<T>::Type Scalar;
     static const int count = __is_enum(T) ? 1 : 0;
 };
 template <typename Scalar, int count> struct VectorOf {};

@@ -52,6 +52,8 @@ struct Applied
 template <template <typename, typename, typename> class As, typename A, typename B = A>
 struct Folded : If<(Common<A, B>::count > 0), typename As<A, B, A>::Scalar> {};
 
+template <typename T> struct IfEnum : If<__is_enum(T), T> {};
+
 template <typename To, typename From>
 typename If<sizeof(To) == sizeof(From), To>::Type withBitsOf(From value) {
     To result;
@@ -150,6 +152,18 @@ BROOK_DETAIL_OF_2(step, void, AsFloats, math::step(x, y))
 BROOK_DETAIL_OF_3(clamp, void, AsNumbers, math::clamp(x, y, z))
 BROOK_DETAIL_OF_3(lerp, void, AsFloats, math::lerp(x, y, z))
 BROOK_DETAIL_OF_3(smoothstep, void, AsFloats, math::smoothstep(x, y, z))
+
+// As in C++, these give an enum where all their operands are of that enum.
+template <typename E> typename detail::IfEnum<E>::Type(min)(const E& a, const E& b) {
+    return static_cast<__underlying_type(E)>(b) < static_cast<__underlying_type(E)>(a) ? b : a;
+}
+template <typename E> typename detail::IfEnum<E>::Type(max)(const E& a, const E& b) {
+    return static_cast<__underlying_type(E)>(a) < static_cast<__underlying_type(E)>(b) ? b : a;
+}
+template <typename E>
+typename detail::IfEnum<E>::Type clamp(const E& value, const E& low, const E& high) {
+    return (math::min)((math::max)(value, low), high);
+}
 
 BROOK_DETAIL_OF_1(popcount, int, AsFirst, math::popcount(x))
 BROOK_DETAIL_OF_1(clz, int, AsFirst, math::clz(x))
