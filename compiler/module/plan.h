@@ -274,6 +274,10 @@ struct CpuPickedRows {
     int grain = 1;
     std::vector<int> pickers{}; ///< The offsets of their views.
     std::vector<Assumption> assumptions{};
+
+    struct Parameters {
+        int32_t prefetchBytes = 0; ///< How far ahead of its inputs' loads it prefetches.
+    };
 };
 
 /// A map that works on several rows together. An item is one block of positions.

@@ -13,8 +13,15 @@ inline int quotientOf(int a, int b) {
 }
 inline int remainderOf(int a, int b) { return b == 0 || b == -1 ? 0 : a % b; }
 
+inline int joinByAdd(int a, int b) { return a + b; }
+inline int joinByMin(int a, int b) { return std::min(a, b); }
+inline int joinByMax(int a, int b) { return std::max(a, b); }
+inline int joinByAnd(int a, int b) { return a & b; }
+inline int joinByOr(int a, int b) { return a | b; }
+inline int joinByXor(int a, int b) { return a ^ b; }
+
 struct Arrays {
-    check::Grid<int> grid, line, sums, output;
+    check::Grid<int> grid, line, sums, output, ids;
 
     brook::stream linePart() const {
         const int start = line.margin * line.pitch() + line.margin;
@@ -51,10 +58,12 @@ inline void compare(const char* name, OnHost onHost, OnDevice onDevice) {
         Arrays arrays{{call.gridHeight, call.gridWidth, 4},
                       {1, call.gridHeight * call.gridWidth, 4},
                       {call.gridHeight, call.gridWidth, call.r == 1 ? 0 : 4},
-                      {call.height, call.width, 4}};
+                      {call.height, call.width, 4},
+                      {call.height, 1, 0}};
         for (check::Grid<int>* each : {&arrays.grid, &arrays.sums, &arrays.output})
             each->fill([&] { return random.between(0, 1 << 20); });
         arrays.line.fill([&] { return random.between(-2, 26); });
+        arrays.ids.fill([&] { return random.between(-1, call.gridHeight); });
         onDevice(call.n, call.m, call.r, call.huge, arrays);
         arrays.output.expect(name, [&](int y, int x) {
             int value = arrays.output.at(y, x);

@@ -25,6 +25,7 @@ class Body:
         self.count = 0
         self.accumulates = self.random.random() < 0.3
         self.walks = seed % 4 == 2
+        self.picks = seed % 8 == 3
 
     def pick(self, *choices):
         return self.random.choice(choices)
@@ -162,7 +163,23 @@ class Body:
         self.random.shuffle(steps)
         return f"for ({head}) {{ {' '.join(steps)} }} o += LINE(x);"
 
+    def picked_rows(self):
+        """An input picks the rows. Some updates go to one element from all of a row's positions."""
+        join = self.pick("Add", "Add", "Min", "Max", "And", "Or", "Xor")
+        steps = ["o = o * 31 + GRID(id, x);"]
+        for _ in range(self.pick(2, 3, 4)):
+            condition = self.pick(
+                "true", "x == 0", "x + r == n - 1", "y & 1 && 40 == x", "o & 4"
+            )
+            element = self.pick("id, x", "id, x", "id, 0", "y, id", "r, 1")
+            value = self.pick("1", "id - r", "o >> 9", "x - y")
+            steps.append(f"if ({condition}) JOIN({join}, {element}, {value});")
+        self.random.shuffle(steps)
+        return " ".join(steps)
+
     def text(self, seed):
+        if self.picks:
+            return self.picked_rows()
         if self.walks and seed % 8 == 6:
             return " ".join(self.column_walk() for _ in range(self.pick(1, 2)))
         if self.walks:
@@ -178,16 +195,17 @@ def program(seeds):
     for seed in seeds:
         body = Body(seed)
         text = body.text(seed)
-        scatters = body.accumulates or body.walks
-        sums = ", out int sums[][]" if scatters else ""
+        scatters = body.accumulates or body.walks or body.picks
+        sums = ", out int sums[][]" * scatters + ", int id<>" * body.picks
         kernels.append(
             f"kernel void k{seed}({PARAMETERS}, int grid[][], int line[], out int o<>{sums}) {{\n"
             f"    int x = instance().x, y = instance().y;\n    {text}\n}}"
         )
         functions.append(
-            f"static void h{seed}({PARAMETERS}, Arrays& a, int x, int y, int& o) {{ {text} }}"
+            f"static void h{seed}({PARAMETERS}, Arrays& a, int x, int y, int& o) "
+            f"{{ const int id = a.ids.at(y, 0); {text} }}"
         )
-        given = ", a.sums.part()" if scatters else ""
+        given = ", a.sums.part()" * scatters + ", a.ids.part()" * body.picks
         cases.append(
             f'    compare("seed {seed}", h{seed}, []({PARAMETERS}, Arrays& a) '
             f"{{ k{seed}(n, m, r, huge, a.grid.part(), a.linePart(), a.output.part(){given}); }});"
@@ -200,15 +218,20 @@ def program(seeds):
             "#define GRID(y, x) grid[y][x]",
             "#define LINE(x) line[x]",
             "#define ADD(y, x, value) atomicAdd(sums[y][x], value)",
+            "#define JOIN(name, y, x, value) atomic##name(sums[y][x], value)",
             "#define PUT(y, x, value) sums[y][x] = value",
             "#define GET(y, x) sums[y][x]",
             *kernels,
-            *[f"#undef {name}" for name in "REM DIV GRID LINE ADD PUT GET".split()],
+            *[
+                f"#undef {name}"
+                for name in "REM DIV GRID LINE ADD JOIN PUT GET".split()
+            ],
             "#define REM remainderOf",
             "#define DIV quotientOf",
             "#define GRID a.grid.at",
             "#define LINE(x) a.line.at(0, x)",
             "#define ADD a.add",
+            "#define JOIN(name, y, x, value) a.put(y, x, joinBy##name(a.sums.at(y, x), value))",
             "#define PUT a.put",
             "#define GET a.sums.at",
             "using brook::math::mirror, brook::math::wrap;",

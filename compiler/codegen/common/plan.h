@@ -6,6 +6,7 @@
 
 #include <cstring>
 #include <functional>
+#include <set>
 #include <span>
 
 namespace brook::codegen {
@@ -28,8 +29,9 @@ struct Entry {
     /// So many groups must fit a GPU's processor, which sets the registers that a thread has. With
     /// zero, the device's compiler chooses.
     int residentGroups = 0;
-    /// It computes so much between its loads that a CPU would not have enough of them in flight.
-    bool prefetches = false;
+    /// It computes so much between its loads of these that a CPU would not have enough of them in
+    /// flight.
+    std::set<int> prefetchedBuffers{};
     /// It never reads what it writes, so its stores obey its schedule's `bypassesCaches`.
     bool mayBypassCaches = false;
     bool hasFewLanes = false; ///< It is for the CPU, and has no more than fill one register.

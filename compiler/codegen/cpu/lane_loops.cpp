@@ -60,40 +60,59 @@ void forEachLane(Builder& b, Value count, const std::function<void(Value)>& body
                });
 }
 
-void forEachPosition(Builder& b, const Coordinates& corner, const Coordinates& extents, Value first,
-                     Value count, const PositionVisitor& visit, const WholeVectors& whole) {
+void forEachRow(Builder& b, const Coordinates& corner, const Coordinates& extents, Value first,
+                Value count, const std::function<void(const RowPart&)>& visit) {
     Cursor cursor(b, unflatten(b, first, extents), extents);
     const int visited = b.variableWith("visited", b.i64(0));
-    // The rows of a plane have a loop of their own, which keeps the work for each of them small.
+    const Value width = b.convert(extents[0], Scalar::I64);
+    // Each round takes whole rows of one plane, or else a part of one row. Its rows are all alike,
+    // which keeps the work for each of them small.
     b.loop([&](int finished) {
+        const Value done = b.get(visited);
+        b.leaveIf(b.le(count, done), finished);
         const Coordinates inBox = cursor.get();
-        const Coordinates plane = zip(b, Op::Add, corner, inBox);
-        const int x = b.variableWith("x", inBox[0]);
-        b.forRange(inBox[1], extents[1], b.i32(1), [&](Value y) {
-            const Value done = b.get(visited);
-            b.leaveIf(b.le(count, done), finished);
-            const Value left = b.get(x);
-            const Value length =
-                b.min(b.convert(b.sub(extents[0], left), Scalar::I64), b.sub(count, done));
-            const auto visitAt = [&](const PositionVisitor& visitor, Value offset) {
-                visitor({b.add(b.add(corner[0], left), offset), b.add(corner[1], y), plane[2],
-                         plane[3]},
-                        b.add(b.convert(done, Scalar::I32), offset));
-            };
-            const Value inRow = b.convert(length, Scalar::I32);
-            Value taken;
-            if (whole.visit) {
-                taken = b.select(whole.applies, b.bitAnd(inRow, b.neg(laneCountOf(b))), b.i32(0));
-                b.forRange(b.i32(0), taken, laneCountOf(b),
-                           [&](Value start) { visitAt(whole.visit, b.add(start, laneOf(b))); });
-            }
-            forEachLane(b, inRow, [&](Value offset) { visitAt(visit, offset); }, taken);
-            b.set(x, b.i32(0));
-            b.set(visited, b.add(done, length));
+        const Coordinates start = zip(b, Op::Add, corner, inBox);
+        const Value left = b.sub(count, done);
+        const Value length = b.min(b.convert(b.sub(extents[0], inBox[0]), Scalar::I64), left);
+        const Value rowsInPlane = b.convert(b.sub(extents[1], inBox[1]), Scalar::I64);
+        const Value rows = b.choose(
+            b.le(b.mul(rowsInPlane, width), left), [&] { return Values{rowsInPlane}; },
+            [&] { return Values{divide(b, left, width).quotient}; })[0];
+        const Value rowCount =
+            b.select(b.eq(length, width), b.convert(rows, Scalar::I32), b.i32(1));
+        const Value inRow = b.convert(length, Scalar::I32);
+        b.forRange(start[1], b.add(start[1], rowCount), b.i32(1), [&](Value y) {
+            const Value before = b.mul(b.sub(y, start[1]), inRow);
+            visit({{start[0], y, start[2], start[3]},
+                   inRow,
+                   b.add(b.convert(done, Scalar::I32), before)});
         });
-        cursor.set({b.i32(0), b.sub(extents[1], b.i32(1)), inBox[2], inBox[3]});
+        b.set(visited, b.add(done, b.mul(b.convert(rowCount, Scalar::I64), length)));
+        cursor.set({b.i32(0), b.add(inBox[1], b.sub(rowCount, b.i32(1))), inBox[2], inBox[3]});
         cursor.advance(extents[0]);
     });
+}
+
+void forEachInRow(Builder& b, const RowPart& row, const PositionVisitor& visit,
+                  const WholeVectors& whole) {
+    const auto visitAt = [&](const PositionVisitor& visitor, Value offset) {
+        Coordinates position = row.start;
+        position[0] = b.add(position[0], offset);
+        visitor(position, b.add(row.number, offset));
+    };
+    Value taken;
+    if (whole.visit) {
+        taken = b.select(whole.applies, b.bitAnd(row.length, b.neg(laneCountOf(b))), b.i32(0));
+        b.forRange(b.i32(0), taken, laneCountOf(b),
+                   [&](Value start) { visitAt(whole.visit, b.add(start, laneOf(b))); });
+    }
+    forEachLane(b, row.length, [&](Value offset) { visitAt(visit, offset); }, taken);
+}
+
+void forEachPosition(Builder& b, const Coordinates& corner, const Coordinates& extents, Value first,
+                     Value count, const PositionVisitor& visit, const WholeVectors& whole) {
+    forEachRow(b, corner, extents, first, count,
+               [&](const RowPart& row) { forEachInRow(b, row, visit, whole); });
 }
 
 void forEachPositionAcrossRows(Builder& b, const Coordinates& corner, const Coordinates& extents,

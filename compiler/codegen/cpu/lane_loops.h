@@ -21,7 +21,20 @@ struct WholeVectors {
     PositionVisitor visit{};
 };
 
+/// Positions that lie side by side.
+struct RowPart {
+    codegen::Coordinates start;
+    ir::Value length;
+    ir::Value number; ///< Of its first position, as a PositionVisitor gets it.
+};
+
 /// Visits `count` positions of the box at `corner`, from number `first` on in row-major order.
+void forEachRow(ir::Builder& b, const codegen::Coordinates& corner,
+                const codegen::Coordinates& extents, ir::Value first, ir::Value count,
+                const std::function<void(const RowPart&)>& visit);
+void forEachInRow(ir::Builder& b, const RowPart& row, const PositionVisitor& visit,
+                  const WholeVectors& whole);
+/// Both of those together.
 void forEachPosition(ir::Builder& b, const codegen::Coordinates& corner,
                      const codegen::Coordinates& extents, ir::Value first, ir::Value count,
                      const PositionVisitor& visit, const WholeVectors& whole = {});

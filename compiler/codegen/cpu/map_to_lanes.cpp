@@ -43,6 +43,16 @@ void runAcrossRows(Binder& binder, const Coordinates& position, Value number, Va
     }
 }
 
+/// The box of positions that a launch runs.
+struct Box {
+    explicit Box(Binder& binder)
+        : first(binder.coordinatesAt(BROOK_HEADER(first))),
+          extents(zip(binder.builder(), Op::Sub, binder.coordinatesAt(BROOK_HEADER(end)), first)) {}
+
+    Coordinates first;
+    Coordinates extents;
+};
+
 /// For a kernel so short that masks and tests of strides would take most of its time.
 WholeVectors denseLoopOf(Binder& binder) {
     Builder& b = binder.builder();
@@ -59,8 +69,7 @@ WholeVectors denseLoopOf(Binder& binder) {
 
 void emitPositions(Binder& binder, bool crossesRows, bool hasDenseLoop, Value begin, Value end) {
     Builder& b = binder.builder();
-    const Coordinates first = binder.coordinatesAt(BROOK_HEADER(first));
-    const Coordinates extents = zip(b, Op::Sub, binder.coordinatesAt(BROOK_HEADER(end)), first);
+    const auto [first, extents] = Box(binder);
     if (crossesRows)
         forEachPositionAcrossRows(b, first, extents, begin, end,
                                   [&](const Coordinates& position, Value number, Value lane) {
@@ -75,34 +84,43 @@ void emitPositions(Binder& binder, bool crossesRows, bool hasDenseLoop, Value be
             hasDenseLoop ? denseLoopOf(binder) : WholeVectors{});
 }
 
-void emitPickedRows(Binder& binder, const module::CpuPickedRows& picked, Value begin, Value end) {
+void emitScalarPositions(Binder& binder, Value begin, Value end) {
     Builder& b = binder.builder();
-    const Coordinates first = binder.coordinatesAt(BROOK_HEADER(first));
-    const Coordinates extents = zip(b, Op::Sub, binder.coordinatesAt(BROOK_HEADER(end)), first);
-    const auto visit = [&](const Coordinates& position, Value /*number*/) {
-        const ParameterValues inputs = binder.loadInputs([&](int input) {
-            const auto at = [&](Value x) {
-                return binder.load(
-                    input, binder.locate(input, {x, position[1], position[2], position[3]}));
-            };
-            if (std::ranges::count(picked.pickers, binder.layout().offsetOf(input)) > 0)
-                return at(b.i32(0));
-            return b.choose(
-                binder.isUnitStride(input), [&] { return at(position[0]); },
-                [&] { return at(b.i32(0)); });
+    const auto [first, extents] = Box(binder);
+    forEachRow(b, first, extents, begin, b.sub(end, begin), [&](const RowPart& row) {
+        b.forRange(row.start[0], b.add(row.start[0], row.length), b.i32(1), [&](Value x) {
+            const Coordinates position{x, row.start[1], row.start[2], row.start[3]};
+            binder.storeOutputs(evaluateInRow(binder, position), position);
         });
-        binder.storeOutputs(binder.evaluate(inputs, position, false), position);
-    };
-    forEachPosition(b, first, extents, begin, b.sub(end, begin), visit, {b.boolean(true), visit});
+    });
 }
 
-Function withOneLane(const Function& function) {
-    Builder b;
-    passes::inlineFunction(b, function, [&](const Instruction& each, const Values&) {
-        const bool isAboutLanes = each.op == Op::Lane || each.op == Op::LaneCount;
-        return isAboutLanes ? std::optional(Values{b.i32(each.op == Op::LaneCount)}) : std::nullopt;
+void emitPickedRows(Binder& binder, const module::CpuPickedRows& picked, Value begin, Value end) {
+    Builder& b = binder.builder();
+    const auto [first, extents] = Box(binder);
+    const auto loadAt = [&](int input, Value x, Coordinates position) {
+        position[0] = x;
+        return binder.load(input, binder.locate(input, position));
+    };
+    forEachRow(b, first, extents, begin, b.sub(end, begin), [&](const RowPart& row) {
+        // Loaded once, so that the picked row's address and its test leave the loop along x.
+        const ParameterValues pickers = binder.loadInputs([&](int input) {
+            const bool picks =
+                std::ranges::count(picked.pickers, binder.layout().offsetOf(input)) > 0;
+            return picks ? loadAt(input, b.i32(0), row.start) : Values{};
+        });
+        const auto visit = [&](const Coordinates& position, Value /*number*/) {
+            const ParameterValues inputs = binder.loadInputs([&](int input) {
+                if (!pickers[input].empty()) return pickers[input];
+                return b.choose(
+                    binder.isUnitStride(input),
+                    [&] { return loadAt(input, position[0], position); },
+                    [&] { return loadAt(input, b.i32(0), position); });
+            });
+            binder.storeOutputs(binder.evaluate(inputs, position, false), position);
+        };
+        forEachInRow(b, row, visit, {b.boolean(true), visit});
     });
-    return b.finish();
 }
 
 Entry map(const Kernel& kernel, const Schedules& schedules, const module::CpuVariant& variant,
@@ -114,8 +132,10 @@ Entry map(const Kernel& kernel, const Schedules& schedules, const module::CpuVar
     Builder& b = binder.builder();
     const Value begin = b.emitValue({.op = Op::Task, .index = 0}, Scalar::I64);
     const Value end = b.emitValue({.op = Op::Task, .index = 1}, Scalar::I64);
-    if (isScalar || variant.as<module::CpuRows>() || variant.as<module::CpuRowWalks>() ||
-        variant.as<module::CpuNarrowRows>())
+    if (isScalar)
+        emitScalarPositions(binder, begin, end);
+    else if (variant.as<module::CpuRows>() || variant.as<module::CpuRowWalks>() ||
+             variant.as<module::CpuNarrowRows>())
         emitPositions(binder, variant.as<module::CpuNarrowRows>(),
                       variant.as<module::CpuRows>() && schedules.hasDenseLoop(), begin, end);
     else if (const auto* picked = variant.as<module::CpuPickedRows>())
@@ -134,7 +154,6 @@ Entry map(const Kernel& kernel, const Schedules& schedules, const module::CpuVar
         });
     Entry entry = binder.finish(variant.name);
     entry.isScalar = isScalar;
-    if (isScalar) entry.function = withOneLane(entry.function);
     entry.function = passes::finishEntry(std::move(entry.function), entry.name,
                                          entry.isBufferReadOnly, kernel, target);
     return entry;
@@ -159,7 +178,13 @@ Entry mapToLanes(const Kernel& kernel, const Schedules& schedules,
     entry.mayBypassCaches =
         std::visit(listsOutputs, variant.schedule) && !contains(kernel.body.body, Op::ReadBack);
     entry.hasFewLanes = isScalar || schedules.isRare(variant) || variant.as<module::CpuRowWalks>();
-    entry.prefetches = variant.as<module::CpuRunReduction>();
+    // What follows a picked row is seldom needed next.
+    const ArgumentLayout layout(kernel);
+    for (int index = 0; index < std::ssize(kernel.parameters); ++index)
+        if (variant.as<module::CpuRunReduction>() ||
+            (variant.as<module::CpuPickedRows>() &&
+             kernel.parameters[index].kind == ParameterKind::Input))
+            entry.prefetchedBuffers.insert(layout.bufferOf(index));
     return entry;
 }
 

@@ -103,6 +103,7 @@ void TaskPlanner::planMap(Variant variant, const Work& work, const Launcher& run
         launch.grain = walks->grain;
     } else if (const auto* picked = record.as<CpuPickedRows>()) {
         launch.grain = picked->grain;
+        launch.setParameters(CpuPickedRows::Parameters{prefetchBytes_});
     } else if (const auto* strips = record.as<CpuStrips>()) {
         launch.grain =
             std::clamp<int64_t>(launch.grid[0] / threads_ / strips->grain * strips->grain,

@@ -4,6 +4,7 @@
 #include "device/cpu/tasks.h"
 #include "ir/fold.h"
 
+#include <array>
 #include <cmath>
 
 namespace brook::runtime {
@@ -11,6 +12,9 @@ namespace {
 
 using ir::Join;
 using ir::Scalar;
+
+/// Neighbouring values go in runs of this length, which the host's compiler turns into vectors.
+constexpr int runLength = 8;
 
 /// One field of several elements.
 struct Column {
@@ -21,11 +25,23 @@ struct Column {
     template <typename Type> Type& at(int64_t index) const {
         return *reinterpret_cast<Type*>(first + index * stride);
     }
+    template <typename Type> bool hasRunAt(int64_t index) const {
+        return stride == sizeof(Type) && index + runLength <= count;
+    }
 };
 
 template <typename Type> void joinColumns(Join join, const Column& into, const Column& from) {
     const auto forAll = [&](const auto& joined) {
-        for (int64_t index = 0; index < into.count; ++index)
+        int64_t index = 0;
+        for (; into.hasRunAt<Type>(index); index += runLength) {
+            Type own[runLength];
+            Type other[runLength];
+            std::memcpy(own, &into.at<Type>(index), sizeof own);
+            std::memcpy(other, &from.at<Type>(index), sizeof other);
+            for (int lane = 0; lane < runLength; ++lane) own[lane] = joined(own[lane], other[lane]);
+            std::memcpy(&into.at<Type>(index), own, sizeof own);
+        }
+        for (; index < into.count; ++index)
             into.at<Type>(index) = joined(into.at<Type>(index), from.at<Type>(index));
     };
     if constexpr (std::is_floating_point_v<Type>) {
@@ -60,7 +76,12 @@ void joinColumns(Scalar type, Join join, const Column& into, const Column& from)
 }
 
 template <typename Bits> void fillColumn(const Column& column, Bits bits) {
-    for (int64_t index = 0; index < column.count; ++index)
+    std::array<Bits, runLength> run{};
+    run.fill(bits);
+    int64_t index = 0;
+    for (; column.hasRunAt<Bits>(index); index += runLength)
+        std::memcpy(column.first + index * column.stride, run.data(), sizeof run);
+    for (; index < column.count; ++index)
         std::memcpy(column.first + index * column.stride, &bits, sizeof bits);
 }
 

@@ -1,5 +1,7 @@
 #include "codegen/cpu/llvm/lane_atomics.h"
 
+#include "ir/fold.h"
+
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 namespace brook::cpu {
@@ -69,6 +71,11 @@ public:
         : b_(builder), access_(access), atomic_(atomic), values_(std::move(values)), mask_(mask) {}
 
     LlvmValues run() {
+        if (mask_ && isUniform(access_) && !atomic_.isResultUsed && !replaces(atomic_.join) &&
+            isInteger(atomic_.type)) {
+            values_[0] = totalOfLanes();
+            mask_ = nullptr;
+        }
         return b_.usually(
             access_.isPadded ? b_.getTrue() : access_.isExclusive, [&] { return withoutLocks(); },
             [&] { return activeLanes(false); });
@@ -77,6 +84,27 @@ public:
 private:
     LlvmValues results(llvm::Value* old) const {
         return atomic_.isResultUsed ? LlvmValues{old} : LlvmValues{};
+    }
+
+    /// What the active lanes give together, so that one update does for all. Some lane is active.
+    llvm::Value* totalOfLanes() {
+        llvm::Value* given = values_[0];
+        const Join join = atomic_.join;
+        if (!LaneBuilder::isVector(given) && join == Join::Add) {
+            llvm::Value* count = b_.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, b_.packed(mask_));
+            return b_.CreateMul(given, b_.CreateZExtOrTrunc(count, given->getType()));
+        }
+        if (!LaneBuilder::isVector(given) && join != Join::Xor) return given;
+        llvm::Value* all =
+            b_.blend(mask_, given, b_.constant(ir::identityOf(opOf(join), atomic_.type)));
+        switch (join) {
+        case Join::Add: return b_.CreateAddReduce(all);
+        case Join::Min: return b_.CreateIntMinReduce(all, isSigned(atomic_.type));
+        case Join::Max: return b_.CreateIntMaxReduce(all, isSigned(atomic_.type));
+        case Join::And: return b_.CreateAndReduce(all);
+        case Join::Or: return b_.CreateOrReduce(all);
+        default: return b_.CreateXorReduce(all);
+        }
     }
 
     /// The last of the scalars is the address.

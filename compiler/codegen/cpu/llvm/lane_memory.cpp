@@ -175,7 +175,10 @@ public:
     LlvmValues load(Value* mask) {
         if (spacing_ == 0 && access_.count == 1) return gather(b_, access_, mask, false);
         const auto all = [&] { return loadAll(); };
-        const auto masked = [&] { return loadMasked(b_.toBits(mask)); };
+        const auto masked = [&] {
+            prefetchAhead();
+            return loadMasked(b_.toBits(mask));
+        };
         const auto rarely = [&] { return gather(b_, access_, mask, true); };
         if (access_.isInBounds && x_.low && x_.step == 1 && canBeMasked())
             return b_.usually(x_.guard, all, [&] { return loadAtEdge(mask); });
@@ -267,6 +270,12 @@ private:
         return b_.CreateShuffleVector(b_.concatenate(fields), places);
     }
 
+    void prefetchAhead() {
+        for (int at = 0; access_.prefetchBytes && at < b_.lanes() * byteStep_; at += lineBytes)
+            prefetch(b_, b_.CreatePtrAdd(b_.CreatePtrAdd(start(), access_.prefetchBytes),
+                                         b_.getInt64(at)));
+    }
+
     /// Reads nothing past the last lane's scalars.
     LlvmValues loadAll() {
         if (spacing_ == 0) return loadRecords(b_, addresses(), access_.scalar, access_.count);
@@ -274,9 +283,7 @@ private:
             return b_.CreateAlignedLoad(stretchType(lanes), start(first), alignmentOf(access_));
         };
         if (isDense()) {
-            for (int at = 0; access_.prefetchBytes && at < b_.lanes() * byteStep_; at += lineBytes)
-                prefetch(b_, b_.CreatePtrAdd(b_.CreatePtrAdd(start(), access_.prefetchBytes),
-                                             b_.getInt64(at)));
+            prefetchAhead();
             return fieldsOf(part(b_.lanes(), 0));
         }
         if (staysInPadding()) return loadPairs();

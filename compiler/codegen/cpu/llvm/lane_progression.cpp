@@ -139,6 +139,16 @@ std::optional<Progression> progressionOf(LaneBuilder& b, Op op, ir::Scalar type,
     }
 }
 
+Value* someLaneEquals(LaneBuilder& b, Op op, const Operand& left, const Operand& right) {
+    const std::optional<Progression>& lanes =
+        left.progression ? left.progression : right.progression;
+    Value* other = left.progression ? right.value : left.value;
+    if (op != Op::Eq || !lanes || lanes->step != 1 || lanes->guard != b.getTrue() ||
+        LaneBuilder::isVector(other))
+        return nullptr;
+    return b.CreateICmpULT(b.CreateSub(other, lanes->first), b.getInt32(b.lanes()));
+}
+
 std::optional<Halves> halvesOf(LaneBuilder& b, Op op, ir::Scalar type, const Operand& left,
                                const Operand& right) {
     if (!isInteger(type) || sizeOf(type) != 4) return std::nullopt;

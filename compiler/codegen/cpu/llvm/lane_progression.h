@@ -32,6 +32,8 @@ struct Operand {
     llvm::Value* value = nullptr;
     std::optional<Progression> progression{};
     std::optional<Halves> halves{};
+    llvm::Value* holdsInSomeLane =
+        nullptr; ///< Of a comparison, if scalars can tell. Idle lanes count.
 };
 
 /// What the instruction makes of its operands' progressions.
@@ -39,6 +41,9 @@ std::optional<Progression> progressionOf(LaneBuilder& b, ir::Op op, ir::Scalar t
                                          const Operand& left, const Operand& right);
 std::optional<Halves> halvesOf(LaneBuilder& b, ir::Op op, ir::Scalar type, const Operand& left,
                                const Operand& right);
+
+/// Null unless it compares rising lanes with a scalar for equality.
+llvm::Value* someLaneEquals(LaneBuilder& b, ir::Op op, const Operand& left, const Operand& right);
 
 /// The remainder of rising lanes, which takes only one scalar division unless they span a whole
 /// period. `divide` gives it in any case.

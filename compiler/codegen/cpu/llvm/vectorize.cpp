@@ -10,6 +10,7 @@
 #include <llvm/IR/IntrinsicsX86.h>
 
 #include <map>
+#include <set>
 #include <span>
 
 namespace brook::cpu {
@@ -37,10 +38,10 @@ class Vectorizer {
 public:
     Vectorizer(const codegen::Entry& entry, const Isa& isa, bool fastMath, llvm::Function& target)
         : function_(entry.function), target_(target), isBufferReadOnly_(entry.isBufferReadOnly),
-          divergence_(function_, {}, entry.isScalar), segments_(function_),
-          b_(target, isa,
-             entry.hasFewLanes ? Lanes{isa.lanesInRegister()}
-                               : chooseLanes(function_, divergence_, isa)),
+          prefetchedBuffers_(entry.prefetchedBuffers), divergence_(function_, {}, entry.isScalar),
+          segments_(function_), b_(target, isa,
+                                   entry.hasFewLanes ? Lanes{isa.lanesInRegister()}
+                                                     : chooseLanes(function_, divergence_, isa)),
           variables_(b_, function_, divergence_), values_(function_.values.size()),
           isUsed_(values_.size()), labels_(function_.labelCount),
           maskType_(b_.vectorType(ir::Scalar::Bool)), mask_(b_.allocate(maskType_)),
@@ -49,7 +50,9 @@ public:
             for (const ir::Value operand : each.operands) isUsed_[operand.id] = true;
         });
         if (segments_.isLong()) b_.keepRegions();
-        if (entry.prefetches)
+        static_assert(BROOK_PARAMETER(CpuRunReduction, prefetchBytes) ==
+                      BROOK_PARAMETER(CpuPickedRows, prefetchBytes));
+        if (!prefetchedBuffers_.empty())
             prefetchBytes_ = b_.CreateSExt(
                 argument(b_.getInt32Ty(), BROOK_PARAMETER(CpuRunReduction, prefetchBytes)),
                 b_.getInt64Ty());
@@ -133,12 +136,14 @@ private:
         b_.SetInsertPoint(next);
     }
 
-    /// Keeps to the rule that code runs only while a lane is active.
-    void skipIfIdle(BasicBlock* destination) {
+    void skipUnless(Value* condition, BasicBlock* destination) {
         BasicBlock* next = b_.newBlock();
-        b_.CreateCondBr(b_.any(mask()), next, destination);
+        b_.CreateCondBr(condition, next, destination);
         b_.SetInsertPoint(next);
     }
+
+    /// Keeps to the rule that code runs only while a lane is active.
+    void skipIfIdle(BasicBlock* destination) { skipUnless(b_.any(mask()), destination); }
 
     void translateWithin(const Block& block, BasicBlock* whenIdle) {
         BasicBlock* outer = std::exchange(whenIdle_, whenIdle);
@@ -189,7 +194,13 @@ private:
             const Block& block = branch.blocks[arm];
             BasicBlock* end = b_.newBlock();
             setMask(b_.CreateAnd(before, arm == 0 ? condition : b_.CreateNot(condition)));
-            if (!runsUntested(block, function_)) skipIfIdle(end);
+            if (!runsUntested(block, function_)) {
+                // A test such as `x == 0` fails in most vectors, which a scalar comparison shows.
+                Value* isHit = arm == 0 ? operand(branch.operands[0]).holdsInSomeLane : nullptr;
+                if (isHit) skipUnless(isHit, end);
+                skipUnless(b_.CreateOr(b_.any(mask()), isHit ? b_.all(before) : b_.getFalse()),
+                           end);
+            }
             translateWithin(block, end);
             fallInto(end);
             if (!endsInLeave(block)) remaining = b_.CreateOr(mask(), remaining);
@@ -256,9 +267,10 @@ private:
         Value* subscript = operand(found->second).value;
         Value* last = operand(least.operands[1]).value;
         Value* limit = b_.CreateBinaryIntrinsic(llvm::Intrinsic::smax, last, b_.getInt32(0));
+        // The `max` is made again here, since LLVM leaves one that two clamps share in the loop.
         const auto clamped = [&] {
-            return LlvmValues{
-                translateArithmetic(b_, function_, least, valuesOf(least.operands), mask())};
+            Value* low = b_.CreateBinaryIntrinsic(llvm::Intrinsic::smax, subscript, b_.getInt32(0));
+            return LlvmValues{b_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, low, last)};
         };
         return b_.usually(
             b_.CreateICmpULT(subscript, limit), [&] { return LlvmValues{subscript}; }, clamped)[0];
@@ -280,7 +292,8 @@ private:
             .isInBounds = instruction.clamped || isScalar_,
             .isReadOnly = isBufferReadOnly_[instruction.target],
             .isExclusive = isAtomic(instruction.op) ? isExclusive(instruction.target) : nullptr,
-            .prefetchBytes = prefetchBytes_,
+            .prefetchBytes =
+                prefetchedBuffers_.contains(instruction.target) ? prefetchBytes_ : nullptr,
             .bypassesCaches = bypassesCaches_};
         if (loads) {
             for (const auto [result, value] : llvm::zip(data, load(b_, access, mask())))
@@ -325,7 +338,8 @@ private:
                     ? remainderOf(b_, operand(x[0]), operand(x[1]).value, plainly)
                     : plainly(),
                 progressionOf(b_, instruction.op, type, operand(x.front()), operand(x.back())),
-                halvesOf(b_, instruction.op, type, operand(x.front()), operand(x.back()))};
+                halvesOf(b_, instruction.op, type, operand(x.front()), operand(x.back())),
+                someLaneEquals(b_, instruction.op, operand(x.front()), operand(x.back()))};
     }
 
     void translate(const Block& block) {
@@ -362,6 +376,7 @@ private:
     const ir::Function& function_;
     llvm::Function& target_;
     const std::vector<bool>& isBufferReadOnly_;
+    const std::set<int>& prefetchedBuffers_;
     Value* prefetchBytes_ = nullptr;
     Value* bypassesCaches_ = nullptr;
     Divergence divergence_;
