@@ -122,7 +122,9 @@ void runBatchLoads(Unit& unit) {
     unit.isUnrolled = true;
 }
 
-void runStepTogether(Unit& unit) { unit.function = stepTogether(unit.kernel); }
+void runStepTogether(Unit& unit) {
+    unit.function = stepTogether(std::move(unit.function), unit.rewrites.stripLoops);
+}
 
 void runProveChecks(Unit& unit) {
     unit.assumptions = proveChecks(unit.function, unit.rewrites.symbolOf);

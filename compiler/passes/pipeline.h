@@ -14,6 +14,7 @@
 #include "passes/prove_ranges.h"
 
 #include <memory>
+#include <set>
 
 namespace brook::passes {
 
@@ -33,11 +34,12 @@ struct Target {
 
 /// What a schedule wants of a kernel before it maps it. Zero or empty leaves a pass out.
 struct Rewrites {
-    int raggedWords = 0;    ///< For `shareRaggedLoop`.
-    int privateThreads = 0; ///< For `privatize`.
-    int batchedWords = 0;   ///< For `batchLoads`.
-    int stripWidth = 0;     ///< For `stepTogether`.
-    SymbolOf symbolOf{};    ///< For `proveChecks`.
+    int raggedWords = 0;        ///< For `shareRaggedLoop`.
+    int privateThreads = 0;     ///< For `privatize`.
+    int batchedWords = 0;       ///< For `batchLoads`.
+    int stripWidth = 0;         ///< For `stepTogether`.
+    std::set<int> stripLoops{}; ///< The labels of the loops that a strip steps through together.
+    SymbolOf symbolOf{};        ///< For `proveChecks`.
     bool hoistsChecks = false;
     bool walksRows = false;
 };

@@ -1,21 +1,18 @@
 #include "passes/step_together.h"
 
 #include "analysis/divergence.h"
-#include "analysis/row_accesses.h"
 
 namespace brook::passes {
 
 using namespace ir;
 
-bool canStepTogether(const Kernel& kernel) {
-    const Function body = stepTogether(kernel);
-    return contains(body.body, Op::Barrier) &&
-           !analysis::Divergence(body, kernel.parameters).hasDivergentBarrier();
+bool canStepTogether(const Kernel& kernel, const std::set<int>& loops) {
+    if (loops.empty()) return false;
+    const Function body = stepTogether(kernel.body, loops);
+    return !analysis::Divergence(body, kernel.parameters).hasDivergentBarrier();
 }
 
-Function stepTogether(const Kernel& kernel) {
-    const std::set<int> loops = analysis::rowAccessesOf(kernel).columnLoops;
-    Function body = kernel.body;
+Function stepTogether(Function body, const std::set<int>& loops) {
     walk(body.body, [&](Instruction& each) {
         if (each.op == Op::Loop && loops.contains(each.target))
             each.blocks[0].insert(each.blocks[0].begin(),

@@ -4,10 +4,13 @@
 
 #include "ir/ir.h"
 
+#include <set>
+
 namespace brook::passes {
 
-/// Whether there are such loops, and all positions take the same iterations of them.
-bool canStepTogether(const ir::Kernel& kernel);
-ir::Function stepTogether(const ir::Kernel& kernel);
+/// Whether there are such loops, and all positions take the same iterations of them. `loops` are
+/// their labels, from analysis/row_accesses.h.
+bool canStepTogether(const ir::Kernel& kernel, const std::set<int>& loops);
+ir::Function stepTogether(ir::Function body, const std::set<int>& loops);
 
 } // namespace brook::passes

@@ -18,10 +18,11 @@ Shape shapeOf(const std::vector<int64_t>& extents) {
     return Shape::fromSlowest(static_cast<int>(extents.size()), extents.data());
 }
 
-int64_t countOf(const Shape& shape) {
-    const std::vector<int64_t> extents = extentsOf(shape);
+int64_t productOf(std::span<const int64_t> extents) {
     return std::accumulate(extents.begin(), extents.end(), int64_t{1}, std::multiplies());
 }
+
+int64_t countOf(const Shape& shape) { return productOf(extentsOf(shape)); }
 
 Shape withExtent(const Shape& shape, int dimension, int64_t extent) {
     std::vector<int64_t> extents = extentsOf(shape);

@@ -5,6 +5,7 @@
 
 #include <brook/algorithms.h>
 
+#include <span>
 #include <vector>
 
 namespace brook::algorithms {
@@ -15,6 +16,7 @@ inline int64_t piecesOf(int64_t length, int64_t piece) { return (length + piece 
 
 std::vector<int64_t> extentsOf(const Shape& shape);
 Shape shapeOf(const std::vector<int64_t>& extents);
+int64_t productOf(std::span<const int64_t> extents);
 int64_t countOf(const Shape& shape);
 Shape withExtent(const Shape& shape, int dimension, int64_t extent);
 /// The strides of row-major order, x first.

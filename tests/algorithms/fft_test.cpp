@@ -50,6 +50,15 @@ protected:
             << got.size() << " elements";
     }
 
+    static void expectRoundTrip(const Case& each) {
+        const Complexes values = randomFor(each);
+        const stream data = streamOf(each, values);
+        brook::fft(data, data, each.dimension);
+        expectNear(data, directTransform(values, each));
+        brook::inverseFft(data, data, each.dimension);
+        expectNear(data, values);
+    }
+
     using Real = decltype(Complex::x);
 };
 
@@ -60,26 +69,13 @@ TYPED_TEST(Fft, AnyLengthAlongAnyDimension) {
     std::vector<Case> cases{{Shape(3, 37, 6), 0}, {Shape(3, 37, 6), 1, true}, {Shape(3, 37, 6)}};
     for (const int length : {0, 1, 2, 3, 4, 8, 31, 37, 64, 74, 360, 1009, 1024, 2048})
         cases.push_back({Shape(length)});
-    for (const Case& each : cases) {
-        const Complexes values = this->randomFor(each);
-        const stream data = this->streamOf(each, values);
-        brook::fft(data, data, each.dimension);
-        this->expectNear(data, directTransform(values, each));
-        brook::inverseFft(data, data, each.dimension);
-        this->expectNear(data, values);
-    }
+    for (const Case& each : cases) this->expectRoundTrip(each);
 }
 
 TYPED_TEST(Fft, ManyLinesAlongAnyDimension) {
     for (const Case& each : {Case{Shape(67, 16)}, Case{Shape(32, 70), 0}, Case{Shape(23, 62, 3), 1},
-                             Case{Shape(2, 45, 33), 1, true}, Case{Shape(64, 37)}}) {
-        const Complexes values = this->randomFor(each);
-        const stream data = this->streamOf(each, values);
-        brook::fft(data, data, each.dimension);
-        this->expectNear(data, directTransform(values, each));
-        brook::inverseFft(data, data, each.dimension);
-        this->expectNear(data, values);
-    }
+                             Case{Shape(2, 45, 33), 1, true}, Case{Shape(64, 37)}})
+        this->expectRoundTrip(each);
 }
 
 // A CPU takes many lines in another way than few. cuFFT promises no such thing.

@@ -6,8 +6,6 @@ the kernels get a flaw that a tree of joins may not honour: brcc must refuse tho
 Status 77 says that no back end was there.
 """
 
-import argparse
-import os
 import random
 import re
 import subprocess
@@ -15,7 +13,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
+from back_ends import brcc_command, build_and_run, option_parser
+
 RESULTS = [
     ("int", "sum"),
     ("Best", "low"),
@@ -211,19 +210,12 @@ def refused(brcc, source, seeds):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("back_ends", nargs="*", help="as tests/on_back_end takes")
-    parser.add_argument("--build", type=Path, default=HERE.parents[1] / "build")
-    parser.add_argument("--first", type=int, default=1, help="the first seed")
-    parser.add_argument("--count", type=int, default=12, help="of kernels")
+    parser = option_parser(__doc__, count=12)
     parser.add_argument("--flawed", action="store_true", help="takes only those seeds")
-    parser.add_argument("--keep", type=Path, help="a folder for the program")
     options = parser.parse_args()
-    tools = options.build.resolve() / "bin"
-    brcc = [tools / "brcc", f"-I{HERE}", f"-I{HERE.parent / 'corpus'}"]
+    brcc = brcc_command(options)
     seeds = range(options.first, options.first + options.count)
     seeds = [seed for seed in seeds if Body(seed).is_flawed or not options.flawed]
-    statuses = set()
     with tempfile.TemporaryDirectory() as temporary:
         source = (options.keep or Path(temporary)) / f"results_{options.first}.br"
         # brcc stops after so many errors.
@@ -235,20 +227,7 @@ def main():
             f"{PRELUDE}{''.join(map(kernel, taken))}"
             f"int main() {{\n{''.join(map(comparison, taken))}return check::finish();\n}}\n"
         )
-        executable = source.with_suffix("")
-        flags = {"CXXFLAGS": "-O0 -w -s -fwrapv -std=c++17", "BRT_NVRTC": "none"}
-        command = [*brcc, "--exe", "-o", executable, source]
-        subprocess.run(command, env=os.environ | flags, check=True)
-        for back_end in options.back_ends:
-            print(back_end, flush=True)
-            command = [
-                HERE.parent / "on_back_end",
-                tools / "brinfo",
-                back_end,
-                executable,
-            ]
-            statuses.add(subprocess.run(command).returncode)
-    return 1 if statuses - {0, 77} else 77 if statuses == {77} else 0
+        return build_and_run(options, source, "-O0")
 
 
 sys.exit(main())

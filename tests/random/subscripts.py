@@ -6,15 +6,13 @@ array is a domain of a larger stream, so that a missing clamp reads or writes a 
 Status 77 says that no back end was there.
 """
 
-import argparse
-import os
 import random
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
+from back_ends import build_and_run, option_parser
+
 PARAMETERS = "int n, int m, int r, int huge"
 
 
@@ -246,37 +244,12 @@ def program(seeds):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("back_ends", nargs="*", help="as tests/on_back_end takes")
-    parser.add_argument("--build", type=Path, default=HERE.parents[1] / "build")
-    parser.add_argument("--first", type=int, default=1, help="the first seed")
-    parser.add_argument("--count", type=int, default=20, help="of kernels")
-    parser.add_argument("--keep", type=Path, help="a folder for the program")
-    options = parser.parse_args()
-    tools = options.build.resolve() / "bin"
-    statuses = set()
+    options = option_parser(__doc__, count=20).parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         folder = options.keep or Path(temporary)
         source = folder / f"subscripts_{options.first}.br"
         source.write_text(program(range(options.first, options.first + options.count)))
-        executable = source.with_suffix("")
-        flags = {"CXXFLAGS": "-O1 -w -s -fwrapv -std=c++17", "BRT_NVRTC": "none"}
-        includes = [f"-I{HERE}", f"-I{HERE.parent / 'corpus'}"]
-        subprocess.run(
-            [tools / "brcc", "-w", "--exe", "-o", executable, *includes, source],
-            env=os.environ | flags,
-            check=True,
-        )
-        for back_end in options.back_ends:
-            print(back_end, flush=True)
-            command = [
-                HERE.parent / "on_back_end",
-                tools / "brinfo",
-                back_end,
-                executable,
-            ]
-            statuses.add(subprocess.run(command).returncode)
-    return 1 if statuses - {0, 77} else 77 if statuses == {77} else 0
+        return build_and_run(options, source, "-O1", "-w")
 
 
 sys.exit(main())

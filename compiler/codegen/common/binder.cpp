@@ -136,6 +136,13 @@ Value Binder::isUnitStride(int input) {
     return builder_.convert(argument(offset, Scalar::I32), Scalar::Bool);
 }
 
+Value Binder::allHaveUnitStride() {
+    Value all = builder_.boolean(true);
+    for (int index = 0; index < std::ssize(kernel_.parameters); ++index)
+        all = builder_.bitAnd(all, isUnitStride(index));
+    return all;
+}
+
 Value Binder::indexOf(int input, int dimension, const Coordinates& position) {
     Builder& b = builder_;
     const int offset = layout_.resizeOffsetOf(input) + int{offsetof(Resize, rankShift)};

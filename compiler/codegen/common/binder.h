@@ -61,6 +61,7 @@ public:
     /// The same if `isUnitStride`, with x left as it is.
     Address locateResizedRow(int parameter, const Coordinates& position);
     ir::Value isUnitStride(int input);
+    ir::Value allHaveUnitStride();
 
     /// Calls `load` for each `<>` stream that the kernel reads.
     ParameterValues loadInputs(const std::function<ir::Values(int parameter)>& load);

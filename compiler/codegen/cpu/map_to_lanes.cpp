@@ -55,11 +55,7 @@ struct Box {
 
 /// For a kernel so short that masks and tests of strides would take most of its time.
 WholeVectors denseLoopOf(Binder& binder) {
-    Builder& b = binder.builder();
-    Value isDense = b.boolean(true);
-    for (int index = 0; index < std::ssize(binder.kernel().parameters); ++index)
-        isDense = b.bitAnd(isDense, binder.isUnitStride(index));
-    return {isDense, [&binder](const Coordinates& position, Value /*number*/) {
+    return {binder.allHaveUnitStride(), [&binder](const Coordinates& position, Value /*number*/) {
                 const ParameterValues inputs = binder.loadInputs([&](int input) {
                     return binder.load(input, binder.locateResizedRow(input, position));
                 });

@@ -179,10 +179,13 @@ void Schedules::addForRowAccesses(const ir::Kernel& kernel, const codegen::LaneT
     // A row of a strip is a page of floats, along which the prefetcher works.
     constexpr int width = 1024;
     if (tiling.rows > 1 || kernel.body.arrayBytes(ir::Storage::Private) > 0 ||
-        contains(kernel.body.body, ir::isAtomic) || !passes::canStepTogether(kernel))
+        contains(kernel.body.body, ir::isAtomic) ||
+        !passes::canStepTogether(kernel, found.columnLoops))
         return;
-    passes::Rewritten rewritten = passes::rewriteForSchedule(
-        kernel, {.stripWidth = width, .symbolOf = codegen::symbolsOf(kernel)});
+    passes::Rewritten rewritten =
+        passes::rewriteForSchedule(kernel, {.stripWidth = width,
+                                            .stripLoops = found.columnLoops,
+                                            .symbolOf = codegen::symbolsOf(kernel)});
     module::CpuStrips strips{wholeVectors, width, {}, codegen::recordOf(rewritten.assumptions)};
     for (const int array : found.columnArrays)
         strips.arrays.push_back({layout.offsetOf(array), kernel.parameters[array].element.size});

@@ -43,20 +43,13 @@ private:
     }
 
     /// Even a lone input may repeat, if a fused map resizes it.
-    Value noneRepeats() {
-        Value none = b_.boolean(true);
-        for (int index = 0; index < std::ssize(binder_.kernel().parameters); ++index)
-            none = b_.bitAnd(none, binder_.isUnitStride(index));
-        return none;
-    }
-
     void fillFromPlane() {
         const Value isThin = b_.eq(b_.min(block_[0], block_[1]), b_.i32(1));
         const Value isEven = b_.eq(b_.bitAnd(block_[0], b_.i32(valuesInSlot - 1)), b_.i32(0));
         b_.ifThen(
             isAligned(),
             [&] {
-                const Value isPlain = noneRepeats();
+                const Value isPlain = binder_.allHaveUnitStride();
                 b_.choose(
                     isPlain, [&] { return fillSlots(Slots::Aligned), Values{}; },
                     [&] { return fillSlots(Slots::Repeated), Values{}; });

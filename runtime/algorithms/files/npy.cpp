@@ -1,17 +1,13 @@
 #include "npy.h"
 
+#include "../shapes.h"
 #include "npy_types.h"
 #include "support/text.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace brook::algorithms {
 namespace {
-
-int64_t productOf(std::span<const int64_t> extents) {
-    return std::reduce(extents.begin(), extents.end(), int64_t{1}, std::multiplies());
-}
 
 /// Takes the axes that lie within an element off the file's shape. The stream of an array does not
 /// know its dimensions, so only their product counts.

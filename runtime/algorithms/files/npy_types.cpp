@@ -1,10 +1,10 @@
 #include "npy_types.h"
 
+#include "../shapes.h"
 #include "api/hooks.h"
 #include "support/text.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace brook::algorithms {
 namespace {
@@ -56,7 +56,7 @@ public:
             (!isStruct && source.size != target.size) || axesOf(from) != axes)
             return refuse(concat(to.name.empty() ? "it" : concat("its field '", to.name, '\''),
                                  " holds ", describe(from), ", not ", describe(to)));
-        const int64_t count = std::reduce(axes.begin(), axes.end(), int64_t{1}, std::multiplies());
+        const int64_t count = productOf(axes);
         for (int64_t index = 0; index < count && result.mismatch.empty(); ++index) {
             const uint64_t fromOffset = from.offset + index * source.size;
             const uint64_t toOffset = to.offset + index * target.size;
