@@ -29,27 +29,40 @@ llvm::Value* joined(LaneBuilder& b, Join join, bool isSigned, llvm::Value* old,
     return llvm::buildAtomicRMWValue(operationOf(join, isSigned, given), b, old, given);
 }
 
+constexpr auto relaxed = llvm::AtomicOrdering::Monotonic;
+
+bool keepsExtreme(Join join) { return join == Join::Min || join == Join::Max; }
+
+/// Most updates of a minimum or a maximum change nothing, and a load leaves the line clean and in
+/// other cores' caches. `change` is given what the load saw. Both give the old value.
+llvm::Value* ifItChanges(LaneBuilder& b, llvm::Value* address, Join join, bool isSigned,
+                         llvm::Value* given, bool isPrivate,
+                         const std::function<llvm::Value*(llvm::Value*)>& change) {
+    llvm::LoadInst* seen = b.CreateLoad(given->getType(), address);
+    if (!isPrivate) seen->setAtomic(relaxed);
+    const auto atMost = isSigned ? llvm::CmpInst::ICMP_SLE : llvm::CmpInst::ICMP_ULE;
+    return b.usually(
+        join == Join::Min ? b.CreateICmp(atMost, seen, given) : b.CreateICmp(atMost, given, seen),
+        [&] { return LlvmValues{seen}; }, [&] { return LlvmValues{change(seen)}; })[0];
+}
+
+/// `seen` is what `ifItChanges` saw.
+llvm::Value* changeExtreme(LaneBuilder& b, llvm::Value* address, Join join, bool isSigned,
+                           llvm::Value* given, bool isPrivate, llvm::Value* seen) {
+    if (!isPrivate)
+        return b.CreateAtomicRMW(operationOf(join, isSigned, given), address, given, {}, relaxed);
+    b.CreateStore(given, address);
+    return seen;
+}
+
 llvm::Value* updateScalar(LaneBuilder& b, llvm::Value* address, Join join, bool isSigned,
                           llvm::ArrayRef<llvm::Value*> values, bool isPrivate) {
     const bool compares = join == Join::ReplaceIfEqual;
-    constexpr auto relaxed = llvm::AtomicOrdering::Monotonic;
-    if (join == Join::Min || join == Join::Max) {
-        // Most updates change nothing, and a load leaves the line clean and in other cores' caches.
-        llvm::LoadInst* seen = b.CreateLoad(values[0]->getType(), address);
-        if (!isPrivate) seen->setAtomic(relaxed);
-        const auto change = [&]() -> LlvmValues {
-            if (!isPrivate)
-                return {b.CreateAtomicRMW(operationOf(join, isSigned, values[0]), address,
-                                          values[0], {}, relaxed)};
-            b.CreateStore(values[0], address);
-            return {seen};
-        };
-        const auto atMost = isSigned ? llvm::CmpInst::ICMP_SLE : llvm::CmpInst::ICMP_ULE;
-        return b.usually(
-            join == Join::Min ? b.CreateICmp(atMost, seen, values[0])
-                              : b.CreateICmp(atMost, values[0], seen),
-            [&] { return LlvmValues{seen}; }, change)[0];
-    }
+    if (keepsExtreme(join))
+        return ifItChanges(
+            b, address, join, isSigned, values[0], isPrivate, [&](llvm::Value* seen) {
+                return changeExtreme(b, address, join, isSigned, values[0], isPrivate, seen);
+            });
     if (isPrivate) {
         llvm::Value* old = b.CreateLoad(values[0]->getType(), address);
         b.CreateStore(compares ? b.CreateSelect(b.CreateICmpEQ(old, values[0]), values[1], old)
@@ -76,6 +89,7 @@ public:
             values_[0] = totalOfLanes();
             mask_ = nullptr;
         }
+        if (!mask_ && !access_.isPadded && keepsExtreme(atomic_.join)) return oneExtreme();
         return b_.usually(
             access_.isPadded ? b_.getTrue() : access_.isExclusive, [&] { return withoutLocks(); },
             [&] { return activeLanes(false); });
@@ -105,6 +119,21 @@ private:
         case Join::Or: return b_.CreateOrReduce(all);
         default: return b_.CreateXorReduce(all);
         }
+    }
+
+    /// Only an update that changes something needs to ask whether it must lock.
+    LlvmValues oneExtreme() {
+        llvm::Value* address = fieldAddress(b_, access_, access_.x.value, 0);
+        const bool hasSign = isSigned(atomic_.type);
+        const auto change = [&](llvm::Value* seen) {
+            const auto as = [&](bool isPrivate) {
+                return LlvmValues{
+                    changeExtreme(b_, address, atomic_.join, hasSign, values_[0], isPrivate, seen)};
+            };
+            return b_.either(
+                access_.isExclusive, [&] { return as(true); }, [&] { return as(false); })[0];
+        };
+        return results(ifItChanges(b_, address, atomic_.join, hasSign, values_[0], false, change));
     }
 
     /// The last of the scalars is the address.
