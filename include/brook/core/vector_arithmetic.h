@@ -23,24 +23,20 @@ template <> struct IsFloat<double> {
     enum { value = 1 };
 };
 
-template <typename T> struct IsNumber {
-    static char test(long double);
-    static long test(...);
-    enum { value = sizeof(test(T())) == 1 };
-};
-
 /// An enum's underlying type, or the type that it promotes to if it names none.
-template <typename T, bool isPromoted> struct NumberOfEnum {
-    typedef __underlying_type(T) Type;
-};
-template <typename T> struct NumberOfEnum<T, true> {
-    typedef __typeof__(sizeof(T) > 0 ? T() : 0) Type;
-};
 template <typename T, bool isEnum = __is_enum(T)> struct NumberOf {
     typedef int Type;
 };
-template <typename T>
-struct NumberOf<T, true> : NumberOfEnum<T, (IsNumber<T>::value && sizeof(T) >= sizeof(int))> {};
+template <typename T> struct NumberOf<T, true> {
+    typedef __underlying_type(T) Underlying;
+    // The template loses where it ties with one of the first two. The last takes an `enum class`.
+    static int promoted(int, int);
+    static long promoted(long, int);
+    template <typename Any> static Underlying promoted(Underlying, Any);
+    static Underlying promoted(...);
+    static T value();
+    typedef __typeof__(promoted(value(), 0)) Type;
+};
 
 /// What a scalar or a vector is made of. Any other type has a count of zero.
 template <typename T> struct Parts {
