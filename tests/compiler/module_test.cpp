@@ -186,11 +186,11 @@ TEST(Format, TheArgumentBlockChangesOnlyWithItsNumber) {
                              AT(GpuSlotReduction, isAligned), AT(GpuSlotReduction, multipliers),
                              AT(GpuSlotReduction, shifts)}),
                 ElementsAre(96, 100, 104, 108, 112, 116, 144));
-    EXPECT_THAT((std::vector{AT(CpuRows, bypassesCaches), AT(CpuTiles, bypassesCaches),
-                             AT(CpuTiles, block), AT(CpuTiles, blockCounts),
-                             AT(CpuGroups, bypassesCaches), AT(CpuRunReduction, prefetchBytes),
-                             AT(CpuRunReduction, isDense), AT(CpuPickedRows, prefetchBytes)}),
-                ElementsAre(96, 96, 100, 116, 96, 96, 100, 96));
+    EXPECT_THAT(
+        (std::vector{AT(CpuRows, bypassesCaches), AT(CpuTiles, bypassesCaches), AT(CpuTiles, block),
+                     AT(CpuTiles, blockCounts), AT(CpuGroups, bypassesCaches),
+                     AT(CpuRunReduction, prefetchBytes), AT(CpuRunReduction, isDense)}),
+        ElementsAre(96, 96, 100, 116, 96, 96, 100));
 #undef AT
 
     ir::Kernel kernel;
