@@ -6,15 +6,13 @@ array is a domain of a larger stream, so that a missing clamp reads or writes a 
 Status 77 says that no back end was there.
 """
 
-import argparse
-import os
 import random
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
+from back_ends import build_and_run, option_parser
+
 PARAMETERS = "int n, int m, int r, int huge"
 
 
@@ -25,6 +23,7 @@ class Body:
         self.count = 0
         self.accumulates = self.random.random() < 0.3
         self.walks = seed % 4 == 2
+        self.picks = seed % 8 == 3
 
     def pick(self, *choices):
         return self.random.choice(choices)
@@ -162,7 +161,23 @@ class Body:
         self.random.shuffle(steps)
         return f"for ({head}) {{ {' '.join(steps)} }} o += LINE(x);"
 
+    def picked_rows(self):
+        """An input picks the rows. Some updates go to one element from all of a row's positions."""
+        join = self.pick("Add", "Add", "Min", "Max", "And", "Or", "Xor")
+        steps = ["o = o * 31 + GRID(id, x);"]
+        for _ in range(self.pick(2, 3, 4)):
+            condition = self.pick(
+                "true", "x == 0", "x + r == n - 1", "y & 1 && 40 == x", "o & 4"
+            )
+            element = self.pick("id, x", "id, x", "id, 0", "y, id", "r, 1")
+            value = self.pick("1", "id - r", "o >> 9", "x - y")
+            steps.append(f"if ({condition}) JOIN({join}, {element}, {value});")
+        self.random.shuffle(steps)
+        return " ".join(steps)
+
     def text(self, seed):
+        if self.picks:
+            return self.picked_rows()
         if self.walks and seed % 8 == 6:
             return " ".join(self.column_walk() for _ in range(self.pick(1, 2)))
         if self.walks:
@@ -178,16 +193,17 @@ def program(seeds):
     for seed in seeds:
         body = Body(seed)
         text = body.text(seed)
-        scatters = body.accumulates or body.walks
-        sums = ", out int sums[][]" if scatters else ""
+        scatters = body.accumulates or body.walks or body.picks
+        sums = ", out int sums[][]" * scatters + ", int id<>" * body.picks
         kernels.append(
             f"kernel void k{seed}({PARAMETERS}, int grid[][], int line[], out int o<>{sums}) {{\n"
             f"    int x = instance().x, y = instance().y;\n    {text}\n}}"
         )
         functions.append(
-            f"static void h{seed}({PARAMETERS}, Arrays& a, int x, int y, int& o) {{ {text} }}"
+            f"static void h{seed}({PARAMETERS}, Arrays& a, int x, int y, int& o) "
+            f"{{ const int id = a.ids.at(y, 0); {text} }}"
         )
-        given = ", a.sums.part()" if scatters else ""
+        given = ", a.sums.part()" * scatters + ", a.ids.part()" * body.picks
         cases.append(
             f'    compare("seed {seed}", h{seed}, []({PARAMETERS}, Arrays& a) '
             f"{{ k{seed}(n, m, r, huge, a.grid.part(), a.linePart(), a.output.part(){given}); }});"
@@ -200,15 +216,20 @@ def program(seeds):
             "#define GRID(y, x) grid[y][x]",
             "#define LINE(x) line[x]",
             "#define ADD(y, x, value) atomicAdd(sums[y][x], value)",
+            "#define JOIN(name, y, x, value) atomic##name(sums[y][x], value)",
             "#define PUT(y, x, value) sums[y][x] = value",
             "#define GET(y, x) sums[y][x]",
             *kernels,
-            *[f"#undef {name}" for name in "REM DIV GRID LINE ADD PUT GET".split()],
+            *[
+                f"#undef {name}"
+                for name in "REM DIV GRID LINE ADD JOIN PUT GET".split()
+            ],
             "#define REM remainderOf",
             "#define DIV quotientOf",
             "#define GRID a.grid.at",
             "#define LINE(x) a.line.at(0, x)",
             "#define ADD a.add",
+            "#define JOIN(name, y, x, value) a.put(y, x, joinBy##name(a.sums.at(y, x), value))",
             "#define PUT a.put",
             "#define GET a.sums.at",
             "using brook::math::mirror, brook::math::wrap;",
@@ -223,37 +244,12 @@ def program(seeds):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("back_ends", nargs="*", help="as tests/on_back_end takes")
-    parser.add_argument("--build", type=Path, default=HERE.parents[1] / "build")
-    parser.add_argument("--first", type=int, default=1, help="the first seed")
-    parser.add_argument("--count", type=int, default=20, help="of kernels")
-    parser.add_argument("--keep", type=Path, help="a folder for the program")
-    options = parser.parse_args()
-    tools = options.build.resolve() / "bin"
-    statuses = set()
+    options = option_parser(__doc__, count=20).parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         folder = options.keep or Path(temporary)
         source = folder / f"subscripts_{options.first}.br"
         source.write_text(program(range(options.first, options.first + options.count)))
-        executable = source.with_suffix("")
-        flags = {"CXXFLAGS": "-O1 -w -s -fwrapv -std=c++17", "BRT_NVRTC": "none"}
-        includes = [f"-I{HERE}", f"-I{HERE.parent / 'corpus'}"]
-        subprocess.run(
-            [tools / "brcc", "-w", "--exe", "-o", executable, *includes, source],
-            env=os.environ | flags,
-            check=True,
-        )
-        for back_end in options.back_ends:
-            print(back_end, flush=True)
-            command = [
-                HERE.parent / "on_back_end",
-                tools / "brinfo",
-                back_end,
-                executable,
-            ]
-            statuses.add(subprocess.run(command).returncode)
-    return 1 if statuses - {0, 77} else 77 if statuses == {77} else 0
+        return build_and_run(options, source, "-O1", "-w")
 
 
 sys.exit(main())

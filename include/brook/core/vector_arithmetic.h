@@ -23,9 +23,24 @@ template <> struct IsFloat<double> {
     enum { value = 1 };
 };
 
+/// An enum's underlying type, or the type that it promotes to if it names none.
+template <typename T, bool isEnum = __is_enum(T)> struct NumberOf {
+    typedef int Type;
+};
+template <typename T> struct NumberOf<T, true> {
+    typedef __underlying_type(T) Underlying;
+    // The template loses where it ties with one of the first two. The last takes an `enum class`.
+    static int promoted(int, int);
+    static long promoted(long, int);
+    template <typename Any> static Underlying promoted(Underlying, Any);
+    static Underlying promoted(...);
+    static T value();
+    typedef __typeof__(promoted(value(), 0)) Type;
+};
+
 /// What a scalar or a vector is made of. Any other type has a count of zero.
 template <typename T> struct Parts {
-    typedef int Scalar;
+    typedef typename NumberOf<T>::Type Scalar;
     static const int count = __is_enum(T) ? 1 : 0;
 };
 template <typename Scalar, int count> struct VectorOf {};
