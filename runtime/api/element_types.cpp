@@ -54,8 +54,9 @@ std::string_view takePiece(std::string_view& name) {
     return piece;
 }
 
-// The host's compiler may leave out default arguments, and names an enum where brcc has a number.
-bool isSameStruct(std::string_view one, std::string_view other) {
+// The host's compiler may leave out default arguments, and names an enumerator where brcc has its
+// value. Without `isStrict`, an enum also passes for an integer type.
+bool isSameStruct(std::string_view one, std::string_view other, bool isStrict = false) {
     if (!isSameName(takePiece(one), takePiece(other))) return false;
     while (!one.empty() && !other.empty()) {
         const std::string_view first = takePiece(one);
@@ -63,8 +64,9 @@ bool isSameStruct(std::string_view one, std::string_view other) {
         const std::string plainFirst = plainArgument(first);
         const std::string plainSecond = plainArgument(second);
         const auto type = numericTypeNamed(plainFirst + plainSecond);
-        const bool mayBeEnum = plainFirst.empty() != plainSecond.empty() &&
-                               (!type || (isInteger(type->scalar) && type->components == 1));
+        const bool mayBeEnum =
+            plainFirst.empty() != plainSecond.empty() &&
+            (!type || (!isStrict && isInteger(type->scalar) && type->components == 1));
         if (!mayBeEnum &&
             (plainFirst.empty() ? !isSameName(first, second) : plainFirst != plainSecond))
             return false;
@@ -129,6 +131,10 @@ TypeId TypeId::of(const ir::Element& element) {
 
 bool TypeId::matchesLoosely(const TypeId& other) const {
     return size == other.size && haveSameParts(*this, other);
+}
+
+bool TypeId::isSpelledAs(const TypeId& other) const {
+    return spelling.empty() ? *this == other : isSameStruct(spelling, other.spelling, true);
 }
 
 std::string TypeId::describe() const {

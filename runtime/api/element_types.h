@@ -21,6 +21,8 @@ struct TypeId {
     bool isUnknown() const { return name.empty() && spelling.empty(); }
     /// An enum matches an integer of either sign, and an array a vector of the same scalars.
     bool matches(const TypeId& other) const { return *this == other || matchesLoosely(other); }
+    /// Of types that match: whether C++ would take them for the same.
+    bool isSpelledAs(const TypeId& other) const;
     bool operator==(const TypeId&) const = default;
     std::string describe() const;
 

@@ -17,9 +17,7 @@ using Wanted = TypeId;
 /// Without `isStrict`, any type that a kernel's parameter would take will do.
 bool accepts(const Wanted& wanted, const TypeId& offered, bool isStrict) {
     if (wanted.size == 0) return true;
-    const bool isAlike =
-        wanted.spelling.empty() ? wanted == offered : wanted.spelling == offered.spelling;
-    return wanted.matches(offered) && (isAlike || !isStrict);
+    return wanted.matches(offered) && (!isStrict || wanted.isSpelledAs(offered));
 }
 
 /// As a list of template arguments has it.
@@ -53,12 +51,14 @@ std::vector<Wanted> deduce(const GenericImage& generic, const ir::Kernel& patter
 }
 
 /// For parameters such as `Complex<T> z<>`, from which `deduce` learns nothing.
-bool takesStreams(detail::KernelImage& instance, int count, const Argument* arguments) {
+bool takesStreams(detail::KernelImage& instance, int count, const Argument* arguments,
+                  bool isStrict) {
     const ir::Kernel& kernel = LoadedKernel::of(instance).ir;
     for (int index = 0; index < count; ++index)
         if (const BasicStream* stream = arguments[index].asStream();
             stream && kernel.parameters[index].role != ir::Role::Packed &&
-            !usableView(*stream).type().matches(TypeId::of(kernel.parameters[index].element)))
+            !accepts(usableView(*stream).type(), TypeId::of(kernel.parameters[index].element),
+                     isStrict && kernel.parameters[index].element.isStruct))
             return false;
     return true;
 }
@@ -77,10 +77,14 @@ int choose(const GenericImage& generic, const std::vector<Wanted>& wanted,
         }
         if (!found.empty()) break;
     }
-    if (found.size() > 1)
-        std::erase_if(found, [&](int instance) {
-            return !takesStreams(*generic.instances[instance], generic.parameterCount, arguments);
-        });
+    for (const bool isStrict : {false, true}) {
+        const auto refuses = [&](int instance) {
+            return !takesStreams(*generic.instances[instance], generic.parameterCount, arguments,
+                                 isStrict);
+        };
+        if (found.size() > 1 && !(isStrict && std::ranges::all_of(found, refuses)))
+            std::erase_if(found, refuses);
+    }
     if (found.size() == 1) return found[0];
     const std::string types = join(wanted, ", ", nameOf);
     if (found.empty())
