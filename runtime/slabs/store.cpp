@@ -271,7 +271,10 @@ void Store::copyTo(int site, const Transfer& rows, Block* from) {
     for (const auto& [range, holders] : from->directory.entriesIn(source))
         if (holders.areZeros && holders.sites.empty())
             for (const auto& [owner, share] : ownersOf(*from, range))
-                fetch(*from, rows.lane == noLane ? owner : sites_.host(), share);
+                // No plan has left room for them on a device that may be full.
+                fetch(*from,
+                      site != sites_.host() && sites_[owner].spills() ? sites_.host() : owner,
+                      share);
     for (const auto& [range, holders] : from->directory.entriesIn(source))
         for (const Transfer& part : partsIn(rows, rows.from, range))
             if (!holders.sites.empty()) add(nearestOf(holders, site), part);

@@ -164,6 +164,14 @@ class Files(Workspace):
             cases.append(("own", npy(noise((), name)), noise((), name).reshape(1)))
         self.expect_arrays(*cases)
 
+    def test_arrays_of_several_chunks(self):
+        cases = []
+        for shape in (4_500_001,), (1501, 3001), (2, 1, 4_200_001):
+            array = np.arange(np.prod(shape), dtype="i4").reshape(shape)
+            cases.append(("own", npy(array), array))
+            cases.append(("own", npy(np.asfortranarray(array.astype(">i4"))), array))
+        self.expect_arrays(*cases)
+
     def test_a_saved_file_has_numpys_own_bytes(self):
         self.outcomes([("own", npy(noise((3, 5), "f4")))])
         saved = (self.folder / "out0.npy").read_bytes()

@@ -41,20 +41,51 @@ class Hosts(test_ranks.WithHeat):
         self.ip("-n", head, "address", "add", f"{NETWORK}.1/24", "dev", "switch")
         for number in 2, 3, 4:
             host, port = self.add_namespace(number), f"port{number}"
-            self.ip("-n", head, "link", "add", port, "type", "veth", "peer", "wire", "netns", host)
+            self.ip(
+                "-n",
+                head,
+                "link",
+                "add",
+                port,
+                "type",
+                "veth",
+                "peer",
+                "wire",
+                "netns",
+                host,
+            )
             self.ip("-n", head, "link", "set", port, "master", "switch", "up")
-            self.ip("-n", host, "address", "add", f"{NETWORK}.{number}/24", "dev", "wire")
+            self.ip(
+                "-n", host, "address", "add", f"{NETWORK}.{number}/24", "dev", "wire"
+            )
             self.ip("-n", host, "link", "set", "wire", "up")
         self.write("shell", REMOTE_SHELL.replace("$PREFIX", self.prefix))
         (self.folder / "shell").chmod(0o755)
         hosts = ",".join(f"{NETWORK}.{number}" for number in (2, 3, 4))
         self.mpirun = ["ip", "netns", "exec", head, OPEN_MPI, "-n", 3, "--host", hosts]
-        self.mpirun += ["--bind-to", "none", "--mca", "btl", "tcp,self", "--mca", "pml", "ob1"]
-        self.mpirun += ["--mca", "plm_rsh_agent", self.folder / "shell", BRRUN, self.heat]
+        self.mpirun += [
+            "--bind-to",
+            "none",
+            "--mca",
+            "btl",
+            "tcp,self",
+            "--mca",
+            "pml",
+            "ob1",
+        ]
+        self.mpirun += [
+            "--mca",
+            "plm_rsh_agent",
+            self.folder / "shell",
+            BRRUN,
+            self.heat,
+        ]
 
     def test_the_bits_are_those_of_one_device(self):
         result = self.result(*self.mpirun, 20, BRT_FUSION="explain")
-        self.assertEqual((result.stdout, result.returncode), (self.alone(20), 0), result.stderr)
+        self.assertEqual(
+            (result.stdout, result.returncode), (self.alone(20), 0), result.stderr
+        )
         self.assertIn("in 3 slabs", result.stderr)
 
     def test_a_rank_that_dies_ends_the_job(self):

@@ -29,13 +29,18 @@ def processes_of_rank(rank, mark):
     found = []
     for folder in Path("/proc").glob("[0-9]*"):
         try:
-            settings = (folder / "environ").read_bytes().decode(errors="replace").split("\0")
+            settings = (
+                (folder / "environ").read_bytes().decode(errors="replace").split("\0")
+            )
         except OSError:
             continue
         own = {f"PMI_RANK={rank}", f"OMPI_COMM_WORLD_RANK={rank}"}
         if f"TEST_MARK={mark}" in settings and own & set(settings):
             found.append(int(folder.name))
-    parents = {int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[1]) for pid in found}
+    parents = {
+        int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[1])
+        for pid in found
+    }
     return sorted(found, key=lambda pid: pid not in parents)
 
 
@@ -74,12 +79,16 @@ class WithHeat(Workspace):
     def expect_end_after_killing(self, job, rank):
         job.stdin.write("1536\n")
         job.stdin.flush()
-        self.assertEqual([job.stdout.readline() for _ in range(2)], ["1536 rows\n", "running\n"])
+        self.assertEqual(
+            [job.stdout.readline() for _ in range(2)], ["1536 rows\n", "running\n"]
+        )
         os.kill(processes_of_rank(rank, self.folder)[-1], signal.SIGKILL)
         start = time.monotonic()
         _, errors = job.communicate(timeout=30)
         self.assertNotEqual(job.returncode, 0)
-        self.assertRegex(errors, rf"brook: error: rank {rank} on \S+ was ended by signal 9")
+        self.assertRegex(
+            errors, rf"brook: error: rank {rank} on \S+ was ended by signal 9"
+        )
         while any(processes_of_rank(each, self.folder) for each in range(3)):
             self.assertLess(time.monotonic() - start, 30, "a rank lives on")
             time.sleep(0.1)
@@ -97,12 +106,20 @@ class Ranks(WithHeat):
         self.assertIn("1100 rows\nrow 0: 0\nrow 512: 512\nrow 1024: 1024\n", expected)
         for mpirun in self.launchers():
             for ranks, status in (1, 0), (2, 0), (5, 7):
-                result = self.result(mpirun, "-n", ranks, BRRUN, self.heat, 9, status, given="1100\n")
-                self.assertEqual((result.stdout, result.returncode), (expected, status), result.stderr)
+                result = self.result(
+                    mpirun, "-n", ranks, BRRUN, self.heat, 9, status, given="1100\n"
+                )
+                self.assertEqual(
+                    (result.stdout, result.returncode),
+                    (expected, status),
+                    result.stderr,
+                )
 
     def test_it_explains_its_cuts_and_a_stencil_sends_its_halos(self):
         for mpirun in self.launchers():
-            errors = self.result(mpirun, "-n", 3, BRRUN, self.heat, 3, BRT_FUSION="0,explain").stderr
+            errors = self.result(
+                mpirun, "-n", 3, BRRUN, self.heat, 3, BRT_FUSION="0,explain"
+            ).stderr
             cuts = "runs in 3 slabs, cut at y = 512, 1024"
             self.assertIn(f"diffuse {cuts}, and sends {4 * ROW_BYTES} bytes\n", errors)
 
@@ -111,14 +128,22 @@ class Ranks(WithHeat):
             watched = {"BRT_FUSION": "0", "BRT_PROFILE": "1", "BRT_TRACE": "trace.json"}
             errors = self.result(mpirun, "-n", 2, BRRUN, self.heat, 4, **watched).stderr
             self.assertEqual(errors.count("brook: profile"), 1)
-            self.assertRegex(errors, rf" {3 * 2 * ROW_BYTES} .* halos for diffuse .* cut at y = 768")
-            self.assertIn("halos for diffuse", json.dumps(json.loads(self.read("trace.json"))))
+            self.assertRegex(
+                errors, rf" {3 * 2 * ROW_BYTES} .* halos for diffuse .* cut at y = 768"
+            )
+            self.assertIn(
+                "halos for diffuse", json.dumps(json.loads(self.read("trace.json")))
+            )
 
     def test_a_command_may_use_brook_never_or_twice(self):
         for mpirun in self.launchers():
-            result = self.result(mpirun, "-n", 3, BRRUN, "sh", "-c", "echo once; exit 3")
+            result = self.result(
+                mpirun, "-n", 3, BRRUN, "sh", "-c", "echo once; exit 3"
+            )
             self.assertEqual((result.stdout, result.returncode), ("once\n", 3))
-            result = self.result(mpirun, "-n", 3, BRRUN, "sh", "-c", '"$0" 2; "$0" 2', self.heat)
+            result = self.result(
+                mpirun, "-n", 3, BRRUN, "sh", "-c", '"$0" 2; "$0" 2', self.heat
+            )
             self.assertEqual((result.stdout, result.returncode), (2 * self.alone(2), 0))
             result = self.result(mpirun, "-n", 2, BRRUN, "./missing")
             self.assertEqual(result.returncode, 127)
@@ -126,8 +151,13 @@ class Ranks(WithHeat):
 
     def test_without_brrun_each_rank_is_a_program_of_its_own(self):
         for mpirun in self.launchers():
-            result = self.result(mpirun, "-n", 2, "sh", "-c", 'echo | "$0" 2', self.heat)
-            self.assertEqual(sorted(result.stdout.split("\n")), sorted((2 * self.alone(2)).split("\n")))
+            result = self.result(
+                mpirun, "-n", 2, "sh", "-c", 'echo | "$0" 2', self.heat
+            )
+            self.assertEqual(
+                sorted(result.stdout.split("\n")),
+                sorted((2 * self.alone(2)).split("\n")),
+            )
 
     def test_without_a_launcher_brrun_only_runs_the_program(self):
         self.assertEqual(self.result(BRRUN, self.heat, 2).stdout, self.alone(2))
@@ -136,11 +166,15 @@ class Ranks(WithHeat):
     def test_a_rank_that_dies_ends_the_job(self):
         for mpirun in self.launchers():
             for rank in 0, 2:
-                self.expect_end_after_killing(self.start(mpirun, "-n", 3, BRRUN, self.heat, -1), rank)
+                self.expect_end_after_killing(
+                    self.start(mpirun, "-n", 3, BRRUN, self.heat, -1), rank
+                )
 
     def with_second_rank(self, mpirun, *settings):
         program = [BRRUN, self.heat, 2]
-        result = self.result(mpirun, "-n", 1, *program, ":", "-n", 1, "env", *settings, *program)
+        result = self.result(
+            mpirun, "-n", 1, *program, ":", "-n", 1, "env", *settings, *program
+        )
         self.assertNotEqual(result.returncode, 0)
         return result.stderr
 
@@ -157,7 +191,9 @@ class Ranks(WithHeat):
     def test_a_rank_of_another_version_is_named(self):
         name = f"libbrook.so.{FORMAT}"
         library = (BUILD / "lib" / name).read_bytes()
-        self.write(name, re.sub(rb"Brook 0(\.[\d.]+, protocol)", rb"Brook 9\1", library))
+        self.write(
+            name, re.sub(rb"Brook 0(\.[\d.]+, protocol)", rb"Brook 9\1", library)
+        )
         for mpirun in self.launchers():
             errors = self.with_second_rank(mpirun, f"LD_PRELOAD={self.folder / name}")
             self.assertRegex(errors, "rank 1 has Brook 9.*, but rank 0 has Brook 0")
@@ -177,16 +213,24 @@ class Ranks(WithHeat):
 
 class Devices(WithHeat):
     def test_devices_of_different_kinds_share_a_program(self):
-        result = self.result(self.heat, 5, BRT_DEVICES="cpu,reference,cpu:0", BRT_FUSION="explain")
+        result = self.result(
+            self.heat, 5, BRT_DEVICES="cpu,reference,cpu:0", BRT_FUSION="explain"
+        )
         self.assertEqual(result.stdout, self.alone(5))
         self.assertIn("sum runs in 3 slabs", result.stderr)
         self.assertEqual(self.alone(5, BRT_DEVICES="all"), self.alone(5))
 
     def test_streams_larger_than_the_limit_pass_through(self):
-        limited = {"BRT_RUNTIME": "reference", "BRT_MEMORY_LIMIT": "1.5MiB", "BRT_FUSION": "explain"}
+        limited = {
+            "BRT_RUNTIME": "reference",
+            "BRT_MEMORY_LIMIT": "1.5MiB",
+            "BRT_FUSION": "explain",
+        }
         result = self.result(self.heat, 5, **limited)
         self.assertEqual(result.stdout, self.alone(5))
-        self.assertRegex(result.stderr, r"sum passes through device 0 \(reference\) in \d+ slabs")
+        self.assertRegex(
+            result.stderr, r"sum passes through device 0 \(reference\) in \d+ slabs"
+        )
 
     def test_the_cpu_has_nowhere_to_spill_to(self):
         result = self.result(self.heat, 2, BRT_MEMORY_LIMIT="8M")

@@ -295,6 +295,15 @@ TEST_F(Slabs, PassesKeepToALimitOfFewPages) {
     }
 }
 
+TEST_F(Slabs, UnwrittenStreamsTakeNoRoomBesideThePasses) {
+    useSmall(2.1);
+    expectBitsOfOne([&] {
+        const FloatStream a(shape()), b(shape()), result(shape());
+        mix(a, b, result);
+        return contentsOf(result);
+    });
+}
+
 TEST_F(Slabs, StreamsThatFitOnlyInTurnGoToTheHostAndBack) {
     constexpr double room = 2.5;
     useSmall(room);

@@ -98,7 +98,9 @@ def main() -> None:
     )
     print("| Work | Brook, ms | Peer | Peer, ms | Speed |\n|---|--:|---|--:|--:|")
     for name, (peer, measure) in ROWS.items():
-        if not re.search("".join(sys.argv[2:]), name) or ("GPU" in name and not has_gpu):
+        if not re.search("".join(sys.argv[2:]), name) or (
+            "GPU" in name and not has_gpu
+        ):
             continue
         ours, theirs = measure()
         if not math.isclose(ours.answer or math.nan, theirs.answer or math.nan):
