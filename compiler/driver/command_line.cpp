@@ -21,6 +21,7 @@ const std::string_view usage = R"(Usage:
   brcc [options] --exe -o program files    build a program from .br, C++, C and object files
   brcc [options] --run files [-- args]     build a program and run it
   brcc [options] --emit=form foo.br        print the kernels: ir, cuda, ptx, opencl, llvm or cpp
+  brcc [options] --emit=generics foo.br    print the generic kernels' parameters, as JSON
   brcc [options] --explain foo.br          say how each kernel runs, and what holds it back
 
 Options:
@@ -33,6 +34,8 @@ Options:
   -MF file         write that rule there instead
   -Werror          treat warnings in kernels as errors
   --fast-math      allow fused and approximate arithmetic, so that devices may differ
+  --instance=kernel<types>
+                   with --module: make that instance, and leave the other kernels out
   --print-after=pass
                    print the IR after that pass to stderr; an unknown name lists them all
   --help           print this text
@@ -52,17 +55,19 @@ enum LongOption : uint16_t {
     Emit,
     Explain,
     FastMath,
+    Instance,
     PrintAfter,
     Version
 };
 
-constexpr std::array<option, 10> longOptions{{
+constexpr std::array<option, 11> longOptions{{
     {"exe", no_argument, nullptr, Exe},
     {"run", no_argument, nullptr, Run},
     {"module", no_argument, nullptr, Module},
     {"emit", required_argument, nullptr, Emit},
     {"explain", no_argument, nullptr, Explain},
     {"fast-math", no_argument, nullptr, FastMath},
+    {"instance", required_argument, nullptr, Instance},
     {"print-after", required_argument, nullptr, PrintAfter},
     {"help", no_argument, nullptr, 'h'},
     {"version", no_argument, nullptr, Version},
@@ -82,6 +87,15 @@ void setMode(CommandLine& line, Mode mode) {
     line.mode = mode;
 }
 
+/// The text becomes a part of a declaration, so it may hold only names, numbers and brackets.
+bool namesInstance(std::string_view text) {
+    const auto isPlain = [](unsigned char letter) {
+        return std::isalnum(letter) || letter > 127 || llvm::StringRef("_:<>,- ").contains(letter);
+    };
+    return text.ends_with('>') && text.find('<') != std::string::npos && text[0] != '<' &&
+           std::ranges::all_of(text, isPlain);
+}
+
 /// Returns false for an option that it does not know.
 bool take(CommandLine& line, int option, const std::string& value) {
     switch (option) {
@@ -97,6 +111,12 @@ bool take(CommandLine& line, int option, const std::string& value) {
     case 'M': return line.writesDependencies = value == "D";
     case 'W': return line.frontend.warningsAreErrors = value == "error";
     case FastMath: line.fastMath = true; break;
+    case Instance:
+        if (!namesInstance(value))
+            refuse("--instance needs a kernel with its arguments, as in 'add<float>', not '", value,
+                   '\'');
+        line.instance = value;
+        break;
     case PrintAfter:
         if (!llvm::is_contained(passes::passNames(), value))
             refuse("--print-after takes one of ", join(passes::passNames(), ", "), ", not '", value,
@@ -151,9 +171,12 @@ size_t obsoleteWordsAt(std::span<const std::string> words, bool links) {
 void check(const CommandLine& line) {
     if (onlyInforms(line.mode)) return;
     if (line.inputs.empty()) refuse("no input file");
-    constexpr std::array<std::string_view, 6> forms{"ir", "cuda", "ptx", "opencl", "llvm", "cpp"};
+    constexpr std::array<std::string_view, 7> forms{"ir",   "cuda", "ptx",     "opencl",
+                                                    "llvm", "cpp",  "generics"};
     if (line.mode == Mode::Emit && std::ranges::find(forms, line.form) == forms.end())
         refuse("--emit takes one of ", join(forms, ", "), ", not '", line.form, '\'');
+    if (!line.instance.empty() && line.mode != Mode::Module)
+        refuse("only --module takes --instance");
     const bool links = line.mode == Mode::Build || line.mode == Mode::Run;
     if (!links && line.inputs.size() > 1) refuse("only --exe and --run take several files");
     if (!links && !line.linkOptions.empty())

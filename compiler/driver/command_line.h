@@ -8,7 +8,8 @@ enum class Mode : uint8_t { Translate, Module, Build, Run, Emit, Explain, Help, 
 
 struct CommandLine {
     Mode mode = Mode::Translate;
-    std::string form; ///< What --emit asks for.
+    std::string form;     ///< What --emit asks for.
+    std::string instance; ///< What --instance asks for: "add<float>".
     std::string output;
     std::vector<std::string> inputs;
     frontend::Options frontend;

@@ -5,6 +5,7 @@
 #include "driver/pass_listing.h"
 #include "host/device_code.h"
 #include "host/generated_files.h"
+#include "host/generics_listing.h"
 #include "host/module_file.h"
 #include "support/text.h"
 
@@ -21,7 +22,11 @@ std::optional<frontend::Program> compile(const CommandLine& line, const std::str
     options.brookFolder = installation() / "include";
     options.observer = listing.observer();
     options.macros.push_back(host::insideMacro(stem));
-    auto program = frontend::compile(input, readFile(input), options, llvm::errs());
+    std::string text = readFile(input);
+    // The first line break may be spent on a backslash at the file's end.
+    if (!line.instance.empty())
+        append(text, "\n\ntemplate kernel void ", line.instance, "(...);\n");
+    auto program = frontend::compile(input, text, options, llvm::errs());
     if (program)
         for (ir::Kernel& kernel : program->kernels) kernel.fastMath = line.fastMath;
     return program;
@@ -109,8 +114,9 @@ bool writeModule(const CommandLine& line) {
         line.output.empty() ? Path(input).replace_extension(".brm") : Path(line.output);
     Outputs outputs;
     addDependencies(outputs, *program, line, path);
-    addOutput(outputs, *program, path, host::moduleFileOf(*program, TemporaryFolder().path()),
-              OutputKind::Module);
+    const std::string generic = line.instance.substr(0, line.instance.find_first_of("< "));
+    addOutput(outputs, *program, path,
+              host::moduleFileOf(*program, TemporaryFolder().path(), generic), OutputKind::Module);
     outputs.commit();
     return true;
 }
@@ -128,6 +134,7 @@ bool emit(const CommandLine& line) {
     if (line.form == "opencl") text = code.openCl();
     if (line.form == "llvm") text = code.llvm(cpu::isas.back());
     if (line.form == "cpp") text = code.scalarCpp();
+    if (line.form == "generics") text = host::listingOfGenerics(*program);
     if (line.output.empty()) {
         llvm::outs() << text;
         return true;

@@ -91,6 +91,7 @@ private:
                     file.kernelText(),
                     selection.interfaceTypes,
                     !syntax->usedFunctions.empty()};
+        program_->templates = std::move(kernels.templates);
     }
 
     bool covers(Tokens tokens, uint32_t position) const {

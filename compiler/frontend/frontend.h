@@ -26,6 +26,8 @@ struct Program {
     /// C++ that declares the file's own types, as far as the kernels' parameters name them.
     std::string interfaceTypes;
     bool sharesFunctions = false; ///< Kernels call functions of the host.
+    /// The generic kernels that a module could have instances of, without those instances.
+    std::vector<Generic> templates{};
 };
 
 /// Gives nothing after an error. Errors and warnings go to `messages`.

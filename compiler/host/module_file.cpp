@@ -7,9 +7,11 @@
 
 namespace brook::host {
 
-std::string moduleFileOf(const frontend::Program& program, const std::filesystem::path& scratch) {
+std::string moduleFileOf(const frontend::Program& program, const std::filesystem::path& scratch,
+                         std::string_view onlyGeneric) {
     const auto isPublic = [&](const ir::Kernel& kernel) {
-        return !program.placements.at(kernel.name).isPrivate;
+        return !program.placements.at(kernel.name).isPrivate &&
+               (onlyGeneric.empty() || kernel.name == onlyGeneric);
     };
     std::vector<ir::Kernel> kernels;
     const auto addWithParts = [&](size_t index) {

@@ -8,7 +8,8 @@
 namespace brook::host {
 
 /// Its bytes. It leaves out the host code, and the `static` kernels, which only that could call.
-/// `scratch` is an empty folder.
-std::string moduleFileOf(const frontend::Program& program, const std::filesystem::path& scratch);
+/// `scratch` is an empty folder. With `onlyGeneric`, it has only the instances of that kernel.
+std::string moduleFileOf(const frontend::Program& program, const std::filesystem::path& scratch,
+                         std::string_view onlyGeneric = {});
 
 } // namespace brook::host

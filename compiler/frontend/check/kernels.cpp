@@ -223,17 +223,20 @@ private:
             checker_.signatureOf(function, standInsFor(function, ir::Scalar::I32));
         if (!pattern.returnType.isVoid()) return tellOfHostCall(function);
         if (function.isNamedByHost) instantiateForHost(function);
-        if (function.isPrototype ? !isLaunchable(pattern) : !instances_.contains(&function))
-            return tellOfHostCall(function);
 
-        Generic& generic = kernels_.generics.emplace_back();
+        Generic generic;
         generic.signature.name = function.name;
         generic.signature.parameters = pattern.parameters;
         for (const syntax::TemplateParameter& parameter : function.typeParameters)
             generic.isConstant.push_back(parameter.isConstant);
         for (const syntax::Variable* parameter : function.parameters)
             generic.typeOfParameter.push_back(typeIndexOf(*parameter));
+        if (!function.isPrototype && !function.placement.isPrivate && isLaunchable(pattern))
+            kernels_.templates.push_back(generic);
+        if (function.isPrototype ? !isLaunchable(pattern) : !instances_.contains(&function))
+            return tellOfHostCall(function);
         generic.instances = instances_[&function];
+        kernels_.generics.push_back(std::move(generic));
     }
 
     const syntax::Unit& unit_;

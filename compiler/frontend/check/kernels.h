@@ -10,6 +10,7 @@ struct Kernels {
     std::vector<ir::Kernel> defined;
     std::vector<ir::Kernel> declared; ///< Only their names and parameters.
     std::vector<Generic> generics;
+    std::vector<Generic> templates; ///< As in Program.
     std::map<std::string, Placement> placements;
     bool lacksSome = false; ///< A kernel has been left out for its faults.
 };
