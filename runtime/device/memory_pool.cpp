@@ -37,7 +37,7 @@ Buffer MemoryPool::take(size_t bytes) {
     std::unique_lock lock(mutex_);
     const auto newest = std::find_if(idle_.rbegin(), idle_.rend(),
                                      [&](const Block& block) { return block.bytes == bytes; });
-    if (newest != idle_.rend()) {
+    if (newest != idle_.rend() && !takesForGood) {
         Memory memory = newest->memory;
         idle_.erase(std::next(newest).base());
         idleBytes_ -= bytes;
@@ -75,6 +75,7 @@ void MemoryPool::releaseIdle() {
 }
 
 void MemoryPool::giveBack(Block block, bool isReusable) noexcept {
+    if (takesForGood) return;
     std::unique_lock lock(mutex_);
     idle_.insert(isReusable ? idle_.end() : idle_.begin(), block);
     idleBytes_ += block.bytes;

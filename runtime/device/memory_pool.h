@@ -71,6 +71,9 @@ public:
     }
     /// For an allocator that keeps freed blocks itself. Only before it is first used.
     void keepNothing() { mostIdleBytes_ = 0; }
+    /// While this is set, the thread's buffers are new, and are never freed. A CUDA graph that is
+    /// being captured will use them whenever it is replayed.
+    static inline thread_local bool takesForGood = false;
     /// Of the buffers that have not been given back.
     size_t bytesInUse();
 

@@ -118,6 +118,11 @@ DOUBLE(cuDeviceGetAttribute, (int* value, int attribute, int), *value = attribut
 DOUBLE(cuGetExportTable, (const void**, const void*), return invalidValue) // NVRTC calls it.
 DOUBLE(cuStreamSynchronize, (Queue))
 DOUBLE(cuStreamQuery, (Queue))
+DOUBLE(cuStreamIsCapturing, (Queue, int* status), *status = 0)
+DOUBLE(cuThreadExchangeStreamCaptureMode, (int*))
+DOUBLE(cuMemsetD8Async, (Address, unsigned char, size_t, Queue), return invalidValue) // These three are for captures.
+DOUBLE(cuMemcpyDtoDAsync_v2, (Address, Address, size_t, Queue), return invalidValue)
+DOUBLE(cuMemcpy2DAsync_v2, (const Copy2d*, Queue), return invalidValue)
 DOUBLE(cuStreamCreate, (Queue* queue, unsigned), make(queue))
 DOUBLE(cuStreamWaitEvent, (Queue, Event event, unsigned), return event ? 0 : invalidValue)
 DOUBLE(cuGraphCreate, (Graph* graph, unsigned), *graph = reinterpret_cast<Graph>(new Launches))

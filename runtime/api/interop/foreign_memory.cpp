@@ -24,8 +24,8 @@ struct Allocation {
     size_t room = SIZE_MAX; ///< The bytes from `begin` to the allocation's end.
 };
 
-Allocation onHost(const ForeignMemory& foreign) {
-    return {&hostDevice(), nullptr, std::bit_cast<uintptr_t>(foreign.memory) + foreign.offset};
+Allocation on(Device& device, const ForeignMemory& foreign) {
+    return {&device, nullptr, std::bit_cast<uintptr_t>(foreign.memory) + foreign.offset};
 }
 
 Allocation onCuda(const ForeignMemory& foreign) {
@@ -80,8 +80,9 @@ int64_t takeStrides(View& view, const std::vector<int64_t>& strides) {
         const int32_t extent = view.extents[dimension];
         const int64_t stride = extent > 1 ? strides[view.rank - 1 - dimension] : span;
         if (stride < span || (dimension == 0 && stride > 1) || stride > (int64_t{1} << 46) / extent)
-            throw Failure(concat("the strides (", join(strides, ", "),
-                                 ") are not those of rows in order; make a contiguous copy"));
+            throw UnsuitableLayout(
+                concat("the strides (", join(strides, ", "),
+                       ") are not those of rows in order; make a contiguous copy"));
         view.strides[dimension] = stride;
         span += stride * (extent - 1);
     }
@@ -100,7 +101,7 @@ int32_t leadOf(const ForeignMemory& foreign, uintptr_t begin, const detail::Elem
         return static_cast<int32_t>(foreign.offset / type.size);
     }
     if (begin % alignment != 0)
-        throw Failure(concat("the address is not a multiple of ", alignment));
+        throw UnsuitableLayout(concat("the address is not a multiple of ", alignment));
     int32_t lead = 0;
     while (foreign.kind == detail::CudaMemory && (begin - lead * type.size) % widestAccess != 0)
         ++lead;
@@ -111,7 +112,8 @@ int32_t leadOf(const ForeignMemory& foreign, uintptr_t begin, const detail::Elem
 
 View wrap(ForeignMemory foreign, const Shape& shape, const detail::ElementType& type) {
     if (foreign.kind != detail::HostMemory) requireLiveDrivers();
-    const Allocation allocation = foreign.kind == detail::HostMemory   ? onHost(foreign)
+    const Allocation allocation = foreign.device ? on(*foreign.device, foreign)
+                                  : foreign.kind == detail::HostMemory ? on(hostDevice(), foreign)
                                   : foreign.kind == detail::CudaMemory ? onCuda(foreign)
                                                                        : onOpenCl(foreign);
     View view = View::withoutMemory(*allocation.device, shape, type);

@@ -36,16 +36,20 @@ Recorder& recorder() {
 // This runs after the destructors of the program's globals, which may still call kernels.
 __attribute__((destructor)) void report() {
     if (recordingProcess != getpid()) return;
-    const std::lock_guard lock(recorder().mutex);
-    if (recorder().trace) recorder().trace->close();
+    if (const std::lock_guard lock(recorder().mutex); recorder().trace) recorder().trace->close();
     if (!watchOptions().profiles) return;
-    std::vector<const Site*> sites;
-    for (const auto& [label, site] : recorder().sites) sites.push_back(&site);
     std::fflush(stdout);
-    std::fputs(profileTable(std::move(sites)).c_str(), stderr);
+    std::fputs(profileSoFar().c_str(), stderr);
 }
 
 } // namespace
+
+std::string profileSoFar() {
+    const std::lock_guard lock(recorder().mutex);
+    std::vector<const Site*> sites;
+    for (const auto& [label, site] : recorder().sites) sites.push_back(&site);
+    return profileTable(std::move(sites));
+}
 
 Site& siteOf(Label label) {
     const std::lock_guard lock(recorder().mutex);

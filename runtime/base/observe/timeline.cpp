@@ -53,6 +53,13 @@ void Timeline::deliver(size_t mostLeft) {
     }
 }
 
+void Timeline::catchUp() {
+    for (Timeline* each = latest; each && process == getpid(); each = each->earlier_) {
+        const std::lock_guard lock(each->mutex_);
+        each->deliver(0);
+    }
+}
+
 void Timeline::deliverAll() {
     if (process != getpid()) return;
     for (Timeline* each = latest; each; each = each->earlier_) {

@@ -30,6 +30,8 @@ public:
     /// Other threads wait from `begin` to `end`, so that the time between is this work's alone.
     void begin(Event event);
     void end() noexcept;
+    /// Waits for the work of all timelines, and records it. Throws Failure.
+    static void catchUp();
 
 private:
     struct Pending {

@@ -5,6 +5,7 @@
 #include "codegen/gpu/grid_plan.h"
 #include "device/compiled_variants.h"
 #include "device/cuda/address_space.h"
+#include "device/cuda/capture.h"
 #include "device/cuda/context.h"
 #include "device/cuda/event_clock.h"
 #include "device/cuda/event_timing.h"
@@ -24,6 +25,7 @@
 namespace brook::runtime {
 namespace {
 
+using cuda::Capture;
 using cuda::ContextScope;
 using cuda::driver;
 
@@ -118,6 +120,8 @@ public:
 
     /// A short launch on small blocks may wait for those that follow it.
     void launch(const cuda::PackedLaunch& launch, std::span<const Memory> blocks, bool isShort) {
+        if (const Capture* capture = Capture::ofThread())
+            return graphs_.launchInto(capture->queue(), launch.bytes());
         const bool mayWait = isShort && fusionOptions().isOn && !watchOptions().watches();
         const auto isExposed = [&](Memory block) { return exposed_.contains(block); };
         const std::lock_guard lock(queueMutex_);
@@ -130,11 +134,15 @@ public:
     }
 
     void zero(Memory memory, size_t bytes) override {
+        if (const Capture* capture = Capture::ofThread())
+            return capture->zero(addressOf(memory), bytes);
         enqueue({&memory, 1}, [&] { driver().cuMemsetD8(addressOf(memory), 0, bytes); });
     }
 
     void copy(const Rows& to, const Rows& from, size_t rowBytes, size_t rowCount) override {
         const ContextScope scope(context_);
+        if (const Capture* capture = Capture::ofThread())
+            return capture->copy({sideOf(from), sideOf(to), rowBytes, rowCount});
         if (rowCount == 1 && copyStaged(to, from, rowBytes)) return;
         const std::array blocks{to.memory, from.memory};
         const auto copyThem = [&] { copyRows(to, from, rowBytes, rowCount); };
@@ -146,6 +154,7 @@ public:
     }
 
     void runNatively(std::span<const Memory> blocks, const std::function<void()>& work) override {
+        if (!blocks.empty()) Capture::refuse("uses cuBLAS or cuFFT");
         enqueue(blocks, work);
     }
 
@@ -232,6 +241,7 @@ public:
     }
 
     void finish() override {
+        Capture::refuse("waits for the device");
         const ContextScope scope(context_);
         flush();
         driver().cuStreamSynchronize(nullptr);
@@ -246,6 +256,10 @@ public:
     }
 
     std::unique_ptr<Timing> time(const std::function<void()>& work) override {
+        if (Capture::ofThread()) {
+            work();
+            return nullptr;
+        }
         auto timing = std::make_unique<cuda::EventTiming>(context_, sharesMemory_);
         enqueue({}, [&] { timing->mark(); });
         work();

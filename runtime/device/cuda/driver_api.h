@@ -97,6 +97,11 @@ struct KernelNode {
     X(cuCtxSetCurrent, cuCtxSetCurrent, Context)                                                   \
     X(cuStreamSynchronize, cuStreamSynchronize, Queue)                                             \
     X(cuStreamQuery, cuStreamQuery, Queue)                                                         \
+    X(cuStreamIsCapturing, cuStreamIsCapturing, Queue, int*)                                       \
+    X(cuThreadExchangeStreamCaptureMode, cuThreadExchangeStreamCaptureMode, int*)                  \
+    X(cuMemsetD8Async, cuMemsetD8Async, Address, unsigned char, size_t, Queue)                     \
+    X(cuMemcpyDtoDAsync, cuMemcpyDtoDAsync_v2, Address, Address, size_t, Queue)                    \
+    X(cuMemcpy2DAsync, cuMemcpy2DAsync_v2, const Copy2d*, Queue)                                   \
     X(cuStreamCreate, cuStreamCreate, Queue*, unsigned)                                            \
     X(cuStreamWaitEvent, cuStreamWaitEvent, Queue, Event, unsigned)                                \
     X(cuGraphCreate, cuGraphCreate, Graph*, unsigned)                                              \

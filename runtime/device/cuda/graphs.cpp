@@ -50,11 +50,11 @@ PackedLaunch::PackedLaunch(Function function, const codegen::Launch& launch,
     }
 }
 
-void Graphs::launch(Repeats::Bytes launch) {
+void Graphs::launchInto(Queue queue, Repeats::Bytes launch) {
     const ContextScope scope(context_);
     const UnpackedLaunch one(launch);
     driver().cuLaunchKernel(one.function, one.grid[0], one.grid[1], one.grid[2], one.group[0], 1, 1,
-                            0, nullptr, one.parameters, nullptr);
+                            0, queue, one.parameters, nullptr);
 }
 
 bool Graphs::record(std::span<const Repeats::Bytes> launches) try {

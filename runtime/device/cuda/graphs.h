@@ -28,7 +28,8 @@ class Graphs final : public Repeats::Target {
 public:
     explicit Graphs(PrimaryContext& context) : context_(context) {}
 
-    void launch(Repeats::Bytes launch) override;
+    void launch(Repeats::Bytes launch) override { launchInto(nullptr, launch); }
+    void launchInto(Queue queue, Repeats::Bytes launch);
     bool record(std::span<const Repeats::Bytes> launches) override;
     void update(size_t index, Repeats::Bytes launch) override;
     void replay() override;
