@@ -9,7 +9,7 @@ else()
 endif()
 
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER runtime_sources EXCLUDE REGEX "/runtime/algorithms/")
+list(FILTER runtime_sources EXCLUDE REGEX "/runtime/(algorithms|python)/")
 
 # Apart from the library, so that brinfo and the tests can reach what it does not export.
 add_library(brook_runtime OBJECT ${runtime_sources})

@@ -73,6 +73,7 @@ set_target_properties(driver_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY faults)
 gtest_discover_tests(driver_tests TEST_PREFIX faults. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST)
 
 add_subdirectory(fuzz)
+add_subdirectory(python)
 
 # What follows needs no compiler to run, and goes into the bundle.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/programs)

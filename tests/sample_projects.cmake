@@ -3,7 +3,6 @@ file(WRITE ${CMAKE_FIND_PACKAGE_REDIRECTS_DIR}/BrookConfig.cmake "")
 file(COPY_FILE ${PROJECT_BINARY_DIR}/lib/cmake/Brook/BrookConfigVersion.cmake
      ${CMAKE_FIND_PACKAGE_REDIRECTS_DIR}/BrookConfigVersion.cmake)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/projects)
-set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/projects)
 set(check ${CMAKE_CURRENT_SOURCE_DIR}/check_program)
 
 add_subdirectory(../samples/project samples/project)
@@ -11,15 +10,6 @@ add_test_on_back_ends(samples.project ${check} $<TARGET_FILE:norm_static>)
 
 add_subdirectory(../samples/c samples/c)
 add_test_on_back_ends(samples.c ${check} $<TARGET_FILE:falling> ${CMAKE_CURRENT_BINARY_DIR}/samples/c/kernels.brm)
-
-add_subdirectory(../samples/python samples/python)
-foreach(library numpy numpy2 torch)
-    add_test(NAME samples.${library} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/with_python ${library}
-             ${CMAKE_LIBRARY_OUTPUT_DIRECTORY} ${PROJECT_SOURCE_DIR}/samples/python/demo.py)
-    set_tests_properties(samples.${library} PROPERTIES SKIP_RETURN_CODE 77)
-endforeach()
-# Debian's NumPy is older than DLPack's versioned tensor.
-set_tests_properties(samples.numpy2 PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/numpy2)
 
 if(CUDAToolkit_NVCC_EXECUTABLE)
     set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})

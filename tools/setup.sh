@@ -3,6 +3,8 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$root/build
+# So that ccache gives the Python wheel, which has a build folder of its own, what is compiled here.
+export CCACHE_BASEDIR=$root
 
 # Installs those of these Debian packages that are missing.
 require_packages() {
@@ -47,7 +49,6 @@ install_test_peers() {
     install_wheel nvrtc/11 nvidia-cuda-nvrtc-cu11==11.8.89
     install_wheel nvrtc/12 nvidia-cuda-nvrtc-cu12==12.9.86
     install_wheel nvrtc/13 nvidia-cuda-nvrtc==13.0.88
-    install_wheel numpy2 numpy==2.2.6
     [[ -v BROOK_LONG_TESTS && ! -d $build/intel-opencl ]] || return 0
     echo "Installing Intel's OpenCL runtime in $build/intel-opencl" >&2
     micromamba create --yes --quiet --prefix "$build/intel-opencl" --channel conda-forge \

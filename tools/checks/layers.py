@@ -40,6 +40,7 @@ LAYERS = [
     "runtime/api",
     "runtime/compat",
     "runtime/algorithms",
+    "runtime/python",
 ]
 # libbrook links neither LLVM nor Clang.
 ONLY_IN_BRCC = (

@@ -1,0 +1,25 @@
+# The Python package. A plain build leaves it in python/ of the build tree, and pip makes a wheel.
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module OPTIONAL_COMPONENTS Development.SABIModule)
+find_package(nanobind CONFIG REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS extension/*.cpp)
+nanobind_add_module(_brook STABLE_ABI NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS ${sources})
+brook_compile_by_folder(_brook ${sources})
+target_include_directories(_brook PRIVATE .. ${PROJECT_SOURCE_DIR}/compiler)
+target_include_directories(_brook SYSTEM PRIVATE ${DLPACK_HEADERS})
+target_link_libraries(_brook PRIVATE brook_algorithms brook_core)
+target_compile_definitions(_brook PRIVATE BROOK_VERSION="${PROJECT_VERSION}")
+
+if(SKBUILD)
+    include(wheel/Wheel.cmake)
+    return()
+endif()
+
+set(package ${PROJECT_BINARY_DIR}/python/brook)
+set_target_properties(_brook PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+file(MAKE_DIRECTORY ${package})
+file(CREATE_LINK ../../bin ${package}/bin SYMBOLIC)
+file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/brook brook/*.py* brook/py.typed)
+foreach(name IN LISTS files)
+    file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/brook/${name} ${package}/${name} SYMBOLIC)
+endforeach()
