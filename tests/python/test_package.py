@@ -57,9 +57,10 @@ def test_it_needs_no_other_program(python, tmp_path):
 def test_brcc_finds_the_nvrtc_of_the_extra(tmp_path):
     if not (PACKAGE.parent / "nvidia/cu13/lib/libnvrtc.so.13").exists():
         pytest.skip("brook[cuda] is not installed")
+    (tmp_path / "libnvrtc.so").touch()  # It hides a toolkit's, which would come first.
     done = subprocess.run(
         [PACKAGE / "bin/brcc", "--emit=ptx", ROOT / "samples/saxpy.br"],
-        env={"LD_DEBUG": "libs"},
+        env={"LD_DEBUG": "libs", "LD_LIBRARY_PATH": str(tmp_path)},
         capture_output=True,
         text=True,
     )

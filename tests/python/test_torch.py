@@ -205,6 +205,7 @@ def test_what_a_cuda_graph_cannot_hold(m, gpu):
             lambda: m.checked(x),
             lambda: m.positives(x),
             lambda: m.shift(x, s, 1),
+            lambda: brook.Stream(x),
             brook.fuse()(lambda: m.twice(x)),
         ):
             with pytest.raises(brook.Error, match="CUDA graph"):

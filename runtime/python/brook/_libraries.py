@@ -212,9 +212,10 @@ class Torch(Library):
     def make(self, model: Any, shape: Shape, type: Type, is_zeroed: bool) -> Any:
         dtype, axes = self.dtype_and_axes(type)
         make = model.new_zeros if is_zeroed else model.new_empty
-        # PyTorch takes longer to read a keyword than we take to compare.
-        if dtype is model.dtype:
-            return make(shape + axes)
+        if shape and dtype is model.dtype:
+            return make(
+                *shape, *axes
+            )  # A tuple or a keyword would cost PyTorch 1 µs more.
         return make(shape + axes, dtype=dtype)
 
     def adopt(self, handle: StreamHandle) -> Any:

@@ -67,6 +67,7 @@ void assign(StreamHandle& to, nb::handle given) {
             [&] { return brook_upload(&to.held, array.data, shape.product() * type.size); });
     }
     const brook_stream from = loan.lend(array, type, shape.size(), {shape}, Loan::Use::Read);
+    loan.noteStream();
     loan.run([&] { to.held.stream.assign(from.stream); });
 }
 

@@ -9,7 +9,7 @@ namespace {
 PyObject* brookError = nullptr;
 
 /// A message may quote a file name or a source in any encoding.
-void setError(PyObject* type, std::string_view message) {
+void setError(PyObject* type, const std::string& message) {
     const nb::object text =
         nb::steal(PyUnicode_DecodeUTF8(message.data(), std::ssize(message), "replace"));
     if (text.is_valid()) PyErr_SetObject(type, text.ptr());

@@ -5,8 +5,6 @@
 #include <brook/algorithms.h>
 #include <nanobind/stl/string.h>
 
-#include <list>
-
 namespace brook::python {
 namespace {
 
@@ -148,37 +146,37 @@ brook_stream Loan::lend(const Array& array, const brook_type& type, int rank,
     return wrappings_.back().stream;
 }
 
-void Loan::runInQueues(const std::function<void()>& work, bool staysQueued) {
-    const nb::gil_scoped_release released;
+std::list<binding::QueueVisit> Loan::visitQueues() {
     std::list<binding::QueueVisit> visits;
     for (const Queue& queue : queues_) {
         if (!queue.handle || !visits.emplace_back(queue.gpu, queue.handle).isCaptured()) continue;
-        if (staysQueued || hasStreams_ || queues_.size() > 1)
+        if (FuseBlock::ofThread() || hasStreams_ || queues_.size() > 1)
             throw RuntimeError(
                 BR_ERROR_NOT_SUPPORTED,
-                "a call that is captured in a CUDA graph must be outside "
-                "brook.fuse(), and take the arrays of one library and no brook.Stream");
-        // The library's stream has the work, so there is nothing to hand over or to wait for.
+                "a call that is captured in a CUDA graph must be outside brook.fuse(), and "
+                "take the arrays of one library and no brook.Stream");
+        // The library's stream gets the work, so there is nothing to hand over or to wait for.
         queues_.clear();
         break;
     }
-    const auto finish = [&] {
-        if (!staysQueued) giveBack(wrappings_, queues_);
-    };
-    try {
-        work();
-    } catch (...) {
-        Elements::forgetStreams();
-        finish();
-        throw;
-    }
-    finish();
+    return visits;
 }
 
 void Loan::run(const std::function<void()>& work) {
     FuseBlock* block = FuseBlock::ofThread();
-    if (block) block->keep(wrappings_, queues_);
-    runInQueues(work, block != nullptr);
+    {
+        const std::list<binding::QueueVisit> visits = visitQueues();
+        if (block) block->keep(wrappings_, queues_);
+        const nb::gil_scoped_release released;
+        try {
+            work();
+        } catch (...) {
+            Elements::forgetStreams();
+            if (!block) giveBack(wrappings_, queues_);
+            throw;
+        }
+        if (!block) giveBack(wrappings_, queues_);
+    }
     static const nb::handle written = interned("written");
     for (const WriteBack& each : writeBacks_) {
         if (each.copy) FuseBlock::settle();

@@ -6,6 +6,9 @@
 
 #include "wrapping.h"
 
+#include <functional>
+#include <list>
+
 namespace brook::python {
 
 class Loan {
@@ -26,6 +29,8 @@ public:
     brook_stream lend(const Array& array, const brook_type& type, int rank,
                       const Arrangement& arrangement, Use use);
 
+    /// For a stream that the work uses, and that is on another device or was not taken.
+    void noteStream() { hasStreams_ = true; }
     /// Runs `work` without the GIL, in the order of the libraries' CUDA streams.
     void run(const std::function<void()>& work);
     /// What the caller gets for an array that `make` or `Array::holding` gave.
@@ -48,7 +53,7 @@ private:
     const Library& library() const { return library_ ? *library_ : Library::ofStreams(); }
     Array reread(const nb::object& made, const Subject& subject);
     bool wrap(const Array& array, const brook_type& type, int rank, const Arrangement& arrangement);
-    void runInQueues(const std::function<void()>& work, bool staysQueued);
+    std::list<binding::QueueVisit> visitQueues();
 
     // Of the first array.
     const Library* library_ = nullptr;

@@ -29,7 +29,7 @@ std::pair<Dims, Dims> reducedShapes(const Dims& shape, nb::handle axes, const Su
 }
 
 std::optional<Dims> Positions::shapeOf(std::span<const Operand> operands,
-                                       std::optional<Dims> given) {
+                                       const std::optional<Dims>& given) {
     std::optional<Dims> shape = given;
     const char* source = "shape";
     for (const Operand& each : operands) {

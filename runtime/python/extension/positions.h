@@ -30,7 +30,7 @@ struct Positions {
     /// That of the outputs or of `given`, and otherwise the one to which the inputs broadcast.
     /// Nothing if none of them has a say. Raises if an operand does not fit.
     static std::optional<Dims> shapeOf(std::span<const Operand> operands,
-                                       std::optional<Dims> given);
+                                       const std::optional<Dims>& given);
 
     // These two are for kernels that ignore their positions.
     /// Follows the operands' order in memory, if they are all transposed alike.

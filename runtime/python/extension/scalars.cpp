@@ -88,7 +88,7 @@ bool isComplex(const brook_type& type) {
 const brook_type& unwrapped(const brook_type& type) {
     const bool isMatrix =
         type.field_count == 1 && std::string_view(type.name).starts_with("brook::Matrix<");
-    return isMatrix ? *type.fields[0].type : type;
+    return *(isMatrix ? type.fields[0].type : &type);
 }
 
 const brook_type* partOfPair(const brook_type& type) {
