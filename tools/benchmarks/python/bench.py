@@ -92,8 +92,12 @@ def time_calls(place: str, from_cpp: str) -> None:
                 ways.append(way)
             except Exception as error:
                 print(f"{peer.__name__} is left out: {error!r}")
-        command = [from_cpp, str(length), str(calls)]
-        seconds = {"Brook: C++": seconds_printed_by(command, BRT_RUNTIME=place)}
+        seconds = {
+            f"Brook: C++, {memory} memory": seconds_printed_by(
+                [from_cpp, str(length), str(calls), memory], BRT_RUNTIME=place
+            )
+            for memory in ("own", "shared")
+        }
         report(
             f"A call on {length} floats", seconds | seconds_of(ways, calls, 3 * ones)
         )

@@ -69,8 +69,9 @@ def in_triton(ones: Any, place: str) -> Way:
     import triton
     import triton.language as tl
 
+    # Triton would take annotations for a part of the kernel.
     @triton.jit
-    def shift(x: Any, bias: Any, k: Any, y: Any, length: Any) -> None:
+    def shift(x, bias, k, y, length):  # type: ignore[no-untyped-def]
         i = tl.program_id(0) * 1024 + tl.arange(0, 1024)
         inside = i < length
         tl.store(y + i, k * tl.load(x + i, inside) + tl.load(bias + i, inside), inside)

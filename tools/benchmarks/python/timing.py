@@ -28,6 +28,11 @@ def seconds_of(ways: list[Way], calls: int, expected: Any) -> dict[str, float]:
     least = {way.name: float("inf") for way in ways}
     for _ in range(ROUNDS):
         for name, call, finish, _ in ways:
+            # The caches hold another way's arrays, and its threads may still be spinning.
+            warm = time.perf_counter() + 0.02
+            while time.perf_counter() < warm:
+                call()
+                finish()
             start = time.perf_counter()
             for _ in range(calls):
                 call()
