@@ -98,13 +98,13 @@ def m():
 def python(tmp_path):
     """Runs a script in a new process, in which `m` is the tests' module."""
 
-    def run(script, status=0, **environment):
+    def run(script, status=0, launcher=(), **environment):
         start = (
             f"import brook, numpy as np\nm = brook.load({str(HERE / 'kernels.br')!r})\n"
         )
         (tmp_path / "script.py").write_text(start + textwrap.dedent(script))
         done = subprocess.run(
-            [sys.executable, "script.py"],
+            [*launcher, sys.executable, "script.py"],
             cwd=tmp_path,
             env=os.environ | environment,
             capture_output=True,

@@ -114,6 +114,10 @@ brook_device* hostDevice() {
     return reinterpret_cast<brook_device*>(device);
 }
 
+brook_device* homeOf(brook_device* device) {
+    return reinterpret_cast<brook_device*>(&deviceBehind(device).home());
+}
+
 brook_device* deviceOf(const brook_stream& given) {
     return reinterpret_cast<brook_device*>(cellBehind(given).device);
 }

@@ -46,6 +46,8 @@ BROOK_API detail::ElementType elementTypeOf(const brook_type& type);
 BROOK_API brook_device* defaultDevice();
 /// Where wrapped host memory lives.
 BROOK_API brook_device* hostDevice();
+/// The first of a compound device's parts. Any other device is its own home.
+BROOK_API brook_device* homeOf(brook_device* device);
 BROOK_API brook_device* deviceOf(const brook_stream& given);
 
 /// While it lives, the C++ API puts the thread's new streams on that device.

@@ -34,9 +34,8 @@ class Device:
 
     @property
     def index(self) -> int:
-        """Its number among the devices of its back end."""
-        known = list(_devices_of(self.back_end)) if self.back_end in BACK_ENDS else []
-        return known.index(self) if self in known else 0
+        """Its number among the devices of its back end. Several have that of the first."""
+        return list(_devices_of(self.back_end)).index(Device(self._handle.home))
 
     def finish(self) -> None:
         """Runs its queued calls whose outputs nothing has read, and waits for it."""

@@ -22,6 +22,8 @@ void bindDevices(nb::module_& module) {
     nb::class_<DeviceHandle>(module, "DeviceHandle")
         .def_prop_ro("address",
                      [](DeviceHandle own) { return std::bit_cast<uintptr_t>(own.device); })
+        .def_prop_ro("home",
+                     [](DeviceHandle own) { return DeviceHandle{binding::homeOf(own.device)}; })
         .def_prop_ro("name",
                      [](DeviceHandle own) {
                          const char* name = nullptr;

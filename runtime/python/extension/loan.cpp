@@ -40,14 +40,16 @@ void Loan::notePlace(const Array& array) {
         library_ = array.library;
         model_ = array.object;
     }
-    if (!device_) {
-        modelName_ = array.subject.parameter;
-        device_ = device;
+    if (!device_) device_ = device;
+    // A compound device takes the arrays of any other, through copies.
+    if (!array.stream || binding::homeOf(device) == device) {
+        if (plainDevice_ && device != plainDevice_)
+            array.subject.refuse(PyExc_ValueError, "is on ", nameOfDevice(device), ", but '",
+                                 plainName_, "' is on ", nameOfDevice(plainDevice_),
+                                 "; copy one to the other's device");
+        plainDevice_ = device;
+        plainName_ = array.subject.parameter;
     }
-    if (device != device_)
-        array.subject.refuse(PyExc_ValueError, "is on ", nameOfDevice(device), ", but '",
-                             modelName_, "' is on ", nameOfDevice(device_),
-                             "; copy one to the other's device");
     hasStreams_ |= array.stream != nullptr;
     if (const Queue queue{array.gpu, array.queue};
         array.gpu && std::ranges::count(queues_, queue) == 0)

@@ -58,8 +58,10 @@ private:
     // Of the first array.
     const Library* library_ = nullptr;
     nb::object model_;
-    const char* modelName_ = nullptr;
     brook_device* device_ = nullptr;
+    // Of the last one that is not on a compound device.
+    const char* plainName_ = nullptr;
+    brook_device* plainDevice_ = nullptr;
 
     bool hasStreams_ = false;
     std::vector<Queue> queues_;

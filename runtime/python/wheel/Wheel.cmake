@@ -24,10 +24,7 @@ target_link_options(brcc_alone PRIVATE -B${LLVM_TOOLS_BINARY_DIR} -fuse-ld=lld L
 set_target_properties(brcc_alone PROPERTIES OUTPUT_NAME brcc RUNTIME_OUTPUT_DIRECTORY alone)
 
 # These become commands of the environment. Its brcc does not, since it could build no programs.
-set(commands brinfo)
-if(TARGET brrun)
-    list(APPEND commands brrun)
-endif()
+set(commands brinfo brrun)
 foreach(name IN LISTS commands)
     install(PROGRAMS wheel/command.py DESTINATION ${SKBUILD_SCRIPTS_DIR} RENAME ${name})
 endforeach()
