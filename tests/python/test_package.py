@@ -87,6 +87,7 @@ def test_a_type_checker_knows_it(tmp_path):
         "-m",
         "mypy",
         "--strict",
+        f"--config-file={ROOT / 'pyproject.toml'}",  # It spares reading NumPy and IPython.
         "--cache-dir",
         os.devnull,
         "a.py",
