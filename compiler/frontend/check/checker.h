@@ -68,7 +68,7 @@ public:
     int addMessage(ir::Message message);
     const std::vector<ir::Message>& messages() const { return messages_; }
 
-    const Context& context() const { return context_; }
+    bool isInTemplate() const { return context_.types && !context_.types->empty(); }
     Diagnostics& diagnostics() { return diagnostics_; }
 
 private:

@@ -1,5 +1,6 @@
 // Finds what a call by name means, where a kernel, a built-in and functions of the host may share
 // the name.
+#include "frontend/check/dependence.h"
 #include "frontend/check/lowerer.h"
 #include "frontend/scan/builtin_names.h"
 #include "support/text.h"
@@ -48,6 +49,7 @@ Place Lowerer::call(const Expression& expression) {
         arguments.push_back(argument(*operand, callee.kind == Overloaded));
     OverloadedCall wanted =
         callOf(callee.name, arguments, expression.location, callee.typeArguments);
+    wanted.findsLater = checker_.isInTemplate() && isTypeDependent(expression);
     wanted.addFreeFunctions(callee.overloads, checker_);
     if (callee.kind == Overloaded) {
         if (const auto choice = resolver_.choose(wanted))

@@ -1,5 +1,6 @@
 // Chooses between an operator that the program overloads, on a struct, an enum or a vector, and
 // Brook's own.
+#include "frontend/check/dependence.h"
 #include "frontend/check/lowerer.h"
 #include "support/text.h"
 
@@ -82,8 +83,18 @@ std::optional<Choice> Lowerer::chooseOperator(const Expression& expression,
         if (choice && !hasStruct && choice->worst != Match::Exact) choice.reset();
     } else if (hasEnum) {
         call.builtin = builtinMatches(expression, call);
+        call.findsLater = checker_.isInTemplate();
         call.addFreeFunctions(overloads, checker_);
         choice = chooseForEnums(call, resolver_);
+        // GCC would call it, and Clang would use the built-in one.
+        if (choice && overloads && !call.builtin.empty() &&
+            std::ranges::count(overloads->later, choice->declared.callee) > 0 &&
+            !isTypeDependent(expression))
+            diagnostics_.fail(call.location,
+                              concat("C++ compilers disagree on whether this calls the ",
+                                     quoted(call.name),
+                                     " that is declared later; declare that "
+                                     "before the template"));
     }
     // A plain enum also has the operators that C gives it, such as `++`.
     const bool needsOverload =
@@ -117,6 +128,7 @@ std::optional<Type> Lowerer::enumChosenBy(const Expression& callee,
                         .location = callee.location,
                         .arguments = {{type}, {type}},
                         .builtin = {Match::Exact, Match::Exact}};
+    less.findsLater = true; // The host's are templates.
     less.addFreeFunctions(callee.lessThan, checker_);
     if (const auto own = chooseForEnums(less, resolver_)) {
         diagnostics_.refuse(callee.location,

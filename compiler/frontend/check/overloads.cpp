@@ -91,11 +91,6 @@ void OverloadedCall::addFreeFunctions(const syntax::Overloads* overloads, Checke
         if (std::ranges::count(associated, owner) == 0) addFunctionsOf(owner, true);
     }
     if (!overloads) return;
-    // In a template, the arguments also find what is declared between it and its use.
-    const std::vector<Type>* given = checker.context().types;
-    const auto isUsers = [](const Type& type) { return type.origin().source != nullptr; };
-    const bool findsLater = std::ranges::any_of(associated, &Type::isStruct) ||
-                            (given && std::ranges::any_of(*given, isUsers));
     const auto add = [&](const syntax::Callee* callee) {
         candidates.push_back(
             {callee, {}, !findsLater && std::ranges::count(overloads->later, callee) > 0});

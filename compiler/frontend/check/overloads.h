@@ -47,6 +47,8 @@ struct OverloadedCall {
     bool mayConstruct = true;    ///< Whether an argument may go through a constructor.
     bool mayMakeEnums = false;   ///< Whether a number converts to a plain enum, as it does in C.
     bool needsExactEnum = false; ///< An operator on no struct must take one of its enums as it is.
+    /// In a template, the arguments also find what is declared between it and its use.
+    bool findsLater = false;
     /// How the built-in operator takes each argument, if it is a candidate.
     std::vector<Match> builtin{};
 

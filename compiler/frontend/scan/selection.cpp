@@ -310,12 +310,15 @@ private:
                 !result_.genericsInUse.contains(unqualified(code[index].text)))
                 continue;
             const size_t end = skipAngles(code, index + 1);
-            if (end < index + 4 || !code[end - 1].is(">") || !tokenAt(code, end).is("(")) continue;
+            if (end < index + 4 || !code[end - 1].isOneOf({">", ">>"}) ||
+                !tokenAt(code, end).is("("))
+                continue;
             Expansion arguments = withLocalConstants(code, index + 2, end - 1, isOfFile);
             if (!std::ranges::all_of(arguments.parts, [&](Tokens part) {
                     return std::ranges::all_of(part, isKnown);
                 }))
                 continue;
+            closeInnerList(arguments.tokens, code[end - 1]);
             std::ranges::copy(arguments.parts, std::back_inserter(texts));
             result_.hostArguments[&code[index]] = std::move(arguments.tokens);
         }

@@ -36,6 +36,10 @@ size_t skipAngles(Tokens tokens, size_t open) {
     return open + 1;
 }
 
+void closeInnerList(std::vector<Token>& arguments, const Token& closer) {
+    if (closer.is(">>")) arguments.push_back({Token::Kind::Punctuator, ">", closer.location});
+}
+
 void joinQualifiedNames(std::vector<Token>& tokens) {
     const auto mayQualify = [](const Token& token) {
         return token.isWord() && !builtinTypes().contains(token.text) &&

@@ -48,6 +48,8 @@ size_t closerOf(Tokens tokens, size_t open);
 
 /// The index after the `>` that closes the `<` at `open`, or after that `<` if none does.
 size_t skipAngles(Tokens tokens, size_t open);
+/// If a template's arguments were closed by `>>`, gives them their own half of it.
+void closeInnerList(std::vector<Token>& arguments, const Token& closer);
 
 /// Makes one word of each name such as `a::b` or `::c`.
 void joinQualifiedNames(std::vector<Token>& tokens);

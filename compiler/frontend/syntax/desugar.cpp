@@ -187,7 +187,9 @@ private:
     void addInstantiation(const KernelText& kernel) {
         result_.instantiations[kernel.name().location] = kernel.qualifiedName;
         const bool isAbridged = kernel.parameters.size() == 1 && kernel.parameters[0].is("...");
-        addStub(instantiationStub, kernel.name().location, kernel.types,
+        std::vector<Token> types(kernel.types.begin(), kernel.types.end());
+        if (!types.empty()) closeInnerList(types, *std::to_address(kernel.types.end()));
+        addStub(instantiationStub, kernel.name().location, types,
                 isAbridged ? Tokens() : kernel.parameters);
     }
 

@@ -107,8 +107,7 @@ class Source:
 
     def instance(self, name: str) -> bytes:
         """A module that has that instance of a generic kernel."""
-        # In an explicit instantiation, brcc reads >> as a shift.
-        return self._derived("--module", "--instance=" + name.replace(">", " >"))
+        return self._derived("--module", "--instance=" + name)
 
     def _derived(self, *mode: str) -> bytes:
         key = self._key(mode, self.includes)
