@@ -46,8 +46,9 @@ assert (y == 16).all()"""
     assert kernel_rows(python, script) == [(1, 8 * N)]
 
 
-def test_what_can_still_be_seen_is_stored(m, strided):
-    host = floats(512, 1024)
+@pytest.mark.parametrize("rows", [512, 2048])  # Large arrays have memory of Brook's.
+def test_what_can_still_be_seen_is_stored(m, strided, rows):
+    host = floats(rows, 1024)
     x = strided.make(host)
     with brook.fuse():
         named = m.shift(x, x, 1)

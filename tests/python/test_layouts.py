@@ -126,3 +126,12 @@ def test_any_library_that_speaks_dlpack(m):
         y = m.shift(Foreign(view), 1, 2)
         assert isinstance(y, brook.Stream)
         np.testing.assert_array_equal(y, 2 * view + 1)
+
+
+def test_a_large_result_keeps_its_memory_while_a_view_of_it_lives(m, strided):
+    host = floats(1 << 19, 3)
+    points = strided.make(host)
+    views = [m.move(points, (step, step, step))[1:] for step in range(6)]
+    for step in range(6):
+        m.move(points, (-1, -1, -1))
+        strided.check(views[step], host[1:] + step)

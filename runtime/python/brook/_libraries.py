@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import functools
+import math
 import numbers
 import sys
 from typing import Any
 
-from . import _brook, _stream
+from . import _brook, _host_memory, _stream
 from ._brook import DeviceHandle, Protocol, StreamHandle, Type
 from ._types import dtype_name, item_and_axes
 from ._values import bytes_of, host_array_of
@@ -117,8 +118,13 @@ class NumPy(Library):
         self.dtype_of = functools.cache(lambda type: type.dtype)
 
     def make(self, model: Any, shape: Shape, type: Type, is_zeroed: bool) -> Any:
-        make = self.module.zeros if is_zeroed else self.module.empty
-        return make(shape, self.dtype_of(type))
+        dtype = self.dtype_of(type)
+        if is_zeroed:
+            return self.module.zeros(shape, dtype)
+        size = math.prod(shape) * dtype.itemsize
+        if size < _host_memory.FEWEST_BYTES:
+            return self.module.empty(shape, dtype)
+        return self.module.ndarray(shape, dtype, _host_memory.borrow(size))
 
     def adopt(self, handle: StreamHandle) -> Any:
         return super().adopt(handle).numpy()
@@ -211,6 +217,12 @@ class Torch(Library):
 
     def make(self, model: Any, shape: Shape, type: Type, is_zeroed: bool) -> Any:
         dtype, axes = self.dtype_and_axes(type)
+        if model.is_cpu and not is_zeroed:
+            size = math.prod(shape + axes) * dtype.itemsize
+            if size >= _host_memory.FEWEST_BYTES:
+                lent = self.module.frombuffer(_host_memory.borrow(size), dtype=dtype)
+                # Unlike a view, this may be changed in place under autograd.
+                return lent.new_empty(0).set_(lent.untyped_storage(), 0, shape + axes)
         make = model.new_zeros if is_zeroed else model.new_empty
         if shape and dtype is model.dtype:
             return make(
