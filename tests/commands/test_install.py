@@ -122,7 +122,8 @@ class Libraries(Workspace):
         )
 
     def test_have_versions_and_export_only_what_is_marked(self):
-        hooks = [ROOT / f"runtime/api/{n}.h" for n in ("hooks", "kernel", "prefix_sum")]
+        names = "api/hooks api/kernel api/prefix_sum api/c/binding_hooks slabs/serve/supervisor"
+        hooks = [ROOT / f"runtime/{name}.h" for name in names.split()]
         marked = [*(ROOT / "include").rglob("*.h*"), *hooks]
         words = {w for path in marked for w in re.findall(r"\w+", path.read_text())}
         for name in ("libbrook.so", "libbrook_algorithms.so"):

@@ -51,7 +51,7 @@ TEST(CommandLine, SaysWhatIsWrong) {
         {{"-std", "a.br"}, "unknown option '-std'"},
         {{"-isystem", "a.br"}, "unknown option '-isystem'"},
         {{"--emit=spirv", "a.br"},
-         "--emit takes one of ir, cuda, ptx, opencl, llvm, cpp, not 'spirv'"},
+         "--emit takes one of ir, cuda, ptx, opencl, llvm, cpp, generics, not 'spirv'"},
         {{"--exe", "--run", "a.br"}, "choose one of"},
         {{"a.br", "b.br"}, "only --exe and --run take several files"},
         {{"-D", "3x", "a.br"}, "-D needs the name of a macro, not '3x'"}};
