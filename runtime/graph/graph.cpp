@@ -405,7 +405,7 @@ void Graph::compute(Cell& cell) {
         scheduler_.advance(lock, *value->producer, Need::Later);
 }
 
-void Graph::finish() {
+void Graph::startAll() {
     device_.requireAlive();
     Lock lock = scheduler_.lock();
     const auto isUnread = [](const Value& each) {
@@ -421,7 +421,10 @@ void Graph::finish() {
             uncollected::merge(first->ids, failure->ids);
     }
     if (first) throw Failure(*first);
-    lock.unlock();
+}
+
+void Graph::finish() {
+    startAll();
     device_.finish();
 }
 

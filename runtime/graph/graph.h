@@ -88,8 +88,9 @@ public:
     void storeIfPending(Cell& cell, const Box& box);
     /// Runs the node that the cell waits for, if there is one. A failure goes to the cell.
     void compute(Cell& cell);
-    /// Computes the outputs that nothing has read, and waits for the device. Throws the first
-    /// failure, after trying them all.
+    /// Computes the outputs that nothing has read. Throws the first failure, after trying them all.
+    void startAll();
+    /// The same, and waits for the device.
     void finish();
 
 private:

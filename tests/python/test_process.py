@@ -82,16 +82,17 @@ def test_ctrl_c_ends_a_loop_of_calls(python):
     assert python(INTERRUPTED + script, -signal.SIGINT).stdout == "2.0\n"
 
 
-def test_ctrl_c_ends_the_wait_for_cuda(python):
+@pytest.mark.parametrize("wait", ["y.numpy()", "brook.finish()"])
+def test_ctrl_c_ends_the_wait_for_cuda(python, wait):
     require_device("cuda")
-    script = """
+    script = f"""
     y = brook.Stream([1], "float")
     m.slow(y, 1, y=y).finish()
     for _ in range(200):  # They take longer than the test may, and each is soon over.
         m.slow(y, 2**30, y=y)
     try:
         interrupt_soon()
-        y.numpy()
+        {wait}
     except KeyboardInterrupt:
         os._exit(3)"""
     python(INTERRUPTED + script, 3, BRT_RUNTIME="cuda", BRT_TUNING="0")

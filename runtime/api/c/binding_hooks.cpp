@@ -6,6 +6,7 @@
 #include "base/observe/recorder.h"
 #include "device/code_cache.h"
 #include "device/cuda/capture.h"
+#include "graph/graph.h"
 #include "kernel/loaded_kernel.h"
 #include "slabs/current_device.h"
 
@@ -116,6 +117,15 @@ brook_device* hostDevice() {
 
 brook_device* homeOf(brook_device* device) {
     return reinterpret_cast<brook_device*>(&deviceBehind(device).home());
+}
+
+bool isFinished(brook_device* device) {
+    bool isIdle = true;
+    attempt("finish", BR_ERROR_KERNEL, [&] {
+        runtime::graph::Graph::of(deviceBehind(device)).startAll();
+        isIdle = deviceBehind(device).isIdle();
+    });
+    return isIdle;
 }
 
 brook_device* deviceOf(const brook_stream& given) {

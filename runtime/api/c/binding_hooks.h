@@ -48,6 +48,8 @@ BROOK_API brook_device* defaultDevice();
 BROOK_API brook_device* hostDevice();
 /// The first of a compound device's parts. Any other device is its own home.
 BROOK_API brook_device* homeOf(brook_device* device);
+/// Starts the device's queued calls, and gives whether it has nothing left to do.
+BROOK_API bool isFinished(brook_device* device);
 BROOK_API brook_device* deviceOf(const brook_stream& given);
 
 /// While it lives, the C++ API puts the thread's new streams on that device.

@@ -30,8 +30,10 @@ void bindDevices(nb::module_& module) {
                          check(brook_device_name(own.device, &name));
                          return name;
                      })
-        .def("finish",
-             [](DeviceHandle own) { checkWithoutGil([&] { return brook_finish(own.device); }); });
+        .def("finish", [](DeviceHandle own) {
+            await([&] { return binding::isFinished(own.device); });
+            checkWithoutGil([&] { return brook_finish(own.device); });
+        });
     module.def("find_device", [](const char* backEnd, int index) {
         DeviceHandle found{};
         checkWithoutGil([&] { return brook_find_device(backEnd, index, &found.device); });

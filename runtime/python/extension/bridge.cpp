@@ -25,11 +25,11 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
 }
 
 /// Gives whether the device got there within a time that a person does not notice.
-bool awaitBriefly(const BasicStream& stream, bool spinsFirst) {
+bool awaitBriefly(const std::function<bool()>& isDone, bool spinsFirst) {
     using namespace std::chrono_literals;
     const nb::gil_scoped_release released;
     const auto start = std::chrono::steady_clock::now();
-    while (!stream.isSync()) {
+    while (!isDone()) {
         const auto waited = std::chrono::steady_clock::now() - start;
         if (waited > 50ms) return false;
         // A sleep may overshoot by 0.1 ms, which only a long wait can afford.
@@ -111,7 +111,11 @@ Dims dimsFrom(nb::handle given, const Subject& subject) {
 nb::object objectOf(const brook_type& type) { return nb::cast(&type, nb::rv_policy::reference); }
 
 void await(const BasicStream& stream) {
-    for (bool isFirst = true; !awaitBriefly(stream, isFirst); isFirst = false)
+    await([&] { return stream.isSync(); });
+}
+
+void await(const std::function<bool()>& isDone) {
+    for (bool isFirst = true; !awaitBriefly(isDone, isFirst); isFirst = false)
         if (PyErr_CheckSignals() != 0) throw nb::python_error();
 }
 

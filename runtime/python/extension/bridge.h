@@ -5,6 +5,7 @@
 #include "dims.h"
 #include "support/text.h"
 
+#include <functional>
 #include <nanobind/nanobind.h>
 
 namespace brook::python {
@@ -44,5 +45,6 @@ nb::object objectOf(const brook_type& type);
 
 /// Runs what the stream needs and waits for its device, without the GIL. Ctrl-C ends the wait.
 void await(const BasicStream& stream);
+void await(const std::function<bool()>& isDone);
 
 } // namespace brook::python

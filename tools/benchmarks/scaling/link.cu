@@ -1,5 +1,6 @@
 // Usage: bench_link BYTES_IN BYTES_OUT
-// Prints the seconds in which the GPU takes in and gives out so many bytes of pinned memory at once.
+// Prints the seconds in which the GPU takes in and gives out so many bytes of pinned memory at
+// once.
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
@@ -7,7 +8,8 @@
 
 int main(int count, char** arguments) {
     if (count < 3) return 2;
-    const size_t bytes[2] = {std::strtoull(arguments[1], nullptr, 10), std::strtoull(arguments[2], nullptr, 10)};
+    const size_t bytes[2] = {std::strtoull(arguments[1], nullptr, 10),
+                             std::strtoull(arguments[2], nullptr, 10)};
     void* host[2];
     void* device[2];
     cudaStream_t queues[2];
