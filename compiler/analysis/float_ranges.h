@@ -29,7 +29,7 @@ private:
 
     Pieces find(ir::Value value);
     Pieces compute(const ir::Instruction& definition);
-    Pieces apply(const ir::Instruction& operation, Interval left, Interval right) const;
+    Pieces apply(const ir::Instruction& operation, Interval a, Interval b) const;
 
     const ir::Kernel& kernel_;
     Ranges& integers_;
