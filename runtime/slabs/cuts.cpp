@@ -238,8 +238,8 @@ std::vector<int64_t> cutsOf(const Job& job, const Axis& axis, const Store& store
     }
     const int64_t unit =
         axis.cutsBlocks ? std::max(axis.unit, store.granuleOf(axis.length)) : axis.unit;
-    const double scale = static_cast<double>(axis.length / steps) /
-                         static_cast<double>(stride); // NOLINT(*-integer-division): it is whole
+    const int64_t lengthOfStep = axis.length / steps;
+    const double scale = static_cast<double>(lengthOfStep) / static_cast<double>(stride);
     for (int site = 1; site < siteCount; ++site) {
         const double exact = static_cast<double>(store.startOfShare(count, site) - first) * scale;
         if (exact < static_cast<double>(axis.length))

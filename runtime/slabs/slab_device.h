@@ -34,7 +34,7 @@ public:
     void release(Memory memory, size_t bytes) noexcept override;
     void zero(Memory memory, size_t bytes) override;
     void copy(const Rows& to, const Rows& from, size_t rowBytes, size_t rowCount) override;
-    Memory nativeMemoryOf(Memory block) override;
+    Memory nativeMemoryOf(Memory memory) override;
     std::shared_ptr<void> expose(Memory block) override {
         return home_.expose(nativeMemoryOf(block));
     }
