@@ -4,14 +4,12 @@ import io
 import os
 import random
 import struct
-import subprocess
 import sys
-import tempfile
 import unittest
 import warnings
 import zlib
 
-from workspace import BRCC, BUILD, CXX, ROOT, Workspace
+from workspace import BUILD, CXX, Workspace
 
 try:
     import numpy as np
@@ -107,15 +105,7 @@ def jpeg(mode="RGB", **options):
 class Files(Workspace):
     @classmethod
     def setUpClass(cls):
-        folder = tempfile.TemporaryDirectory()
-        cls.addClassCleanup(folder.cleanup)
-        cls.program = f"{folder.name}/convert"
-        source = ROOT / "tests/commands/files/convert.br"
-        subprocess.run(
-            [BRCC, "--exe", source, "-o", cls.program],
-            env={**os.environ, "CXXFLAGS": "-O0"},
-            check=True,
-        )
+        cls.program = cls.shared_program("convert", "files/convert.br", CXXFLAGS="-O0")
 
     def convert(self, *words):
         return self.command(self.program, *words).stdout.splitlines()

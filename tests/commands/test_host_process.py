@@ -1,23 +1,14 @@
 """Brook as a guest in a process: its threads, their stacks, fork and signals."""
 
 import os
-import subprocess
-import tempfile
-from pathlib import Path
 
-from workspace import BRCC, BUILD, Workspace
+from workspace import BUILD, Workspace
 
 
 class HostProcess(Workspace):
     @classmethod
     def setUpClass(cls):
-        folder = tempfile.TemporaryDirectory()
-        cls.addClassCleanup(folder.cleanup)
-        cls.program = Path(folder.name) / "scenes"
-        source = Path(__file__).parent / "host_process/scenes.br"
-        subprocess.run(
-            [BRCC, "--exe", "-o", cls.program, source], cwd=folder.name, check=True
-        )
+        cls.program = cls.shared_program("scenes", "host_process/scenes.br")
 
     def scene(self, name, before="", **variables):
         variables = {"BRT_RUNTIME": "cpu", "OMP_NUM_THREADS": "4", **variables}

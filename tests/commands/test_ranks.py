@@ -6,11 +6,10 @@ import re
 import shutil
 import signal
 import subprocess
-import tempfile
 import time
 from pathlib import Path
 
-from workspace import BRCC, BUILD, FORMAT, ROOT, Workspace
+from workspace import BUILD, FORMAT, Workspace
 
 BRRUN = BUILD / "bin/brrun"
 MPICH, OPEN_MPI = "mpirun.mpich", "mpirun.openmpi"
@@ -47,11 +46,7 @@ def processes_of_rank(rank, mark):
 class WithHeat(Workspace):
     @classmethod
     def setUpClass(cls):
-        folder = tempfile.TemporaryDirectory()
-        cls.addClassCleanup(folder.cleanup)
-        cls.heat = Path(folder.name) / "heat program"
-        source = ROOT / "tests/commands/files/heat.br"
-        subprocess.run([BRCC, "--exe", "-o", cls.heat, source], check=True)
+        cls.heat = cls.shared_program("heat program", "files/heat.br")
 
     def start(self, *words, **variables):
         job = subprocess.Popen(

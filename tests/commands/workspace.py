@@ -35,6 +35,20 @@ class Workspace(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
 
+    @classmethod
+    def shared_program(cls, name, source, **variables):
+        """Builds a program that lasts for all tests of the class."""
+        folder = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(folder.cleanup)
+        program = Path(folder.name) / name
+        subprocess.run(
+            [BRCC, "--exe", "-o", program, Path(__file__).parent / source],
+            cwd=folder.name,
+            env=os.environ | variables,
+            check=True,
+        )
+        return program
+
     def write(self, name, text):
         path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
