@@ -26,8 +26,12 @@ public:
             return placed;
         }
         const bool isAlone = traitsOf(pairs.keys).poolThreads > 0;
+        const bool looksBack = !isAlone && traitsOf(pairs.keys).letsGroupsWait;
+        const stream totals = looksBack ? totalsOf(pairs, keyBits) : stream();
         for (int shift = 0; shift < keyBits; shift += 8)
-            pairs = isAlone ? passedAlone(pairs, shift) : passedInGroups(pairs, shift);
+            pairs = isAlone     ? passedAlone(pairs, shift)
+                    : looksBack ? placedInGroups(pairs, shift, totals, true)
+                                : placedInGroups(pairs, shift, endsOfTiles(pairs, shift), false);
         return pairs;
     }
 
@@ -40,15 +44,35 @@ private:
         return scratchBeside(pairs.keys, Shape(rows_, tiles, SORT_DIGITS), typeOf(Scalar::I32));
     }
 
-    Pairs passedInGroups(const Pairs& pairs, int shift) const {
+    /// How often each byte of a row's keys has each digit.
+    stream totalsOf(const Pairs& pairs, int keyBits) const {
+        const int stretches = static_cast<int>(piecesOf(length_, SORT_STRETCH));
+        const stream totals =
+            zerosBeside(pairs.keys, Shape(rows_, keyBits / 8, SORT_DIGITS), typeOf(Scalar::I32));
+        Kernel{brookCountAllDigits_kernel}.over(positions(int64_t{stretches} * MEMBERS, rows_),
+                                                pairs.keys, rule_, keyBits, length_, stretches,
+                                                totals);
+        return totals;
+    }
+
+    stream endsOfTiles(const Pairs& pairs, int shift) const {
         const int tiles = static_cast<int>(piecesOf(length_, SORT_TILE));
         const stream counts = countsFor(pairs, tiles);
         Kernel{brookCountDigits_kernel}(pairs.keys, rule_, shift, length_, tiles, counts);
-        const stream ends = scanned(counts);
+        return scanned(counts);
+    }
+
+    Pairs placedInGroups(const Pairs& pairs, int shift, const stream& ends, bool looksBack) const {
+        const int tiles = static_cast<int>(piecesOf(length_, SORT_TILE));
+        const stream tickets = zerosBeside(pairs.keys, Shape(1), typeOf(Scalar::I32));
+        const stream board =
+            zerosBeside(pairs.keys, looksBack ? Shape(rows_, tiles, SORT_DIGITS) : Shape(1, 1, 1),
+                        typeOf(Scalar::I32));
         Pairs placed = roomFor(pairs);
         Kernel{brookPlaceTiles_kernel}.over(positions(int64_t{tiles} * MEMBERS, rows_), pairs.keys,
-                                            pairs.values, ends, rule_, shift, hasValues_, length_,
-                                            tiles, placed.keys, placed.values);
+                                            pairs.values, ends, rule_, shift, hasValues_, looksBack,
+                                            length_, tiles, tickets, board, placed.keys,
+                                            placed.values);
         return placed;
     }
 

@@ -55,7 +55,7 @@ void testOrder(brook::Order order, const std::vector<Case>& cases) {
     });
 }
 
-TEST(Sort, Ascending) { testOrder(brook::Ascending, casesAround({512, 3840, 65536})); }
+TEST(Sort, Ascending) { testOrder(brook::Ascending, casesAround({512, 7680, 65536})); }
 TEST(Sort, Descending) { testOrder(brook::Descending, casesAround({})); }
 
 } // namespace

@@ -23,6 +23,8 @@
 #define FFT_LONG_LINE 4096
 
 #define SORT_DIGITS 256
-/// At most 15, so that a member's count of a digit fits 4 bits, and an index into a tile fits 12.
-#define SORT_KEYS_OF_MEMBER 15
+/// A longer tile writes longer runs of each digit. This one fills the 32 KiB that OpenCL promises.
+#define SORT_KEYS_OF_MEMBER 30
 #define SORT_TILE (MEMBERS * SORT_KEYS_OF_MEMBER)
+/// The keys that a group counts, when only their rows' totals are wanted.
+#define SORT_STRETCH (MEMBERS * 128)
