@@ -1,6 +1,6 @@
 // The functions of <brook/core/device.h>.
 #include "api/operation.h"
-#include "graph/graph.h"
+#include "api/whole_device.h"
 #include "slabs/current_device.h"
 
 #include <brook/core/device.h>
@@ -13,10 +13,6 @@ const char* brook::deviceName() {
 }
 
 void brook::finish() {
-    runtime::attempt("finish", BR_ERROR_KERNEL, [] {
-        runtime::Device& device = runtime::currentDevice();
-        runtime::graph::Graph::of(device).finish();
-        if (runtime::Device* overflow = runtime::usedOverflowOf(device))
-            runtime::graph::Graph::of(*overflow).finish();
-    });
+    runtime::attempt("finish", BR_ERROR_KERNEL,
+                     [] { runtime::finishAllOn(runtime::currentDevice()); });
 }

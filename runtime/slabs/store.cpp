@@ -7,7 +7,9 @@
 namespace brook::runtime::slabs {
 namespace {
 
-int64_t roundedUp(int64_t count, int64_t unit) { return (count + unit - 1) / unit * unit; }
+int64_t roundedUp(int64_t count, int64_t unit) {
+    return codegen::divideRoundingUp(count, unit) * unit;
+}
 
 /// With the room that `aliasOf` counts on.
 int64_t bytesOfBlock(int64_t size) { return roundedUp(std::max<int64_t>(size, 1), 64); }

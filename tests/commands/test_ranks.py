@@ -227,6 +227,33 @@ class Devices(WithHeat):
             result.stderr, r"sum passes through device 0 \(reference\) in \d+ slabs"
         )
 
+    def test_finishing_a_device_runs_the_calls_on_streams_that_exceed_it(self):
+        self.write(
+            "large.br",
+            """#include <brook/brook_c.h>
+            #include <stdio.h>
+            kernel void count(out int a<>) { a = instance().x; }
+            int main() {
+                unsigned found = 0;
+                brook::useDevices(brook::getDevices("reference", &found), 1, NULL);
+                int large<1024, 1024>;
+                count(large);
+                brook_device* device = NULL;
+                if (brook_find_device("reference", 0, &device)) return 1;
+                fputs("before\\n", stderr);
+                if (brook_finish(device)) return 1;
+                fputs("after\\n", stderr);
+            }""",
+        )
+        self.brcc("--exe", "-o", "large", "large.br")
+        result = self.result(
+            "./large",
+            BRT_RUNTIME="reference",
+            BRT_MEMORY_LIMIT="1.5MiB",
+            BRT_FUSION="explain",
+        )
+        self.assertRegex(result.stderr, r"(?s)before.*count passes through.*after")
+
     def test_the_cpu_has_nowhere_to_spill_to(self):
         result = self.result(self.heat, 2, BRT_MEMORY_LIMIT="8M")
         self.assertEqual(result.returncode, 1)

@@ -3,6 +3,7 @@
 #include "api/c/types.h"
 #include "api/interop/foreign_memory.h"
 #include "api/stream_handle.h"
+#include "api/whole_device.h"
 #include "base/observe/recorder.h"
 #include "device/code_cache.h"
 #include "device/cuda/capture.h"
@@ -121,10 +122,7 @@ brook_device* homeOf(brook_device* device) {
 
 bool isFinished(brook_device* device) {
     bool isIdle = true;
-    attempt("finish", BR_ERROR_KERNEL, [&] {
-        runtime::graph::Graph::of(deviceBehind(device)).startAll();
-        isIdle = deviceBehind(device).isIdle();
-    });
+    attempt("finish", BR_ERROR_KERNEL, [&] { isIdle = runtime::startAllOn(deviceBehind(device)); });
     return isIdle;
 }
 

@@ -5,6 +5,7 @@
 #include "api/check/findings.h"
 #include "api/interop/foreign_memory.h"
 #include "api/stream_handle.h"
+#include "api/whole_device.h"
 #include "slabs/current_device.h"
 
 namespace brook::runtime::c {
@@ -62,7 +63,7 @@ brook_status brook_device_name(brook_device* device, const char** name) {
 }
 
 brook_status brook_finish(brook_device* device) {
-    return statusOf(__func__, BROOK_FAILED, [&] { graph::Graph::of(deviceOf(device)).finish(); });
+    return statusOf(__func__, BROOK_FAILED, [&] { finishAllOn(deviceOf(device)); });
 }
 
 brook_status brook_create_stream(brook_device* device, const brook_type* type, int rank,
