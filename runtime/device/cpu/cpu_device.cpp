@@ -35,20 +35,28 @@ size_t nextColour() {
 class Mapping final : public SparseMemory {
 public:
     explicit Mapping(size_t bytes)
-        : offset_(nextColour()), bytes_(offset_ + bytes),
+        : offset_(nextColour()), bytes_(hugePageBytes + offset_ + bytes),
           start_(mmap(nullptr, bytes_, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)) {
         if (start_ == MAP_FAILED) throw OutOfMemory("the system refused");
+        offset_ += -std::bit_cast<size_t>(start_) % hugePageBytes;
     }
     Mapping(const Mapping&) = delete;
     ~Mapping() override { munmap(start_, bytes_); }
 
     Memory memory() const override { return static_cast<char*>(start_) + offset_; }
     void commit(size_t offset, size_t bytes) override {
-        // A thin halo should not take a huge page.
-        if (isLarge(bytes))
-            madvise(static_cast<char*>(start_) + (offset_ + offset) / bytesInPage * bytesInPage,
-                    bytes, MADV_HUGEPAGE);
+        // A thin halo should not take a huge page, so only those are asked for that it mostly
+        // fills.
+        const auto nearestPage = [&](size_t at) {
+            const size_t address = std::bit_cast<size_t>(memory()) + at;
+            const size_t last = (std::bit_cast<size_t>(start_) + bytes_) / hugePageBytes;
+            return std::min((address + hugePageBytes / 2) / hugePageBytes, last) * hugePageBytes;
+        };
+        const size_t first = nearestPage(offset);
+        if (bytes >= hugePageBytes)
+            madvise(std::bit_cast<void*>(first), nearestPage(offset + bytes) - first,
+                    MADV_HUGEPAGE);
     }
 
 private:

@@ -42,8 +42,9 @@ private:
         std::vector<analysis::Accumulator> fields{};
         Buffer copies{};
 
-        /// Whole cache lines, so that no two threads share one.
-        size_t bytesOfCopy() const { return (count * element->size + 127) / 128 * 128; }
+        /// No two threads share a page, since a core prefetches the lines around those that it
+        /// uses.
+        size_t bytesOfCopy() const { return (count * element->size + 63) / 64 * 64 + 4096; }
         char* copyOf(int thread) const {
             return static_cast<char*>(copies.memory()) + (thread - 1) * bytesOfCopy();
         }
