@@ -103,6 +103,9 @@ Range productOf(const Range& a, const Range& b) {
     if (!needsOfA || !needsOfB) return product;
     const Assumptions needs = both(*needsOfA, *needsOfB);
     product.lows = {{0, needs}};
+    // So that a product of sizes is known to be a sound divisor.
+    if (const auto ofA = proveAtLeast(a, 1), ofB = proveAtLeast(b, 1); ofA && ofB)
+        product.lows.push_back({1, both(*ofA, *ofB)});
     product.highs = needing(pairwise(highsOf(a), highsOf(b), std::multiplies()), needs);
     return product;
 }

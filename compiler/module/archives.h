@@ -127,8 +127,9 @@ template <typename Archive, PlainStruct Record> void serialize(Archive& archive,
     BROOK_MEMBERS(6, a, b, c, d, e, f)
     BROOK_MEMBERS(7, a, b, c, d, e, f, g)
     BROOK_MEMBERS(8, a, b, c, d, e, f, g, h)
+    BROOK_MEMBERS(9, a, b, c, d, e, f, g, h, i)
 #undef BROOK_MEMBERS
-    static_assert(count >= 1 && count <= 8, "add a line above");
+    static_assert(count >= 1 && count <= 9, "add a line above");
     --archive.depth;
 }
 

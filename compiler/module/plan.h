@@ -165,6 +165,7 @@ struct GpuTiles {
     bool isStaged = false; ///< Its loops read through shared memory. It then takes unaligned rows.
     std::vector<Window> windows{};
     Guards guards{};
+    std::vector<Assumption> assumptions{};
 };
 
 /// A map whose groups are groups of threads.
@@ -290,6 +291,7 @@ struct CpuTiles {
     bool transposes = false;
     Guards guards{};
     std::vector<CpuOutput> outputs{};
+    std::vector<Assumption> assumptions{};
 
     struct Parameters {
         int32_t bypassesCaches = 0;

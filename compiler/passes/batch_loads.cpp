@@ -1,7 +1,7 @@
 #include "passes/batch_loads.h"
 
 #include "analysis/counted_loads.h"
-#include "analysis/divergence.h"
+#include "analysis/data_dependence.h"
 #include "ir/words.h"
 #include "passes/copier.h"
 #include "passes/define_edge_cases.h"
@@ -159,8 +159,9 @@ Batching batchingOf(const Kernel& kernel) {
     const std::vector<CountedLoads> loops = loopsToBatch(kernel.body);
     if (loops.empty()) return {};
     const analysis::Divergence divergence(kernel.body, kernel.parameters);
-    return {true, std::ranges::any_of(loops, [&](const CountedLoads& each) {
-                return divergence.varies(each.test()->operands[0]);
+    const std::vector<bool> isFromData = analysis::dataDependentValuesOf(kernel.body, divergence);
+    return {true, std::ranges::any_of(loops, [&](const CountedLoads& each) -> bool {
+                return isFromData[each.test()->operands[0].id];
             })};
 }
 

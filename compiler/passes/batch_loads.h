@@ -8,7 +8,8 @@ namespace brook::passes {
 
 struct Batching {
     bool changesAny = false;
-    /// A loop's count differs between positions, so the last threads run long after the others.
+    /// A loop's count follows from each position's data, so the last threads may run long after
+    /// the others.
     bool isRagged = false;
 };
 

@@ -59,12 +59,17 @@ Value extentOf(Builder& b, const Instruction& access, int dimension) {
                        Scalar::I32);
 }
 
-Values clampedGather(Builder& b, Instruction gather, const Parameter& parameter) {
-    const int proven = gather.proven;
+Values clampedGather(Builder& b, Instruction gather, const Parameter& parameter,
+                     TargetArithmetic target) {
     for (int dimension = 0; dimension < parameter.rank; ++dimension) {
         Value& subscript = gather.operands[dimension];
-        if (!(proven & Proven::notNegative(dimension))) subscript = b.max(subscript, b.i32(0));
-        if (!(proven & Proven::belowExtent(dimension)))
+        const bool mayBeLow = !(gather.proven & Proven::notNegative(dimension));
+        const bool mayBeHigh = !(gather.proven & Proven::belowExtent(dimension));
+        if (mayBeLow && mayBeHigh)
+            subscript = clampSubscript(b, subscript, extentOf(b, gather, dimension), target);
+        else if (mayBeLow)
+            subscript = b.max(subscript, b.i32(0));
+        else if (mayBeHigh)
             subscript = b.min(subscript, b.sub(extentOf(b, gather, dimension), b.i32(1)));
     }
     std::vector<Scalar> types = parameter.element.valueTypes();
@@ -98,7 +103,7 @@ Value definedAtomic(Builder& b, Instruction atomic, TargetArithmetic target) {
 Values definedAccess(Builder& b, const Instruction& access, const Parameter& parameter,
                      TargetArithmetic target) {
     if (access.op == Op::Gather || access.op == Op::ReadBack)
-        return clampedGather(b, access, parameter);
+        return clampedGather(b, access, parameter, target);
     const Value inside = isInside(b, access, parameter.rank);
     if (access.op == Op::AtomicScatter)
         return b.choose(
@@ -156,8 +161,9 @@ Value isInside(Builder& b, const Instruction& access, int rank) {
     return inside;
 }
 
-Value clampSubscript(Builder& b, Value subscript, Value extent) {
+Value clampSubscript(Builder& b, Value subscript, Value extent, TargetArithmetic target) {
     const Value last = b.sub(extent, b.i32(1));
+    if (target.clampsAboveFirst) return b.max(b.min(subscript, last), b.i32(0));
     return b.clamp(subscript, b.i32(0), last);
 }
 

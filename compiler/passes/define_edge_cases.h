@@ -15,6 +15,9 @@ struct TargetArithmetic {
     bool hasHalves = false; ///< It has `fromhalf` and `tohalf`.
     /// Its conversion of an f32 to 32 bits saturates, and gives zero for NaN.
     bool convertsFloatsSafely = false;
+    /// It has one instruction for `max(min(x, y), 0)`, as Hopper does, but none for the other
+    /// order.
+    bool clampsAboveFirst = false;
 };
 
 /// Afterwards, divisors and shift counts are safe, floats fit the integers that they convert to,
@@ -30,7 +33,8 @@ ir::Function expandHalves(const ir::Function& function);
 /// Gives nothing, and emits nothing, if the instruction is safe as it is.
 std::optional<ir::Values> defineArithmetic(ir::Builder& b, ir::Op op, const ir::Values& x,
                                            ir::Scalar resultType, TargetArithmetic target);
-ir::Value clampSubscript(ir::Builder& b, ir::Value subscript, ir::Value extent);
+ir::Value clampSubscript(ir::Builder& b, ir::Value subscript, ir::Value extent,
+                         TargetArithmetic target = {});
 /// Whether the subscripts of this access to an array are in range.
 ir::Value isInside(ir::Builder& b, const ir::Instruction& access, int rank);
 /// A div or rem of two i32, the first not negative and the second above zero. Signs cost time.

@@ -1,11 +1,13 @@
-// Tests a ragged loop's whole range once. Where that lies inside the arrays, a second copy of the
-// loop runs, whose gathers at the counter have no clamp.
+// Tests all the subscripts of a counted loop once, before it starts. Where they lie inside their
+// arrays, a second copy of the loop runs, with no clamps and with arithmetic that cannot wrap
+// around. A device's compiler can then step its addresses instead of computing each.
 #pragma once
 
-#include "analysis/ragged_loops.h"
+#include "ir/ir.h"
 
 namespace brook::passes {
 
-ir::Function hoistChecks(const ir::Function& body, const analysis::RaggedLoop& loop);
+/// Takes a simplified kernel, and changes only innermost loops.
+ir::Function hoistChecks(const ir::Kernel& kernel);
 
 } // namespace brook::passes

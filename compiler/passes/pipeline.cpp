@@ -3,8 +3,10 @@
 #include "ir/verify.h"
 #include "passes/batch_loads.h"
 #include "passes/delay_reads.h"
+#include "passes/drop_bounds_tests.h"
 #include "passes/group_functions.h"
 #include "passes/hoist_checks.h"
+#include "passes/hoist_loads.h"
 #include "passes/join_barriers.h"
 #include "passes/lift_ragged_loop.h"
 #include "passes/load_ahead.h"
@@ -39,7 +41,7 @@ struct Unit {
     analysis::Guards guards{}; ///< What unrolling has assumed of a call.
     bool isUnrolled = false;   ///< Since it was last simplified.
     Rewrites rewrites{};
-    analysis::Assumptions assumptions{}; ///< What `prove-checks` has assumed of a call.
+    analysis::Assumptions assumptions{}; ///< What a schedule's passes have assumed of a call.
 };
 
 struct Pass {
@@ -67,8 +69,9 @@ bool sharesLoop(const Unit& unit) { return unit.rewrites.raggedWords > 0; }
 bool privatizes(const Unit& unit) { return unit.rewrites.privateThreads > 0; }
 bool batchesLoads(const Unit& unit) { return unit.rewrites.batchedWords > 0; }
 bool hasStrips(const Unit& unit) { return unit.rewrites.stripWidth > 0; }
-bool hasSymbols(const Unit& unit) { return unit.rewrites.symbolOf != nullptr; }
-bool hoistsChecks(const Unit& unit) { return unit.rewrites.hoistsChecks; }
+bool dropsTests(const Unit& unit) { return unit.rewrites.dropsBoundsTests; }
+bool provesChecks(const Unit& unit) { return unit.rewrites.symbolOf && !dropsTests(unit); }
+bool hoists(const Unit& unit) { return unit.rewrites.hoists && hasLoop(unit); }
 bool joinsRuns(const Unit& unit) { return unit.rewrites.walksRows; }
 bool knowsGrid(const Unit& unit) { return unit.target.grid.has_value(); }
 bool lacksHalves(const Unit& unit) {
@@ -127,13 +130,17 @@ void runStepTogether(Unit& unit) {
 }
 
 void runProveChecks(Unit& unit) {
-    unit.assumptions = proveChecks(unit.function, unit.rewrites.symbolOf);
+    unit.assumptions = proveChecks(unit.function, unit.parameters, unit.rewrites.symbolOf);
 }
 
-void runHoistChecks(Unit& unit) {
-    if (const auto loop = analysis::findRaggedLoop(unit.kernel))
-        unit.function = hoistChecks(unit.function, *loop);
+void runDropBoundsTests(Unit& unit) {
+    unit.assumptions = dropBoundsTests(unit.function, unit.rewrites.symbolOf);
+    unit.function = simplify(unit.function);
 }
+
+void runHoistLoads(Unit& unit) { unit.function = hoistLoads(unit.function); }
+
+void runHoistChecks(Unit& unit) { unit.function = hoistChecks(unit.kernel); }
 
 void runWalkRows(Unit& unit) { unit.function = walkRows(unit.kernel); }
 
@@ -195,9 +202,11 @@ constexpr std::array pipeline{
     Pass{Phase::Schedule, "batch-loads", batchesLoads, runBatchLoads},
     Pass{Phase::Schedule, "simplify-batches", isUnrolled, runSimplify},
     Pass{Phase::Schedule, "step-together", hasStrips, runStepTogether},
+    Pass{Phase::Schedule, "drop-bounds-tests", dropsTests, runDropBoundsTests},
+    Pass{Phase::Schedule, "hoist-loads", hoists, runHoistLoads},
     // These come last, since a mark holds only where the analysis found its instruction.
-    Pass{Phase::Schedule, "prove-checks", hasSymbols, runProveChecks},
-    Pass{Phase::Schedule, "hoist-checks", hoistsChecks, runHoistChecks},
+    Pass{Phase::Schedule, "prove-checks", provesChecks, runProveChecks},
+    Pass{Phase::Schedule, "hoist-checks", hoists, runHoistChecks},
     Pass{Phase::Schedule, "walk-rows", joinsRuns, runWalkRows},
 
     // Before collectives are expanded, so that the limit counts each as one instruction.

@@ -39,8 +39,9 @@ struct Rewrites {
     int batchedWords = 0;       ///< For `batchLoads`.
     int stripWidth = 0;         ///< For `stepTogether`.
     std::set<int> stripLoops{}; ///< The labels of the loops that a strip steps through together.
-    SymbolOf symbolOf{};        ///< For `proveChecks`.
-    bool hoistsChecks = false;
+    SymbolOf symbolOf{};        ///< For `proveChecks`, or else for `dropBoundsTests`.
+    bool dropsBoundsTests = false;
+    bool hoists = false; ///< Loads and checks, out of loops.
     bool walksRows = false;
 };
 

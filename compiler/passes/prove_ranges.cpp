@@ -1,5 +1,6 @@
 #include "passes/prove_ranges.h"
 
+#include "analysis/data_dependence.h"
 #include "passes/copier.h"
 #include "passes/define_edge_cases.h"
 
@@ -24,8 +25,9 @@ bool dividesInts(const Instruction& each, const Function& function) {
 
 class CheckProver {
 public:
-    CheckProver(Function& body, const SymbolOf& symbolOf)
-        : body_(body), symbolOf_(symbolOf),
+    CheckProver(Function& body, std::span<const Parameter> parameters, const SymbolOf& symbolOf)
+        : body_(body), symbolOf_(symbolOf), isFromData_(analysis::dataDependentValuesOf(
+                                                body, analysis::Divergence(body, parameters))),
           ranges_(body, [&](const Instruction& each, size_t field) { return given(each, field); }) {
     }
 
@@ -41,6 +43,19 @@ public:
     }
 
 private:
+    /// Every launch checks them all.
+    static constexpr size_t mostAssumptions = 256;
+
+    /// Whether only the types of data bound the subscript, as in `costs[letter]`. The array may
+    /// well be shorter than that.
+    bool isBoundedByChance(Value subscript, const Range& range) const {
+        if (!isFromData_[subscript.id] || !range.highs.empty()) return false;
+        const Instruction* last = ranges_.definitionOf(subscript);
+        while (last && last->op == Op::Convert) last = ranges_.definitionOf(last->operands[0]);
+        return last && last->op != Op::And && last->op != Op::Rem && last->op != Op::Shr &&
+               !isBorder(last->op);
+    }
+
     std::optional<Range> given(const Instruction& each, size_t field) const {
         if (each.op == Op::Extent) return Range::ofSymbol(symbolOf_(each, 0), 0);
         if (each.op == Op::Position)
@@ -57,6 +72,10 @@ private:
             needs = ranges_.proveNoWrap(each);
         } else if (auto ofDivisor = proveAtLeast(ranges_.of(each.operands[1]), 1)) {
             needs = proveAtLeast(ranges_.of(each.operands[0]), 0);
+            // Few calls divide by a size that is not positive.
+            if (needs && assumed_.size() < mostAssumptions &&
+                std::ranges::includes(assumed_, *needs))
+                assumed_.insert(ofDivisor->begin(), ofDivisor->end());
             if (needs) needs->merge(*ofDivisor);
         }
         if (needs) ifAssumed_.emplace_back(&each, std::move(*needs));
@@ -69,7 +88,9 @@ private:
                 symbolOf_({.op = Op::Extent, .target = access.target, .index = dimension}, 0);
             if (extent.id < 0) return;
             const Range range = ranges_.of(access.operands[dimension]);
-            const auto below = proveBelow(range, extent);
+            const auto below = isBoundedByChance(access.operands[dimension], range)
+                                   ? std::nullopt
+                                   : proveBelow(range, extent);
             const auto above = proveAtLeast(range, 0);
             if (below) accept(access, Proven::belowExtent(dimension), *below);
             // A subscript that may pass its end, such as `x + shift`, may as well be negative.
@@ -79,8 +100,6 @@ private:
     }
 
     void accept(const Instruction& access, int bit, const Assumptions& needs) {
-        // Every launch checks them all.
-        constexpr size_t mostAssumptions = 256;
         if (assumed_.size() >= mostAssumptions) return;
         assumed_.insert(needs.begin(), needs.end());
         proven_[&access] |= bit;
@@ -88,6 +107,7 @@ private:
 
     Function& body_;
     const SymbolOf& symbolOf_;
+    std::vector<bool> isFromData_;
     Ranges ranges_;
     Assumptions assumed_;
     std::map<const Instruction*, int> proven_;
@@ -155,8 +175,9 @@ private:
 
 } // namespace
 
-Assumptions proveChecks(Function& body, const SymbolOf& symbolOf) {
-    return CheckProver(body, symbolOf).run();
+Assumptions proveChecks(Function& body, std::span<const Parameter> parameters,
+                        const SymbolOf& symbolOf) {
+    return CheckProver(body, parameters, symbolOf).run();
 }
 
 Function foldByRanges(const Function& entry, const GridSize& grid) {

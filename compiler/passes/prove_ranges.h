@@ -13,7 +13,8 @@ using SymbolOf = std::function<analysis::Atom(const ir::Instruction&, size_t fie
 /// Marks the checks that a kernel's subscripts and divisions can do without, and gives what that
 /// assumes of a call. The marks hold only where each instruction stands, and only at the positions
 /// of the launch.
-analysis::Assumptions proveChecks(ir::Function& body, const SymbolOf& symbolOf);
+analysis::Assumptions proveChecks(ir::Function& body, std::span<const ir::Parameter> parameters,
+                                  const SymbolOf& symbolOf);
 
 /// A launch on a GPU.
 struct GridSize {

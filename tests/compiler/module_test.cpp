@@ -65,7 +65,8 @@ GpuPlan sampleGpuPlan() {
         {"b", GpuTiles{.grid = grid,
                        .isStaged = true,
                        .windows = {{.viewOffset = 152, .length = 4}},
-                       .guards = sampleGuards()}},
+                       .guards = sampleGuards(),
+                       .assumptions = sampleAssumptions()}},
         {"c", GpuGroups{.shape = {.size = 24, .box = {2, 3, 4}}}},
         {"d", GpuSlotReduction{.valuesInSlot = 4, .slotsPerThread = 2, .isPlane = true}},
         {"f", GpuAccumulation{.grid = grid, .arrays = {{.viewOffset = 152, .capacity = 100}}}},
@@ -85,7 +86,8 @@ CpuPlan sampleCpuPlan() {
                    .grain = 64,
                    .block = {8, 9, 10, 11},
                    .mayResize = true,
-                   .guards = sampleGuards()};
+                   .guards = sampleGuards(),
+                   .assumptions = sampleAssumptions()};
     CpuPlan plan{.variants = {}, .stackBytes = 1 << 20};
     plan.variants = {
         {"a", CpuRows{.grain = 64, .outputs = {{.viewOffset = 152, .elementBytes = 2}}}},
@@ -160,7 +162,7 @@ TEST(Format, TheRecordsChangeOnlyWithItsNumber) {
 // Whoever changes a number here must raise BROOK_FORMAT.
 TEST(Format, TheArgumentBlockChangesOnlyWithItsNumber) {
     using namespace codegen;
-    ASSERT_EQ(BROOK_FORMAT, 5) << "Bring this test up to date with the new format.";
+    ASSERT_EQ(BROOK_FORMAT, 6) << "Bring this test up to date with the new format.";
 #define AT(Type, member) offsetof(Type, member)
     EXPECT_THAT(
         (std::vector{AT(LaunchHeader, first), AT(LaunchHeader, end), AT(LaunchHeader, block),

@@ -176,10 +176,10 @@ TEST(DefineEdgeCases, ClampsGathersAndGuardsScatters) {
     })",
                  R"({
         %0:i32 = read @0
-        %1:i32 = max %0 0:i32
-        %2:i32 = extent @2
-        %3:i32 = sub %2 1:i32
-        %4:i32 = min %1 %3
+        %1:i32 = extent @2
+        %2:i32 = sub %1 1:i32
+        %3:i32 = max %0 0:i32
+        %4:i32 = min %3 %2
         %5:i32 = gather @2 %4
         %6:u32 = convert %0
         %7:i32 = extent @3

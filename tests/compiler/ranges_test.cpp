@@ -109,5 +109,15 @@ TEST(Ranges, ASubscriptFromMemoryKeepsBothClamps) {
     EXPECT_EQ(Proof("%s:i32 = gather @1 %x\n%g:i32 = gather @1 %s\n").bits(), 0);
 }
 
+TEST(Ranges, AnArrayNeedNotHaveAnElementForEveryByte) {
+    const std::string loaded = "%s:i32 = gather @1 %x\n";
+    const Proof byByte(loaded + "%b:u8 = convert %s\n%i:i32 = convert %b\n%g:i32 = gather @1 %i\n");
+    EXPECT_EQ(byByte.bits(), ir::Proven::notNegative(0));
+    EXPECT_TRUE(byByte.holdsFor(0, 4, 4));
+    const Proof byMask(loaded + "%i:i32 = and %s 255:i32\n%g:i32 = gather @1 %i\n");
+    EXPECT_EQ(byMask.bits(), inRange);
+    EXPECT_FALSE(byMask.holdsFor(0, 4, 255));
+}
+
 } // namespace
 } // namespace brook::passes

@@ -76,8 +76,8 @@ Address Binder::locateSubscripts(int parameter, std::span<const Value> subscript
 
 Values Binder::clamped(int parameter, Values subscripts, int first) {
     for (int dimension = first; dimension < std::ssize(subscripts); ++dimension)
-        subscripts[dimension] =
-            passes::clampSubscript(builder_, subscripts[dimension], extent(parameter, dimension));
+        subscripts[dimension] = passes::clampSubscript(builder_, subscripts[dimension],
+                                                       extent(parameter, dimension), arithmetic_);
     return subscripts;
 }
 
@@ -292,9 +292,13 @@ Entry Binder::finish(std::string_view variantName) {
                 std::vector<bool>(layout_.bufferCount())};
     entry.isSpecialized = known_ != nullptr;
     // An input may alias an output. A gather never does, since the runtime copies it first.
-    for (int parameter = 0; parameter < static_cast<int>(kernel_.parameters.size()); ++parameter)
-        if (kernel_.parameters[parameter].kind == ParameterKind::Gather)
-            entry.isBufferReadOnly[layout_.bufferOf(parameter)] = true;
+    for (int parameter = 0; parameter < static_cast<int>(kernel_.parameters.size()); ++parameter) {
+        const Parameter& array = kernel_.parameters[parameter];
+        if (array.kind != ParameterKind::Gather) continue;
+        entry.isBufferReadOnly[layout_.bufferOf(parameter)] = true;
+        entry.gatherViews[layout_.bufferOf(parameter)] = {
+            static_cast<size_t>(layout_.offsetOf(parameter)), static_cast<size_t>(array.rank)};
+    }
     return entry;
 }
 

@@ -6,6 +6,7 @@
 
 #include <cstring>
 #include <functional>
+#include <map>
 #include <set>
 #include <span>
 
@@ -21,6 +22,12 @@ std::string entryName(std::string_view kernel, std::string_view variant);
 
 /// One variant of a kernel, mapped onto a kind of device.
 struct Entry {
+    /// A StreamView in the argument block.
+    struct View {
+        size_t offset = 0;
+        size_t rank = 0;
+    };
+
     std::string name;
     ir::Function function;
     int argumentBytes = 0;
@@ -32,6 +39,7 @@ struct Entry {
     /// It computes so much between its loads of these that a CPU would not have enough of them in
     /// flight.
     std::set<int> prefetchedBuffers{};
+    std::map<int, View> gatherViews{}; ///< By buffer.
     /// It never reads what it writes, so its stores obey its schedule's `bypassesCaches`.
     bool mayBypassCaches = false;
     bool hasFewLanes = false; ///< It is for the CPU, and has no more than fill one register.

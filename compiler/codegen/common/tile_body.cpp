@@ -1,6 +1,8 @@
 #include "codegen/common/tile_body.h"
+#include "codegen/common/guards.h"
 #include "ir/exact_functions.h"
 #include "ir/words.h"
+#include "passes/pipeline.h"
 #include "passes/remove_dead_code.h"
 
 namespace brook::codegen {
@@ -70,6 +72,19 @@ const Instruction* obstacleToTiles(const analysis::Accesses& accesses) {
         if (isObstacle && !obstacle) obstacle = &instruction;
     });
     return obstacle;
+}
+
+std::pair<std::shared_ptr<const analysis::Accesses>, std::vector<module::Assumption>>
+accessesForTiles(const Kernel& kernel, bool floatsMayBeWhole) {
+    auto asWritten = passes::analyzeAccesses(kernel, floatsMayBeWhole);
+    if (!obstacleToTiles(*asWritten)) return {asWritten, {}};
+    const passes::Rewritten inside = passes::rewriteForSchedule(
+        kernel, {.symbolOf = symbolsOf(kernel), .dropsBoundsTests = true});
+    if (inside.assumptions.empty() || !contains(inside.kernel.body.body, Op::Loop))
+        return {asWritten, {}};
+    auto accesses = passes::analyzeAccesses(inside.kernel, floatsMayBeWhole);
+    if (obstacleToTiles(*accesses)) return {asWritten, {}};
+    return {accesses, recordOf(inside.assumptions)};
 }
 
 TileBody::TileBody(Binder& binder, const analysis::Accesses& accesses, std::vector<Point> points)

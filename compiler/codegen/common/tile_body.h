@@ -26,6 +26,11 @@ bool sharesPlanes(const std::set<analysis::AffineAccess>& accesses);
 /// Why a kernel cannot run in tiles, or null. Tiles may run at positions that a call leaves out.
 const ir::Instruction* obstacleToTiles(const analysis::Accesses& accesses);
 
+/// A simplified kernel's accesses. If only its tests of the position against a size are such an
+/// obstacle, they are left out, and a call must meet the assumptions that come second.
+std::pair<std::shared_ptr<const analysis::Accesses>, std::vector<module::Assumption>>
+accessesForTiles(const ir::Kernel& kernel, bool floatsMayBeWhole = true);
+
 /// What a tile repeats for each of its points.
 struct PointCost {
     explicit PointCost(const analysis::Accesses& accesses);

@@ -1,7 +1,6 @@
 #include "codegen/cpu/lane_tiling.h"
 
 #include "codegen/cpu/border_tests.h"
-#include "passes/pipeline.h"
 
 #include <algorithm>
 
@@ -42,11 +41,12 @@ LaneTiling::LaneTiling(const Kernel& kernel, int registerBits) {
         whyOneRow = scatters ? "it uses a scatter array" : "the kernel is too long to repeat";
         return;
     }
-    auto analysis = passes::analyzeAccesses(kernel);
+    auto [analysis, needs] = accessesForTiles(kernel);
     const std::set<AffineAccess> affine = vectorAccessesOf(*analysis, points());
     const bool wraps = std::ranges::any_of(cpu::borderTestsOf(*analysis), &cpu::BorderTest::wraps);
     if (affine.empty() && !wraps) return;
     accesses = std::move(analysis);
+    assumptions = std::move(needs);
     sharesPlanes = codegen::sharesPlanes(affine);
     const PointCost cost(*accesses);
     constexpr size_t mostInstructionsPerLoad = 16;

@@ -21,6 +21,7 @@ struct LaneTiling {
     std::vector<Point> points() const;
 
     std::shared_ptr<const analysis::Accesses> accesses; ///< Null if tiles have nothing to offer.
+    std::vector<module::Assumption> assumptions;        ///< On which those rest.
     int rows = 1;
     /// Whether tiles away from the edges are worth code of their own.
     bool hasInterior = false;

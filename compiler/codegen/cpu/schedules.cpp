@@ -1,7 +1,7 @@
 #include "codegen/cpu/schedules.h"
 
 #include "analysis/counted_loads.h"
-#include "analysis/divergence.h"
+#include "analysis/data_dependence.h"
 #include "analysis/row_accesses.h"
 #include "codegen/common/guards.h"
 #include "codegen/cpu/stack_bound.h"
@@ -37,8 +37,19 @@ std::vector<module::CpuOutput> outputsOf(const ir::Kernel& kernel) {
 }
 
 bool isStencil(const codegen::LaneTiling& tiling) {
-    return tiling.accesses && !tiling.transposes &&
-           !contains(tiling.accesses->function().body, ir::Op::Loop);
+    if (!tiling.accesses || tiling.transposes) return false;
+    // As in `v[y][0]` or `m[y][3 * x]`, where x is likely to count the parts of a short record.
+    const auto picksFromRow = [](const analysis::AffineAccess& access) {
+        const analysis::Polynomial& column = access.subscripts[0];
+        return access.has(analysis::Atom::position(1)) &&
+               (column.isConstant() ||
+                column.coefficientOf(analysis::Atom::position(0)).constantTerm() > 2);
+    };
+    const ir::Block& body = tiling.accesses->function().body;
+    return !contains(body, ir::Op::Loop) &&
+           std::ranges::none_of(
+               codegen::affineAccessesOf(*tiling.accesses, body, std::array{codegen::Point{}}),
+               picksFromRow);
 }
 
 /// Few stencils run on rows of three positions. And the runtime merges the rows of a kernel that
@@ -84,6 +95,9 @@ Waiting waitingIn(const ir::Instruction& loop, const ir::Kernel& kernel,
             loads.test() && !loads.loads().empty())
             waiting = Waiting::Likely;
     ir::walk(body, [&](const ir::Instruction& each) {
+        const bool indexesArray = (each.op == ir::Op::Get || each.op == ir::Op::Set) &&
+                                  kernel.body.variables[each.target].isArray();
+        if (indexesArray && varies(each.operands[0])) waiting = std::max(waiting, Waiting::Perhaps);
         if (each.op != ir::Op::Gather && !usesScatterArray(each.op)) return;
         const auto subscripts = std::span(each.operands).first(kernel.parameters[each.target].rank);
         const bool walksOwnRow = !varies(subscripts[0]) && std::ranges::any_of(subscripts, varies);
@@ -95,8 +109,16 @@ Waiting waitingIn(const ir::Instruction& loop, const ir::Kernel& kernel,
 
 Waiting waitingIn(const ir::Kernel& kernel) {
     const analysis::Divergence divergence(kernel.body, kernel.parameters);
+    const std::vector<bool> isFromData = analysis::dataDependentValuesOf(kernel.body, divergence);
+    const auto isLookedUp = [&](ir::Value subscript) -> bool { return isFromData[subscript.id]; };
+    // Many processors gather more slowly than they load one by one, which only arithmetic repays.
+    constexpr size_t longestLight = 80;
+    const bool isLight = ir::countInstructions(kernel.body.body) <= longestLight &&
+                         !contains(kernel.body.body, ir::Op::Call);
     Waiting waiting = contains(kernel.body.body, ir::isAtomic) ? Waiting::Perhaps : Waiting::Never;
     ir::walk(kernel.body.body, [&](const ir::Instruction& each) {
+        if (isLight && each.op == ir::Op::Gather && std::ranges::any_of(each.operands, isLookedUp))
+            waiting = std::max(waiting, Waiting::Perhaps);
         if (each.op == ir::Op::Loop)
             waiting = std::max(waiting, waitingIn(each, kernel, divergence));
     });
@@ -155,7 +177,8 @@ void Schedules::addMaps(const ir::Kernel& kernel, int registerBits) {
                                            .hasInterior = tiling.hasInterior,
                                            .transposes = tiling.transposes,
                                            .guards = codegen::guardsOf(*tiling.accesses, kernel),
-                                           .outputs = outputsOf(kernel)}});
+                                           .outputs = outputsOf(kernel),
+                                           .assumptions = tiling.assumptions}});
         else if (auto unrolled = withoutShortLoops(kernel, mostInstructions))
             rewritten_["general"] = std::move(*unrolled);
     }
@@ -197,16 +220,18 @@ void Schedules::addForWaitingLanes(const ir::Kernel& kernel) {
     const Waiting waiting = waitingIn(kernel);
     if (waiting == Waiting::Never) return;
     const passes::SymbolOf symbolOf = codegen::symbolsOf(kernel);
-    passes::Rewritten scalar =
-        passes::rewriteForSchedule(kernel, {.symbolOf = symbolOf, .hoistsChecks = true});
-    const std::vector<module::Assumption> assumptions = codegen::recordOf(scalar.assumptions);
-    if (passes::walksRows(scalar.kernel)) {
-        rewritten_["walks"] = passes::rewriteForSchedule(scalar.kernel, {.walksRows = true}).kernel;
-        plan_.variants.push_back({"walks", module::CpuRowWalks{registerBits_ / 32, assumptions}});
+    if (const passes::Rewritten proven = passes::rewriteForSchedule(kernel, {.symbolOf = symbolOf});
+        passes::walksRows(proven.kernel)) {
+        rewritten_["walks"] = passes::rewriteForSchedule(proven.kernel, {.walksRows = true}).kernel;
+        plan_.variants.push_back(
+            {"walks",
+             module::CpuRowWalks{registerBits_ / 32, codegen::recordOf(proven.assumptions)}});
     }
+    passes::Rewritten scalar =
+        passes::rewriteForSchedule(kernel, {.symbolOf = symbolOf, .hoists = true});
     rewritten_["scalar"] = std::move(scalar.kernel);
-    plan_.variants.push_back(
-        {"scalar", module::CpuScalar{waiting == Waiting::Likely, assumptions}});
+    plan_.variants.push_back({"scalar", module::CpuScalar{waiting == Waiting::Likely,
+                                                          codegen::recordOf(scalar.assumptions)}});
 }
 
 const ir::Kernel* Schedules::rewrittenFor(const module::CpuVariant& variant) const {

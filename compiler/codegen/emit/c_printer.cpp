@@ -288,6 +288,9 @@ private:
         if (isFormula_ && op == Op::Mul && type == Scalar::F64 &&
             options_.language == Language::Cuda)
             return concat("__dmul_rn(", name(x[0]), ", ", name(x[1]), ')');
+        // With `&` on bools, NVRTC keeps them in registers and not in predicates.
+        if (type == Scalar::Bool && (op == Op::And || op == Op::Or))
+            return concat(name(x[0]), op == Op::And ? " && " : " || ", name(x[1]));
         const bool wraps =
             isSigned(type) && !instruction.proven &&
             (op == Op::Add || op == Op::Sub || op == Op::Mul || op == Op::Shl || op == Op::Neg);

@@ -99,6 +99,7 @@ const char* GridPlanner::obstacleTo(Variant variant, const Work& work) const {
         if (work.resizes) return obstacles::resizes;
         if (!tiles->isStaged && !isAligned(tiles->grid, work))
             return "rows do not start at multiples of 16 bytes";
+        if (!holdFor(tiles->assumptions, work)) return obstacles::assumptions;
         return guards_[indexOf(variant)].holdsFor(work) ? nullptr : obstacles::guards;
     }
     if (record.as<GpuAccumulation>())

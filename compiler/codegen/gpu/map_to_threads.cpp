@@ -56,7 +56,8 @@ passes::Target passTargetOf(const Target& target) {
                            .hasAtomicFloatSum = isCuda,
                            .hasWarps = isCuda,
                            .hasHalves = isCuda,
-                           .convertsFloatsSafely = isCuda},
+                           .convertsFloatsSafely = isCuda,
+                           .clampsAboveFirst = isCuda},
             .groupUnrolling = target.emulatesThreads ? 0 : 8192,
             .emulatesThreads = target.emulatesThreads};
 }

@@ -76,7 +76,7 @@ void Schedules::addMaps() {
         batching_ = passes::batchingOf(kernel_);
         addAccumulation(grid);
         addRaggedLoop();
-        if (batching_.changesAny) {
+        if (batching_.changesAny && (known_ || batching_.isRagged || !hoistsChecks())) {
             addPositions("batches", grid, 2 * wordsInFlight);
             if (known_) addPositions("batches", grid, 4 * wordsInFlight);
         }
@@ -89,6 +89,13 @@ void Schedules::addMaps() {
         addPositions("plain", line, 0);
     }
     add("general", module::GpuPositions{.grid = grid, .takesAnyCall = true});
+}
+
+// Batches keep their clamps, and so lose to a loop that has none.
+bool Schedules::hoistsChecks() const {
+    const passes::Rewritten plain = passes::rewriteForSchedule(
+        kernel_, {.symbolOf = codegen::symbolsOf(kernel_), .hoists = true});
+    return ir::countInstructions(plain.kernel.body.body) > ir::countInstructions(kernel_.body.body);
 }
 
 void Schedules::addTiles() {
@@ -105,7 +112,8 @@ void Schedules::addTiles() {
                                         .isFixed = tiling.hasFixedShape(),
                                         .fillsDepth = known_ && !tiling.hasFixedShape()},
                                .isStaged = tiling.stages(),
-                               .guards = codegen::guardsOf(*tiles_.accesses, kernel_)};
+                               .guards = codegen::guardsOf(*tiles_.accesses, kernel_),
+                               .assumptions = tiles_.assumptions};
         for (int parameter = 0; parameter < std::ssize(windowLengths_); ++parameter)
             if (tiling.spreads[0].run > 1 && windowLengths_[parameter] > 1)
                 tiles.windows.push_back({layout.offsetOf(parameter), windowLengths_[parameter]});
@@ -165,14 +173,15 @@ void Schedules::addMarch(module::ThreadGrid grid) {
 void Schedules::addPositions(const std::string& name, module::ThreadGrid grid, int batchedWords) {
     const bool isPlane = !known_ && !traits_.usesDepth;
     grid.fillsDepth = !isPlane;
-    add(name,
-        module::GpuPositions{
-            .grid = grid,
-            .isPlane = isPlane,
-            .batchesLoads = batchedWords > 0,
-            .isRagged = batchedWords > 0 && batching_.isRagged,
-            .assumptions = rewrite({.batchedWords = batchedWords,
-                                    .symbolOf = known_ ? nullptr : codegen::symbolsOf(kernel_)})});
+    const bool isShort = ir::countInstructions(kernel_.body.body) <= longestRepeated;
+    add(name, module::GpuPositions{.grid = grid,
+                                   .isPlane = isPlane,
+                                   .batchesLoads = batchedWords > 0,
+                                   .isRagged = batchedWords > 0 && batching_.isRagged,
+                                   .assumptions = rewrite(
+                                       {.batchedWords = batchedWords,
+                                        .symbolOf = known_ ? nullptr : codegen::symbolsOf(kernel_),
+                                        .hoists = isShort && batchedWords == 0})});
 }
 
 void Schedules::addReductions() {

@@ -43,6 +43,7 @@ public:
 
 private:
     void addMaps();
+    bool hoistsChecks() const;
     void addTiles();
     void addAccumulation(const module::ThreadGrid& grid);
     void addRaggedLoop();

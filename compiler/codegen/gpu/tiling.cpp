@@ -2,7 +2,6 @@
 
 #include "codegen/common/guards.h"
 #include "codegen/gpu/fitted_tilings.h"
-#include "passes/pipeline.h"
 
 #include <bit>
 
@@ -60,6 +59,23 @@ public:
     const std::map<int, std::vector<Stage>>& stagedLoops() const { return stagedLoops_; }
     bool hasWork() const { return gatherCount_ > 0 || (!hasLoop_ && elementWords_ > 0); }
 
+    /// A gather in a loop or under a condition, which a tile can neither share nor load ahead. With
+    /// one position a thread it runs faster, since that drops clamps. Null if there is none.
+    const Instruction* loneGatherIn(const Block& block, bool isNested = false,
+                                    const std::set<AffineAccess>& unshared = {}) const {
+        for (const Instruction& each : block) {
+            if (each.op == Op::Gather && isNested) {
+                const AffineAccess* access = accesses_.affineAccessOf(each);
+                if (!access || unshared.contains(*access)) return &each;
+            }
+            for (const Block& inner : each.blocks)
+                if (const Instruction* found = loneGatherIn(
+                        inner, true, each.op == Op::Loop ? unsharedIn(each) : unshared))
+                    return found;
+        }
+        return nullptr;
+    }
+
     std::vector<Tiling> choose() const {
         std::vector<Tiling> chosen;
         for (const std::vector<Tiling>& candidates : stagedLoops_.empty() ? plain() : staged())
@@ -107,6 +123,24 @@ private:
         }
 
         isTransposed_ |= access->has(x) && access->walksRowWith(y) && !access->walksRowWith(x);
+    }
+
+    /// What moves with an innermost loop, and is shared by neither a group nor a thread's rows.
+    std::set<AffineAccess> unsharedIn(const Instruction& loop) const {
+        if (contains(loop.blocks[0], Op::Loop)) return {};
+        const std::vector<Stage> stages = stagesOf(accesses_, loop, traits_.usesRows);
+        std::set<AffineAccess> accesses =
+            codegen::affineAccessesOf(accesses_, loop.blocks[0], std::array{codegen::Point{}});
+        std::erase_if(accesses, [&, all = accesses](const AffineAccess& access) {
+            const bool isStaged = std::ranges::count(stages, access, &Stage::access) > 0;
+            if (!access.has(Atom::iteration(loop.target))) return true;
+            if (traits_.usesRows)
+                return isStaged || all.contains(access.moved(0, 1)) ||
+                       all.contains(access.moved(0, -1));
+            // In `a[x * step + k]`, a short step would make staging a waste.
+            return isStaged && !(access.subscripts.size() == 1 && access.has(x));
+        });
+        return accesses;
     }
 
     bool fits(const Tiling& tiling) const {
@@ -235,9 +269,10 @@ TilePlan::TilePlan(const Kernel& kernel, const Target& target, const codegen::Kn
         whyNone = "the kernel is too long to repeat";
         return;
     }
-    accesses = passes::analyzeAccesses(kernel);
+    std::tie(accesses, assumptions) = codegen::accessesForTiles(kernel);
     if (known && !codegen::GuardCheck(codegen::guardsOf(*accesses, kernel)).holdsFor(known->work()))
-        accesses = passes::analyzeAccesses(kernel, /*floatsMayBeWhole=*/false);
+        std::tie(accesses, assumptions) =
+            codegen::accessesForTiles(kernel, /*floatsMayBeWhole=*/false);
     const Chooser chooser(kernel, *accesses);
     stages = chooser.stagedLoops();
     if (const Instruction* found = codegen::obstacleToTiles(*accesses)) {
@@ -249,6 +284,10 @@ TilePlan::TilePlan(const Kernel& kernel, const Target& target, const codegen::Kn
         whyNone = "the device's groups are too small";
     } else if (!chooser.hasWork()) {
         whyNone = "its speed is that of its loops";
+    } else if (const Instruction* lone =
+                   known ? nullptr : chooser.loneGatherIn(accesses->function().body)) {
+        obstacle = lone->location;
+        whyNone = "neighbouring positions share no load of this gather";
     } else {
         if (!known || !stages.empty()) tilings = chooser.choose();
         if (const auto large = known ? chooser.large(known->work().header) : std::nullopt)

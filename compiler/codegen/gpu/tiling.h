@@ -59,6 +59,7 @@ struct TilePlan {
     TilePlan(const ir::Kernel& kernel, const Target& target, const codegen::KnownCall* known);
 
     std::shared_ptr<const analysis::Accesses> accesses; ///< Null if it was not worth analysing.
+    std::vector<module::Assumption> assumptions;        ///< On which those rest.
     std::vector<Tiling> tilings;                        ///< The faster first.
     std::map<int, std::vector<Stage>> stages;           ///< By the label of each staged loop.
     std::string whyNone;

@@ -23,7 +23,7 @@ constexpr const char* triple = "x86_64-pc-linux-gnu";
 // The code is already vectorised and simplified. LLVM's full pipeline takes several times as long.
 // Integers are narrowed between the two parts, once variables have become values.
 constexpr const char* firstPasses =
-    "function(simplifycfg,sroa,early-cse<memssa>,instsimplify,simplifycfg)";
+    "function(simplifycfg,sroa,dce,early-cse<memssa>,instsimplify,simplifycfg)";
 constexpr const char* lastPasses =
     "function(loop-mssa(loop-rotate,licm),early-cse,sink,adce,simplifycfg)";
 

@@ -5,6 +5,13 @@
 
 namespace brook::cpu {
 
+/// Where all the elements of a gather array lie in its buffer.
+struct GatherArray {
+    llvm::Value* first = nullptr;   ///< An i64, like an access's `row`.
+    llvm::Value* last = nullptr;    ///< An i64 that counts from `first`.
+    llvm::Value* isSmall = nullptr; ///< An i1: an int can count from `first` to any element.
+};
+
 /// `count` scalars at byte `(row + x) * stride + offset` from `base`.
 struct Access {
     llvm::Value* base = nullptr;
@@ -19,9 +26,12 @@ struct Access {
     /// No other thread sees this memory, and a progression may run `paddingOf` scalars past its
     /// end.
     bool isPadded = false;
+    bool mayAppend = false;                ///< A store may go to the end of any of many lists.
     llvm::Value* isExclusive = nullptr;    ///< An i1: no other thread sees it during this launch.
     llvm::Value* prefetchBytes = nullptr;  ///< How far ahead, if at all.
     llvm::Value* bypassesCaches = nullptr; ///< An i1, if wide stores ever do.
+    std::optional<GatherArray> array{};
+    bool mayLieClose = false; ///< The lanes are worth a test of whether they share a window.
 };
 
 inline int paddingOf(int lanes) { return 2 * lanes; }
@@ -39,6 +49,12 @@ inline bool hasMaskedMoves(const LaneBuilder& b, const Access& access) {
 
 /// The address of one of the scalars at `x`, or a vector of each lane's.
 llvm::Value* fieldAddress(LaneBuilder& b, const Access& access, llvm::Value* x, int field);
+/// For each lane, the int that counts from the first element of a small array to its own.
+llvm::Value* indexInArray(LaneBuilder& b, const Access& access);
+/// The address of the first scalar at such an index, or a vector of them.
+llvm::Value* addressInArray(LaneBuilder& b, const Access& access, llvm::Value* index);
+/// The same access with its row computed here, so that code which seldom runs pays for that.
+Access withOwnRow(LaneBuilder& b, Access access);
 /// Each lane's address as a scalar.
 LlvmValues addressesOfLanes(LaneBuilder& b, const Access& access);
 

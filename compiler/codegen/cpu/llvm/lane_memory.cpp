@@ -1,6 +1,7 @@
 #include "codegen/cpu/llvm/lane_memory.h"
 
 #include "codegen/cpu/llvm/lane_records.h"
+#include "codegen/cpu/llvm/lane_windows.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
@@ -97,8 +98,47 @@ void storeOneByOne(LaneBuilder& b, const Access& access, LlvmValues values, Valu
     });
 }
 
+/// Most processors without AVX-512 run this faster than their own gather.
+Value* loadEachLane(LaneBuilder& b, const Access& access) {
+    Value* all = llvm::PoisonValue::get(b.vectorOf(access.scalar));
+    for (const auto [lane, index] : llvm::enumerate(b.lanesOf(indexInArray(b, access)))) {
+        Value* address = addressInArray(b, access, b.CreateZExt(index, b.getInt64Ty()));
+        all = b.CreateInsertElement(all, b.CreateLoad(access.scalar, address), lane);
+    }
+    return all;
+}
+
+Value* gatherScalars(LaneBuilder& b, const Access& access, Value* mask, bool isRare) {
+    const bool isNative = b.isa().hasAvx2() && bytesOf(access) >= 4;
+    if (!isNative && (isRare || !access.isInBounds))
+        return loadOneByOne(b, withOwnRow(b, access), mask)[0];
+    const auto from = [&](Value* addresses) {
+        llvm::Type* type = b.vectorOf(access.scalar);
+        return LlvmValues{b.CreateMaskedGather(type, addresses, alignmentOf(access),
+                                               isNative ? b.toBits(mask) : nullptr,
+                                               llvm::Constant::getNullValue(type))};
+    };
+    const auto byRows = [&] {
+        return from(fieldAddress(b, withOwnRow(b, access), access.x.value, 0));
+    };
+    if (isRare || !access.array) return byRows()[0];
+    if (access.isInBounds && (!isNative || !b.isa().hasMaskRegisters()))
+        return b.usually(
+            access.array->isSmall, [&] { return LlvmValues{loadEachLane(b, access)}; },
+            [&] { return loadOneByOne(b, withOwnRow(b, access), mask); })[0];
+    if (!LaneBuilder::isVector(access.row)) return byRows()[0];
+    // With ints for addresses, one instruction gathers twice the lanes.
+    return b.usually(
+        access.array->isSmall,
+        [&] { return from(addressInArray(b, access, indexInArray(b, access))); }, byRows)[0];
+}
+
 LlvmValues gather(LaneBuilder& b, const Access& access, Value* mask, bool isRare) {
-    if (access.count > 1 && !isRare) {
+    if (access.count == 1) {
+        const auto apart = [&] { return gatherScalars(b, access, mask, isRare); };
+        return {access.mayLieClose ? loadFromWindows(b, access, apart) : apart()};
+    }
+    if (!isRare) {
         const auto loadAll = [&] {
             const LlvmValues addresses = validAddresses(b, access, mask);
             if (access.count * bytesOf(access) > access.stride &&
@@ -110,12 +150,7 @@ LlvmValues gather(LaneBuilder& b, const Access& access, Value* mask, bool isRare
         // 20 to 40% longer, which is the price of compile time only for the oldest processors.
         return b.isa().hasAvx2() ? loadAll() : b.shareable(loadAll);
     }
-    const bool isNative = b.isa().hasAvx2() && bytesOf(access) >= 4 && access.count == 1;
-    if (!isNative && (isRare || !access.isInBounds)) return loadOneByOne(b, access, mask);
-    llvm::Type* type = b.vectorOf(access.scalar);
-    return {b.CreateMaskedGather(type, fieldAddress(b, access, access.x.value, 0),
-                                 alignmentOf(access), isNative ? b.toBits(mask) : nullptr,
-                                 llvm::Constant::getNullValue(type))};
+    return loadOneByOne(b, access, mask);
 }
 
 bool loadsInHalves(const Access& access) {
@@ -388,7 +423,7 @@ void store(LaneBuilder& b, const Access& access, LlvmValues values, Value* mask)
         Value* address = fieldAddress(b, access, access.x.value, 0);
         // Scalar code that appends to many lists at once writes at more places than the hardware
         // prefetcher can follow.
-        if (!access.isPadded && access.count * bytesOf(access) < lineBytes / 2)
+        if (access.mayAppend && access.count * bytesOf(access) < lineBytes / 2)
             prefetch(b, b.CreatePtrAdd(address, b.getInt64(lineBytes)));
         storeRun(b, access, address, values);
         return;

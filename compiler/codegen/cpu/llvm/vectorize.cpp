@@ -1,10 +1,13 @@
 #include "codegen/cpu/llvm/vectorize.h"
 
+#include "analysis/counted_loads.h"
+#include "analysis/data_dependence.h"
 #include "codegen/common/binder.h"
 #include "codegen/cpu/lane_count.h"
 #include "codegen/cpu/llvm/lane_arithmetic.h"
 #include "codegen/cpu/llvm/lane_atomics.h"
 #include "codegen/cpu/llvm/lane_variables.h"
+#include "codegen/cpu/llvm/lane_windows.h"
 #include "codegen/cpu/segments.h"
 
 #include <llvm/IR/IntrinsicsX86.h>
@@ -38,14 +41,16 @@ class Vectorizer {
 public:
     Vectorizer(const codegen::Entry& entry, const Isa& isa, bool fastMath, llvm::Function& target)
         : function_(entry.function), target_(target), isBufferReadOnly_(entry.isBufferReadOnly),
-          prefetchedBuffers_(entry.prefetchedBuffers), divergence_(function_, {}, entry.isScalar),
+          prefetchedBuffers_(entry.prefetchedBuffers), gatherViews_(entry.gatherViews),
+          divergence_(function_, {}, entry.isScalar),
+          isDataDependent_(analysis::dataDependentValuesOf(function_, divergence_)),
           segments_(function_), b_(target, isa,
                                    entry.hasFewLanes ? Lanes{isa.lanesInRegister()}
                                                      : chooseLanes(function_, divergence_, isa)),
           variables_(b_, function_, divergence_), values_(function_.values.size()),
           isUsed_(values_.size()), labels_(function_.labelCount),
           maskType_(b_.vectorType(ir::Scalar::Bool)), mask_(b_.allocate(maskType_)),
-          isScalar_(entry.isScalar) {
+          isScalar_(entry.isScalar), isWorthMoreCode_(!segments_.isLong() && !entry.hasFewLanes) {
         walk(function_.body, [&](const Instruction& each) {
             for (const ir::Value operand : each.operands) isUsed_[operand.id] = true;
         });
@@ -70,6 +75,8 @@ public:
 
     void run() {
         loadArguments();
+        if (isWorthMoreCode_)
+            for (const auto& [buffer, view] : gatherViews_) arrays_[buffer] = arrayAt(view);
         setMask(llvm::Constant::getAllOnesValue(maskType_));
         translate(function_.body);
         // Stores that bypass the caches are not ordered with the end of the task.
@@ -123,6 +130,27 @@ private:
                 buffers_[instruction.target] = loadBuffer(instruction.target);
             }
         });
+    }
+
+    GatherArray arrayAt(const codegen::Entry::View& view) {
+        using codegen::StreamView;
+        llvm::Type* wide = b_.getInt64Ty();
+        Value* last = b_.getInt64(0);
+        Value* signs = last;
+        for (size_t dimension = 0; dimension < view.rank; ++dimension) {
+            Value* extent = argument(b_.getInt32Ty(), view.offset + offsetof(StreamView, extents) +
+                                                          dimension * sizeof(int32_t));
+            Value* steps = b_.CreateSub(b_.CreateSExt(extent, wide), b_.getInt64(1));
+            Value* stride = dimension == 0
+                                ? b_.getInt64(1)
+                                : argument(wide, view.offset + offsetof(StreamView, strides) +
+                                                     dimension * sizeof(int64_t));
+            last = b_.CreateAdd(last, b_.CreateMul(steps, stride));
+            signs = b_.CreateOr({signs, steps, stride});
+        }
+        return {
+            argument(wide, view.offset), last,
+            b_.CreateAnd(b_.CreateIsNotNeg(signs), b_.CreateICmpULE(last, b_.getInt64(INT32_MAX)))};
     }
 
     /// Ends the current basic block. What is built next cannot be reached.
@@ -231,7 +259,9 @@ private:
     /// Innermost loops repeat where a kernel does, as in the phases of several group functions.
     void loop(const Instruction& control) {
         if (contains(control.blocks[0], Op::Loop)) return labelled(control);
+        innermost_.emplace(function_, control);
         translateAs(Region::Kind::Shareable, [&] { labelled(control); });
+        innermost_.reset();
     }
 
     void leave(const Instruction& instruction) {
@@ -276,11 +306,32 @@ private:
             b_.CreateICmpULT(subscript, limit), [&] { return LlvmValues{subscript}; }, clamped)[0];
     }
 
+    /// LLVM moves such a load out of its loop, but only if it is free of branches.
+    bool isLoopInvariant(const Instruction& load) const {
+        return innermost_ && std::ranges::all_of(load.operands, [&](ir::Value each) {
+                   return innermost_->isPredictable(each) && !innermost_->moves(each);
+               });
+    }
+
+    /// Each window takes time to compile, so only an entry point's first few loads get one.
+    bool takesWindow(const Instruction& load, const Access& access) {
+        const auto isFromData = [&](ir::Value each) -> bool { return isDataDependent_[each.id]; };
+        if (windowsLeft_ == 0 || isUniform(access) || !canLoadFromWindows(b_, access) ||
+            std::ranges::any_of(load.operands, isFromData))
+            return false;
+        // Lanes in a known pattern need one only for a row's last vector, if they leave gaps.
+        const std::optional<Progression>& lanes = access.x.progression;
+        const bool isRegular = access.x.halves || (lanes && (lanes->step < 2 || lanes->step > 4));
+        if (isRegular && !LaneBuilder::isVector(access.row)) return false;
+        --windowsLeft_;
+        return true;
+    }
+
     void accessMemory(const Instruction& instruction) {
         const bool loads = instruction.op == Op::Load;
         const std::span<const ir::Value> data =
             loads ? instruction.results : std::span(instruction.operands).subspan(2);
-        const Access access{
+        Access access{
             .base = segments_.any() ? b_.markInvariant(loadBuffer(instruction.target))
                                     : buffers_.at(instruction.target),
             .row = operand(instruction.operands[0]).value,
@@ -291,11 +342,15 @@ private:
             .count = isAtomic(instruction.op) ? 1 : static_cast<int>(data.size()),
             .isInBounds = instruction.clamped || isScalar_,
             .isReadOnly = isBufferReadOnly_[instruction.target],
+            .mayAppend = !isScalar_,
             .isExclusive = isAtomic(instruction.op) ? isExclusive(instruction.target) : nullptr,
             .prefetchBytes =
                 prefetchedBuffers_.contains(instruction.target) ? prefetchBytes_ : nullptr,
             .bypassesCaches = bypassesCaches_};
         if (loads) {
+            if (arrays_.contains(instruction.target) && !isLoopInvariant(instruction))
+                access.array = arrays_.at(instruction.target);
+            access.mayLieClose = takesWindow(instruction, access);
             for (const auto [result, value] : llvm::zip(data, load(b_, access, mask())))
                 values_[result.id] = {value};
         } else if (isAtomic(instruction.op)) {
@@ -377,9 +432,14 @@ private:
     llvm::Function& target_;
     const std::vector<bool>& isBufferReadOnly_;
     const std::set<int>& prefetchedBuffers_;
+    const std::map<int, codegen::Entry::View>& gatherViews_;
+    std::map<int, GatherArray> arrays_; ///< By buffer.
+    int windowsLeft_ = 16;
+    std::optional<analysis::CountedLoads> innermost_; ///< While such a loop is being translated.
     Value* prefetchBytes_ = nullptr;
     Value* bypassesCaches_ = nullptr;
     Divergence divergence_;
+    std::vector<bool> isDataDependent_;
     Segments segments_;
     LaneBuilder b_;
     LaneVariables variables_;
@@ -391,6 +451,7 @@ private:
     llvm::Type* maskType_;
     Value* mask_;
     bool isScalar_;
+    bool isWorthMoreCode_; ///< For faster gathers. A long or a rare entry point is not.
     std::map<ir::Value, ir::Value> notBelowZero_; ///< For each `max(x, 0)` of scalar code, its x.
     /// Where the next lanes that wait resume: the end of the innermost arm or label that diverges.
     BasicBlock* whenIdle_ = nullptr;
