@@ -7,14 +7,15 @@ add_library(bench_ours STATIC chart.cpp contest.cpp harness.cpp works.cpp)
 brook_target_sources(bench_ours kernels.br)
 brook_target_sources(bench_ours fast_kernels.br OPTIONS --fast-math)
 brook_target_sources(bench_ours ${PROJECT_SOURCE_DIR}/samples/conjugate_gradient.br)
-brook_target_sources(bench_ours workloads/arrays.br workloads/chains.br workloads/fields.br workloads/simulation.br)
+brook_target_sources(bench_ours workloads/arrays.br workloads/chains.br workloads/fields.br workloads/signals.br
+                     workloads/simulation.br)
 target_include_directories(bench_ours PUBLIC .)
 target_compile_definitions(bench_ours PRIVATE SOLVER_ONLY)
 target_link_libraries(bench_ours PUBLIC brook_algorithms OpenMP::OpenMP_CXX)
 
 add_library(bench_cpu_rows OBJECT cpu_rows.cpp cpu_scalar.cpp)
 add_library(bench_cpu_workloads OBJECT workloads/array_rows.cpp workloads/chain_rows.cpp workloads/field_rows.cpp
-            workloads/simulation_rows.cpp workloads/workloads.cpp)
+            workloads/signal_rows.cpp workloads/simulation_rows.cpp workloads/workloads.cpp)
 target_link_libraries(bench_cpu_workloads PUBLIC bench_ours)
 add_library(bench_gpu_rows OBJECT gpu_rows.cpp)
 target_link_libraries(bench_cpu_rows PUBLIC bench_ours)

@@ -2,5 +2,6 @@
 #include "workloads/array_rows.cpp"
 #include "workloads/chain_rows.cpp"
 #include "workloads/field_rows.cpp"
+#include "workloads/signal_rows.cpp"
 #include "workloads/simulation_rows.cpp"
 #include "workloads/workloads.cpp"

@@ -156,6 +156,7 @@ struct Workload {
 std::vector<Workload> simulationWorkloads();
 std::vector<Workload> arrayWorkloads();
 std::vector<Workload> fieldWorkloads();
+std::vector<Workload> signalWorkloads();
 std::vector<Workload> chainWorkloads();
 std::vector<Workload> softmaxWorkloads();
 

@@ -18,7 +18,8 @@ void add(std::vector<Row>& rows, const std::vector<Workload>& workloads, const P
 
 std::vector<Row> workloadRows(const PeerMemory& memory) {
     std::vector<Row> rows;
-    for (const auto& some : {simulationWorkloads(), arrayWorkloads(), fieldWorkloads()})
+    for (const auto& some :
+         {simulationWorkloads(), arrayWorkloads(), fieldWorkloads(), signalWorkloads()})
         add(rows, some, memory);
     return rows;
 }
