@@ -4,6 +4,8 @@
 
 #include "analysis/ranges.h"
 
+#include <span>
+
 namespace brook::passes {
 
 /// Names the ints of a call: an `extent`, a field of a constant that is `read`, or for a

@@ -64,7 +64,7 @@ private:
 
     Pairs placedInGroups(const Pairs& pairs, int shift, const stream& ends, bool looksBack) const {
         const int tiles = static_cast<int>(piecesOf(length_, SORT_TILE));
-        const stream tickets = zerosBeside(pairs.keys, Shape(1), typeOf(Scalar::I32));
+        const stream tickets = zerosBeside(pairs.keys, Shape(rows_), typeOf(Scalar::I32));
         const stream board =
             zerosBeside(pairs.keys, looksBack ? Shape(rows_, tiles, SORT_DIGITS) : Shape(1, 1, 1),
                         typeOf(Scalar::I32));

@@ -215,6 +215,27 @@ class Devices(WithHeat):
         self.assertIn("sum runs in 3 slabs", result.stderr)
         self.assertEqual(self.alone(5, BRT_DEVICES="all"), self.alone(5))
 
+    def test_the_sort_that_gpus_run_is_cut_between_rows(self):
+        self.write(
+            "rows.br",
+            """#include <brook/algorithms.h>
+            int main() {
+                float keys<64, 8192>;
+                brook::uniform(keys, 1);
+                brook::sort(keys, keys);
+                keys.finish();
+            }""",
+        )
+        self.brcc("--exe", "-o", "rows", "rows.br")
+        result = self.result(
+            "./rows", BRT_DEVICES="reference,reference", BRT_FUSION="explain"
+        )
+        self.assertEqual(result.returncode, 0, result.stderr)
+        self.assertRegex(result.stderr, r"brookPlaceTiles\S* runs in 2 slabs")
+        self.assertNotRegex(
+            result.stderr, r"brookPlaceTiles\S* keeps '(placed)?[kK]eys'"
+        )
+
     def test_streams_larger_than_the_limit_pass_through(self):
         limited = {
             "BRT_RUNTIME": "reference",
