@@ -1,10 +1,8 @@
 #include "graph/executor.h"
 
 #include "device/cpu/cpu_code.h"
-#include "device/cpu/past_caches.h"
 #include "device/cpu/tasks.h"
 #include "graph/band_sweep.h"
-#include "graph/block_stage.h"
 #include "launch/launch.h"
 
 #include <bit>
@@ -16,6 +14,60 @@ namespace {
 constexpr int64_t blockBytes = 8192;
 /// Of what a reduction reads in one step, which should fit the second cache.
 constexpr int64_t mostStepBytes = 1 << 20;
+
+/// Where a stream's elements are while the group runs.
+struct Place {
+    enum Kind : uint8_t { Whole, OfBlock, OfStep };
+    Kind kind = Whole;
+    Memory memory = nullptr; ///< Of a whole stream.
+    size_t offset = 0;       ///< In a thread's scratch memory.
+    size_t elementBytes = 0;
+};
+
+/// What a thread has in hand. Kernels address whole streams, so a temporary is given the address
+/// that its element 0 would have.
+struct Cursor {
+    char* scratch = nullptr;
+    int64_t step = 0;
+    int64_t block = 0;
+
+    char* addressOf(const Place& place, int64_t element = 0) const {
+        const int64_t first = place.kind == Place::Whole    ? 0
+                              : place.kind == Place::OfStep ? step
+                                                            : block;
+        const auto start = std::bit_cast<uintptr_t>(
+            place.kind == Place::Whole ? place.memory : scratch + place.offset);
+        return std::bit_cast<char*>(start + (element - first) * place.elementBytes);
+    }
+};
+
+struct Stage {
+    detail::CpuEntry entry = nullptr;
+    size_t stackBytes = 0;
+    std::vector<std::byte> arguments;
+    std::vector<Place> buffers;
+    /// The old values of outputs, and where the kernel expects them.
+    std::vector<std::pair<Place, Place>> copies{};
+
+    Stage(ArgumentBlock& block, const codegen::Launch& launch)
+        : entry(static_cast<const CpuCode&>(block.code()).entryOf(launch.variant)),
+          stackBytes(static_cast<const CpuCode&>(block.code()).stackBytes()) {
+        const std::span<const std::byte> bytes = block.bytesFor(launch);
+        arguments.assign(bytes.begin(), bytes.end());
+        for (Memory memory : block.buffers()) buffers.push_back({.memory = memory});
+    }
+
+    void run(const Cursor& cursor, int64_t begin, int64_t end) const {
+        for (const auto& [from, to] : copies)
+            std::memcpy(cursor.addressOf(to, begin), cursor.addressOf(from, begin),
+                        (end - begin) * to.elementBytes);
+        std::array<Memory, codegen::mostBuffers>
+            addresses; // NOLINT(*-member-init): filled as far as it is read
+        for (size_t index = 0; index < buffers.size(); ++index)
+            addresses[index] = cursor.addressOf(buffers[index]);
+        entry(arguments.data(), addresses.data(), begin, end);
+    }
+};
 
 /// A member that is a reduction.
 struct Reduction {
@@ -34,7 +86,7 @@ struct Reduction {
     ArgumentBlock block;
     codegen::Sweep sweep;
     int64_t stepCount = 0;
-    std::optional<BlockStage> stage; ///< Its first.
+    std::optional<Stage> stage; ///< Its first.
 
     int64_t itemAt(int64_t position) const { return sweep.stepAt(position) * sweep.itemsInStep; }
 };
@@ -93,25 +145,9 @@ private:
         if (next == reductions_.end()) return runSteps(stepCount);
         next->block.describeAs([&] { return describe(); });
         launchReduction(next->block, [&](const codegen::Launch& launch) {
-            connectInputs(next->stage.emplace(next->block, lookingAhead(launch, *next)),
-                          next->node);
+            connectInputs(next->stage.emplace(next->block, launch), next->node);
             reduceFrom(std::next(next), stepCount);
         });
-    }
-
-    /// What a reduction reads is in the cache already, so memory would stand idle while it runs.
-    /// If it reads whole streams, it prefetches the part that the maps will need next instead.
-    codegen::Launch lookingAhead(codegen::Launch launch, const Reduction& reduction) {
-        const auto isWhole = [&](const Binding& binding) {
-            return binding.read && placeOf(*binding.read).kind == Place::Whole;
-        };
-        if (maps_.empty() || std::ranges::none_of(reduction.node.bindings, isWhole)) return launch;
-        const int64_t ahead = (stepsAtOnce() + 1) * sweep_.positionsInStep;
-        reserve(ahead); // Past a temporary, it must not meet another thread's.
-        static_cast<const CpuCode&>(reduction.block.code())
-            .planner()
-            .setPrefetchBytes(launch, ahead * elementBytes_);
-        return launch;
     }
 
     int64_t stepsAtOnce() const {
@@ -129,18 +165,13 @@ private:
         node.bindAll(call);
         ArgumentBlock block(call, node.space());
         const auto& code = static_cast<const CpuCode&>(block.code());
-        BlockStage& stage = maps_.emplace_back(block, code.planner().planRanges(block.work()));
+        Stage& stage = maps_.emplace_back(block, code.planner().planRanges(block.work()));
         connectInputs(stage, node);
 
         for (int output = 0; output < call.parameterCount(); ++output) {
             if (!call.parameter(output).isWritten()) continue;
             const Binding& binding = node.bindings[output];
-            const bool isStored = group_.members[index].stores(output);
-            const Place whole{Place::Whole, isStored ? binding.outputMemory() : nullptr, 0,
-                              call.parameter(output).element.size};
-            const bool isFlushed = isStored && bypassesCaches(node, output);
-            const Place place = isStored && !isFlushed ? whole : placeInScratch(index, output);
-            if (isFlushed) stage.flushes.emplace_back(place, whole);
+            const Place place = placeOutput(index, output);
             stage.buffers[node.kernel.layout.bufferOf(output)] = place;
             places_[binding.written.get()] = place;
             const bool isElsewhere = binding.read && binding.read.get() != binding.donor;
@@ -151,7 +182,7 @@ private:
         }
     }
 
-    void connectInputs(BlockStage& stage, const Node& node) const {
+    void connectInputs(Stage& stage, const Node& node) const {
         for (int index = 0; index < node.parameterCount(); ++index)
             if (const Binding& binding = node.bindings[index]; binding.producer())
                 stage.buffers[node.kernel.layout.bufferOf(index)] = placeOf(*binding.read);
@@ -162,26 +193,11 @@ private:
                               : Place{Place::Whole, input.buffer.memory(), 0, input.elementBytes};
     }
 
-    /// Later members still find such an output in the cache, since they read it from scratch
-    /// memory.
-    bool bypassesCaches(const Node& node, int output) const {
-        const Binding& binding = node.bindings[output];
-        const ir::Parameter& parameter = node.parameter(output);
-        const auto readsItsMemory = [&](const Member& member) {
-            return std::ranges::any_of(member.node->bindings, [&](const Binding& other) {
-                return other.read && !other.producer() &&
-                       other.inputMemory() == binding.outputMemory();
-            });
-        };
-        return parameter.kind == ir::ParameterKind::Output &&
-               binding.box.count() * parameter.element.size >= codegen::largestCache &&
-               std::ranges::none_of(group_.members, readsItsMemory);
-    }
-
-    Place placeInScratch(int index, int output) {
+    Place placeOutput(int index, int output) {
         const Member& member = group_.members[index];
         const Binding& binding = member.node->bindings[output];
         const size_t bytes = member.node->parameter(output).element.size;
+        if (member.stores(output)) return {Place::Whole, binding.outputMemory(), 0, bytes};
         const int last = group_.lastReaderOf(index, output);
         const auto reduces = [&](const Reduction& each) {
             return each.node.reads(*binding.written);
@@ -206,8 +222,8 @@ private:
         const int64_t together = stepsAtOnce();
         size_t stackBytes = 0;
         for (const Reduction& each : reductions_)
-            stackBytes = std::max(stackBytes, each.stage.value().stackBytes());
-        for (const BlockStage& map : maps_) stackBytes = std::max(stackBytes, map.stackBytes());
+            stackBytes = std::max(stackBytes, each.stage.value().stackBytes);
+        for (const Stage& map : maps_) stackBytes = std::max(stackBytes, map.stackBytes);
         device_.countLaunch();
         const observe::Span span(device_, [&] { return describe(); });
         share(true, {stepCount, cost_ * sweep_.positionsInStep, together, stackBytes},
@@ -220,14 +236,13 @@ private:
                       cursor.step = origin_ + sweep_.firstPositionOf(step);
                       for (cursor.block = cursor.step; cursor.block < last;
                            cursor.block += blockLength_)
-                          for (const BlockStage& map : maps_)
+                          for (const Stage& map : maps_)
                               map.run(cursor, cursor.block,
                                       std::min(cursor.block + blockLength_, last));
                       for (const Reduction& each : reductions_)
                           each.stage.value().run(cursor, each.itemAt(cursor.step - origin_),
                                                  each.itemAt(last - origin_));
                   }
-                  finishCopiesPastCaches();
               });
     }
 
@@ -243,7 +258,7 @@ private:
     int64_t blockLength_ = 0;
     int64_t origin_ = 0; ///< The number of the first position that runs.
     codegen::Sweep sweep_;
-    std::vector<BlockStage> maps_;
+    std::vector<Stage> maps_;
     std::list<Reduction> reductions_;
     std::map<const Value*, Place> places_;
     std::vector<Slot> slots_;

@@ -43,19 +43,6 @@ TEST_F(Reductions, AnOutputThatIsReadFirstBringsItsHeldSumAlong) {
     EXPECT_EQ(launches(), 1);
 }
 
-TEST_F(Reductions, AnOutputLargerThanTheCachesIsStoredWhole) {
-    const int count = (1 << 24) + 1003;
-    Floats values(count);
-    for (int index = 0; index < count; ++index) values[index] = static_cast<float>(index % 1021);
-    const FloatStream a = streamOf(Shape(count), values), b(a.shape());
-    float most = 0;
-    scale(2, a, b);
-    largest(b, most);
-    EXPECT_EQ(most, 2040);
-    for (float& value : values) value *= 2;
-    EXPECT_TRUE(contentsOf(b) == values);
-}
-
 TEST_F(Reductions, OutputsAreStoredBesideBlocksOfAnyShape) {
     const std::pair<Shape, Shape> cases[] = {{Shape(5003), Shape(1)},
                                              {Shape(37, 68), Shape(1, 68)},

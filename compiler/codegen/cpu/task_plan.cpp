@@ -120,6 +120,7 @@ void TaskPlanner::planMap(Variant variant, const Work& work, const Launcher& run
 
 // Such a store does not read its line first, which is no saving if a load has just done that.
 bool TaskPlanner::bypassesCaches(std::span<const module::CpuOutput> outputs, const Work& work) {
+    constexpr int64_t largestCache = int64_t{64} << 20;
     int64_t bytes = 0;
     for (const module::CpuOutput& output : outputs)
         bytes += productOf(work.viewAt(output.viewOffset).extents) * output.elementBytes;
@@ -165,14 +166,6 @@ Launch TaskPlanner::planReductionPass(Variant variant, const Work& work) const {
     }
     launch.itemCost = divideRoundingUp(header.resultCount * header.length, launch.grid[0]) * cost_;
     return launch;
-}
-
-void TaskPlanner::setPrefetchBytes(Launch& launch, int64_t bytes) const {
-    if (!recordOf(launch.variant).as<CpuRunReduction>()) return;
-    CpuRunReduction::Parameters parameters;
-    std::memcpy(static_cast<void*>(&parameters), launch.parameters.data(), sizeof parameters);
-    parameters.prefetchBytes = static_cast<int32_t>(bytes);
-    launch.setParameters(parameters);
 }
 
 Sweep TaskPlanner::sweepOf(const Launch& launch) const {

@@ -8,8 +8,6 @@ namespace brook::codegen {
 
 /// Every entry point's count of lanes divides this.
 constexpr int wholeVectors = 64;
-/// In bytes. Outputs of this size are written past the caches.
-constexpr int64_t largestCache = int64_t{64} << 20;
 
 /// Puts the items of a launch in steps, each of which reads the next stretch of positions in
 /// row-major order. The steps form bands, and the last of each band may be short.
@@ -53,8 +51,6 @@ public:
 
     /// The sweep of a reduction's first stage.
     Sweep sweepOf(const Launch& launch) const;
-    /// Changes how far ahead a reduction's launch prefetches its inputs, if it does.
-    void setPrefetchBytes(Launch& launch, int64_t bytes) const;
 
 private:
     const module::CpuVariant& recordOf(Variant variant) const {
