@@ -24,6 +24,20 @@ void Copier::copy(std::span<const Instruction> instructions, const Replace& repl
     }
 }
 
+void Copier::copyAroundInnermostLoops(const Block& block,
+                                      const std::function<void(const Instruction&)>& copyLoop) {
+    for (const Instruction& each : block) {
+        builder_.setLocation(each.location);
+        if (each.blocks.empty())
+            copy({&each, 1});
+        else if (each.op == Op::Loop && !contains(each.blocks[0], Op::Loop))
+            copyLoop(each);
+        else
+            copyControl(each,
+                        [&](const Block& inner) { copyAroundInnermostLoops(inner, copyLoop); });
+    }
+}
+
 Value Copier::valueFor(Value original) {
     if (const auto known = source_.constantOf(original)) return builder_.constant(*known);
     return values_[original.id];

@@ -17,6 +17,9 @@ public:
     Copier(ir::Builder& builder, const ir::Function& source);
 
     void copy(std::span<const ir::Instruction> instructions, const Replace& replace = {});
+    /// Copies all but the loops that hold no other loop, and calls `copyLoop` for each of those.
+    void copyAroundInnermostLoops(const ir::Block& block,
+                                  const std::function<void(const ir::Instruction&)>& copyLoop);
 
     ir::Value valueFor(ir::Value original);
     ir::Values operandsOf(const ir::Instruction& original);

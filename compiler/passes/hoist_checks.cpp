@@ -170,23 +170,13 @@ public:
     explicit CheckHoister(const Kernel& kernel) : kernel_(kernel), copier_(b_, kernel.body) {}
 
     Function run() {
-        copy(kernel_.body.body);
+        copier_.copyAroundInnermostLoops(kernel_.body.body, [&](const Instruction& loop) {
+            copyInnermost(CountedLoads(kernel_.body, loop));
+        });
         return b_.finish();
     }
 
 private:
-    void copy(const Block& block) {
-        for (const Instruction& each : block) {
-            b_.setLocation(each.location);
-            if (each.blocks.empty())
-                copier_.copy({&each, 1});
-            else if (each.op == Op::Loop && !contains(each.blocks[0], Op::Loop))
-                copyInnermost(CountedLoads(kernel_.body, each));
-            else
-                copier_.copyControl(each, [&](const Block& inner) { copy(inner); });
-        }
-    }
-
     /// In so few iterations, the test would cost as much as the clamps. So it may in a search.
     bool isShort(const Course& course) const {
         constexpr int64_t fewestIterations = 8;

@@ -13,23 +13,13 @@ public:
     explicit LoadHoister(const Function& source) : source_(source), copier_(b_, source) {}
 
     Function run() {
-        copy(source_.body);
+        copier_.copyAroundInnermostLoops(source_.body, [&](const Instruction& loop) {
+            copyInnermost(analysis::CountedLoads(source_, loop));
+        });
         return b_.finish();
     }
 
 private:
-    void copy(const Block& block) {
-        for (const Instruction& each : block) {
-            b_.setLocation(each.location);
-            if (each.blocks.empty())
-                copier_.copy({&each, 1});
-            else if (each.op == Op::Loop && !contains(each.blocks[0], Op::Loop))
-                copyInnermost(analysis::CountedLoads(source_, each));
-            else
-                copier_.copyControl(each, [&](const Block& inner) { copy(inner); });
-        }
-    }
-
     void copyInnermost(const analysis::CountedLoads& loop) {
         // Each takes a register throughout the loop, even if no iteration needs it.
         constexpr size_t mostValues = 4;

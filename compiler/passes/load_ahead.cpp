@@ -99,22 +99,12 @@ public:
           copier_(b_, source_) {}
 
     Function run() {
-        copy(source_.body);
+        copier_.copyAroundInnermostLoops(source_.body,
+                                         [&](const Instruction& loop) { copyInnermost(loop); });
         return b_.finish();
     }
 
 private:
-    void copy(const Block& block) {
-        for (const Instruction& each : block) {
-            if (each.op == Op::Loop && !contains(each.blocks[0], Op::Loop))
-                copyInnermost(each);
-            else if (!each.blocks.empty())
-                copier_.copyControl(each, [&](const Block& nested) { copy(nested); });
-            else
-                copier_.copy({&each, 1});
-        }
-    }
-
     bool isCandidate(const Instruction& each) const {
         return each.op == Op::Load && each.clamped && isBufferReadOnly_[each.target] &&
                each.results.size() == 1 &&
