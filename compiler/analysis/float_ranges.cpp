@@ -1,5 +1,6 @@
 #include "analysis/float_ranges.h"
 
+#include "analysis/range_arithmetic.h"
 #include "ir/builtins.h"
 
 #include <algorithm>
@@ -8,6 +9,8 @@
 namespace brook::analysis {
 
 using namespace ir;
+
+constexpr size_t mostPiecesOfFloat = 6;
 
 std::vector<Range> FloatRanges::integersOf(Value value) {
     constexpr int mostStepsOfFloats = 200;
@@ -45,7 +48,6 @@ std::vector<Range> FloatRanges::integersOf(Value value) {
 }
 
 FloatRanges::Pieces FloatRanges::find(Value value) {
-    constexpr size_t mostPiecesOfFloat = 6;
     const Instruction* definition = integers_.definitionOf(value);
     const auto known = definition
                            ? source_(*definition, std::ranges::find(definition->results, value) -
@@ -67,7 +69,7 @@ FloatRanges::Pieces FloatRanges::compute(const Instruction& definition) {
     const Values& x = definition.operands;
     Pieces pieces;
     if (definition.op == Op::Convert && !isFloat(kernel_.body.typeOf(x[0]))) {
-        for (const Range& each : integers_.piecesOf(x[0])) {
+        for (const Range& each : unionOf(integers_.piecesOf(x[0]), mostPiecesOfFloat)) {
             // Beyond this, a long would be rounded twice here.
             if (each.low < -(Wide{1} << 53) || each.high > Wide{1} << 53) return {};
             pieces.push_back({static_cast<double>(each.low), static_cast<double>(each.high)});

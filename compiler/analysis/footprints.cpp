@@ -10,6 +10,9 @@ namespace {
 
 using namespace ir;
 
+/// Of one array: two for each plane of a lattice with 27 directions, or each term of a butterfly.
+constexpr size_t mostRegions = 64;
+
 Range rangeAlong(const Region& region, int dimension) {
     return {region.first[dimension], region.end[dimension] - 1};
 }
@@ -86,7 +89,9 @@ private:
             };
             if (extents[dimension] == 0) return;
             std::vector<Region> all;
-            for (const Range& piece : piecesOf(access.operands[dimension])) {
+            for (const Range& piece :
+                 unionOf(piecesOf(access.operands[dimension]),
+                         std::max<size_t>(mostRegions / std::max<size_t>(regions.size(), 1), 2))) {
                 const bool isOutside = piece.high < 0 || piece.low >= extents[dimension];
                 const bool writes = access.op == Op::Scatter || access.op == Op::AtomicScatter;
                 if (isOutside && writes) continue;
@@ -152,7 +157,6 @@ int64_t Region::count() const {
 }
 
 void Footprint::add(Region region) {
-    constexpr size_t mostRegions = 16;
     if (region.isEmpty()) return;
     // A row and a column touch, but their hull is the whole array.
     auto joined = std::ranges::find_if(regions_, [&](const Region& each) {

@@ -190,6 +190,17 @@ Range borderOf(Op op, const Range& index, const Range& length) {
     return range;
 }
 
+/// Each product, if one factor is known and the other has few values, as in `plane * count + x`.
+std::vector<Range> multiplesOf(Range few, Range known, Scalar type) {
+    constexpr Wide mostValues = 32;
+    if (known.low != known.high) std::swap(few, known);
+    std::vector<Range> products;
+    if (known.low == known.high && few.high - few.low < mostValues)
+        for (Wide each = few.low; each <= few.high; ++each)
+            products.push_back(rangeOf(Op::Mul, std::array{Range{each, each}, known}, type));
+    return products;
+}
+
 /// The period of `value & mask`, if that keeps the lowest bits.
 std::optional<Range> periodOfMask(const Range& mask) {
     const bool isLow = mask.low == mask.high && mask.low >= 0 && (mask.low & (mask.low + 1)) == 0;
@@ -334,6 +345,9 @@ Range rangeOf(Op op, std::span<const Range> operands, Scalar type) {
 
 std::vector<Range> piecesOf(Op op, std::span<const Range> operands, Scalar type) {
     const Range& a = operands.front();
+    if (op == Op::Mul)
+        if (auto products = multiplesOf(a, operands.back(), type); !products.empty())
+            return products;
     const std::optional<Range> period = op == Op::And ? periodOfMask(operands.back())
                                         : op == Op::Rem || isBorder(op)
                                             ? std::optional(operands.back())
@@ -353,9 +367,32 @@ Range unionOf(const Range& left, const Range& right) {
             looserOf(lowsOf(left), lowsOf(right), -1), looserOf(highsOf(left), highsOf(right), 1)};
 }
 
+std::vector<Range> unionOf(std::vector<Range> pieces, size_t mostPieces) {
+    std::ranges::sort(pieces, {}, &Range::low);
+    for (Wide narrowestGap = 1;; narrowestGap *= 2) {
+        std::vector<Range> joined;
+        for (const Range& each : pieces)
+            if (!joined.empty() && each.low - joined.back().high <= narrowestGap)
+                joined.back() = unionOf(joined.back(), each);
+            else
+                joined.push_back(each);
+        if (joined.size() <= mostPieces) return joined;
+        pieces = std::move(joined);
+    }
+}
+
 Range intersectionOf(const Range& newer, const Range& older) {
-    Range range{std::max(newer.low, older.low), std::min(newer.high, older.high),
-                joined(newer.lows, older.lows), joined(newer.highs, older.highs)};
+    Range range{std::max(newer.low, older.low), std::min(newer.high, older.high), older.lows,
+                older.highs};
+    // After `radius <= x`, the launch's size would be a bound of the radius, and a bad one to
+    // assume.
+    const bool isSymbol = older.lows.size() == 1 && older.highs.size() == 1 &&
+                          older.lows[0].value == older.highs[0].value &&
+                          older.lows[0].value.terms().size() == 1;
+    if (!isSymbol) {
+        range.lows = joined(newer.lows, older.lows);
+        range.highs = joined(newer.highs, older.highs);
+    }
     // No value lies in both, so the code cannot be reached.
     return range.low <= range.high ? range : older;
 }

@@ -216,7 +216,7 @@ std::vector<Range> Ranges::piecesOf(Value value) {
 
 std::vector<Range> Ranges::findPieces(Value value, int depth) {
     constexpr int mostDepth = 12;
-    constexpr size_t mostPieces = 6;
+    constexpr size_t mostPieces = 64;
     const Range hull = of(value);
     if (hull.low == hull.high || depth > mostDepth || --piecesLeft_ < 0) return {hull};
     const Instruction& definition = *definitions_[value.id];
@@ -228,7 +228,9 @@ std::vector<Range> Ranges::findPieces(Value value, int depth) {
         pieces = piecesOfChoice(gotten_.at(value), depth + 1);
     } else if (isOperator(definition.op) && !isFloat(function_.typeOf(x[0]))) {
         const std::vector<Range> lefts = findPieces(x[0], depth + 1);
-        for (const Range& right : x.size() > 1 ? findPieces(x[1], depth + 1) : std::vector{hull})
+        const std::vector<Range> rights =
+            x.size() > 1 ? findPieces(x[1], depth + 1) : std::vector{hull};
+        for (const Range& right : unionOf(rights, 4 * mostPieces / lefts.size()))
             for (const Range& left : lefts)
                 std::ranges::copy(
                     analysis::piecesOf(
@@ -241,7 +243,7 @@ std::vector<Range> Ranges::findPieces(Value value, int depth) {
     std::erase_if(pieces,
                   [&](const Range& each) { return each.high < hull.low || each.low > hull.high; });
     for (Range& each : pieces) each = intersectionOf(each, hull);
-    return pieces.empty() || pieces.size() > mostPieces ? std::vector{hull} : pieces;
+    return pieces.empty() ? std::vector{hull} : unionOf(std::move(pieces), mostPieces);
 }
 
 std::vector<Range> Ranges::piecesOfChoice(const Held& held, int depth) {

@@ -63,7 +63,8 @@ public:
 
     /// Of an integer or a bool.
     Range of(ir::Value value);
-    /// The same as a few ranges, which keeps the two ends of an index that wraps around apart.
+    /// The same as a few ranges, which keeps apart the two ends of an index that wraps around, and
+    /// the steps of a short loop with a long stride.
     std::vector<Range> piecesOf(ir::Value value);
     /// What must be assumed for an add, sub or mul not to wrap around.
     std::optional<Assumptions> proveNoWrap(const ir::Instruction& arithmetic);

@@ -105,6 +105,23 @@ TEST(Ranges, AWrappedSubscriptIsBelowItsPeriod) {
     EXPECT_FALSE(proof.holdsFor(INT32_MAX, 10, INT32_MAX)) << "the sum wraps around";
 }
 
+TEST(Ranges, ARadiusIsNotTakenForAsLargeAsThePositionThatPassesIt) {
+    const Proof proof(R"(%width:i32 = extent @1
+%inner:i32 = sub %width %n
+%a:bool = le %n %x
+%b:bool = lt %x %inner
+%c:bool = and %a %b
+if %c {
+%s:i32 = add %x %n
+%g:i32 = gather @1 %s
+}
+)");
+    EXPECT_EQ(proof.bits(), inRange);
+    EXPECT_TRUE(proof.holdsFor(2, 100, 100));
+    const Proof ofRadius("%c:bool = lt %n %x\nif %c {\n%g:i32 = gather @1 %n\n}\n");
+    EXPECT_TRUE(ofRadius.holdsFor(2, 100, 3));
+}
+
 TEST(Ranges, ASubscriptFromMemoryKeepsBothClamps) {
     EXPECT_EQ(Proof("%s:i32 = gather @1 %x\n%g:i32 = gather @1 %s\n").bits(), 0);
 }
