@@ -85,9 +85,11 @@ stream transformedInPasses(stream rows, int sign) {
             Kernel(decltype(brookPassOfFour_kernel)::generic(), choice)
                 .over(positions(length / 4, rows.shape()[0]), rows, roots, length / 4, done, sign,
                       next);
+        } else if (hasTable) {
+            Kernel{brookPassOfAny_kernel}(rows, roots, length, radix, done, sign, next);
         } else {
-            Kernel(decltype(brookPassOfAny_kernel)::generic(), choice)(rows, roots, length, radix,
-                                                                       done, sign, next);
+            Kernel{brookSharedPassOfAny_kernel}.over(positions(length / radix, rows.shape()[0]),
+                                                     rows, roots, length, radix, done, sign, next);
         }
         rows = next;
         done *= radix;
