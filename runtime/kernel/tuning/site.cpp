@@ -16,6 +16,9 @@ using codegen::Work;
 constexpr int64_t fewestCalls = 8;
 /// Timing a call costs some microseconds, so the calls between two samples take about this long.
 constexpr double secondsBetweenSamples = 0.002;
+/// A sample also keeps the small launches around it from being replayed together. A program may
+/// have dozens of sites that wait for the compiler, so each takes ever fewer.
+constexpr int64_t callsForEachGap = 4;
 /// Keeps divisions by a time finite.
 constexpr double shortestTimed = 1e-7;
 /// On a GPU, a shorter call takes the time of its launch, whatever its schedule.
@@ -153,7 +156,8 @@ void Site::explainRace() const {
 
 void Site::noteSample(double seconds) {
     secondsEach_ = std::max(seconds, shortestTimed);
-    nextSample_ = calls_ + static_cast<int64_t>(secondsBetweenSamples / secondsEach_);
+    nextSample_ = calls_ + std::max(static_cast<int64_t>(secondsBetweenSamples / secondsEach_),
+                                    calls_ / callsForEachGap);
     if (phase_ != Phase::Watching) return;
     const std::chrono::duration<double> elapsed = Clock::now() - since_;
     if (device_.isGpu() && seconds < shortestOnGpu)
