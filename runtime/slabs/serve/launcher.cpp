@@ -5,6 +5,8 @@
 
 #include <array>
 #include <charconv>
+#include <cstdio>
+#include <sstream>
 #include <unistd.h>
 
 namespace brook::runtime::slabs {
@@ -14,6 +16,19 @@ int numberIn(Env variable, int otherwise) {
     const std::string_view text = environment(variable);
     std::from_chars(text.begin(), text.end(), otherwise);
     return otherwise;
+}
+
+/// Slurm lists the ranks of each node, and writes "2,2,2,1" as "2(x3),1".
+int localCountInSlurm() {
+    int nodesBefore = numberIn(Env::SLURM_NODEID, 0);
+    std::istringstream list{std::string(environment(Env::SLURM_STEP_TASKS_PER_NODE))};
+    for (std::string entry; std::getline(list, entry, ',');) {
+        int ranks = 1;
+        int nodes = 1;
+        std::sscanf(entry.c_str(), "%d(x%d)", &ranks, &nodes);
+        if ((nodesBefore -= nodes) < 0) return std::max(ranks, 1);
+    }
+    return 1;
 }
 
 } // namespace
@@ -36,13 +51,14 @@ std::optional<Launcher> Launcher::ofProcess() {
                  numberIn(PMI_RANK, 0),
                  numberIn(PMI_SIZE, 1),
                  numberIn(MPI_LOCALRANKID, inSlurm),
-                 numberIn(MPI_LOCALNRANKS, 1)};
+                 numberIn(MPI_LOCALNRANKS, localCountInSlurm())};
     else if (environmentIfSet(SLURM_STEP_NUM_TASKS))
         found = {"srun",
                  {"libmpi.so.40", "libmpi.so.12", "libmpich.so.12"},
                  numberIn(SLURM_PROCID, 0),
                  numberIn(SLURM_STEP_NUM_TASKS, 1),
-                 inSlurm};
+                 inSlurm,
+                 localCountInSlurm()};
     if (const std::string_view named = environment(BRT_MPI); found && !named.empty())
         found->libraries = {std::string(named)};
     return found;
