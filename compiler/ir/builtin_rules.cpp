@@ -37,7 +37,9 @@ Value infinityLike(Builder& b, Value x) { return b.constant(Constant::highest(b.
 
 Value absolute(Builder& b, const Values& x) {
     if (isFloat(b.typeOf(x[0]))) return b.call("fabs", x);
-    return isSigned(b.typeOf(x[0])) ? b.max(x[0], b.neg(x[0])) : x[0];
+    if (!isSigned(b.typeOf(x[0]))) return x[0];
+    // Devices' compilers know this form, and make one instruction of it.
+    return b.select(b.lt(x[0], b.like(x[0], 0)), b.neg(x[0]), x[0]);
 }
 
 Value sign(Builder& b, const Values& x) {

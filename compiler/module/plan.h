@@ -108,6 +108,7 @@ struct ThreadGrid {
     bool isFixed = false;            ///< Otherwise a launch may trade threads between x and y.
     bool fillsDepth = false;         ///< The threads that x and y have no use for go along z.
     bool mayShrink = false;          ///< A launch with few groups may make them smaller.
+    bool isBox = false; ///< A group is launched in three dimensions, and not as one line.
 
     struct Parameters {
         std::array<int32_t, 3> threadBits{}; ///< A group has 2^bits threads along x, y and z.
@@ -126,6 +127,8 @@ struct GpuPositions {
     bool isPlane = false;      ///< It takes two dimensions only.
     bool batchesLoads = false; ///< Its loops start several iterations' loads at once.
     bool isRagged = false;     ///< The counts of those loops differ between positions.
+    /// It is passed the address of each view's first element, and ignores the view's offset.
+    bool startsAtViews = false;
     std::vector<Assumption> assumptions{};
 };
 

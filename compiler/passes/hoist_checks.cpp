@@ -74,7 +74,34 @@ public:
         proven_[&access] |= Proven::notNegative(dimension) | Proven::belowExtent(dimension);
     }
 
+    /// Takes a comparison such as `x + k < width` for the source's test of one of these subscripts,
+    /// and requires that it passes. Gives false if it looks like no such test.
+    bool decide(const Instruction& comparison, const std::set<Value>& subscripts) {
+        const bool isOnLeft =
+            subscripts.contains(comparison.operands[0]) && canBound(comparison.operands[0]);
+        const Value subscript = comparison.operands[isOnLeft ? 0 : 1];
+        const Value limit = comparison.operands[isOnLeft ? 1 : 0];
+        // A test of the counter alone more likely splits the loop's range, as `k < row` does.
+        if (!subscripts.contains(subscript) || subscript == counter() || !canBound(subscript) ||
+            !loop_.isPredictable(limit) || loop_.moves(limit))
+            return false;
+        const auto known = source_.constantOf(limit);
+        const bool isLowerLimit = known && known->asInteger() <= 1;
+        const bool outcome = outcomes_[&comparison] = isOnLeft != isLowerLimit;
+        const Bounds bounds = boundsOfOperand(subscript);
+        const Value nearest = isLowerLimit ? bounds.low : bounds.high;
+        const Value fixed = boundsOf(limit).low;
+        const Value there = isOnLeft ? b_.binary(comparison.op, nearest, fixed)
+                                     : b_.binary(comparison.op, fixed, nearest);
+        require(b_.eq(there, b_.boolean(outcome)));
+        return true;
+    }
+
     Value holds() const { return holds_; }
+    /// What a comparison gives in every iteration, if this test holds.
+    std::optional<bool> outcomeOf(const Instruction& each) const {
+        return outcomes_.contains(&each) ? std::optional(outcomes_.at(&each)) : std::nullopt;
+    }
     /// The bits of `Proven` that an instruction after the loop's test gains, if this test holds.
     int provenOf(const Instruction& each) const {
         return proven_.contains(&each) ? proven_.at(&each) : 0;
@@ -163,40 +190,45 @@ private:
     Value holds_ = b_.boolean(true);
     std::map<Value, Bounds> bounds_;
     std::map<const Instruction*, int> proven_;
+    std::map<const Instruction*, bool> outcomes_;
 };
 
 class CheckHoister {
 public:
-    explicit CheckHoister(const Kernel& kernel) : kernel_(kernel), copier_(b_, kernel.body) {}
+    CheckHoister(const Function& source, std::span<const Parameter> parameters)
+        : source_(source), parameters_(parameters), copier_(b_, source) {}
 
-    Function run() {
-        copier_.copyAroundInnermostLoops(kernel_.body.body, [&](const Instruction& loop) {
-            copyInnermost(CountedLoads(kernel_.body, loop));
+    /// Gives nothing if no loop gains.
+    std::optional<Function> run() {
+        copier_.copyAroundInnermostLoops(source_.body, [&](const Instruction& loop) {
+            copyInnermost(CountedLoads(source_, loop));
         });
-        return b_.finish();
+        return hasHoisted_ ? std::optional(b_.finish()) : std::nullopt;
     }
 
 private:
     /// In so few iterations, the test would cost as much as the clamps. So it may in a search.
     bool isShort(const Course& course) const {
         constexpr int64_t fewestIterations = 8;
-        const auto limit = kernel_.body.constantOf(course.limit);
+        const auto limit = source_.constantOf(course.limit);
         return limit && course.rises && limit->asInteger() < fewestIterations;
     }
 
     void copyInnermost(const CountedLoads& loop) {
         const std::span whole(&loop.loop(), 1);
-        const std::optional<Course> course = courseOf(loop, kernel_.body);
+        const std::optional<Course> course = courseOf(loop, source_);
         if (!course || isShort(*course) || !loop.endsOnlyAtTest()) return copier_.copy(whole);
 
         // Ahead of the loop's test, the counter may have passed its limit.
         const Block& body = loop.loop().blocks[0];
         const std::span tested(loop.test() + 1, body.data() + body.size());
-        RangeTest test(b_, copier_, kernel_.body, loop, *course);
+        RangeTest test(b_, copier_, source_, loop, *course);
         bool gains = false;
+        std::set<Value> subscripts;
         walk(tested, [&](const Instruction& each) {
             if (each.op != Op::Gather && !usesScatterArray(each.op)) return;
-            for (int dimension = 0; dimension < kernel_.parameters[each.target].rank; ++dimension) {
+            for (int dimension = 0; dimension < parameters_[each.target].rank; ++dimension) {
+                subscripts.insert(each.operands[dimension]);
                 const int both = Proven::notNegative(dimension) | Proven::belowExtent(dimension);
                 if ((each.proven & both) == both || !test.canBound(each.operands[dimension]))
                     continue;
@@ -204,10 +236,15 @@ private:
                 gains = true;
             }
         });
+        walk(tested, [&](const Instruction& each) {
+            if (each.op == Op::Lt || each.op == Op::Le) gains |= test.decide(each, subscripts);
+        });
         if (!gains) return copier_.copy(whole);
+        hasHoisted_ = true;
 
         const auto marked = [&](const Instruction& each,
                                 const Values& operands) -> std::optional<Values> {
+            if (const auto outcome = test.outcomeOf(each)) return Values{b_.boolean(*outcome)};
             Instruction copy = copier_.translated(each, operands);
             copy.proven |= test.provenOf(each);
             return b_.emit(std::move(copy), copier_.resultTypesOf(each));
@@ -221,13 +258,19 @@ private:
         b_.ifThen(test.holds(), unchecked, [&] { copier_.copy(whole); });
     }
 
-    const Kernel& kernel_;
+    const Function& source_;
+    std::span<const Parameter> parameters_;
     Builder b_;
     Copier copier_;
+    bool hasHoisted_ = false;
 };
 
 } // namespace
 
-Function hoistChecks(const Kernel& kernel) { return CheckHoister(kernel).run(); }
+bool hoistChecks(Function& body, std::span<const Parameter> parameters) {
+    std::optional<Function> hoisted = CheckHoister(body, parameters).run();
+    if (hoisted) body = std::move(*hoisted);
+    return hoisted.has_value();
+}
 
 } // namespace brook::passes

@@ -14,6 +14,7 @@
 #include "passes/remove_dead_code.h"
 #include "passes/share_ragged_loop.h"
 #include "passes/simplify.h"
+#include "passes/slide_loops.h"
 #include "passes/split_arrays.h"
 #include "passes/step_together.h"
 #include "passes/unroll.h"
@@ -28,7 +29,15 @@ namespace {
 using namespace ir;
 
 /// Each has a function in pipeline.h.
-enum class Phase : uint8_t { Lowered, Optimize, Accesses, Schedule, BeforeMapping, AfterMapping };
+enum class Phase : uint8_t {
+    Lowered,
+    Optimize,
+    Bounds,
+    Accesses,
+    Schedule,
+    BeforeMapping,
+    AfterMapping
+};
 
 /// One function on its way through a phase.
 struct Unit {
@@ -42,6 +51,7 @@ struct Unit {
     bool isUnrolled = false;   ///< Since it was last simplified.
     Rewrites rewrites{};
     analysis::Assumptions assumptions{}; ///< What a schedule's passes have assumed of a call.
+    bool hasHoistedChecks = false;
 };
 
 struct Pass {
@@ -69,8 +79,7 @@ bool sharesLoop(const Unit& unit) { return unit.rewrites.raggedWords > 0; }
 bool privatizes(const Unit& unit) { return unit.rewrites.privateThreads > 0; }
 bool batchesLoads(const Unit& unit) { return unit.rewrites.batchedWords > 0; }
 bool hasStrips(const Unit& unit) { return unit.rewrites.stripWidth > 0; }
-bool dropsTests(const Unit& unit) { return unit.rewrites.dropsBoundsTests; }
-bool provesChecks(const Unit& unit) { return unit.rewrites.symbolOf && !dropsTests(unit); }
+bool provesChecks(const Unit& unit) { return unit.rewrites.symbolOf != nullptr; }
 bool hoists(const Unit& unit) { return unit.rewrites.hoists && hasLoop(unit); }
 bool joinsRuns(const Unit& unit) { return unit.rewrites.walksRows; }
 bool knowsGrid(const Unit& unit) { return unit.target.grid.has_value(); }
@@ -140,7 +149,9 @@ void runDropBoundsTests(Unit& unit) {
 
 void runHoistLoads(Unit& unit) { unit.function = hoistLoads(unit.function); }
 
-void runHoistChecks(Unit& unit) { unit.function = hoistChecks(unit.kernel); }
+void runHoistChecks(Unit& unit) {
+    unit.hasHoistedChecks = hoistChecks(unit.function, unit.parameters);
+}
 
 void runWalkRows(Unit& unit) { unit.function = walkRows(unit.kernel); }
 
@@ -168,6 +179,8 @@ void runFoldByRanges(Unit& unit) {
     unit.function = foldByRanges(unit.function, unit.target.grid.value());
 }
 
+void runSlideLoops(Unit& unit) { unit.function = slideLoops(unit.function); }
+
 void runLoadAhead(Unit& unit) { unit.function = loadAhead(unit.function, unit.isBufferReadOnly); }
 
 void runSealBarriers(Unit& unit) { sealBarrierRegions(unit.function); }
@@ -186,6 +199,8 @@ constexpr std::array pipeline{
     Pass{Phase::Optimize, "simplify-fields", isUnrolled, runSimplify},
     Pass{Phase::Optimize, "split-arrays", hasFixedArrays, runSplitArrays},
 
+    Pass{Phase::Bounds, "drop-bounds-tests", always, runDropBoundsTests},
+
     // Unrolling makes subscripts affine in the position alone, once their counters are folded.
     Pass{Phase::Accesses, "unroll", hasLoop, runUnroll},
     Pass{Phase::Accesses, "simplify-unrolled", isUnrolled, runSimplify},
@@ -202,7 +217,6 @@ constexpr std::array pipeline{
     Pass{Phase::Schedule, "batch-loads", batchesLoads, runBatchLoads},
     Pass{Phase::Schedule, "simplify-batches", isUnrolled, runSimplify},
     Pass{Phase::Schedule, "step-together", hasStrips, runStepTogether},
-    Pass{Phase::Schedule, "drop-bounds-tests", dropsTests, runDropBoundsTests},
     Pass{Phase::Schedule, "hoist-loads", hoists, runHoistLoads},
     // These come last, since a mark holds only where the analysis found its instruction.
     Pass{Phase::Schedule, "prove-checks", provesChecks, runProveChecks},
@@ -225,6 +239,8 @@ constexpr std::array pipeline{
     // It follows values, so it needs a simplified entry point.
     Pass{Phase::AfterMapping, "fold-by-ranges", knowsGrid, runFoldByRanges},
     Pass{Phase::AfterMapping, "simplify-folded", knowsGrid, runSimplify},
+    // First, since loading ahead is for lanes that lie far apart.
+    Pass{Phase::AfterMapping, "slide-loops", mayWalkRows, runSlideLoops},
     // It matches a clamped counter, which only a simplified entry point shows.
     Pass{Phase::AfterMapping, "load-ahead", mayWalkRows, runLoadAhead},
     Pass{Phase::AfterMapping, "simplify-loads", mayWalkRows, runSimplify},
@@ -297,6 +313,14 @@ std::shared_ptr<const analysis::Accesses> analyzeAccesses(const Kernel& kernel,
     return accesses->scalesByFloats() ? analyze(false) : accesses;
 }
 
+Rewritten assumeInBounds(Kernel kernel, const SymbolOf& symbolOf) {
+    const Target anyTarget;
+    Unit unit{kernel.body, kernel, anyTarget, kernel.name};
+    unit.rewrites.symbolOf = symbolOf;
+    run(Phase::Bounds, unit, "optimising");
+    return {std::move(kernel), std::move(unit.assumptions)};
+}
+
 std::optional<SharedLoop> sharedLoopOf(const Kernel& kernel) {
     const auto loop = analysis::findRaggedLoop(kernel);
     if (!loop) return std::nullopt;
@@ -320,7 +344,7 @@ Rewritten rewriteForSchedule(Kernel kernel, const Rewrites& rewrites) {
     run(Phase::Schedule, unit, "optimising");
     if (sharesLoop(unit)) kernel.groupSize = raggedGroupSize;
     if (hasStrips(unit)) kernel.groupSize = rewrites.stripWidth;
-    return {std::move(kernel), std::move(unit.assumptions)};
+    return {std::move(kernel), std::move(unit.assumptions), unit.hasHoistedChecks};
 }
 
 Kernel prepareForMapping(Kernel kernel, const Target& target) {

@@ -1,7 +1,7 @@
 // The one list of passes, in pipeline.cpp, and the points in compiling at which its parts run.
 //
 //     source -> front end -> finishLowering -> optimize
-//         then, to plan tiles:         analyzeAccesses
+//         then, to plan tiles:         assumeInBounds, if that helps, -> analyzeAccesses
 //         and for each entry point:    rewriteForSchedule, if its schedule asks for that,
 //                                      -> prepareForMapping -> a mapping -> finishEntry
 //
@@ -39,15 +39,15 @@ struct Rewrites {
     int batchedWords = 0;       ///< For `batchLoads`.
     int stripWidth = 0;         ///< For `stepTogether`.
     std::set<int> stripLoops{}; ///< The labels of the loops that a strip steps through together.
-    SymbolOf symbolOf{};        ///< For `proveChecks`, or else for `dropBoundsTests`.
-    bool dropsBoundsTests = false;
-    bool hoists = false; ///< Loads and checks, out of loops.
+    SymbolOf symbolOf{};        ///< For `proveChecks`.
+    bool hoists = false;        ///< Loads and checks, out of loops.
     bool walksRows = false;
 };
 
 struct Rewritten {
     ir::Kernel kernel;
     analysis::Assumptions assumptions{};
+    bool hasHoistedChecks = false;
 };
 
 /// In the order in which they run.
@@ -62,6 +62,9 @@ ir::Kernel optimize(ir::Kernel kernel);
 /// Takes an optimised kernel. Without `floatsMayBeWhole`, no guard asks that of a float constant.
 std::shared_ptr<const analysis::Accesses> analyzeAccesses(const ir::Kernel& kernel,
                                                           bool floatsMayBeWhole = true);
+
+/// Takes an optimised kernel, and gives what its tiles may be planned on instead.
+Rewritten assumeInBounds(ir::Kernel kernel, const SymbolOf& symbolOf);
 
 /// The loop that `Rewrites::raggedWords` would have a group share.
 struct SharedLoop {

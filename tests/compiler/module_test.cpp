@@ -55,12 +55,14 @@ GpuPlan sampleGpuPlan() {
         .groupBits = 7,
         .xBits = 5,
         .isFixed = true,
-        .mayShrink = true};
+        .mayShrink = true,
+        .isBox = true};
     GpuPlan plan{.groupSize = 256, .argumentsInMemory = true};
     plan.variants = {
         {"a", GpuPositions{.grid = grid,
                            .takesAnyCall = true,
                            .batchesLoads = true,
+                           .startsAtViews = true,
                            .assumptions = sampleAssumptions()}},
         {"b", GpuTiles{.grid = grid,
                        .isStaged = true,
@@ -162,7 +164,7 @@ TEST(Format, TheRecordsChangeOnlyWithItsNumber) {
 // Whoever changes a number here must raise BROOK_FORMAT.
 TEST(Format, TheArgumentBlockChangesOnlyWithItsNumber) {
     using namespace codegen;
-    ASSERT_EQ(BROOK_FORMAT, 6) << "Bring this test up to date with the new format.";
+    ASSERT_EQ(BROOK_FORMAT, 7) << "Bring this test up to date with the new format.";
 #define AT(Type, member) offsetof(Type, member)
     EXPECT_THAT(
         (std::vector{AT(LaunchHeader, first), AT(LaunchHeader, end), AT(LaunchHeader, block),

@@ -55,9 +55,9 @@ class Body:
             f"LINE({inner})",
         )
 
-    def condition(self, along):
+    def condition(self, along, value=None):
         size = "n" if along == "x" else "m"
-        value = self.index(along, self.pick(0, 0, 0, 1))
+        value = value or self.index(along, self.pick(0, 0, 0, 1))
         low = self.pick("0", "0", "1", "r")
         high = self.pick(size, f"{size} - 1", f"{size} - r")
         return self.pick(
@@ -78,6 +78,9 @@ class Body:
         )
         return f"o = o * 31 + {value};"
 
+    def tested_load(self, x):
+        return f"if {self.condition('x', x)} o = o * 31 + GRID(y, {x});"
+
     def loop(self, depth):
         self.count += 1
         i = f"i{self.count}"
@@ -88,6 +91,8 @@ class Body:
             f"int {i} = -1; {i} <= 1; {i}++",
             f"int {i} = n - 1; {i} >= 0; {i}--",
             f"int {i} = x; {i} < n && {i} < x + 3; {i}++",
+            f"int {i} = max(x - r, 0); {i} <= min(x + r, n - 1); {i}++",
+            f"int {i} = x + 2; {i} > x - 3; {i} -= 2",
             f"int {i} = LINE(x); {i} < LINE(x + 1); {i}++",
             f"int {i} = LINE(y); {i} < x; {i}++",
         )
@@ -95,6 +100,8 @@ class Body:
         body = self.statements(depth - 1)
         if self.random.random() < 0.4:
             body += f" o += LINE(LINE({i})) ^ x;"
+        if self.random.random() < 0.3:
+            body += f" {self.tested_load(f'(x + {i})')}"
         if self.random.random() < 0.1:
             body += (
                 f" if ({self.condition('x')}) {self.pick('break', 'continue')}; o++;"

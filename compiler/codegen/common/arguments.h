@@ -7,6 +7,8 @@
 #include "module/plan.h"
 
 #include <array>
+#include <cstring>
+#include <span>
 
 namespace brook::codegen {
 
@@ -77,6 +79,12 @@ struct StreamView {
     std::array<int64_t, ir::maxRank> strides{};
     Extents extents{};
 };
+
+inline StreamView viewIn(std::span<const std::byte> arguments, int offset) {
+    StreamView view;
+    std::memcpy(&view, &arguments[offset], sizeof view);
+    return view;
+}
 
 /// Follows the view of an input.
 struct Resize {

@@ -54,7 +54,7 @@ Value Binder::stride(int parameter, int dimension) {
 
 Address Binder::locateSubscripts(int parameter, std::span<const Value> subscripts) {
     Builder& b = builder_;
-    Value row = argument(layout_.offsetOf(parameter), Scalar::I64);
+    Value row = ignoresOffsets_ ? b.i64(0) : argument(layout_.offsetOf(parameter), Scalar::I64);
     if (addressesByInts_) {
         const auto exactly = [&](Op op, Value left, Value right) {
             return b.emitValue(

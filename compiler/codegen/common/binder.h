@@ -38,6 +38,8 @@ public:
 
     /// Makes addresses cheaper. No call of the entry point may be huge.
     void addressByInts() { addressesByInts_ = true; }
+    /// For an entry point whose buffers each start at their view's first element.
+    void ignoreOffsets() { ignoresOffsets_ = true; }
 
     ir::Value argument(int offset, ir::Scalar type);
     Coordinates coordinatesAt(int offset);
@@ -102,6 +104,7 @@ private:
     passes::TargetArithmetic arithmetic_;
     const KnownCall* known_;
     bool addressesByInts_ = false;
+    bool ignoresOffsets_ = false;
     ir::Builder builder_;
     ElementIo io_;
 };

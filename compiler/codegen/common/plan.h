@@ -78,11 +78,7 @@ struct Work {
     bool isSerial = false;     ///< One thread runs all of it.
     bool staysInCache = false; ///< Its outputs are about to be read.
 
-    StreamView viewAt(int offset) const {
-        StreamView view;
-        std::memcpy(&view, &arguments[offset], sizeof view);
-        return view;
-    }
+    StreamView viewAt(int offset) const { return viewIn(arguments, offset); }
 };
 
 struct Launch {
@@ -90,6 +86,8 @@ struct Launch {
     LaunchHeader header;
     std::array<int64_t, 3> grid{1, 1, 1}; ///< Thread groups; on the CPU, grid[0] items.
     int groupSize = 0;                    ///< GPU only.
+    /// Of the group's threads along y and z, unless they are launched as one line.
+    std::array<int, 2> groupLayers{1, 1};
     // CPU only.
     int64_t itemCost = 0;
     int64_t grain = 1; ///< A task should start at a multiple of this item.

@@ -78,8 +78,7 @@ std::pair<std::shared_ptr<const analysis::Accesses>, std::vector<module::Assumpt
 accessesForTiles(const Kernel& kernel, bool floatsMayBeWhole) {
     auto asWritten = passes::analyzeAccesses(kernel, floatsMayBeWhole);
     if (!obstacleToTiles(*asWritten)) return {asWritten, {}};
-    const passes::Rewritten inside = passes::rewriteForSchedule(
-        kernel, {.symbolOf = symbolsOf(kernel), .dropsBoundsTests = true});
+    const passes::Rewritten inside = passes::assumeInBounds(kernel, symbolsOf(kernel));
     if (inside.assumptions.empty() || !contains(inside.kernel.body.body, Op::Loop))
         return {asWritten, {}};
     auto accesses = passes::analyzeAccesses(inside.kernel, floatsMayBeWhole);

@@ -48,6 +48,9 @@ LaneTiling::LaneTiling(const Kernel& kernel, int registerBits) {
     accesses = std::move(analysis);
     assumptions = std::move(needs);
     sharesPlanes = codegen::sharesPlanes(affine);
+    skipsElements = std::ranges::any_of(affine, [](const AffineAccess& access) {
+        return access.subscripts[0].coefficientOf(x).constantTerm() > 1;
+    });
     const PointCost cost(*accesses);
     constexpr size_t mostInstructionsPerLoad = 16;
     hasInterior = !obstacleToTiles(*accesses) &&

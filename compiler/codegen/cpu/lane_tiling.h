@@ -26,6 +26,7 @@ struct LaneTiling {
     /// Whether tiles away from the edges are worth code of their own.
     bool hasInterior = false;
     bool transposes = false;
+    bool skipsElements = false; ///< Its lanes read a row with gaps, as `a[y][2 * x]` does.
     /// Whether tiles above one another read the same elements in their loops.
     bool sharesColumns = false;
     /// Whether tiles behind one another read the same elements, as those of a 3D stencil do.

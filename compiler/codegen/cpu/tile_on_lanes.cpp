@@ -180,9 +180,10 @@ public:
     }
 
 private:
-    /// Tall tiles are too long to write out twice, so their edges go row by row. That is much
-    /// slower, and so their last vector moves back to overlap the one before.
+    /// Tall tiles are too long to write out twice, so their edges go row by row.
     bool isTall() const { return tiling_.rows > 2; }
+    /// Where an edge is much slower, the last vector moves back to overlap the one before.
+    bool overlaps() const { return isTall() || tiling_.skipsElements; }
 
     void edgeTiles(Value x) {
         const auto tileAt = [&](Value row, std::vector<Point> points) {
@@ -199,14 +200,14 @@ private:
     void interiorTiles() {
         const Value lastStart = b_.sub(end_[0], laneCountOf(b_));
         const auto startAt = [&](Value x) {
-            return Coordinates{isTall() ? b_.min(x, lastStart) : x, corner_[1], corner_[2],
+            return Coordinates{overlaps() ? b_.min(x, lastStart) : x, corner_[1], corner_[2],
                                corner_[3]};
         };
         LaneTile tile(binder_, tiling_, tiling_.points());
         const Value lastInside = tile.enterInterior(startAt(b_.get(x_)));
         const Value first = binder_.argument(BROOK_HEADER(first), Scalar::I32);
         Value last = b_.min(lastInside, lastStart);
-        if (isTall())
+        if (overlaps())
             last = b_.select(b_.bitAnd(b_.le(first, lastStart), b_.le(lastStart, lastInside)),
                              b_.sub(end_[0], b_.i32(1)), last);
         last = b_.select(b_.le(tileEnd_, end_[1]), last, b_.i32(-1));
@@ -214,7 +215,7 @@ private:
             const Value x = b_.get(x_);
             b_.leaveIf(b_.lt(last, x), edge);
             const Coordinates start = startAt(x);
-            tile.emit(start, isTall() ? b_.sub(x, start[0]) : b_.i32(0));
+            tile.emit(start, overlaps() ? b_.sub(x, start[0]) : b_.i32(0));
             b_.set(x_, b_.add(x, laneCountOf(b_)));
         });
     }

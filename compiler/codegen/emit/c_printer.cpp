@@ -381,7 +381,7 @@ private:
         case Op::AtomicSet:
         case Op::AtomicStore: return atomic(instruction);
         case Op::WarpShuffle: return concat("__shfl_sync(~0u, ", name(x[0]), ", ", name(x[1]), ')');
-        case Op::Lane: return concat("(i32)", dialect_.lane);
+        case Op::Lane: return concat("(i32)", dialect_.lane.at(instruction.index));
         case Op::LaneCount: return "1";
         case Op::Group: return concat("(i32)", dialect_.group.at(instruction.index));
         case Op::Task: return concat("task", instruction.index);

@@ -15,7 +15,7 @@ constexpr Dialect cuda{
     .replacedBuiltin = "",
     .shortFunction = "static __device__ __forceinline__ ",
     .longFunction = "static __device__ __noinline__ ",
-    .lane = "threadIdx.x",
+    .lane = {"threadIdx.x", "threadIdx.y", "threadIdx.z"},
     .group = {"blockIdx.x", "blockIdx.y", "blockIdx.z"},
     .barrier = "__syncthreads()",
 };
@@ -30,7 +30,7 @@ constexpr Dialect openCl{
     .replacedBuiltin = "fmod",
     .shortFunction = "static ",
     .longFunction = "static ",
-    .lane = "get_local_id(0)",
+    .lane = {"get_local_id(0)", "get_local_id(1)", "get_local_id(2)"},
     .group = {"get_group_id(0)", "get_group_id(1)", "get_group_id(2)"},
     .barrier = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)",
 };
@@ -45,7 +45,7 @@ constexpr Dialect cpp{
     .replacedBuiltin = "",
     .shortFunction = "",
     .longFunction = "",
-    .lane = "0",
+    .lane = {"0", "0", "0"},
     .group = {"0", "0", "0"},
     .barrier = "",
 };

@@ -17,7 +17,7 @@ struct Dialect {
     /// What declares a formula that should be inlined, and one that need not be.
     std::string_view shortFunction;
     std::string_view longFunction;
-    std::string_view lane;
+    std::array<std::string_view, 3> lane;
     std::array<std::string_view, 3> group;
     std::string_view barrier;
 };

@@ -19,6 +19,8 @@ namespace {
 
 /// CUDA's limit on the groups along y and z, which OpenCL drivers for the same cards share.
 constexpr int64_t maxGroups = 65535;
+/// CUDA allows a group 64 threads along z.
+constexpr int mostDepthBits = 6;
 
 constexpr const char* streamIsHuge = "a stream has 2^30 elements or more";
 
@@ -71,7 +73,8 @@ GridPlanner::ThreadBits GridPlanner::threadBitsFor(const ThreadGrid& grid,
     };
     const int xBits = std::min(wanted(0), std::max(grid.xBits, groupBits - wanted(1)));
     const int yBits = std::min(grid.fillsDepth ? wanted(1) : groupBits, groupBits - xBits);
-    return {xBits, yBits, groupBits - xBits - yBits};
+    return {xBits, yBits,
+            std::min(groupBits - xBits - yBits, grid.isBox ? mostDepthBits : INT32_MAX)};
 }
 
 GridPlanner::Cover GridPlanner::coverOf(const ThreadGrid& grid, const LaunchHeader& box) const {
@@ -196,6 +199,7 @@ void GridPlanner::planGrid(Variant variant, const ThreadGrid& grid, bool isPlane
     const int64_t height = int64_t{grid.spreads[1].count()} << yBits;
     const int64_t depth = int64_t{grid.spreads[2].count()} << zBits;
     Launch launch{.variant = variant, .header = box, .groupSize = 1 << (xBits + yBits + zBits)};
+    if (grid.isBox) launch.groupLayers = {1 << yBits, 1 << zBits};
     const auto runRows = [&](int64_t rows, int64_t layers) {
         launch.grid = {divideRoundingUp(box.spanOf(0), width), divideRoundingUp(rows, height),
                        layers};

@@ -95,6 +95,7 @@ Entry mapToThreads(const Schedules& schedules, Variant variant) {
     if (known ? !known->work().isHuge && (!tiles || tiles->isStaged)
               : record.as<module::GpuAccumulation>() || (positions && !positions->takesAnyCall))
         binder.addressByInts();
+    if (positions && positions->startsAtViews) binder.ignoreOffsets();
     const int groupSize = emitVariant(binder, schedules, variant);
     Entry entry = binder.finish(record.name);
     entry.groupSize = groupSize;

@@ -2,7 +2,6 @@
 
 #include "codegen/common/guards.h"
 #include "codegen/gpu/windows.h"
-#include "passes/pipeline.h"
 #include "passes/privatize.h"
 #include "passes/share_ragged_loop.h"
 #include "support/text.h"
@@ -49,10 +48,8 @@ void Schedules::add(const std::string& name, decltype(module::GpuVariant::schedu
     residentThreads_.push_back(residentThreads);
 }
 
-std::vector<module::Assumption> Schedules::rewrite(const passes::Rewrites& rewrites) {
-    passes::Rewritten rewritten = passes::rewriteForSchedule(kernel_, rewrites);
-    rewritten_.emplace(plan_.variants.size(), std::move(rewritten.kernel));
-    return codegen::recordOf(rewritten.assumptions);
+void Schedules::rewrite(const passes::Rewrites& rewrites) {
+    rewritten_.emplace(plan_.variants.size(), passes::rewriteForSchedule(kernel_, rewrites).kernel);
 }
 
 void Schedules::addMaps() {
@@ -72,30 +69,32 @@ void Schedules::addMaps() {
                                   .mayShrink = target_.language == codegen::Language::Cuda &&
                                                !traits_.isStreaming};
 
-    if (ir::countInstructions(kernel_.body.body) <= longestRepeated) {
+    const bool isShort = ir::countInstructions(kernel_.body.body) <= longestRepeated;
+    const passes::Rewritten plain =
+        passes::rewriteForSchedule(kernel_, {.symbolOf = symbols(), .hoists = isShort});
+    if (isShort) {
         batching_ = passes::batchingOf(kernel_);
         addAccumulation(grid);
         addRaggedLoop();
-        if (batching_.changesAny && (known_ || batching_.isRagged || !hoistsChecks())) {
-            addPositions("batches", grid, 2 * wordsInFlight);
-            if (known_) addPositions("batches", grid, 4 * wordsInFlight);
+        // Batches keep their clamps, and so lose to a loop that has none.
+        if (batching_.changesAny && (known_ || batching_.isRagged || !plain.hasHoistedChecks)) {
+            addBatches(grid, 2 * wordsInFlight);
+            if (known_) addBatches(grid, 4 * wordsInFlight);
         }
     }
-    if (!known_ && tiles_.tilings.empty()) addMarch(grid);
-    addPositions("plain", grid, 0);
+    if (!known_ && tiles_.tilings.empty()) addMarch(grid, plain);
+    addPositions("plain", {.grid = grid}, plain);
     if (known_ && !traits_.isStreaming) {
         module::ThreadGrid line = grid;
         line.xBits = line.groupBits = std::max(grid.groupBits - 1, 0);
-        addPositions("plain", line, 0);
+        addPositions("plain", {.grid = line}, plain);
     }
     add("general", module::GpuPositions{.grid = grid, .takesAnyCall = true});
 }
 
-// Batches keep their clamps, and so lose to a loop that has none.
-bool Schedules::hoistsChecks() const {
-    const passes::Rewritten plain = passes::rewriteForSchedule(
-        kernel_, {.symbolOf = codegen::symbolsOf(kernel_), .hoists = true});
-    return ir::countInstructions(plain.kernel.body.body) > ir::countInstructions(kernel_.body.body);
+// Code for a known call needs no assumptions, since its numbers prove as much.
+passes::SymbolOf Schedules::symbols() const {
+    return known_ ? nullptr : codegen::symbolsOf(kernel_);
 }
 
 void Schedules::addTiles() {
@@ -156,7 +155,7 @@ void Schedules::addRaggedLoop() {
 }
 
 // A thread that walks along z finds the planes behind it in the L1 cache.
-void Schedules::addMarch(module::ThreadGrid grid) {
+void Schedules::addMarch(module::ThreadGrid grid, const passes::Rewritten& plain) {
     if (!tiles_.accesses ||
         !codegen::sharesPlanes(codegen::affineAccessesOf(
             *tiles_.accesses, tiles_.accesses->function().body, Tiling{}.points())))
@@ -164,24 +163,32 @@ void Schedules::addMarch(module::ThreadGrid grid) {
     grid.spreads[2].run = marchDepth;
     grid.xBits = std::min(grid.groupBits, 5);
     grid.mayShrink = false;
-    addPositions("march", grid, 0);
+    addPositions("march", {.grid = grid}, plain);
     // Left to itself, the device's compiler saves registers by making some loads wait for others.
     residentThreads_.back() = 1 << grid.groupBits;
 }
 
-// Code for a known call needs no assumptions, since its numbers prove as much.
-void Schedules::addPositions(const std::string& name, module::ThreadGrid grid, int batchedWords) {
-    const bool isPlane = !known_ && !traits_.usesDepth;
-    grid.fillsDepth = !isPlane;
-    const bool isShort = ir::countInstructions(kernel_.body.body) <= longestRepeated;
-    add(name, module::GpuPositions{.grid = grid,
-                                   .isPlane = isPlane,
-                                   .batchesLoads = batchedWords > 0,
-                                   .isRagged = batchedWords > 0 && batching_.isRagged,
-                                   .assumptions = rewrite(
-                                       {.batchedWords = batchedWords,
-                                        .symbolOf = known_ ? nullptr : codegen::symbolsOf(kernel_),
-                                        .hoists = isShort && batchedWords == 0})});
+void Schedules::addBatches(const module::ThreadGrid& grid, int words) {
+    addPositions(
+        "batches", {.grid = grid, .batchesLoads = true, .isRagged = batching_.isRagged},
+        passes::rewriteForSchedule(kernel_, {.batchedWords = words, .symbolOf = symbols()}));
+}
+
+void Schedules::addPositions(const std::string& name, module::GpuPositions schedule,
+                             passes::Rewritten rewritten) {
+    schedule.isPlane = !known_ && !traits_.usesDepth;
+    schedule.grid.fillsDepth = !schedule.isPlane;
+    // These two save instructions and registers, as a known call's constants do anyway. OpenCL's
+    // buffers are no addresses, and its groups have a fixed shape.
+    schedule.grid.isBox = target_.language == codegen::Language::Cuda && !known_;
+    const auto liesInPlanes = [](const ir::Parameter& each) {
+        return each.element.planeLength > 0;
+    };
+    schedule.startsAtViews =
+        schedule.grid.isBox && std::ranges::none_of(kernel_.parameters, liesInPlanes);
+    schedule.assumptions = codegen::recordOf(rewritten.assumptions);
+    rewritten_.emplace(plan_.variants.size(), std::move(rewritten.kernel));
+    add(name, std::move(schedule));
 }
 
 void Schedules::addReductions() {

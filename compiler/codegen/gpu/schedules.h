@@ -3,12 +3,9 @@
 
 #include "codegen/gpu/tiling.h"
 #include "passes/batch_loads.h"
+#include "passes/pipeline.h"
 
 #include <map>
-
-namespace brook::passes {
-struct Rewrites;
-}
 
 namespace brook::gpu {
 
@@ -43,18 +40,20 @@ public:
 
 private:
     void addMaps();
-    bool hoistsChecks() const;
+    passes::SymbolOf symbols() const;
     void addTiles();
     void addAccumulation(const module::ThreadGrid& grid);
     void addRaggedLoop();
-    void addMarch(module::ThreadGrid grid);
-    void addPositions(const std::string& name, module::ThreadGrid grid, int batchedWords);
+    void addMarch(module::ThreadGrid grid, const passes::Rewritten& plain);
+    void addBatches(const module::ThreadGrid& grid, int words);
+    void addPositions(const std::string& name, module::GpuPositions schedule,
+                      passes::Rewritten rewritten);
     void addReductions();
     /// Numbers the name if it is taken.
     void add(const std::string& name, decltype(module::GpuVariant::schedule) schedule,
              int residentThreads = 0);
     /// For the variant that is added next.
-    std::vector<module::Assumption> rewrite(const passes::Rewrites& rewrites);
+    void rewrite(const passes::Rewrites& rewrites);
 
     const ir::Kernel& kernel_;
     Target target_;

@@ -19,6 +19,10 @@ Value placeInPairs(Builder& b, Value thread, int dimension) {
     return b.add(b.add(bits(0, 1, 1), bits(4, 1, 2)), bits(6, 2, 4));
 }
 
+Value threadAlong(Builder& b, int dimension) {
+    return b.convert(b.emitValue({.op = Op::Lane, .index = dimension}, Scalar::I32), Scalar::U32);
+}
+
 } // namespace
 
 GroupNumbers launchedGroup(Builder& b) {
@@ -53,7 +57,7 @@ ThreadPlace placeThread(Binder& binder, const module::ThreadGrid& grid, const Gr
 
     Coordinates inGroup;
     inGroup.fill(constant(0));
-    const Value thread = b.convert(b.emitValue({.op = Op::Lane}, Scalar::I32), Scalar::U32);
+    const Value thread = threadAlong(b, 0);
     Value rest = thread;
     const bool isPaired = binder.known() && grid.isFixed && grid.xBits == 4 &&
                           grid.groupBits == 8 && grid.spreads[1].run > 1;
@@ -67,9 +71,10 @@ ThreadPlace placeThread(Binder& binder, const module::ThreadGrid& grid, const Gr
         const Spread spread = grid.spreads[dimension];
         const Value threadsBefore = b.binary(Op::Shl, ofGroup[dimension], bits);
         ofGroup[dimension] = b.mul(threadsBefore, constant(spread.count()));
-        inGroup[dimension] = b.mul(isPaired ? placeInPairs(b, thread, dimension)
-                                            : b.bitAnd(rest, b.sub(count, constant(1))),
-                                   constant(spread.run));
+        const Value own = grid.isBox ? threadAlong(b, dimension)
+                          : isPaired ? placeInPairs(b, thread, dimension)
+                                     : b.bitAnd(rest, b.sub(count, constant(1)));
+        inGroup[dimension] = b.mul(own, constant(spread.run));
         rest = b.binary(Op::Shr, rest, bits);
     }
 

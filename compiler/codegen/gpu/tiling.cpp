@@ -61,16 +61,18 @@ public:
 
     /// A gather in a loop or under a condition, which a tile can neither share nor load ahead. With
     /// one position a thread it runs faster, since that drops clamps. Null if there is none.
-    const Instruction* loneGatherIn(const Block& block, bool isNested = false,
+    const Instruction* loneGatherIn(const Block& block, int loopsAround = 0, bool isNested = false,
                                     const std::set<AffineAccess>& unshared = {}) const {
         for (const Instruction& each : block) {
             if (each.op == Op::Gather && isNested) {
                 const AffineAccess* access = accesses_.affineAccessOf(each);
                 if (!access || unshared.contains(*access)) return &each;
             }
+            const bool isLoop = each.op == Op::Loop;
             for (const Block& inner : each.blocks)
-                if (const Instruction* found = loneGatherIn(
-                        inner, true, each.op == Op::Loop ? unsharedIn(each) : unshared))
+                if (const Instruction* found =
+                        loneGatherIn(inner, loopsAround + isLoop, true,
+                                     isLoop ? unsharedIn(each, loopsAround > 0) : unshared))
                     return found;
         }
         return nullptr;
@@ -126,7 +128,7 @@ private:
     }
 
     /// What moves with an innermost loop, and is shared by neither a group nor a thread's rows.
-    std::set<AffineAccess> unsharedIn(const Instruction& loop) const {
+    std::set<AffineAccess> unsharedIn(const Instruction& loop, bool isInLoop) const {
         if (contains(loop.blocks[0], Op::Loop)) return {};
         const std::vector<Stage> stages = stagesOf(accesses_, loop, traits_.usesRows);
         std::set<AffineAccess> accesses =
@@ -134,6 +136,10 @@ private:
         std::erase_if(accesses, [&, all = accesses](const AffineAccess& access) {
             const bool isStaged = std::ranges::count(stages, access, &Stage::access) > 0;
             if (!access.has(Atom::iteration(loop.target))) return true;
+            // An inner loop over `a[i][x + k]` takes a filter's taps, which are too few to stage.
+            if (isInLoop && access.walksRowWith(x) &&
+                access.subscripts[0].has(Atom::iteration(loop.target)))
+                return false;
             if (traits_.usesRows)
                 return isStaged || all.contains(access.moved(0, 1)) ||
                        all.contains(access.moved(0, -1));

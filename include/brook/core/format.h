@@ -5,6 +5,6 @@
 
 /* Raise it with any change that a program or a module built before would not survive: to a module's
  * records, the IR's text form, the argument block, or libbrook's binary interface. */
-#define BROOK_FORMAT 6
+#define BROOK_FORMAT 7
 
 #endif

@@ -442,17 +442,37 @@ public:
 
     void launch(const codegen::Launch& launch, std::span<const std::byte> arguments,
                 std::span<const Memory> buffers) override {
+        std::array<Memory, codegen::mostBuffers> starts; // NOLINT(*-member-init): see addressesFor
+        const std::span addresses = addressesFor(launch.variant, arguments, buffers, starts);
         const bool isInMemory = planner_.plan().argumentsInMemory;
         const Buffer block = isInMemory ? device_.upload(arguments) : Buffer();
         Memory blockAddress = block.memory();
         if (isInMemory) arguments = std::as_bytes(std::span(&blockAddress, 1));
 
         constexpr int64_t mostShortCost = 1024;
-        device_.launch({functionOf(launch.variant), launch, arguments, buffers}, buffers,
+        device_.launch({functionOf(launch.variant), launch, arguments, addresses}, buffers,
                        kernel_.traits.cost <= mostShortCost);
     }
 
 private:
+    /// Gives the buffers, or as much of `room` with the addresses of their views' first elements.
+    std::span<const Memory> addressesFor(codegen::Variant variant,
+                                         std::span<const std::byte> arguments,
+                                         std::span<const Memory> buffers,
+                                         std::span<Memory> room) const {
+        const auto* positions = planner_.recordOf(variant).as<module::GpuPositions>();
+        if (!positions || !positions->startsAtViews) return buffers;
+        const codegen::ArgumentLayout& layout = kernel_.layout;
+        for (int index = 0; index < std::ssize(kernel_.ir.parameters); ++index)
+            for (const int buffer : {layout.bufferOf(index), layout.oldBufferOf(index)}) {
+                if (buffer < 0) continue;
+                const int64_t offset = codegen::viewIn(arguments, layout.offsetOf(index)).offset;
+                room[buffer] = std::bit_cast<Memory>(
+                    addressOf(buffers[buffer], offset * kernel_.ir.parameters[index].element.size));
+            }
+        return room.first(buffers.size());
+    }
+
     cuda::Function functionOf(codegen::Variant variant) {
         return functions_.get(variant, [&] {
             const observe::Span span(observe::Kind::Compile, "compile " + kernel_.ir.name);

@@ -10,7 +10,7 @@ namespace {
 struct Head {
     Function function;
     std::array<int64_t, 3> grid;
-    int groupSize;
+    std::array<int, 3> group;
     int bufferCount;
 };
 
@@ -23,7 +23,7 @@ public:
         std::memcpy(&head, launch.data(), sizeof head);
         function = head.function;
         std::ranges::copy(head.grid, grid.begin());
-        group[0] = head.groupSize;
+        std::ranges::copy(head.group, group.begin());
         const std::byte* buffers = launch.data() + sizeof head;
         addresses_[0] = buffers + head.bufferCount * sizeof(Memory);
         for (int index = 0; index < head.bufferCount; ++index)
@@ -42,7 +42,11 @@ const size_t PackedLaunch::keyBytes = sizeof(Head);
 
 PackedLaunch::PackedLaunch(Function function, const codegen::Launch& launch,
                            std::span<const std::byte> arguments, std::span<const Memory> buffers) {
-    const Head head{function, launch.grid, launch.groupSize, static_cast<int>(buffers.size())};
+    const auto [height, depth] = launch.groupLayers;
+    const Head head{function,
+                    launch.grid,
+                    {launch.groupSize / (height * depth), height, depth},
+                    static_cast<int>(buffers.size())};
     for (const Repeats::Bytes part :
          {Repeats::Bytes(std::as_bytes(std::span(&head, 1))), std::as_bytes(buffers), arguments}) {
         std::memcpy(&bytes_[size_], part.data(), part.size());
@@ -53,8 +57,8 @@ PackedLaunch::PackedLaunch(Function function, const codegen::Launch& launch,
 void Graphs::launchInto(Queue queue, Repeats::Bytes launch) {
     const ContextScope scope(context_);
     const UnpackedLaunch one(launch);
-    driver().cuLaunchKernel(one.function, one.grid[0], one.grid[1], one.grid[2], one.group[0], 1, 1,
-                            0, queue, one.parameters, nullptr);
+    driver().cuLaunchKernel(one.function, one.grid[0], one.grid[1], one.grid[2], one.group[0],
+                            one.group[1], one.group[2], 0, queue, one.parameters, nullptr);
 }
 
 bool Graphs::record(std::span<const Repeats::Bytes> launches) try {

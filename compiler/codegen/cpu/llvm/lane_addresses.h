@@ -12,6 +12,9 @@ struct GatherArray {
     llvm::Value* isSmall = nullptr; ///< An i1: an int can count from `first` to any element.
 };
 
+/// What is worth a test before a gather: see lane_windows.h.
+enum class Window : uint8_t { None, AroundLanes, WholeArray };
+
 /// `count` scalars at byte `(row + x) * stride + offset` from `base`.
 struct Access {
     llvm::Value* base = nullptr;
@@ -31,7 +34,7 @@ struct Access {
     llvm::Value* prefetchBytes = nullptr;  ///< How far ahead, if at all.
     llvm::Value* bypassesCaches = nullptr; ///< An i1, if wide stores ever do.
     std::optional<GatherArray> array{};
-    bool mayLieClose = false; ///< The lanes are worth a test of whether they share a window.
+    Window window = Window::None;
 };
 
 inline int paddingOf(int lanes) { return 2 * lanes; }

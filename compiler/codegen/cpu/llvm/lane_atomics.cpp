@@ -160,9 +160,14 @@ private:
     }
 
     LlvmValues allLanes() {
-        const LlvmValues given = b_.lanesOf(values_[0]);
-        for (const auto [value, address] : llvm::zip(given, addressesOfLanes(b_, access_)))
-            oneLane({value, address}, true);
+        const bool isInOneRow = !LaneBuilder::isVector(access_.row);
+        const auto given = b_.laneLoader(values_[0]);
+        const auto places = b_.laneLoader(
+            isInOneRow ? access_.x.value : fieldAddress(b_, access_, access_.x.value, 0));
+        for (int lane = 0; lane < b_.lanes(); ++lane) {
+            llvm::Value* place = places(lane);
+            oneLane({given(lane), isInOneRow ? fieldAddress(b_, access_, place, 0) : place}, true);
+        }
         return {};
     }
 

@@ -66,6 +66,22 @@ LlvmValues LaneBuilder::lanesOf(Value* value) {
     return all;
 }
 
+std::function<llvm::Value*(int)> LaneBuilder::laneLoader(llvm::Value* value) {
+    if (!isVector(value) || llvm::getSplatValue(value))
+        return [same = isVector(value) ? llvm::getSplatValue(value) : value](int) { return same; };
+    llvm::Type* scalar = value->getType()->getScalarType();
+    llvm::Value* slots = allocate(value->getType());
+    // Intel's processors make a load wait for a 64-byte store if it reads the upper half.
+    const auto bytes = GetInsertBlock()->getDataLayout().getTypeStoreSize(scalar);
+    const int piece = std::min(static_cast<int>(32 / bytes), lanes_);
+    for (int first = 0; first < lanes_; first += piece)
+        CreateStore(CreateShuffleVector(value, llvm::createSequentialMask(first, piece, 0)),
+                    CreateConstGEP1_64(scalar, slots, first), /*isVolatile=*/true);
+    return [=, this](int lane) -> llvm::Value* {
+        return CreateLoad(scalar, CreateConstGEP1_64(scalar, slots, lane), /*isVolatile=*/true);
+    };
+}
+
 Value* LaneBuilder::concatenate(const LlvmValues& vectors) {
     return vectors.size() == 1 ? vectors[0] : llvm::concatenateVectors(*this, vectors);
 }

@@ -34,6 +34,9 @@ public:
     llvm::Value* broadcast(llvm::Value* value);
     /// Each lane's scalar.
     LlvmValues lanesOf(llvm::Value* value);
+    /// Gives a function that loads one lane's scalar where it is called. With `lanesOf`, LLVM takes
+    /// them all out at once, and spills most.
+    std::function<llvm::Value*(int lane)> laneLoader(llvm::Value* value);
     llvm::Value* concatenate(const LlvmValues& vectors);
 
     // Between the form in which bools are kept and LLVM's i1. Both leave a scalar as it is.

@@ -101,8 +101,9 @@ void storeOneByOne(LaneBuilder& b, const Access& access, LlvmValues values, Valu
 /// Most processors without AVX-512 run this faster than their own gather.
 Value* loadEachLane(LaneBuilder& b, const Access& access) {
     Value* all = llvm::PoisonValue::get(b.vectorOf(access.scalar));
-    for (const auto [lane, index] : llvm::enumerate(b.lanesOf(indexInArray(b, access)))) {
-        Value* address = addressInArray(b, access, b.CreateZExt(index, b.getInt64Ty()));
+    const auto indexOf = b.laneLoader(indexInArray(b, access));
+    for (int lane = 0; lane < b.lanes(); ++lane) {
+        Value* address = addressInArray(b, access, b.CreateZExt(indexOf(lane), b.getInt64Ty()));
         all = b.CreateInsertElement(all, b.CreateLoad(access.scalar, address), lane);
     }
     return all;
@@ -136,7 +137,7 @@ Value* gatherScalars(LaneBuilder& b, const Access& access, Value* mask, bool isR
 LlvmValues gather(LaneBuilder& b, const Access& access, Value* mask, bool isRare) {
     if (access.count == 1) {
         const auto apart = [&] { return gatherScalars(b, access, mask, isRare); };
-        return {access.mayLieClose ? loadFromWindows(b, access, apart) : apart()};
+        return {access.window == Window::None ? apart() : loadFromWindows(b, access, apart)};
     }
     if (!isRare) {
         const auto loadAll = [&] {
@@ -322,6 +323,9 @@ private:
             return fieldsOf(part(b_.lanes(), 0));
         }
         if (staysInPadding()) return loadPairs();
+        if (spacing_ == 3 && access_.count == 1 && x_.step > 0 && bytesOf(access_) < 4 &&
+            b_.lanes() * bytesOf(access_) >= 32)
+            return {loadEveryThird(b_, start(), access_.scalar)};
         const int half = b_.lanes() / 2;
         return fieldsOf(
             b_.concatenate({part(half, 0), part(half, (half - 1) * spacing_ + access_.count)}));

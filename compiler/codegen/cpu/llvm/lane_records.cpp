@@ -82,4 +82,28 @@ void storeRecords(LaneBuilder& b, const LlvmValues& addresses, const LlvmValues&
     }
 }
 
+// x86 shuffles small scalars quickly only within 16 bytes, so the loads do the rest.
+llvm::Value* loadEveryThird(LaneBuilder& b, llvm::Value* first, llvm::Type* scalar) {
+    const int count = 128 / static_cast<int>(scalar->getScalarSizeInBits());
+    const auto piecesAt = [&](int offset) {
+        LlvmValues pieces;
+        for (int lane = 0; lane < b.lanes(); lane += count)
+            pieces.push_back(b.CreateAlignedLoad(
+                llvm::FixedVectorType::get(scalar, count),
+                b.CreateConstGEP1_64(scalar, first, 3 * lane + offset), llvm::Align(1)));
+        return b.concatenate(pieces);
+    };
+    llvm::Value* all = llvm::PoisonValue::get(b.vectorOf(scalar));
+    for (const int offset : {0, count, 2 * count - 2}) {
+        std::vector<int> places;
+        for (int lane = 0; lane < b.lanes(); ++lane) {
+            const int inPiece = 3 * (lane % count) - offset;
+            const bool isHere = inPiece >= 0 && inPiece < count;
+            places.push_back(isHere ? b.lanes() + lane / count * count + inPiece : lane);
+        }
+        all = b.CreateShuffleVector(all, piecesAt(offset), places);
+    }
+    return all;
+}
+
 } // namespace brook::cpu

@@ -10,4 +10,8 @@ namespace brook::cpu {
 LlvmValues loadRecords(LaneBuilder& b, const LlvmValues& addresses, llvm::Type* scalar, int count);
 void storeRecords(LaneBuilder& b, const LlvmValues& addresses, const LlvmValues& fields);
 
+/// Lane n gets scalar 3n, as of one colour of an image. It reads nothing past the last lane's.
+/// The lanes must fill a multiple of 32 bytes.
+llvm::Value* loadEveryThird(LaneBuilder& b, llvm::Value* first, llvm::Type* scalar);
+
 } // namespace brook::cpu

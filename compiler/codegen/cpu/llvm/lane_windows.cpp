@@ -32,7 +32,9 @@ public:
         distances_ = b_.CreateSub(index, starts_);
         Value* hasRoom = b_.CreateAnd(array.isSmall, b_.CreateIsNotNeg(lastStart));
         const auto from = [&](int registers) {
-            return [=, this] { return LlvmValues{pickFrom(registers)}; };
+            return [=, this] {
+                return LlvmValues{pick([&](int lane) { return windowAt(lane, registers); })};
+            };
         };
         return b_.either(
             b_.CreateAnd(hasRoom, allFit(widest_)),
@@ -40,7 +42,22 @@ public:
             [&] { return LlvmValues{otherwise()}; })[0];
     }
 
+    Value* lookUp(const std::function<Value*()>& otherwise) {
+        constexpr int registers = 4;
+        const GatherArray& array = *access_.array;
+        const auto fromRegisters = [&] {
+            distances_ = indexInArray(b_, access_);
+            const LlvmValues table = wholeArray(registers);
+            return LlvmValues{pick([&](int /*lane*/) { return LlvmValues(table); })};
+        };
+        Value* fits = b_.CreateICmpULE(array.last, b_.getInt64(reachOf(registers)));
+        return b_.either(b_.CreateAnd(array.isSmall, fits), fromRegisters,
+                         [&] { return LlvmValues{otherwise()}; })[0];
+    }
+
 private:
+    llvm::Type* registerType() const { return llvm::FixedVectorType::get(b_.getInt32Ty(), words_); }
+
     /// The most elements from the start of a window of so many registers to a lane in it.
     int reachOf(int registers) const {
         return (registers * words_ * wordBytes - bytesOf(access_)) / access_.stride;
@@ -60,22 +77,48 @@ private:
         return b_.CreateShuffleVector(values, places);
     }
 
-    Value* pickFrom(int registers) {
+    LlvmValues windowAt(int lane, int registers) {
+        Value* start = addressInArray(
+            b_, access_, b_.CreateZExt(b_.CreateExtractElement(starts_, lane), b_.getInt64Ty()));
+        LlvmValues window;
+        for (int index = 0; index < registers; ++index)
+            window.push_back(b_.CreateAlignedLoad(
+                registerType(), b_.CreateConstGEP1_64(registerType(), start, index),
+                alignmentOf(access_)));
+        return window;
+    }
+
+    /// It reads nothing past the array's end.
+    LlvmValues wholeArray(int registers) {
+        const int bytes = words_ * wordBytes;
+        auto* type = llvm::FixedVectorType::get(b_.getInt8Ty(), bytes);
+        Value* last = b_.CreateAdd(b_.CreateMul(access_.array->last, b_.getInt64(access_.stride)),
+                                   b_.getInt64(bytesOf(access_) - 1));
+        Value* lasts = b_.CreateVectorSplat(bytes, b_.CreateTrunc(last, b_.getInt8Ty()));
+        Value* start = addressInArray(b_, access_, b_.getInt64(0));
+        LlvmValues table;
+        for (int index = 0; index < registers; ++index) {
+            Value* places = b_.CreateAdd(b_.CreateStepVector(type),
+                                         llvm::ConstantInt::get(type, index * bytes));
+            table.push_back(b_.CreateBitCast(
+                b_.CreateMaskedLoad(type, b_.CreateConstGEP1_64(type, start, index), llvm::Align(1),
+                                    b_.CreateICmpULE(places, lasts),
+                                    llvm::Constant::getNullValue(type)),
+                registerType()));
+        }
+        return table;
+    }
+
+    /// `windowOf` gives the registers of the window that starts with this lane.
+    Value* pick(const std::function<LlvmValues(int lane)>& windowOf) {
         Value* bytes = b_.CreateMul(distances_, b_.broadcast(b_.getInt32(access_.stride)));
         Value* places = b_.CreateLShr(bytes, 2);
         if (wordsOfLane_ == 2)
             places = b_.CreateShuffleVector(places, b_.CreateOr(places, 1),
                                             llvm::createInterleaveMask(b_.lanes(), 2));
-        auto* type = llvm::FixedVectorType::get(b_.getInt32Ty(), words_);
         LlvmValues picked;
         for (int first = 0; first < b_.lanes(); first += sharers_) {
-            Value* start = addressInArray(
-                b_, access_,
-                b_.CreateZExt(b_.CreateExtractElement(starts_, first), b_.getInt64Ty()));
-            LlvmValues window;
-            for (int index = 0; index < registers; ++index)
-                window.push_back(b_.CreateAlignedLoad(
-                    type, b_.CreateConstGEP1_64(type, start, index), alignmentOf(access_)));
+            const LlvmValues window = windowOf(first);
             picked.push_back(permuted(
                 window, b_.CreateShuffleVector(
                             places, llvm::createSequentialMask(first * wordsOfLane_, words_, 0))));
@@ -124,7 +167,9 @@ bool canLoadFromWindows(const LaneBuilder& b, const Access& access) {
 
 Value* loadFromWindows(LaneBuilder& b, const Access& access,
                        const std::function<Value*()>& otherwise) {
-    return Windows(b, access).load(otherwise);
+    Windows windows(b, access);
+    return access.window == Window::WholeArray ? windows.lookUp(otherwise)
+                                               : windows.load(otherwise);
 }
 
 } // namespace brook::cpu

@@ -117,6 +117,7 @@ private:
     /// Arguments are loaded at the start, where no store can seem to change them. If the function
     /// is cut into segments, each loads its own instead.
     void loadArguments() {
+        if (!segments_.any()) exclusiveBuffers_ = loadExclusiveBuffers();
         walk(function_.body, [&](const Instruction& instruction) {
             if (instruction.op == Op::Argument) {
                 const ir::Value result = instruction.results[0];
@@ -283,9 +284,13 @@ private:
         return values;
     }
 
+    Value* loadExclusiveBuffers() {
+        return b_.markInvariant(argument(b_.getInt32Ty(), BROOK_HEADER(exclusiveBuffers)));
+    }
+
     Value* isExclusive(int buffer) {
         if (buffer >= 32) return b_.getFalse();
-        Value* bits = b_.markInvariant(argument(b_.getInt32Ty(), BROOK_HEADER(exclusiveBuffers)));
+        Value* bits = exclusiveBuffers_ ? exclusiveBuffers_ : loadExclusiveBuffers();
         return b_.CreateIsNotNull(b_.CreateAnd(bits, uint64_t{1} << buffer));
     }
 
@@ -314,17 +319,19 @@ private:
     }
 
     /// Each window takes time to compile, so only an entry point's first few loads get one.
-    bool takesWindow(const Instruction& load, const Access& access) {
+    Window takeWindow(const Instruction& load, const Access& access) {
         const auto isFromData = [&](ir::Value each) -> bool { return isDataDependent_[each.id]; };
-        if (windowsLeft_ == 0 || isUniform(access) || !canLoadFromWindows(b_, access) ||
-            std::ranges::any_of(load.operands, isFromData))
-            return false;
+        if (windowsLeft_ == 0 || isUniform(access) || !canLoadFromWindows(b_, access))
+            return Window::None;
+        // Only AVX-512 picks from a table of useful size in a few instructions.
+        const bool looksUp = std::ranges::any_of(load.operands, isFromData);
+        if (looksUp && !b_.isa().hasMaskRegisters()) return Window::None;
         // Lanes in a known pattern need one only for a row's last vector, if they leave gaps.
         const std::optional<Progression>& lanes = access.x.progression;
         const bool isRegular = access.x.halves || (lanes && (lanes->step < 2 || lanes->step > 4));
-        if (isRegular && !LaneBuilder::isVector(access.row)) return false;
+        if (isRegular && !LaneBuilder::isVector(access.row)) return Window::None;
         --windowsLeft_;
-        return true;
+        return looksUp ? Window::WholeArray : Window::AroundLanes;
     }
 
     void accessMemory(const Instruction& instruction) {
@@ -350,7 +357,7 @@ private:
         if (loads) {
             if (arrays_.contains(instruction.target) && !isLoopInvariant(instruction))
                 access.array = arrays_.at(instruction.target);
-            access.mayLieClose = takesWindow(instruction, access);
+            access.window = takeWindow(instruction, access);
             for (const auto [result, value] : llvm::zip(data, load(b_, access, mask())))
                 values_[result.id] = {value};
         } else if (isAtomic(instruction.op)) {
@@ -438,6 +445,7 @@ private:
     std::optional<analysis::CountedLoads> innermost_; ///< While such a loop is being translated.
     Value* prefetchBytes_ = nullptr;
     Value* bypassesCaches_ = nullptr;
+    Value* exclusiveBuffers_ = nullptr;
     Divergence divergence_;
     std::vector<bool> isDataDependent_;
     Segments segments_;
