@@ -99,6 +99,8 @@ public:
 
     /// Of its sparse memory, or zero if it has none.
     virtual size_t pageBytes() { return 0; }
+    /// Whether kernels run slower on it, since they look up its pages themselves.
+    virtual bool hasSlowPages() const { return false; }
     /// Throws OutOfMemory.
     virtual std::unique_ptr<SparseMemory> reserve(size_t /*bytes*/) { return nullptr; }
     /// Copies one row from another device without the host's help, or gives false.

@@ -225,7 +225,7 @@ private:
         const Job::Use& use = job_.uses[value];
         const Footprint& touched = staged.slab.touched[value];
         Value& given = staged.task.values[value];
-        const Window window(given, touched, sites_[site].facts.pageBytes > 0);
+        const Window window(given, touched, hasMargins(job_, value, sites_[site]));
         const Lease& held = staged.visit.windows[set].at(windowKeyOf(job_, value));
         for (const Region& region : touched.regions())
             if (use.isRead)

@@ -158,7 +158,7 @@ private:
 
     bool mayHaveWindow(const Assignment& assignment, const Slab& slab, int value) const {
         return !slab.touched[value].regions().empty() &&
-               (!job_.uses[value].isArray || sites_[assignment.site].facts.pageBytes > 0);
+               (!job_.uses[value].isArray || hasMargins(job_, value, sites_[assignment.site]));
     }
 
     void privatizeAccumulators() {
@@ -324,6 +324,12 @@ WindowKey windowKeyOf(const Job& job, int value) {
     return {use.block, use.isRead || use.isStored ? value : -1};
 }
 
+bool hasMargins(const Job& job, int value, const Site& site) {
+    const Job::Use& use = job.uses[value];
+    return site.facts.hasSlowPages ? use.isArray && site.isSparse(use.block->size)
+                                   : site.facts.pageBytes > 0;
+}
+
 std::map<WindowKey, WindowNeeds> windowNeedsOf(const Job& job, const Assignment& assignment,
                                                const Slab& slab, const Site& site) {
     std::map<WindowKey, WindowNeeds> all;
@@ -331,7 +337,8 @@ std::map<WindowKey, WindowNeeds> windowNeedsOf(const Job& job, const Assignment&
         if (assignment.placements[value] != Placement::InWindow ||
             slab.touched[value].regions().empty())
             continue;
-        const Window window(job.task.values[value], slab.touched[value], site.facts.pageBytes > 0);
+        const Window window(job.task.values[value], slab.touched[value],
+                            hasMargins(job, value, site));
         WindowNeeds& needs = all[windowKeyOf(job, value)];
         needs.size = std::max(needs.size, window.size);
         for (const Range& each : window.bytes.ranges()) needs.bytes.add(each);

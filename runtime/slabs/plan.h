@@ -38,6 +38,9 @@ struct Plan {
 using WindowKey = std::pair<const Block*, int>;
 WindowKey windowKeyOf(const Job& job, int value);
 
+/// Whether the value's window has room for an array's stray loads.
+bool hasMargins(const Job& job, int value, const Site& site);
+
 struct WindowNeeds {
     int64_t size = 0;
     RangeSet bytes;

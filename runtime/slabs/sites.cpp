@@ -1,5 +1,6 @@
 #include "slabs/sites.h"
 
+#include "base/options.h"
 #include "device/back_ends.h"
 
 namespace brook::runtime::slabs {
@@ -14,6 +15,12 @@ Devices withHost(Devices devices) {
 }
 
 } // namespace
+
+bool Site::isSparse(int64_t size) const {
+    // Where pages cost speed, a block that takes little room is better held whole.
+    const int64_t affordable = facts.hasSlowPages && !slabOptions().seed ? capacity / 16 : 64 << 10;
+    return facts.pageBytes > 0 && size > std::max(2 * facts.pageBytes, affordable);
+}
 
 Sites::Sites(const Devices& devices, Ranks* ranks, double usableShare)
     : ranks_(ranks), server_(withHost(devices), ranks ? &ranks->mpi : nullptr),

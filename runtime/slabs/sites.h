@@ -18,6 +18,8 @@ struct Site {
 
     /// Whether what does not fit can go to the host. The CPU has no other memory than that.
     bool spills() const { return facts.poolThreads == 0; }
+    /// Whether its copy of a block of this size has memory only for some pages.
+    bool isSparse(int64_t size) const;
 };
 
 /// Those that compute come first, with the home at 0. The last is the host, which keeps what fits

@@ -141,7 +141,7 @@ Memory SlabDevice::nativeMemoryOf(Memory memory) {
         store_.hold(*block, 0, {0, block->size});
         block->isShared = true;
     });
-    return sites_->memoryAtHome(block->id);
+    return home_.nativeMemoryOf(sites_->memoryAtHome(block->id));
 }
 
 void SlabDevice::finish() {

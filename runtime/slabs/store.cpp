@@ -124,13 +124,8 @@ int64_t Store::startOfShare(int64_t count, int site) const {
     return std::min<int64_t>(std::llround(exact / static_cast<double>(granule)) * granule, count);
 }
 
-bool Store::isSparse(int64_t size, int site) const {
-    const int64_t page = sites_[site].facts.pageBytes;
-    return page > 0 && size > std::max<int64_t>(2 * page, 64 << 10);
-}
-
 Range Store::pagesOf(int64_t size, int site, Range range) const {
-    if (!isSparse(size, site)) return {0, bytesOfBlock(size)};
+    if (!sites_[site].isSparse(size)) return {0, bytesOfBlock(size)};
     const int64_t page = sites_[site].facts.pageBytes;
     return range.size() > 0 ? Range{range.first / page * page, roundedUp(range.end, page)}
                             : Range{};
@@ -160,8 +155,8 @@ void Store::hold(Block& block, int site, Range range) {
     try {
         for (const Range& gap : gaps) {
             makeRoom(site, gap.size());
-            sites_.hold(site, {0, block.id, bytesOfBlock(block.size), isSparse(block.size, site),
-                               gap.first, gap.size()});
+            sites_.hold(site, {0, block.id, bytesOfBlock(block.size),
+                               sites_[site].isSparse(block.size), gap.first, gap.size()});
             copy.pages.add(gap);
             Usage& usage = usage_[site];
             usage.now += gap.size();

@@ -98,7 +98,6 @@ private:
         int64_t peak = 0;
     };
 
-    bool isSparse(int64_t size, int site) const;
     Range pagesOf(int64_t size, int site, Range range) const;
     void makeRoom(int site, int64_t bytes);
     void destroy(Block& block);

@@ -7,6 +7,8 @@
 
 #include <brook/algorithms.h>
 
+#include <numbers>
+
 namespace {
 
 using brook::runtime::slabs::SlabDevice;
@@ -37,8 +39,12 @@ protected:
     }
 
     void useSeveral() {
+        // Such a device holds a stream whole while that takes little of its memory.
+        const double share = one_.hasSlowPages() ? 7.5 * static_cast<double>(bytes()) /
+                                                       static_cast<double>(one_.memoryBytes())
+                                                 : 0.5;
         static SlabDevice& several =
-            SlabDevice::make(brook::runtime::Devices(siteCount, &one_), nullptr, 0.5);
+            SlabDevice::make(brook::runtime::Devices(siteCount, &one_), nullptr, share);
         use(several);
     }
     /// One device with room for this share of a stream. The CPU has nowhere to spill to.
@@ -234,6 +240,50 @@ TEST_F(Slabs, NoDeviceHoldsAWholeSpectrum) {
         EXPECT_LT(cut_->store().largestCopy(), 2 * bytes() * 3 / 4)
             << (isLine ? "a line" : "a plane");
     }
+}
+
+TEST_F(Slabs, NoDeviceHoldsAWholeLineOfAnyLength) {
+    useSeveral();
+    if (!hasSparseMemory())
+        GTEST_SKIP() << "each of this back end's devices has room for all of a stream";
+    // The last has a large prime factor, so it is padded to twice the fixture's size.
+    for (const int factor : {1000, 31 * 27, 1021}) {
+        const int length = height_ * factor;
+        const int padded = factor == 1021 ? 2 * height_ * width : length;
+        constexpr int tone = 12345;
+        std::vector<float2> values(length);
+        for (int at = 0; at < length; ++at) {
+            const double angle = 2 * std::numbers::pi * std::fmod(1.0 * at * tone, length) / length;
+            values[at] = {static_cast<float>(std::cos(angle)), static_cast<float>(std::sin(angle))};
+        }
+        cut_->store().forgetPeaks();
+        const brook::Stream<float2> line{brook::Shape(length)};
+        line.read(values);
+        brook::fft(line, line);
+        line.write(values);
+        values[tone].x -= static_cast<float>(length);
+        EXPECT_TRUE(std::ranges::all_of(values, [&](float2 each) {
+            return std::abs(each.x) + std::abs(each.y) < 1e-5 * length;
+        })) << length;
+        const int64_t partsOfPages = 16 * cut_->sites()[0].facts.pageBytes;
+        EXPECT_LT(cut_->store().largestCopy() - partsOfPages, padded * sizeof(float2) * 3 / 4)
+            << length;
+    }
+}
+
+TEST_F(Slabs, PlanesOfAFlatArrayAreEachCut) {
+    useSeveral();
+    constexpr int planes = 8;
+    const int count = height_ * width / 2;
+    int64_t sent = 0;
+    expectBitsOfOne([&] {
+        const FloatStream flat = speckled(brook::Shape(planes * count));
+        const FloatStream sums{brook::Shape(count)};
+        sent += bytesSentBy([&] { addPlanes(planes, count, flat, sums); });
+        return contentsOf(sums);
+    });
+    // Each device made two whole planes, and so has a quarter of what it needs.
+    EXPECT_EQ(sent, int64_t{planes} * count * sizeof(float) * 3 / 4);
 }
 
 TEST_F(Slabs, AChainPassesThroughASmallDeviceOnce) {

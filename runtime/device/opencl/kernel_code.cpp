@@ -4,6 +4,7 @@
 #include "codegen/emit/gpu_source.h"
 #include "codegen/gpu/grid_plan.h"
 #include "codegen/gpu/map_to_threads.h"
+#include "codegen/gpu/page_tables.h"
 #include "device/compiled_variants.h"
 
 #include <algorithm>
@@ -31,15 +32,44 @@ public:
         : GridPlanner(
               gpu::Schedules(kernel.ir, device.capabilities().target(), kernel.known).plan(),
               kernel.traits, device.capabilities().target().processors),
-          device_(device), kernel_(kernel), owned_(plan().variants.size()) {}
+          device_(device), kernel_(kernel) {}
 
     const codegen::Planner& planner() const override { return *this; }
-    void compile(Variant variant) override { compiled(variant); }
-    bool isCompiled(Variant variant) const override { return compiled_.has(variant); }
+    void compile(Variant variant) override {
+        compiled(variant);
+        if (!device_.pagedMemories().isEmpty()) compiled(variant, /*isPaged=*/true);
+    }
+    bool isCompiled(Variant variant) const override {
+        return flat_.code.has(variant) &&
+               (device_.pagedMemories().isEmpty() || paged_.code.has(variant));
+    }
 
     void launch(const codegen::Launch& launch, std::span<const std::byte> arguments,
                 std::span<const Memory> buffers) override {
-        const Compiled& code = compiled(launch.variant);
+        if (device_.pagedMemories().isEmpty())
+            return run(compiled(launch.variant), launch, arguments, buffers);
+        std::vector<Memory> placed;
+        gpu::PagedBuffers flags{};
+        for (Memory each : buffers) {
+            const auto [buffer, isPaged] = device_.pagedMemories().place(each);
+            flags[placed.size() / 32] |= uint32_t{isPaged} << placed.size() % 32;
+            placed.push_back(buffer);
+        }
+        const bool isPaged = flags != gpu::PagedBuffers{};
+        std::vector<std::byte> all(arguments.begin(), arguments.end());
+        if (isPaged) std::ranges::copy(std::as_bytes(std::span(flags)), std::back_inserter(all));
+        run(compiled(launch.variant, isPaged), launch, all, placed);
+    }
+
+private:
+    /// For buffers of one kind.
+    struct Variants {
+        CompiledVariants<const Compiled*> code;
+        std::array<Compiled, module::mostVariants> owned;
+    };
+
+    void run(const Compiled& code, const codegen::Launch& launch,
+             std::span<const std::byte> arguments, std::span<const Memory> buffers) {
         std::unique_lock lock(mutex_); // A cl_kernel holds its arguments.
         const auto setBuffer = [&](size_t index, Memory memory) {
             loader().clSetKernelArg(code.kernel, index, sizeof memory, &memory);
@@ -63,7 +93,6 @@ public:
         }
     }
 
-private:
     void planMap(Variant variant, const codegen::Work& work,
                  const codegen::Launcher& run) const override {
         // Only tiles need groups of one size, and the general variant can do what they do.
@@ -92,16 +121,17 @@ private:
         return concat(device_.name(), " runs it in groups of at most ", code.maxGroupSize);
     }
 
-    const Compiled& compiled(Variant variant) const {
-        return *compiled_.get(variant, [&] {
+    const Compiled& compiled(Variant variant, bool isPaged = false) const {
+        Variants& variants = isPaged ? paged_ : flat_;
+        return *variants.code.get(variant, [&] {
             const observe::Span span(observe::Kind::Compile, "compile " + kernel_.ir.name);
-            Compiled code = device_.pool().withRoom([&] { return fitted(variant); });
-            return &(owned_[indexOf(variant)] = std::move(code));
+            Compiled code = device_.pool().withRoom([&] { return fitted(variant, isPaged); });
+            return &(variants.owned[indexOf(variant)] = std::move(code));
         });
     }
 
     /// Halves the group until the variant fits, unless the source sets the size.
-    Compiled fitted(Variant variant) const {
+    Compiled fitted(Variant variant, bool isPaged) const {
         const bool hasOwnSize = kernel_.traits.groupSize > 0;
         for (gpu::Target smaller = target();; smaller.groupSize /= 2) {
             const gpu::Schedules schedules(kernel_.ir, smaller, kernel_.known);
@@ -113,7 +143,7 @@ private:
                 gpu::mapToThreads(schedules, static_cast<Variant>(found - offered.begin()));
             std::string problem = device_.capabilities().whyTooLarge(entry);
             if (problem.empty()) {
-                Compiled code = build(entry);
+                Compiled code = build(isPaged ? gpu::withPageTables(entry) : entry);
                 module::GpuPlan fitting = plan(); // So that the variant keeps its index.
                 fitting.groupSize = smaller.groupSize;
                 fitting.variants[indexOf(variant)] = *found;
@@ -149,8 +179,8 @@ private:
     KernelDevice& device_;
     const KernelSource& kernel_;
     std::mutex mutex_;
-    mutable CompiledVariants<const Compiled*> compiled_;
-    mutable std::vector<Compiled> owned_;
+    mutable Variants flat_;
+    mutable Variants paged_;
 };
 
 } // namespace

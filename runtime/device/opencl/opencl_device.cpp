@@ -1,6 +1,8 @@
 #include "device/opencl/opencl_device.h"
 
 #include "base/failure.h"
+#include "codegen/gpu/page_tables.h"
+#include "device/opencl/copies.h"
 #include "device/opencl/kernel_code.h"
 #include "device/opencl/marker_clock.h"
 
@@ -13,10 +15,9 @@
 namespace brook::runtime {
 namespace {
 
+using opencl::bufferOf;
 using opencl::infoOf;
 using opencl::loader;
-
-cl_mem bufferOf(Memory memory) { return static_cast<cl_mem>(memory); }
 
 /// The device for each context that has been made or met.
 struct Contexts {
@@ -96,33 +97,23 @@ public:
     }
 
     void copy(const Rows& to, const Rows& from, size_t rowBytes, size_t rowCount) override {
+        const auto placed = [&](const Rows& rows) {
+            return pagedMemories().place(rows, (rowCount - 1) * rows.pitch + rowBytes);
+        };
+        const std::array sides{placed(to), placed(from)};
         // A transfer blocks, so it waits for earlier work before it takes the lock.
         const bool isTransfer = to.isOnHost || from.isOnHost;
         if (isTransfer) finish();
         const Lock lock = isTransfer ? Lock(queueMutex_) : lockToEnqueue();
-        if (rowCount == 1) {
-            copyRow(to, from, rowBytes);
-            return;
-        }
-        const auto originOf = [](const Rows& rows) {
-            return std::array<size_t, 3>{rows.offset % rows.pitch, rows.offset / rows.pitch, 0};
-        };
-        const auto toOrigin = originOf(to);
-        const auto fromOrigin = originOf(from);
-        const std::array<size_t, 3> region{rowBytes, rowCount, 1};
-        if (from.isOnHost)
-            loader().clEnqueueWriteBufferRect(queue_, bufferOf(to.memory), CL_TRUE, toOrigin.data(),
-                                              fromOrigin.data(), region.data(), to.pitch, 0,
-                                              from.pitch, 0, from.memory, 0, nullptr, nullptr);
-        else if (to.isOnHost)
-            loader().clEnqueueReadBufferRect(
-                queue_, bufferOf(from.memory), CL_TRUE, fromOrigin.data(), toOrigin.data(),
-                region.data(), from.pitch, 0, to.pitch, 0, to.memory, 0, nullptr, nullptr);
-        else
-            loader().clEnqueueCopyBufferRect(queue_, bufferOf(from.memory), bufferOf(to.memory),
-                                             fromOrigin.data(), toOrigin.data(), region.data(),
-                                             from.pitch, 0, to.pitch, 0, 0, nullptr, nullptr);
+        opencl::enqueueCopy(queue_, sides[0], sides[1], rowBytes, rowCount);
     }
+
+    size_t pageBytes() override { return size_t{1} << gpu::pageBits; }
+    bool hasSlowPages() const override { return true; }
+    std::unique_ptr<SparseMemory> reserve(size_t bytes) override {
+        return pagedMemories().reserve(bytes);
+    }
+    Memory nativeMemoryOf(Memory block) override { return pagedMemories().place(block).buffer; }
 
     void handOver(void* theirs) override {
         if (!theirs) return finish();
@@ -229,20 +220,6 @@ private:
             queue_ = loader().clCreateCommandQueue(
                 context_, device_, watchOptions().timesDevices() ? CL_QUEUE_PROFILING_ENABLE : 0);
         });
-    }
-
-    void copyRow(const Rows& to, const Rows& from, size_t bytes) {
-        if (from.isOnHost)
-            loader().clEnqueueWriteBuffer(queue_, bufferOf(to.memory), CL_TRUE, to.offset, bytes,
-                                          static_cast<char*>(from.memory) + from.offset, 0, nullptr,
-                                          nullptr);
-        else if (to.isOnHost)
-            loader().clEnqueueReadBuffer(queue_, bufferOf(from.memory), CL_TRUE, from.offset, bytes,
-                                         static_cast<char*>(to.memory) + to.offset, 0, nullptr,
-                                         nullptr);
-        else
-            loader().clEnqueueCopyBuffer(queue_, bufferOf(from.memory), bufferOf(to.memory),
-                                         from.offset, to.offset, bytes, 0, nullptr, nullptr);
     }
 
     cl_device_id device_;

@@ -57,7 +57,8 @@ DeviceFacts DeviceFacts::of(Device& device) {
             device.fusionMethod(),
             device.poolThreads(),
             device.isGpu(),
-            device.mostParameterBytes()};
+            device.mostParameterBytes(),
+            device.hasSlowPages()};
 }
 
 std::string toBytes(const std::vector<Command>& commands) { return written(commands); }

@@ -15,7 +15,7 @@
 
 namespace brook::runtime::slabs {
 
-constexpr int protocol = 1;
+constexpr int protocol = 2;
 
 using analysis::Footprint;
 using analysis::Region;
@@ -182,6 +182,7 @@ struct DeviceFacts {
     int poolThreads = 0;
     bool isGpu = false;
     int mostParameterBytes = 0;
+    bool hasSlowPages = false;
 
     static DeviceFacts of(Device& device);
 };
