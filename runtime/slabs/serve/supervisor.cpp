@@ -75,8 +75,10 @@ int supervise(const Launcher& launcher, char** command) {
     child = made;
     const int status = statusOfChild(launcher);
     child = 0;
+    // srun gives a job the highest status of its ranks, which is to be the program's.
+    if (launcher.rank != 0) return wasToldToEnd ? std::min(status, EXIT_FAILURE) : status;
     for (const int signal : {SIGHUP, SIGINT, SIGTERM}) std::signal(signal, SIG_DFL);
-    if (launcher.rank == 0 && !wasToldToEnd) Ranks::join();
+    if (!wasToldToEnd) Ranks::join();
     return status;
 }
 
