@@ -45,12 +45,6 @@ std::vector<Transfer> partsIn(const Transfer& all, const Place& side, Range rang
     return parts;
 }
 
-int64_t heldBytesOf(const Block& block) {
-    int64_t bytes = 0;
-    for (const auto& [site, copy] : block.copies) bytes += copy.pages.size();
-    return bytes;
-}
-
 } // namespace
 
 BlockRows BlockRows::of(const Rows& rows, int site) {
@@ -80,20 +74,25 @@ void Store::giveBack(Block& block) {
         const int site = entry.first;
         const double share =
             site == sites_.host() ? 1 : sites_[site + 1].firstShare - sites_[site].firstShare;
-        return static_cast<double>(entry.second.pages.size() - negligibleBytes) >
-               1.5 * share * static_cast<double>(block.size);
+        return sites_[site].isSparse(block.size) &&
+               static_cast<double>(entry.second.pages.size() - negligibleBytes) >
+                   1.5 * share * static_cast<double>(block.size);
     };
     if (block.isShared || std::ranges::any_of(block.copies, holdsTooMuch)) return destroy(block);
     block.directory = {};
     for (auto& [site, copy] : block.copies) copy.lastUse = 0;
     idle_.push_back(&block);
 
-    int64_t room = 0;
-    for (int site = 0; site <= sites_.host(); ++site)
-        room = std::max(room, sites_[site].facts.memoryBytes / 8);
+    std::vector<int64_t> idleBytes(usage_.size());
+    const auto fits = [&](const auto& entry) {
+        const int site = entry.first;
+        return (idleBytes[site] += entry.second.pages.size()) <= sites_[site].facts.memoryBytes / 8;
+    };
     size_t kept = 0;
-    for (auto each = idle_.rbegin(); each != idle_.rend() && kept < 64 + 4 * usage_.size(); ++each)
-        kept += (room -= heldBytesOf(**each)) >= 0;
+    for (auto each = idle_.rbegin(); each != idle_.rend() && kept < 64 + 4 * usage_.size() &&
+                                     std::ranges::all_of((*each)->copies, fits);
+         ++each)
+        ++kept;
     for (; idle_.size() > kept; idle_.pop_front()) destroy(*idle_.front());
 }
 

@@ -1,6 +1,9 @@
-// The arithmetic on ranges that slabs rest on, against a plain list of elements.
+// The arithmetic on ranges that slabs rest on, against a plain list of elements, and the reuse of
+// blocks.
+#include "device/back_ends.h"
 #include "slabs/directory.h"
 #include "slabs/partial_results.h"
+#include "slabs/slab_device.h"
 
 #include <gmock/gmock.h>
 
@@ -15,6 +18,22 @@ Range anyRangeIn(std::mt19937& random, int64_t length) {
     const auto [first, end] = std::minmax<int64_t>({static_cast<int64_t>(random() % (length + 1)),
                                                     static_cast<int64_t>(random() % (length + 1))});
     return {first, end};
+}
+
+TEST(SlabStore, AFreedBlockIsKeptIfEachDeviceHasRoomForItsPart) {
+    constexpr int siteCount = 4;
+    brook::runtime::Device& cpu = brook::runtime::chooseDevice("cpu", "");
+    Store& store = SlabDevice::make(brook::runtime::Devices(siteCount, &cpu), nullptr, 1).store();
+    // The pages are never written, and so take no memory.
+    for (const auto& [parts, isKept] : {std::pair{16, true}, std::pair{6, false}}) {
+        const auto part = static_cast<int64_t>(cpu.memoryBytes()) / parts;
+        Block& block = store.take(siteCount * part);
+        for (int site = 0; site < siteCount; ++site)
+            store.hold(block, site, {site * part, (site + 1) * part});
+        const BlockId id = block.id;
+        store.giveBack(block);
+        EXPECT_EQ(store.take(siteCount * part).id == id, isKept);
+    }
 }
 
 TEST(SlabRanges, RegionsHaveJustThePositionsBetweenTwoNumbers) {
