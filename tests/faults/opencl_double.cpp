@@ -20,6 +20,7 @@ const cl_icd_dispatch* dispatch();
 struct Object {
     const cl_icd_dispatch* table = dispatch();
     char* memory = nullptr;
+    size_t bytes = 0;
     std::array<std::vector<char>, 4> arguments{};
 };
 
@@ -102,7 +103,8 @@ cl_mem createBuffer(cl_context /*context*/, cl_mem_flags /*flags*/, size_t bytes
     if (*status != CL_SUCCESS) return nullptr;
     char* memory = driverDouble().allocate(bytes);
     if (!memory) *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
-    return memory ? reinterpret_cast<cl_mem>(new Object{.memory = memory}) : nullptr;
+    return memory ? reinterpret_cast<cl_mem>(new Object{.memory = memory, .bytes = bytes})
+                  : nullptr;
 }
 
 cl_int launch(cl_kernel kernel, size_t groupSize) {
@@ -143,6 +145,7 @@ void addObjects(cl_icd_dispatch& table) {
            answer(common<cl_device_id>(), devices), answer(cl_uint{1}, count));
     DOUBLE(clGetDeviceInfo, (auto, cl_device_info what, auto, void* to, size_t* size), deviceInfo(what, to, size));
     DOUBLE(clGetKernelWorkGroupInfo, (auto, auto, auto, auto, void* to, auto), answer(driverDouble().kernelGroupSize, to));
+    DOUBLE(clGetMemObjectInfo, (cl_mem buffer, auto, auto, void* to, auto), answer(objectOf(buffer).bytes, to));
     DOUBLE(clReleaseKernel, (auto));
     DOUBLE(clGetProgramBuildInfo, (auto, auto, auto, auto, void* to, size_t* size), answer("a log", to, size));
     DOUBLE(clGetEventInfo, (auto, auto, auto, void* to, auto), answer(cl_int{CL_COMPLETE}, to));
