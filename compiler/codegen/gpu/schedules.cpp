@@ -179,8 +179,10 @@ void Schedules::addPositions(const std::string& name, module::GpuPositions sched
     schedule.isPlane = !known_ && !traits_.usesDepth;
     schedule.grid.fillsDepth = !schedule.isPlane;
     // These two save instructions and registers, as a known call's constants do anyway. OpenCL's
-    // buffers are no addresses, and its groups have a fixed shape.
-    schedule.grid.isBox = target_.language == codegen::Language::Cuda && !known_;
+    // buffers are no addresses, and its groups have a fixed shape. Batches are left out, since
+    // CUDA's compiler then gave them fewer registers, and so fewer loads in flight.
+    schedule.grid.isBox =
+        target_.language == codegen::Language::Cuda && !known_ && !schedule.batchesLoads;
     const auto liesInPlanes = [](const ir::Parameter& each) {
         return each.element.planeLength > 0;
     };
