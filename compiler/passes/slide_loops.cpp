@@ -4,6 +4,7 @@
 #include "analysis/divergence.h"
 #include "passes/copier.h"
 
+#include <algorithm>
 #include <ranges>
 
 namespace brook::passes {

@@ -53,8 +53,8 @@ bool hasWholeRows(const Rows& side, size_t count) {
 
 } // namespace
 
-// NVIDIA's driver takes a buffer for whole rows from its start, and refuses a rectangle that passes
-// the end of one, or has a row that the buffer cuts short.
+// NVIDIA's driver refuses some rectangles that do not lie in whole rows, counted from the buffer's
+// start. In paged memory, rows may start anywhere.
 void enqueueCopy(cl_command_queue queue, const Rows& to, const Rows& from, size_t rowBytes,
                  size_t rowCount) {
     if (rowCount == 1) return copyRow(queue, to, from, rowBytes);

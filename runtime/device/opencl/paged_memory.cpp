@@ -66,8 +66,9 @@ private:
     static size_t pagesFor(size_t bytes) { return (bytes + pageBytes - 1) / pageBytes; }
 
     size_t placeOf(size_t offset, size_t bytes) const {
-        auto run = runs_.upper_bound(offset);
-        if (run == runs_.begin() || (--run)->first + run->second.bytes < offset + bytes)
+        const auto after = runs_.upper_bound(offset);
+        const auto run = after == runs_.begin() ? runs_.end() : std::prev(after);
+        if (run == runs_.end() || run->first + run->second.bytes < offset + bytes)
             throw ir::InternalError("a copy reaches pages that have no memory");
         return run->second.place + offset - run->first;
     }

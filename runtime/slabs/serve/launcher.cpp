@@ -5,28 +5,27 @@
 
 #include <array>
 #include <charconv>
-#include <cstdio>
 #include <sstream>
 #include <unistd.h>
 
 namespace brook::runtime::slabs {
 namespace {
 
-int numberIn(Env variable, int otherwise) {
-    const std::string_view text = environment(variable);
+int numberAt(std::string_view text, int otherwise) {
     std::from_chars(text.begin(), text.end(), otherwise);
     return otherwise;
 }
+
+int numberIn(Env variable, int otherwise) { return numberAt(environment(variable), otherwise); }
 
 /// Slurm lists the ranks of each node, and writes "2,2,2,1" as "2(x3),1".
 int localCountInSlurm() {
     int nodesBefore = numberIn(Env::SLURM_NODEID, 0);
     std::istringstream list{std::string(environment(Env::SLURM_STEP_TASKS_PER_NODE))};
     for (std::string entry; std::getline(list, entry, ',');) {
-        int ranks = 1;
-        int nodes = 1;
-        std::sscanf(entry.c_str(), "%d(x%d)", &ranks, &nodes);
-        if ((nodesBefore -= nodes) < 0) return std::max(ranks, 1);
+        const size_t times = entry.find('x');
+        nodesBefore -= times == std::string::npos ? 1 : numberAt(entry.substr(times + 1), 1);
+        if (nodesBefore < 0) return std::max(numberAt(entry, 1), 1);
     }
     return 1;
 }
